@@ -6,11 +6,11 @@ from functools import cached_property
 from pathlib import Path
 
 from harness.cluster import manifest
-from harness.ingest.answers import Expected
 from harness.ingest.dataset import Source
 from harness.ingest.prepared import prepare
 from harness.measure import questions
 from harness.measure.questions import Question
+from harness.verify.answers import Expected
 from harness.workload import catalog
 from perf import rig
 

@@ -14,9 +14,9 @@ from statistics import median
 from harness.clients.hive import Hive
 from harness.cluster import manifest
 from harness.errors import FindingError
-from harness.ingest.answers import plain
 from harness.layouts import session
 from harness.measure.questions import Question
+from harness.verify.answers import plain
 
 PORT_OFFSET = 4400  # clear of a cluster that the user has up
 

@@ -1,3 +1,6 @@
+import os
+from pathlib import Path
+
 import pytest
 from hypothesis import settings
 
@@ -8,7 +11,7 @@ settings.load_profile("seeded")
 @pytest.fixture(scope="session", autouse=True)
 def home(tmp_path_factory):
     """No test touches the user's own cluster. The downloads in HARNESS_CACHE are shared."""
-    folder = tmp_path_factory.mktemp("home")
+    folder = Path(os.environ.get("HARNESS_TEST_HOME") or tmp_path_factory.mktemp("home"))
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("HARNESS_HOME", str(folder))
         yield folder

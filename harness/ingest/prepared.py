@@ -10,9 +10,9 @@ from pathlib import Path
 from harness import paths
 from harness.ingest.dataset import Reading, Source
 from harness.ingest.reader import arrow_schema
-from harness.ingest.reference import Oracle, Reference
 from harness.ingest.spool import Spool
 from harness.results.model import Dataset
+from harness.verify.reference import Oracle, Reference
 from harness.workload.schema import Definition
 
 REJECTS_FILE = "rejects.csv"
@@ -41,7 +41,7 @@ def prepare(source: Source, out: Path, max_rejects: float) -> Iterator[Prepared]
             reading = Reading(source, rejects_file, spool)
         seconds = time.perf_counter() - started
         reading.require_usable(max_rejects)
-        with closing(Reference(definition, spool)) as reference:
+        with closing(Reference(definition, spool.parquet)) as reference:
             yield Prepared(definition, reading.dataset, spool, reference, seconds)
     finally:
         shutil.rmtree(folder, ignore_errors=True)

@@ -2,9 +2,9 @@
 
 from harness.clients.hive import Hive
 from harness.errors import FindingError
-from harness.ingest.answers import plain
-from harness.ingest.reference import Oracle
 from harness.layouts.table import Table
+from harness.verify.answers import plain
+from harness.verify.reference import Oracle
 from harness.workload.schema import Definition
 
 SUMMARIES = {

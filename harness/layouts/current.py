@@ -13,10 +13,10 @@ from harness.clients.hive import Hive, QueryError, Row
 from harness.cluster import Cluster
 from harness.errors import HarnessError
 from harness.ingest.prepared import Prepared
-from harness.ingest.reference import HiveReference
 from harness.layouts import session, workspace, writers
 from harness.layouts.table import Table, quoted
 from harness.results.model import Dataset
+from harness.verify.reference import HiveReference
 from harness.workload import filters
 from harness.workload.columns import Column
 from harness.workload.schema import Definition, OwnTable

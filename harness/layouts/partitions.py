@@ -8,8 +8,8 @@ Hive evaluates the decoding for each partition, so a filter still prunes.
 from dataclasses import dataclass
 
 from harness.errors import HarnessError
-from harness.ingest.answers import Row
 from harness.ingest.prepared import Prepared
+from harness.verify.answers import Row
 from harness.workload.layout import Layout
 
 LIMITS = {"dynamic": 10_000, "static": 100}  # each static one is a scan of the whole source

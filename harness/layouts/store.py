@@ -22,7 +22,6 @@ from harness.errors import HarnessError
 from harness.ingest import prepared as files
 from harness.ingest.dataset import Source
 from harness.ingest.prepared import Prepared
-from harness.ingest.reference import HiveReference
 from harness.layouts import (
     cold,
     current,
@@ -37,6 +36,7 @@ from harness.layouts import (
 from harness.layouts.audit import Audit
 from harness.layouts.table import Table
 from harness.results import model
+from harness.verify.reference import HiveReference
 from harness.workload.layout import Layout
 
 TEXTS = ("string", "varchar", "char")

@@ -8,10 +8,10 @@ from functools import cache
 from harness import progress
 from harness.clients.hive import Execution, Hive, QueryError
 from harness.errors import HarnessError
-from harness.ingest.answers import Expected, Row
-from harness.ingest.reference import Oracle, Reference
 from harness.layouts.table import view_name
 from harness.results.model import Answer
+from harness.verify.answers import Expected, Row
+from harness.verify.reference import Oracle, Reference
 from harness.workload.catalog import QueryFile
 from harness.workload.sql import bind, retarget
 

@@ -10,7 +10,6 @@ from harness.clients.hive import Execution, Hive, QueryError
 from harness.cluster import Cluster
 from harness.cluster.watch import Watch
 from harness.errors import HarnessError
-from harness.ingest.answers import plain
 from harness.measure import engines, questions, schedule
 from harness.measure.questions import Question
 from harness.measure.schedule import WARM_UP, Turn
@@ -23,6 +22,7 @@ from harness.results.model import (
     Sample,
     Series,
 )
+from harness.verify.answers import plain
 
 
 class Sampler:

@@ -15,8 +15,8 @@ from harness.clients.hive import UnreachableError
 from harness.clients.spark import Spark
 from harness.cluster import Managed, client
 from harness.errors import HarnessError
-from harness.ingest.translation import to_spark
 from harness.results.model import Layout
+from harness.verify.translation import to_spark
 
 SERVER = "org.apache.spark.sql.hive.thriftserver.HiveThriftServer2"
 START_SECONDS = 420

@@ -8,7 +8,7 @@ from pydantic import AwareDatetime, BaseModel, Field
 FORMAT = 1
 ANSWER_ROWS_KEPT = 500
 
-Answer = Literal["verified", "consistent", "mismatch", "failed"]
+Answer = Literal["verified", "consistent", "disputed", "mismatch", "failed"]
 Count = Annotated[int, Field(ge=0)]
 
 
@@ -60,6 +60,7 @@ class Run(BaseModel):
     timeout_seconds: float
     read_seconds: float = Field(description="Reading and checking the source files.")
     parameters_from_data: list[str] = Field(description="Parameters that the user left unset.")
+    other_work: list[str] = Field([], description="What else ran on the cluster meanwhile.")
 
 
 class Query(BaseModel):
@@ -68,6 +69,7 @@ class Query(BaseModel):
     weight: float = Field(1, gt=0, description="How often it runs, beside the other queries.")
     columns: list[str] = []
     rows: Count | None = Field(None, description="The whole answer's length, once one was right.")
+    unverified: str | None = Field(None, description="What keeps its answers from `verified`.")
 
 
 class Layout(BaseModel):
@@ -145,13 +147,22 @@ class Cell(NamedTuple):
         return f"{self.query} on {self.label} ({self.engine})"
 
 
+class Difference(BaseModel):
+    """The first rows in which an answer and its reference differ."""
+
+    found: list[list[Any]] = Field(description="Rows that only the answer has.")
+    expected: list[list[Any]] = Field(description="Rows that only the reference has.")
+
+
 class Measurement(Series):
     layout: str
     builder: str
     query: str
     plan: str = ""
     answer: Answer
-    error: str | None = Field(None, description="Why the answer is `mismatch` or `failed`.")
+    error: str | None = Field(None, description="Why it is `disputed`, `mismatch` or `failed`.")
+    difference: Difference | None = None
+    cure: dict[str, str] = Field({}, description="Settings under which a `mismatch` is right.")
 
     @property
     def cell(self) -> Cell:
@@ -163,7 +174,8 @@ class Measurement(Series):
 
     @property
     def is_right(self) -> bool:
-        return self.answer in ("verified", "consistent")
+        """Or at least not shown to be wrong."""
+        return self.answer in ("verified", "consistent", "disputed")
 
     @property
     def is_timed(self) -> bool:
@@ -198,6 +210,9 @@ class Result(BaseModel):
     layouts: list[Layout]
     controls: list[Control] = []
     measurements: list[Measurement]
+    unpruned: list[Measurement] = Field(
+        [], description="Cells timed again with pruning held off, to tell what pruning saves."
+    )
     answers: dict[str, list[list[Any]]] = Field(description="Each query's first 500 rows.")
     exploration: Exploration | None = None
 

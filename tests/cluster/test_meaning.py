@@ -7,10 +7,10 @@ from decimal import Decimal
 import pytest
 
 from harness.cluster import lock
-from harness.ingest.answers import plain
 from harness.ingest.dataset import Source
 from harness.ingest.prepared import prepare
 from harness.layouts import session, store, written
+from harness.verify.answers import plain
 from harness.workload import catalog
 from harness.workload.sql import bind, retarget
 from support import workload

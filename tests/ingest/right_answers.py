@@ -8,8 +8,8 @@ from pathlib import Path
 from harness.ingest import sources
 from harness.ingest.dataset import Reading, Source
 from harness.ingest.reader import arrow_schema
-from harness.ingest.reference import Reference
 from harness.ingest.spool import Spool
+from harness.verify.reference import Reference
 from harness.workload import catalog
 from harness.workload.sql import bind
 
@@ -97,7 +97,7 @@ def duckdb_answers(dataset, source=None):
     with tempfile.TemporaryDirectory() as folder:
         with closing(Spool(Path(folder), arrow_schema(definition))) as spool:
             tally = Reading(Source(workload, source, "small"), None, spool).tally
-        with closing(Reference(definition, spool)) as reference:
+        with closing(Reference(definition, spool.parquet)) as reference:
             values = {name: reference.default(name) for name in definition.parameters}
             answers = {
                 query.name: list(map(list, reference.rows(bind(query.sql, values), query.name)))

@@ -8,11 +8,11 @@ from harness.clients.hive import Hive
 from harness.clients.transport import HiveAddress
 from harness.cluster import Cluster, External
 from harness.errors import HarnessError
-from harness.ingest.answers import plain
 from harness.layouts import session
 from harness.measure import questions
 from harness.measure.questions import Question
 from harness.results.stress import Request
+from harness.verify.answers import plain
 
 # A connection that waits for a container gets one that another has left idle for this long.
 IDLE_RELEASE_MS = 20_000

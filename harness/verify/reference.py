@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping
 from itertools import islice
+from pathlib import Path
 from typing import Any
 
 import duckdb
@@ -12,10 +13,9 @@ from sqlglot import exp
 from harness import progress
 from harness.clients.hive import Hive, QueryError
 from harness.errors import HarnessError
-from harness.ingest import translation
-from harness.ingest.answers import ROW_LIMIT, Expected, Row, group_ties, plain
-from harness.ingest.spool import Spool
-from harness.ingest.window import window
+from harness.verify import translation
+from harness.verify.answers import ROW_LIMIT, Expected, Row, group_ties, plain
+from harness.verify.window import window
 from harness.workload.catalog import QueryFile
 from harness.workload.schema import Definition
 from harness.workload.sql import bind, literal, retarget
@@ -76,18 +76,18 @@ class Oracle(ABC):
 class Reference(Oracle):
     engine = "DuckDB"
 
-    def __init__(self, definition: Definition, spool: Spool) -> None:
+    def __init__(self, definition: Definition, parquet: Path) -> None:
         self.definition = definition
         settings: dict[str, Any] = {
             "memory_limit": "400MB",
             "threads": 2,  # each one needs memory of its own
-            "temp_directory": str(spool.folder / "duckdb"),
+            "temp_directory": str(parquet.with_name("duckdb")),
             "autoinstall_known_extensions": False,
             "autoload_known_extensions": False,
         }
         self._database = duckdb.connect(config=settings)
         self._database.execute("SET enable_progress_bar = false")
-        rows = f"read_parquet({literal(str(spool.parquet), 'duckdb')})"
+        rows = f"read_parquet({literal(str(parquet), 'duckdb')})"
         self._database.execute(f"CREATE VIEW _source AS SELECT * FROM {rows}")
         derived = [f"CAST({c.expression} AS {c.type}) AS `{c.name}`" for c in definition.derived]
         view = (

@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from harness.ingest.answers import Expected
 from harness.ingest.dataset import Source
 from harness.ingest.prepared import prepare
+from harness.verify.answers import Expected
 from harness.workload import catalog
 from support import workload
 

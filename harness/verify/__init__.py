@@ -1,0 +1,1 @@
+"""Reference answers, and comparing an engine's answers with them."""
