@@ -10,14 +10,17 @@ from harness.ingest.dataset import Source
 from harness.ingest.prepared import prepare
 from harness.measure import questions
 from harness.measure.questions import Question
-from harness.verify.answers import Expected
+from harness.verify.answers import Answer
+from harness.verify.check import Check
+from harness.verify.judge import Judge
 from harness.workload import catalog
 from perf import rig
 
 DAY = "2020-02-17"
 QUERIES = ["day_by_time", "daily_totals"]
 LAYOUTS = ["text", "compacted", "parquet", "partitioned"]
-ONE_ROW = Question("one_row", "SELECT sum(n) FROM default.one_row", Expected.in_any_order([(7,)]))
+ONE_ROW = Question("one_row", "SELECT sum(n) FROM default.one_row", Judge("", ""))
+ONE_ROW.judge.trust(Check(None, ["n"], [(7,)]), lambda _: Answer(["n"], [(7,)]))
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,7 @@ from harness.cluster import manifest
 from harness.errors import FindingError
 from harness.layouts import session
 from harness.measure.questions import Question
-from harness.verify.answers import plain
+from harness.verify.answers import Expected, plain
 
 PORT_OFFSET = 4400  # clear of a cluster that the user has up
 
@@ -64,9 +64,9 @@ def warm(hive: Hive, question: Question, sql: str, runs: int, warm_ups: int = 1)
 
 
 def require_right(question: Question, rows: list[tuple[object, ...]]) -> None:
-    answer, problem = question.judge(list(map(plain, rows)))
-    if answer != "verified":
-        raise FindingError(f"{question.name} is {answer}. {problem}")
+    right = Expected.in_any_order(question.judge.reference_rows or [])
+    if difference := right.difference(list(map(plain, rows))):
+        raise FindingError(f"{question.name} is wrong. {difference.text}")
 
 
 def unpacked(source: Path, folder: Path) -> Path:

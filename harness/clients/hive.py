@@ -6,7 +6,7 @@ import socket
 import threading
 import time
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Self
 
 from pyhive import hive
@@ -20,6 +20,7 @@ from harness.errors import FindingError, HarnessError
 
 Row = tuple[Any, ...]
 BATCH_ROWS = 1000
+ROW_LIMIT = 1_000_000  # of an answer that is held whole
 
 State = ttypes.TOperationState
 BUSY = {State.INITIALIZED_STATE, State.PENDING_STATE, State.RUNNING_STATE}
@@ -52,6 +53,7 @@ class Execution:
     columns: list[str]
     seconds: float  # from the submit to the last row
     counters: dict[str, int]
+    types: list[str] = field(default_factory=list)
 
 
 class Hive:
@@ -91,6 +93,16 @@ class Hive:
                         "depend on it. Ask the cluster's administrator to allow it."
                     ) from None
 
+    @contextlib.contextmanager
+    def changed(self, settings: Mapping[str, object]) -> Iterator[None]:
+        """Settings for a few statements. One that the server refuses is a `QueryError`."""
+        with contextlib.ExitStack() as undo:
+            for name, value in settings.items():
+                ((before,),) = self.rows(f"SET {name}")
+                self.run(f"SET {name}={value}")
+                undo.callback(self.run, f"SET {before}")
+            yield
+
     def _has(self, name: str, value: object) -> bool:
         with contextlib.suppress(QueryError):
             return self.rows(f"SET {name}") == [(f"{name}={value}",)]
@@ -103,13 +115,19 @@ class Hive:
     def rows(self, sql: str) -> list[Row]:
         return self.run(sql).rows
 
-    def each_row(self, sql: str) -> Iterator[Row]:
+    def each_row(self, sql: str) -> tuple[list[Column], Iterator[Row]]:
         """As `rows` gives them, but only as many as are taken leave the cluster."""
+        rows = self._columns_then_rows(sql)
+        return next(rows), rows
+
+    def _columns_then_rows(self, sql: str) -> Iterator[Any]:
         cursor = self._connection.cursor(arraysize=BATCH_ROWS)
         try:
             with self._explained():
                 cursor.execute(sql, async_=True)
                 _wait(cursor)
+                columns = _columns(cursor)
+            yield columns
             while True:
                 with self._explained():
                     rows = cursor.fetchmany()
@@ -127,10 +145,16 @@ class Hive:
             cursor.execute(sql, async_=True)
             try:
                 _wait(cursor, started, limit_seconds)
-                columns = [column[0] for column in cursor.description or []]
-                rows = cursor.fetchall() if columns else []
+                columns = _columns(cursor)
+                rows = cursor.fetchmany(ROW_LIMIT + 1) if columns else []
                 seconds = time.perf_counter() - started
-                execution = Execution(rows, columns, seconds, self._counters(cursor, sql))
+                if len(rows) > ROW_LIMIT:
+                    raise QueryError(
+                        f"The answer has over {ROW_LIMIT:,} rows, which is the limit. "
+                        "Aggregate, filter, or add a LIMIT."
+                    )
+                names, types = [x.name for x in columns], [x.type for x in columns]
+                execution = Execution(rows, names, seconds, self._counters(cursor, sql), types)
             except QueryError:
                 cursor.close()
                 raise
@@ -148,10 +172,7 @@ class Hive:
             with self._explained():
                 cursor.execute(sql, async_=True)
                 _wait(cursor, cancel=cancel)
-                columns = [
-                    Column(name, kind.removesuffix("_TYPE").lower())
-                    for name, kind, *_ in cursor.description or []
-                ]
+                columns = _columns(cursor)
             yield Result(columns, self._batches(cursor, cancel))
         finally:
             with contextlib.suppress(HarnessError), self._explained():
@@ -191,6 +212,11 @@ class Hive:
             other.client.CloseSession(ttypes.TCloseSessionReq(session))
             other.close()
         self.sever()
+
+
+def _columns(cursor: hive.Cursor) -> list[Column]:
+    described = cursor.description or []
+    return [Column(name, kind.removesuffix("_TYPE").lower()) for name, kind, *_ in described]
 
 
 def _wait(

@@ -3,13 +3,13 @@
 import json
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
 from pyhive import hive
 
-from harness.clients.hive import Hive
+from harness.clients.hive import Hive, QueryError
 from harness.clients.transport import HiveAddress
 
 EVENTS_WAIT_SECONDS = 10
@@ -33,6 +33,9 @@ class Spark(Hive):
     def _do(self, statement: str) -> None:
         with self.stream(statement, threading.Event()):
             pass  # Spark announces a result for every statement, and PyHive fails to fetch this one
+
+    def changed(self, settings: Mapping[str, object]) -> NoReturn:
+        raise QueryError("Hive's settings mean nothing to Spark.")
 
     def spelled(self, hiveql: str) -> str:
         self._query = self._spelling(hiveql)

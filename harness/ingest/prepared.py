@@ -1,11 +1,16 @@
 """A source that is read, accepted and ready to load."""
 
+import atexit
+import os
 import shutil
 import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from uuid import uuid4
+
+import psutil
 
 from harness import paths
 from harness.ingest.dataset import Reading, Source
@@ -16,6 +21,7 @@ from harness.verify.reference import Oracle, Reference
 from harness.workload.schema import Definition
 
 REJECTS_FILE = "rejects.csv"
+KEPT_ROWS = ".rows.{}.parquet"  # named after the process that needs them
 
 
 @dataclass(frozen=True)
@@ -41,7 +47,17 @@ def prepare(source: Source, out: Path, max_rejects: float) -> Iterator[Prepared]
             reading = Reading(source, rejects_file, spool)
         seconds = time.perf_counter() - started
         reading.require_usable(max_rejects)
-        with closing(Reference(definition, spool.parquet)) as reference:
+        with closing(Reference(definition, _kept(spool.parquet))) as reference:
             yield Prepared(definition, reading.dataset, spool, reference, seconds)
     finally:
         shutil.rmtree(folder, ignore_errors=True)
+
+
+def _kept(parquet: Path) -> Path:
+    """The rows outlast the spool, since an answer that differs is looked up in them."""
+    for stale in paths.home().glob(KEPT_ROWS.format("*")):
+        if not psutil.pid_exists(int(stale.suffixes[0][1:].partition("-")[0])):
+            stale.unlink()
+    kept = parquet.rename(paths.home() / KEPT_ROWS.format(f"{os.getpid()}-{uuid4().hex}"))
+    atexit.register(kept.unlink, missing_ok=True)
+    return kept

@@ -1,17 +1,21 @@
 """The queries of a run, each with the answer that it must give."""
 
+import re
 import zlib
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
+
+import sqlglot
 
 from harness import progress
 from harness.clients.hive import Execution, Hive, QueryError
 from harness.errors import HarnessError
 from harness.layouts.table import view_name
-from harness.results.model import Answer
-from harness.verify.answers import Expected, Row
-from harness.verify.reference import Oracle, Reference
+from harness.verify.check import Check
+from harness.verify.judge import Judge
+from harness.verify.reference import UNANSWERABLE, HiveReference, Oracle, Reference, cause
+from harness.workload import filters
 from harness.workload.catalog import QueryFile
 from harness.workload.sql import bind, retarget
 
@@ -29,45 +33,61 @@ CONTROL_LIMIT_SECONDS = 600
 class Question:
     name: str
     sql: str
-    expected: Expected | None
-    agreement: Answer = "verified"  # what an answer is called that equals `expected`
-    _first_answer: Expected | None = None
+    judge: Judge
+    columns: Sequence[str] = ()  # the table's
+    derived_filters: frozenset[str] = frozenset()  # the derived columns that it filters on
 
     def on(self, dataset: str, layout: str, builder: str = "hive") -> str:
         return retarget(self.sql, dataset, view_name(dataset, layout, builder))
 
-    def judge(self, rows: list[Row]) -> tuple[Answer, str | None]:
-        """The answer's state and, if it is wrong, how."""
-        if self.expected:
-            difference = self.expected.difference(rows)
-            return ("mismatch" if difference else self.agreement), difference
-        self._first_answer = self._first_answer or Expected.in_any_order(rows)
-        if difference := self._first_answer.difference(rows):
-            return "mismatch", f"It differs from the first layout's answer. {difference}"
-        return "consistent", None
+    def unpruned(self, dataset: str, layout: str, keys: Collection[str]) -> str:
+        """The same query, with the partition keys hidden from the planner behind `rand`."""
+        shown = (
+            f"if(rand() < 2, `{x}`, NULL) AS `{x}`" if x in keys else f"`{x}`" for x in self.columns
+        )
+        table = f"WITH `{dataset}` AS (SELECT {', '.join(shown)} FROM {view_name(dataset, layout)})"
+        rest, has_own = re.subn(r"(?i)^with\b", ",", self.sql)
+        return f"{table}{'' if has_own else ' '}{rest}"
 
 
 def ask(
     queries: list[QueryFile], parameters: Mapping[str, str], reference: Oracle
 ) -> list[Question]:
-    agreement: Answer = "verified" if isinstance(reference, Reference) else "consistent"
     with progress.step("Computing the reference answers"):
-        return [
-            Question(
-                query.name,
-                bind(query.sql, parameters),
-                reference.expected(query, parameters),
-                agreement,
-            )
-            for query in queries
-        ]
+        return [_question(query, parameters, reference) for query in queries]
+
+
+def _question(query: QueryFile, parameters: Mapping[str, str], reference: Oracle) -> Question:
+    sql = bind(query.sql, parameters)
+    judge = Judge(sql, reference.definition.name)
+    try:
+        if isinstance(reference, HiveReference):
+            judge.start_from(reference.view, reference.answer(sql))
+        elif isinstance(reference, Reference) and query.duckdb_sql:
+            own = bind(query.duckdb_sql, parameters, "duckdb")
+            tree, answer = sqlglot.parse_one(own, "duckdb"), reference.run(own)
+            judge.trust(Check(tree, answer.columns, answer.whole()), reference.fetch_own)
+        elif isinstance(reference, Reference):
+            answer = reference.answer(sql)
+            judge.trust(Check(judge.query, answer.columns, answer.whole()), reference.fetch)
+    except UNANSWERABLE as error:
+        judge.unverified = cause(error)
+        progress.warn(
+            f"{query.name} has no reference answer, so its layouts are only compared with each "
+            f"other. The cause: {judge.unverified}"
+        )
+    definition = reference.definition
+    derived = {each.name for each in definition.derived} & filters.of(sql, definition).keys()
+    columns = [each.name for each in definition.all_columns]
+    return Question(query.name, sql, judge, columns, frozenset(derived))
 
 
 def run_control(hive: Hive) -> Execution:
     """Fixed work for the compiler, the engine and a core, whatever the data and its layout."""
     try:
         execution = hive.run(hive.spelled(CONTROL_SQL), CONTROL_LIMIT_SECONDS)
-        problem = Expected.in_any_order([(_control_sum(),)]).difference(execution.rows)
+        is_right = execution.rows == [(_control_sum(),)]
+        problem = None if is_right else f"Its answer is {execution.rows}."
     except QueryError as error:
         problem = str(error)
     if problem:

@@ -10,19 +10,24 @@ from harness.clients.hive import Execution, Hive, QueryError
 from harness.cluster import Cluster
 from harness.cluster.watch import Watch
 from harness.errors import HarnessError
+from harness.layouts.table import view_name
 from harness.measure import engines, questions, schedule
 from harness.measure.questions import Question
 from harness.measure.schedule import WARM_UP, Turn
+from harness.results.gains import PARTITIONED, UNPARTITIONED
 from harness.results.model import (
     ANSWER_ROWS_KEPT,
+    Cell,
     Control,
+    Difference,
     Layout,
     Measurement,
     Result,
     Sample,
     Series,
 )
-from harness.verify.answers import plain
+from harness.verify.judge import Asked
+from harness.verify.values import Row, plain
 
 
 class Sampler:
@@ -108,29 +113,73 @@ class Sampler:
             engine=self._engine,
             answer="failed",
         )
-        sample = None
+        timeout = self._result.run.timeout_seconds
         try:
             cell.plan = cell.plan or "\n".join(line for (line,) in hive.rows(f"EXPLAIN {sql}"))
             started = datetime.now(UTC)
-            execution = hive.run(sql, self._result.run.timeout_seconds)
+            execution = hive.run(sql, timeout)
         except QueryError as error:
             # If the cluster is the cause, this stops the run before the query takes the blame.
             watch.require_whole()
             questions.run_control(hive)
             cell.answer, cell.error = "failed", str(error)
-        else:
-            rows = [plain(row) for row in execution.rows]
-            cell.answer, cell.error = question.judge(rows)
-            sample = _record(cell, turn, started, execution)
-            query = self._result.query(question.name)
-            if cell.is_right and query.rows is None:
-                query.columns, query.rows = execution.columns, len(rows)
-                self._result.answers[query.name] = [list(row) for row in rows[:ANSWER_ROWS_KEPT]]
-        if not known:
-            self._result.measurements.append(cell)
-        if cell.error:
-            progress.warn(f"{question.name} on {layout.label}: {cell.answer}. {cell.error}")
+            self._result.measurements += [] if known else [cell]
+            progress.warn(f"{cell.cell}: failed. {error}")
+            return None
+        view = view_name(self._result.dataset.name, layout.name, layout.builder)
+        question.judge.judge(Asked(cell.cell, view, execution, hive, timeout))
+        self._result.measurements += [] if known else [cell]
+        self._note_verdicts(question, cell)
+        sample = _record(cell, turn, started, execution)
+        query = self._result.query(question.name)
+        if cell.is_right and query.rows is None:
+            query.columns, query.rows = execution.columns, len(execution.rows)
+            self._result.answers[query.name] = _stored(execution.rows[:ANSWER_ROWS_KEPT])
+        if cell.is_right and layout.label == PARTITIONED:
+            self._time_unpruned(turn, question, layout, hive)
         return sample
+
+    def _time_unpruned(self, turn: Turn, question: Question, layout: Layout, hive: Hive) -> None:
+        """A derived key saves computing it as well as reading. This tells the two gains apart."""
+        keys = question.derived_filters & set(layout.definition.get("partition_by", []))
+        if not keys or UNPARTITIONED not in self._layouts:
+            return
+        names = Cell(layout.name, layout.builder, question.name, self._engine)
+        if not (cell := next((x for x in self._result.unpruned if x.cell == names), None)):
+            cell = Measurement(**names._asdict(), answer="consistent")
+            self._result.unpruned.append(cell)
+        if not cell.is_right:
+            return
+        dataset, timeout = self._result.dataset.name, self._result.run.timeout_seconds
+        started = datetime.now(UTC)
+        try:
+            execution = hive.run(
+                hive.spelled(question.unpruned(dataset, layout.name, keys)), timeout
+            )
+        except QueryError as error:
+            cell.answer, cell.error = "failed", str(error)
+            return
+        asked = Asked(names, view_name(dataset, layout.name), execution, hive, timeout)
+        cell.answer = question.judge.state_alone(asked)
+        _record(cell, turn, started, execution)
+
+    def _note_verdicts(self, question: Question, latest: Measurement) -> None:
+        """One layout's answer can change the verdict on another's."""
+        self._result.query(question.name).unverified = question.judge.unverified
+        for cell in self._result.measurements:
+            verdict = question.judge.verdicts.get(cell.cell)
+            if not verdict or not (cell.is_right or cell is latest):
+                continue
+            if verdict.error and verdict.state != cell.answer:
+                progress.warn(f"{cell.cell}: {verdict.state}. {verdict.error}")
+            cell.answer, cell.error, cell.cure = verdict.state, verdict.error, verdict.cure
+            if rows := verdict.difference:
+                found, expected = _stored(rows.found), _stored(rows.expected)
+                cell.difference = Difference(found=found, expected=expected)
+
+
+def _stored(rows: list[Row]) -> list[list[object]]:
+    return [list(plain(row)) for row in rows]
 
 
 def _record(series: Series, turn: Turn, started: datetime, execution: Execution) -> Sample:

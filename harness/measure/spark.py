@@ -16,7 +16,7 @@ from harness.clients.spark import Spark
 from harness.cluster import Managed, client
 from harness.errors import HarnessError
 from harness.results.model import Layout
-from harness.verify.translation import to_spark
+from harness.verify.dialect import to_spark
 
 SERVER = "org.apache.spark.sql.hive.thriftserver.HiveThriftServer2"
 START_SECONDS = 420

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 
-from harness.report import advice, tiering, wording
+from harness.report import advice, tiering, verdicts, wording
 from harness.report.document import Block, Check, Code, Heading, Notice, Paragraph, Report, Table
 from harness.report.finding import finding
 from harness.report.galleries import galleries
 from harness.report.notices import notices
 from harness.report.wording import ABSENT, count, listed, seconds, size
-from harness.results import ranking
+from harness.results import gains, ranking
 from harness.results.model import Environment, Layout, Measurement, Query, Result
 from harness.results.ranking import Contest
 from harness.results.samples import sample_records
@@ -41,6 +41,27 @@ def _summary(result: Result) -> Iterator[Block]:
         f"A speed-up in brackets cannot be told from {result.base}: that takes medians over 10% "
         "apart and p < 0.05 in an exact Mann-Whitney test."
     )
+    yield from _gains(result)
+    yield from verdicts.blocks(result)
+
+
+def _gains(result: Result) -> Iterator[Block]:
+    rows = [
+        [
+            *(contest.name, step.cause, seconds(step.before.median), seconds(step.after.median)),
+            seconds(step.saved) if step.is_called else f"({seconds(step.saved)})",
+        ]
+        for contest in ranking.contests(result)
+        for step in gains.steps(result, contest)
+    ]
+    if rows:
+        header = ["Query", "Cause", "Before", "After", "Saved"]
+        yield Heading("Gains by cause")
+        yield Table(header, rows, numeric=header[2:])
+        yield Paragraph(
+            "The steps lead from text to compacted, parquet and partitioned. A stored key is one "
+            "that is no longer computed for each row. A saving in brackets cannot be told from zero."
+        )
 
 
 def _details(result: Result) -> Iterator[Block]:
@@ -60,7 +81,9 @@ def _checks(result: Result) -> Iterator[Check]:
             yield Check(name, str(each.cell), "passed", seconds=each.median if each.seconds else 0)
         else:
             is_wrong = each.answer == "mismatch"
-            yield Check(name, str(each.cell), "failure" if is_wrong else "error", each.error or "")
+            yield Check(
+                name, str(each.cell), "failure" if is_wrong else "error", verdicts.problem(each)
+            )
     if not result.run.complete:
         yield Check(name, "the run", "error", "The run was cut short.")
 
@@ -97,7 +120,7 @@ def _subject(result: Result) -> str:
 def _times_table(result: Result) -> Table:
     header = ["Query", "Layout", "Median", "Min–max", "Speed-up", "Read", "Answer"]
     rows = [
-        [contest.name, cell.label, *_timing(contest, cell), cell.answer]
+        [contest.name, cell.label, *_timing(contest, cell), verdicts.state(result, cell)]
         for contest in ranking.contests(result)
         for cell in contest.cells
     ]

@@ -1,18 +1,21 @@
 """A run's finding, in a few plain sentences."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator
 
+from harness.report import verdicts
 from harness.report.wording import count, listed, seconds, size, times
 from harness.results import ranking, statistics
-from harness.results.model import Answer, Result
+from harness.results.model import Result
 from harness.results.ranking import Contest
 
 TINY_FILE_BYTES = 2**20
 
 
 def finding(result: Result) -> str:
-    return " ".join([*_no_gain(result), _fastest(result), *_tiny_files(result), _answers(result)])
+    return " ".join(
+        [*_no_gain(result), _fastest(result), *_tiny_files(result), verdicts.summary(result)]
+    )
 
 
 def _no_gain(result: Result) -> Iterator[str]:
@@ -80,19 +83,3 @@ def _margin(contest: Contest) -> str:
     else:
         rival = next(cell for cell in reversed(contest.ranked) if cell not in contest.fastest)
     return f"{contest.name} ({times(rival.median / best.median)} as fast as {rival.label})"
-
-
-def _answers(result: Result) -> str:
-    states, total = Counter(cell.answer for cell in result.measurements), len(result.measurements)
-    if total and states["verified"] == total:
-        return f"Every answer was verified against DuckDB ({count(total, 'cell')})."
-    if total and states["consistent"] == total and result.dataset.table:
-        return f"Every answer agrees with the table's own ({count(total, 'cell')})."
-    meanings: dict[Answer, str] = {
-        "mismatch": "wrong",
-        "failed": "failed",
-        "consistent": "only consistent across layouts",
-    }
-    rest = [f"{states[state]} {what}" for state, what in meanings.items() if states[state]]
-    verified = f"{states['verified']} verified"
-    return f"The answers are not all verified: {listed([verified, *rest])}."

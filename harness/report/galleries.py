@@ -3,16 +3,9 @@
 from collections.abc import Iterator
 
 from harness.report.document import Bar, Bars, Gallery
-from harness.results import ranking, statistics
+from harness.results import gains, ranking
 from harness.results.model import Result
 from harness.results.ranking import Contest
-
-# Each standard layout differs from the one before it in one thing.
-STEPS = {
-    "compaction": ("text", "compacted"),
-    "format": ("compacted", "parquet"),
-    "pruning": ("parquet", "partitioned"),
-}
 
 
 def galleries(result: Result) -> Iterator[Gallery]:
@@ -33,22 +26,18 @@ def galleries(result: Result) -> Iterator[Gallery]:
     stored = [Bars("Size", "bytes", by_layout("bytes")), Bars("Files", "count", by_layout("files"))]
     yield Gallery("Size and file count", "In HDFS, before replication.", stored if colours else [])
     yield Gallery("Bytes read", "From the engine's counters: steady where seconds are not.", reads)
-    if gains := [chart for contest in contests if (chart := _gains(contest, colours)).bars]:
+    if charts := [x for contest in contests if (x := _gains(result, contest, colours)).bars]:
         yield Gallery(
             "Where the gain comes from",
-            "Seconds that each step saves a query: text to compacted, compacted to Parquet, and "
-            "Parquet to partitioned, which also saves computing the key. A hollow bar cannot be "
-            "told from zero. Build time is what a layout costs once.",
-            [*gains, Bars("Build time", "seconds", by_layout("build_seconds"))],
+            "Seconds that each step saves a query. A hollow bar cannot be told from zero. "
+            "Build time is what a layout costs once.",
+            [*charts, Bars("Build time", "seconds", by_layout("build_seconds"))],
         )
 
 
-def _gains(contest: Contest, colours: dict[str, int]) -> Bars:
-    bars = []
-    for step, layouts in STEPS.items():
-        before, after = map(contest.ranked_layout, layouts)
-        if before and after:
-            is_called = statistics.differ(before.seconds, after.seconds)
-            saved = before.median - after.median
-            bars.append(Bar(step, saved, colours.get(after.label, 0), hollow=not is_called))
+def _gains(result: Result, contest: Contest, colours: dict[str, int]) -> Bars:
+    bars = [
+        Bar(step.cause, step.saved, colours.get(step.after.label, 0), hollow=not step.is_called)
+        for step in gains.steps(result, contest)
+    ]
     return Bars(contest.name, "seconds", bars)

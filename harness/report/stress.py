@@ -64,6 +64,8 @@ def _finding(result: StressResult) -> str:
         answers = f"{errors:,} of {len(requests):,} answers were wrong or failed."
     elif all(request.answer == "verified" for request in requests):
         answers = f"All {len(requests):,} answers were verified against DuckDB."
+    elif disputed := sum(request.answer == "disputed" for request in requests):
+        answers = f"{disputed:,} of {len(requests):,} answers are disputed: only DuckDB's differs."
     else:
         answers = f"All {len(requests):,} answers were verified or consistent."
     return f"With {count(most, 'user')}, the queries answered in a minute were {rates}. {answers}"

@@ -1,33 +1,66 @@
-"""When an answer is right.
+"""How an answer differs from the rows that it should have."""
 
-Order counts only under ORDER BY, and rows that tie may come in any order, also through a LIMIT.
-"""
-
-import math
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from datetime import date
-from decimal import Decimal
-from typing import Any
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import islice
 
-from harness.errors import HarnessError
+from sqlglot import exp
 
-Row = tuple[Any, ...]
+from harness.clients.hive import ROW_LIMIT
+from harness.verify.values import Between, Row, is_loose, is_number, plain, same
 
-# Engines add floating-point numbers in different orders.
-RELATIVE_TOLERANCE = 1e-9
-ABSOLUTE_TOLERANCE = 1e-12
-LEAST_ROUNDED_PLACES = 4
-ROW_LIMIT = 1_000_000
+__all__ = ["Answer", "Difference", "Expected", "Fetch", "Row", "Tie", "TooLargeError", "plain"]
+
+ROWS_SHOWN = 10
+
+
+class TooLargeError(Exception):
+    def __str__(self) -> str:
+        return f"an answer of over {ROW_LIMIT:,} rows"
+
+
+@dataclass(frozen=True)
+class Answer:
+    columns: list[str]
+    rows: Iterable[Row]
+
+    def whole(self) -> list[Row]:
+        rows = list(islice(self.rows, ROW_LIMIT + 1))
+        if len(rows) > ROW_LIMIT:
+            raise TooLargeError
+        return rows
+
+
+Fetch = Callable[[exp.Expr], Answer]
+
+
+@dataclass(frozen=True)
+class Difference:
+    text: str
+    found: list[Row] = field(default_factory=list)  # the first that only the answer has
+    expected: list[Row] = field(default_factory=list)
+
+    @classmethod
+    def between(cls, answer: Sequence[Row], allowed: Sequence[Row], length: int) -> "Difference":
+        found, left = unmatched(answer, allowed)
+        if len(answer) != length:
+            text = f"It has {len(answer):,} rows, not {length:,}."
+        elif found:
+            instead = f", where {list(plain(left[0]))} belongs" if len(left) == 1 else ""
+            text = f"It has the row {list(plain(found[0]))}{instead}."
+        else:
+            text, found, left = "Its rows are in a wrong order.", list(answer), list(allowed)
+        return cls(text, found[:ROWS_SHOWN], left[:ROWS_SHOWN])
 
 
 @dataclass(frozen=True)
 class Tie:
-    """The answer's next `count` rows must come from `rows`."""
+    """The answer's next `count` rows must come from `rows`, in any order."""
 
     rows: list[Row]
     count: int
+    key: Row = ()
 
 
 @dataclass(frozen=True)
@@ -38,106 +71,60 @@ class Expected:
     def in_any_order(cls, rows: list[Row]) -> "Expected":
         return cls([Tie(rows, len(rows))])
 
-    def difference(self, answer: Sequence[Row]) -> str | None:
-        """How the answer is wrong, or None."""
-        if len(answer) != (length := sum(tie.count for tie in self.ties)):
-            return f"It has {len(answer):,} rows, not {length:,}."
+    @classmethod
+    def sorted(cls, keyed_rows: Iterable[tuple[Row, Row]]) -> "Expected":
+        groups: list[tuple[Row, list[Row]]] = []
+        for key, row in keyed_rows:
+            if not groups or not same(key, groups[-1][0]):
+                groups.append((key, []))
+            groups[-1][1].append(row)
+        return cls([Tie(rows, len(rows), key) for key, rows in groups])
+
+    @property
+    def rows(self) -> list[Row]:
+        return [row for tie in self.ties for row in tie.rows]
+
+    def parts(self, answer: Sequence[Row]) -> Iterator[tuple[Tie, Sequence[Row]]]:
         start = 0
         for tie in self.ties:
-            if (stray := _stray(answer[start : start + tie.count], tie.rows)) is not None:
-                expected = f", where {list(tie.rows[0])} belongs" if len(tie.rows) == 1 else ""
-                return f"It has the row {list(stray)}{expected}."
+            yield tie, answer[start : start + tie.count]
             start += tie.count
-        return None
+
+    def difference(self, answer: Sequence[Row]) -> Difference | None:
+        length = sum(tie.count for tie in self.ties)
+        strays = (unmatched(part, tie.rows)[0] for tie, part in self.parts(answer))
+        if len(answer) == length and not any(strays):
+            return None
+        return Difference.between(answer, self.rows, length)
 
 
-def plain(row: Iterable[Any]) -> Row:
-    """One spelling for what the two clients return differently."""
-    return tuple(map(_plain, row))
-
-
-def group_ties(
-    name: str, keyed_rows: Iterable[tuple[Row, Row]], offset: int, limit: int | None
-) -> Expected:
-    """From the whole sorted answer, the ties that reach into OFFSET and LIMIT."""
-    end = math.inf if limit is None else offset + limit
-    groups: list[list[Row]] = []
-    last_key = None
-    for position, (key, row) in enumerate(keyed_rows):
-        if last_key is None or not _same(key, last_key):
-            if position >= end:
-                break
-            groups.append([])
-        if position == ROW_LIMIT:
-            raise HarnessError(
-                f"Checking {name} takes over {ROW_LIMIT:,} rows, which is the limit. "
-                "Aggregate, filter, or put an ORDER BY before its LIMIT."
-            )
-        groups[-1].append(row)
-        last_key = key
-    ties, start = [], 0
-    for rows in groups:
-        if (count := int(min(start + len(rows), end)) - max(start, offset)) > 0:
-            ties.append(Tie(rows, count))
-        start += len(rows)
-    return Expected(ties)
-
-
-def _plain(value: Any) -> Any:
-    if isinstance(value, date | list | dict | bytes):
-        return str(value)
-    if isinstance(value, float) and not math.isfinite(value):
-        return str(value)  # JSON has no NaN, and NaN is not equal to itself
-    return value
-
-
-def _stray(answer: Sequence[Row], allowed: Sequence[Row]) -> Row | None:
-    """A row of the answer that `allowed` does not hold, or not that often."""
+def unmatched(answer: Sequence[Row], allowed: Sequence[Row]) -> tuple[list[Row], list[Row]]:
+    """The first rows of the answer that `allowed` lacks, and the rows of `allowed` that are left."""
     if answer == allowed:
-        return None
+        return [], []
     found, left = Counter(answer), Counter(allowed)
     found, left = found - left, left - found
-    inexact = {
-        i for row in (*found, *left) for i, each in enumerate(row) if isinstance(each, float)
-    }
+    loose = {at for row in (*found, *left) for at, each in enumerate(row) if is_loose(each)}
 
     def exact_part(row: Row) -> Row:
-        return tuple(
-            _is_number(each) or each if i in inexact else each for i, each in enumerate(row)
-        )
+        return tuple(each for at, each in enumerate(row) if at not in loose)
 
     def numbers(row: Row) -> list[float]:
-        return [float(each) for i, each in enumerate(row) if i in inexact and _is_number(each)]
+        lows = (x.low if isinstance(x, Between) else x for at, x in enumerate(row) if at in loose)
+        return [float(each) for each in lows if is_number(each)]
 
     # Sorted alike, a row's partner is nearly always the last candidate, so this stays linear.
     candidates = defaultdict(list)
     for row in sorted(left.elements(), key=numbers):
         candidates[exact_part(row)].append(row)
+    strays: list[Row] = []
     for row in sorted(found.elements(), key=numbers, reverse=True):
         rows = candidates[exact_part(row)]
-        partner = next((i for i in reversed(range(len(rows))) if _same(row, rows[i])), None)
-        if partner is None:
-            return row
-        del rows[partner]
-    return None
-
-
-def _is_number(value: Any) -> bool:
-    return isinstance(value, int | float | Decimal)
-
-
-def _same(one: Row, other: Row) -> bool:
-    return len(one) == len(other) and all(map(_same_value, one, other))
-
-
-def _same_value(one: Any, other: Any) -> bool:
-    if float in (type(one), type(other)) and _is_number(one) and _is_number(other):
-        slack = ABSOLUTE_TOLERANCE + _rounding(one) + _rounding(other)
-        return math.isclose(one, other, rel_tol=RELATIVE_TOLERANCE, abs_tol=slack)
-    return bool(one == other)
-
-
-def _rounding(number: Any) -> float:
-    """Hive rounds a mean or a quotient of decimals, where DuckDB gives a float."""
-    places = -int(number.as_tuple().exponent) if isinstance(number, Decimal) else 0
-    return 0.5 * 10**-places if places >= LEAST_ROUNDED_PLACES else 0
+        partner = next((at for at in reversed(range(len(rows))) if same(row, rows[at])), None)
+        if partner is not None:
+            del rows[partner]
+        elif len(strays) < ROWS_SHOWN:
+            strays.append(row)
+        elif loose:
+            break
+    return strays, [row for rows in candidates.values() for row in reversed(rows)]

@@ -1,7 +1,10 @@
 """Reference answers: what DuckDB computes from source files, or Hive from the user's own table."""
 
+import re
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import cached_property
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -10,17 +13,25 @@ import duckdb
 import sqlglot
 from sqlglot import exp
 
-from harness import progress
-from harness.clients.hive import Hive, QueryError
+from harness.clients.hive import ROW_LIMIT, Hive, QueryError
 from harness.errors import HarnessError
-from harness.verify import translation
-from harness.verify.answers import ROW_LIMIT, Expected, Row, group_ties, plain
-from harness.verify.window import window
-from harness.workload.catalog import QueryFile
+from harness.verify import dialect, translation
+from harness.verify.answers import Answer, TooLargeError
+from harness.verify.translation import Relation, UnprovedError
+from harness.verify.translation.types import named, quoted
+from harness.verify.values import Row, from_duckdb, from_hive, plain
 from harness.workload.schema import Definition
-from harness.workload.sql import bind, literal, retarget
+from harness.workload.sql import literal, retarget
 
-UNANSWERABLE = (sqlglot.errors.SqlglotError, duckdb.Error, QueryError)
+UNANSWERABLE = (
+    *(sqlglot.errors.SqlglotError, duckdb.Error, QueryError),
+    *(UnprovedError, TooLargeError, RecursionError),
+)
+# What a query for Hive says in the place of the two functions that only the translation has.
+HIVE_SPELLINGS = {
+    "tie_break": lambda seed, *parts: f"md5(concat({seed}, ' ', hash({', '.join(parts) or 0})))",
+    "nudge": lambda value, sign: f"({value} * (1e0 + {sign} * 1e-12))",
+}
 
 
 class Oracle(ABC):
@@ -28,25 +39,21 @@ class Oracle(ABC):
     definition: Definition
 
     @abstractmethod
-    def _parse(self, hiveql: str) -> exp.Expr: ...
-
-    @abstractmethod
-    def _fetch(self, query: exp.Expr) -> Iterator[Row]: ...
-
-    def _tree(self, query: QueryFile, parameters: Mapping[str, str]) -> exp.Expr:
-        return self._parse(bind(query.sql, parameters))
+    def answer(self, hiveql: str) -> Answer: ...
 
     def row(self, hiveql: str, purpose: str) -> Row | None:
         return next(iter(self.rows(hiveql, purpose, most=1)), None)
 
     def rows(self, hiveql: str, purpose: str, most: int = ROW_LIMIT) -> list[Row]:
         try:
-            return list(map(plain, islice(self._fetch(self._parse(hiveql)), most)))
+            return list(map(plain, islice(self._any_answer(hiveql).rows, most)))
         except UNANSWERABLE as error:
             raise HarnessError(
-                f"{self.engine} cannot compute {purpose}: {_first_line(error)}\n"
-                "Correct workload.yaml."
+                f"{self.engine} cannot compute {purpose}: {cause(error)}\nCorrect workload.yaml."
             ) from None
+
+    def _any_answer(self, hiveql: str) -> Answer:
+        return self.answer(hiveql)
 
     def default(self, parameter: str) -> str:
         query = self.definition.parameters[parameter].default
@@ -55,61 +62,86 @@ class Oracle(ABC):
             raise HarnessError(f"The data gives no value for {parameter}. Set it with --param.")
         return str(row[0])
 
-    def expected(self, query: QueryFile, parameters: Mapping[str, str]) -> Expected | None:
-        """The right answer, or None where the engine cannot give it."""
-        try:
-            whole = window(self._tree(query, parameters))
-            keyed = (
-                (tuple(row[at] for at in whole.key_positions), row[: len(row) - whole.added])
-                for row in map(plain, self._fetch(whole.query))
-            )
-            return group_ties(query.name, keyed, whole.offset, whole.limit)
-        except UNANSWERABLE as error:
-            remedy = f" To verify it, write {query.name}.duckdb.sql." * isinstance(self, Reference)
-            progress.warn(
-                f"{query.name} has no reference answer ({_first_line(error)}), so its layouts are "
-                f"only compared with each other.{remedy}"
-            )
-            return None
-
 
 class Reference(Oracle):
+    """It connects when it is first asked, so it can be closed, kept and sent to another process."""
+
     engine = "DuckDB"
 
     def __init__(self, definition: Definition, parquet: Path) -> None:
-        self.definition = definition
+        self.definition, self._parquet = definition, parquet
+        if definition.derived:
+            self.rows(f"SELECT * FROM `{definition.name}` LIMIT 0", "the derived columns")
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {"definition": self.definition, "_parquet": self._parquet}
+
+    def close(self) -> None:
+        if database := vars(self).pop("_database", None):
+            database.close()
+
+    def answer(self, hiveql: str) -> Answer:
+        return self.fetch(dialect.parse(hiveql))
+
+    def fetch(self, query: exp.Expr) -> Answer:
+        rows = translation.translate(query, {self.definition.name: self._table})
+        return replace(self.run(translation.as_fetched(rows)), columns=[x for x, _ in rows.columns])
+
+    def fetch_own(self, query: exp.Expr) -> Answer:
+        """A query that is in DuckDB's SQL already."""
+        return self.run(query.sql("duckdb", identify=True))
+
+    def run(self, sql: str) -> Answer:
+        cursor = self._database.execute(sql)
+
+        def rows() -> Iterator[Row]:
+            while batch := cursor.fetchmany(10_000):
+                yield from map(from_duckdb, batch)
+
+        return Answer([column[0] for column in cursor.description], rows())
+
+    def _any_answer(self, hiveql: str) -> Answer:
+        """A parameter's default is no verdict, so sqlglot's own translation will do for it."""
+        try:
+            return self.answer(hiveql)
+        except UnprovedError:
+            return self.fetch_own(sqlglot.parse_one(hiveql, dialect.Hive4))
+
+    @cached_property
+    def _table(self) -> Relation:
+        """The source's rows with the derived columns. Each row check proves those against Hive."""
+        stored = [(each.name, named(each.type)) for each in self.definition.columns]
+        listing = ", ".join(f"{quoted(name)} AS c{at}" for at, (name, _) in enumerate(stored))
+        file = f"read_parquet({literal(str(self._parquet), 'duckdb')})"
+        source = Relation(f"SELECT {listing} FROM {file}", stored)
+        values = [quoted(name) for name, _ in stored]
+        derived = [(each.name, named(each.type)) for each in self.definition.derived]
+        casts = [f"CAST({x.expression} AS {x.type})" for x in self.definition.derived]
+        try:
+            query = dialect.parse(f"SELECT {', '.join(['*', *casts])} FROM source")
+            sql = translation.translate(query, {"source": source}).sql
+        except UnprovedError:
+            values += [sqlglot.transpile(x, dialect.Hive4, "duckdb")[0] for x in casts]
+            sql = f"SELECT {', '.join(f'{x} AS c{at}' for at, x in enumerate(values))} FROM {file}"
+        return Relation(sql, stored + derived)
+
+    @cached_property
+    def _database(self) -> duckdb.DuckDBPyConnection:
         settings: dict[str, Any] = {
             "memory_limit": "400MB",
             "threads": 2,  # each one needs memory of its own
-            "temp_directory": str(parquet.with_name("duckdb")),
+            "temp_directory": str(self._parquet.with_suffix(".duckdb")),
             "autoinstall_known_extensions": False,
             "autoload_known_extensions": False,
         }
-        self._database = duckdb.connect(config=settings)
-        self._database.execute("SET enable_progress_bar = false")
-        rows = f"read_parquet({literal(str(parquet), 'duckdb')})"
-        self._database.execute(f"CREATE VIEW _source AS SELECT * FROM {rows}")
-        derived = [f"CAST({c.expression} AS {c.type}) AS `{c.name}`" for c in definition.derived]
-        view = (
-            f"CREATE VIEW `{definition.name}` AS SELECT {', '.join(['*', *derived])} FROM _source"
+        database = duckdb.connect(config=settings)
+        database.execute("SET enable_progress_bar = false; SET max_expression_depth = 10000")
+        database.execute("SET TimeZone = 'UTC'; SET Calendar = 'gregorian'")  # not this machine's
+        names = ", ".join(quoted(name) for name, _ in self._table.columns)
+        database.execute(
+            f"CREATE VIEW {quoted(self.definition.name)} ({names}) AS {self._table.sql}"
         )
-        self.row(view, "the derived columns")
-
-    def close(self) -> None:
-        self._database.close()
-
-    def _parse(self, hiveql: str) -> exp.Expr:
-        return translation.parse(hiveql)
-
-    def _tree(self, query: QueryFile, parameters: Mapping[str, str]) -> exp.Expr:
-        if query.duckdb_sql:
-            return sqlglot.parse_one(bind(query.duckdb_sql, parameters, "duckdb"), "duckdb")
-        return super()._tree(query, parameters)
-
-    def _fetch(self, query: exp.Expr) -> Iterator[Row]:
-        cursor = self._database.execute(translation.to_duckdb(query))
-        while rows := cursor.fetchmany(10_000):
-            yield from rows
+        return database
 
 
 class HiveReference(Oracle):
@@ -118,15 +150,30 @@ class HiveReference(Oracle):
     engine = "Hive"
 
     def __init__(self, definition: Definition, hive: Hive, view: str) -> None:
-        self.definition, self.hive, self._view = definition, hive, view
+        self.definition, self.hive, self.view = definition, hive, view
 
-    def _parse(self, hiveql: str) -> exp.Expr:
-        sql = retarget(hiveql, self.definition.name, self._view)
-        return sqlglot.parse_one(sql, translation.Hive4)
-
-    def _fetch(self, query: exp.Expr) -> Iterator[Row]:
-        return self.hive.each_row(query.sql(translation.Hive4, identify=True, comments=False))
+    def answer(self, hiveql: str) -> Answer:
+        return ask_hive(self.hive, retarget(hiveql, self.definition.name, self.view))
 
 
-def _first_line(error: Exception) -> str:
-    return str(error).partition("\n")[0][:200]
+def ask_hive(hive: Hive, hiveql: str) -> Answer:
+    columns, rows = hive.each_row(hive.spelled(hiveql))
+    types = [column.type for column in columns]
+    return Answer([column.name for column in columns], (from_hive(row, types) for row in rows))
+
+
+def as_hiveql(query: exp.Expr) -> str:
+    query = query.copy()
+    for node in reversed(list(query.walk())):
+        if spelling := HIVE_SPELLINGS.get(dialect.called(node)):
+            node.replace(dialect.parse(spelling(*map(dialect.write, node.expressions))))
+    return dialect.write(query)
+
+
+def cause(error: BaseException) -> str:
+    """In a few words."""
+    if isinstance(error, sqlglot.ParseError) and error.errors:
+        return f"the syntax near {error.errors[0].get('highlight', '')!r}"
+    if isinstance(error, RecursionError):
+        return "an expression that is nested too deeply"
+    return re.sub("^Invalid Input Error: ", "", str(error).partition("\n")[0])[:200]

@@ -1,8 +1,9 @@
 """Edits to a query's text. They work on tokens, so the rest reaches Hive as its author wrote it."""
 
 import re
+import sys
 from collections.abc import Mapping
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from pathlib import Path
 
 import sqlglot
@@ -13,6 +14,10 @@ from harness.errors import HarnessError
 PLACEHOLDER = re.compile(r"\$\{(?:hivevar:)?(\w+)\}")
 QUERY_STARTS = {TokenType.SELECT, TokenType.WITH, TokenType.FROM, TokenType.L_PAREN}
 WRITES = {TokenType.INSERT, TokenType.MERGE}
+NESTING = {TokenType.L_PAREN: 1, TokenType.CASE: 1, TokenType.R_PAREN: -1, TokenType.END: -1}
+DEEPEST = 200
+
+sys.setrecursionlimit(max(sys.getrecursionlimit(), 40 * DEEPEST))  # sqlglot's calls for each level
 
 
 def one_statement(text: str, origin: Path, dialect: str = "hive") -> str:
@@ -26,6 +31,8 @@ def one_statement(text: str, origin: Path, dialect: str = "hive") -> str:
     kinds = [token.token_type for token in tokens]
     if not kinds or kinds[0] not in QUERY_STARTS or {TokenType.SEMICOLON, *WRITES} & set(kinds):
         raise HarnessError(f"{origin} must hold one SELECT statement, and nothing else.")
+    if max(accumulate(NESTING.get(kind, 0) for kind in kinds)) > DEEPEST:
+        raise HarnessError(f"{origin} nests over {DEEPEST} levels deep. Make it flatter.")
     return text[tokens[0].start : tokens[-1].end + 1]
 
 

@@ -10,6 +10,8 @@ java_required:
   - -Djava.net.preferIPv4Stack=true # `localhost` is one address
   - -Dfile.encoding=UTF-8
   - -Duser.timezone=UTC # times do not move with the machine's zone
+  - -Duser.language=en # nor do month names, weeks and letter case with its locale
+  - -Duser.country=US
 java_tuned:
   - -Xverify:none # the jars are checked by SHA-256, and verifying them again slows each start
 java_bind_agent: "{{ [] if cluster_in_docker else ['-javaagent:%s/bind-agent.jar=%s' % (stack_link, node_address)] }}"

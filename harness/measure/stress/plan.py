@@ -9,10 +9,11 @@ from harness.clients.transport import HiveAddress
 from harness.cluster import Cluster, External
 from harness.errors import HarnessError
 from harness.layouts import session
+from harness.layouts.table import view_name
 from harness.measure import questions
 from harness.measure.questions import Question
 from harness.results.stress import Request
-from harness.verify.answers import plain
+from harness.verify.judge import Asked
 
 # A connection that waits for a container gets one that another has left idle for this long.
 IDLE_RELEASE_MS = 20_000
@@ -51,8 +52,12 @@ class Plan:
         except HarnessError as error:
             seconds = time.perf_counter() - started
             return Request(query=question.name, seconds=seconds, answer="failed", error=str(error))
-        answer, problem = question.judge([plain(row) for row in execution.rows])
-        return Request(query=question.name, seconds=execution.seconds, answer=answer, error=problem)
+        view = view_name(self.dataset, layout)
+        verdict = question.judge.judge(Asked(layout, view, execution, hive, self.timeout_seconds))
+        problem = verdict.error if verdict.state == "mismatch" else None
+        return Request(
+            query=question.name, seconds=execution.seconds, answer=verdict.state, error=problem
+        )
 
 
 def tasks_per_user(cluster: Cluster, users: int) -> int | None:

@@ -1,0 +1,81 @@
+"""How far a run's answers were checked, and the evidence where one differs."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from harness.report.document import Block, Heading, Paragraph, Table
+from harness.report.wording import count, listed, value
+from harness.results.model import Measurement, Result
+
+UNCHECKED = "unchecked"
+MEANINGS = {
+    "mismatch": "wrong",
+    "failed": "failed",
+    "disputed": "disputed",
+    "consistent": "only consistent across layouts",
+    UNCHECKED: "not checked, with nothing to compare",
+}
+
+
+def state(result: Result, cell: Measurement) -> str:
+    """An answer with no reference and no other layout beside it has agreed with nothing."""
+    is_alone = not any(
+        other.query == cell.query and other.label != cell.label and other.answer != "failed"
+        for other in result.measurements
+    )
+    is_checked = result.dataset.table and cell.layout != result.base
+    return UNCHECKED if cell.answer == "consistent" and is_alone and not is_checked else cell.answer
+
+
+def summary(result: Result) -> str:
+    states = Counter(state(result, cell) for cell in result.measurements)
+    total = len(result.measurements)
+    if total and states["verified"] == total:
+        return f"Every answer was verified against DuckDB ({count(total, 'cell')})."
+    is_whole = not any(query.unverified for query in result.queries)
+    if total and states["consistent"] == total and result.dataset.table and is_whole:
+        return f"Every answer agrees with the table's own ({count(total, 'cell')})."
+    rest = [f"{states[name]} {meaning}" for name, meaning in MEANINGS.items() if states[name]]
+    verified = f"{states['verified']} verified"
+    return f"The answers are not all verified: {listed([verified, *rest])}."
+
+
+def problem(cell: Measurement) -> str:
+    settings = " ".join(f"SET {name}={setting};" for name, setting in cell.cure.items())
+    cure = f" This is a fault of Hive: it gives the right answer after {settings}"
+    return (cell.error or "") + (cure if settings else "")
+
+
+def blocks(result: Result) -> Iterator[Block]:
+    found = list(_findings(result))
+    if found:
+        yield Heading("Answers that are not verified")
+        yield from found
+
+
+def _findings(result: Result) -> Iterator[Block]:
+    for query in result.queries:
+        cells = [cell for cell in result.measurements if cell.query == query.name]
+        if query.unverified and any(cell.answer == "consistent" for cell in cells):
+            yield Paragraph(f"{query.name} cannot be verified because of {query.unverified}.")
+        differing = [cell for cell in cells if cell.difference]
+        alike: dict[str, list[Measurement]] = {}
+        for cell in differing:
+            alike.setdefault(f"{cell.answer}{cell.difference}{cell.cure}", []).append(cell)
+        for group in alike.values():
+            yield from _difference(group, query.columns, len(result.run.engines) > 1)
+
+
+def _difference(cells: list[Measurement], columns: list[str], by_engine: bool) -> Iterator[Block]:
+    cell = cells[0]
+    assert cell.difference
+    where = listed(f"{x.label} ({x.engine})" if by_engine else x.label for x in cells)
+    text = f"{cell.query} on {where}: {cell.answer}. {problem(cell)}"
+    if cell.answer == "disputed":
+        text += " All of the engine's answers agree, so the reference may be the wrong one."
+    yield Paragraph(text)
+    sides = (("the engine", cell.difference.found), ("the reference", cell.difference.expected))
+    rows = [[side, *map(value, row)] for side, listing in sides for row in listing]
+    if width := max(map(len, rows), default=0):
+        names = [*columns, *(f"Column {n}" for n in range(len(columns) + 1, width))]
+        yield Table(["From", *names][:width], [row + [""] * (width - len(row)) for row in rows])

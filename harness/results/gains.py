@@ -1,0 +1,56 @@
+"""What each step from `text` to `partitioned` saves a query, by its cause."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from harness.results import statistics
+from harness.results.model import Measurement, Result
+from harness.results.ranking import Contest
+
+UNPARTITIONED, PARTITIONED = "parquet", "partitioned"
+# Each standard layout differs from the one before it in one thing.
+STEPS = {"compaction": ("text", "compacted"), "format": ("compacted", UNPARTITIONED)}
+
+
+@dataclass(frozen=True)
+class Step:
+    cause: str
+    before: Measurement
+    after: Measurement
+
+    @property
+    def saved(self) -> float:
+        return self.before.median - self.after.median
+
+    @property
+    def is_called(self) -> bool:
+        return statistics.differ(self.before.seconds, self.after.seconds)
+
+
+def steps(result: Result, contest: Contest) -> Iterator[Step]:
+    for cause, layouts in STEPS.items():
+        before, after = map(contest.ranked_layout, layouts)
+        if before and after:
+            yield Step(cause, before, after)
+    before, after = map(contest.ranked_layout, (UNPARTITIONED, PARTITIONED))
+    if before and after:
+        yield from _partitioning(result, before, after)
+
+
+def _partitioning(result: Result, before: Measurement, after: Measurement) -> Iterator[Step]:
+    flat, partitioned = (
+        next(x for x in result.layouts if x.label == cell.label) for cell in (before, after)
+    )
+    files_read = after.counted[0].files_read
+    prunes = files_read is not None and files_read < partitioned.files
+    between = next((x for x in result.unpruned if x.cell == after.cell and x.is_timed), None)
+    if between and statistics.far_apart(between.bytes_read or 0, after.bytes_read or 0):
+        yield Step("stored key", before, between)
+        yield Step("pruning", between, after)
+        return
+    words = re.findall(r"\w+", result.query(after.query).sql.lower())
+    keys = partitioned.definition.get("partition_by", [])
+    was_computed = any(key in words and f"AS `{key}`" in flat.ddl for key in keys)
+    causes = [name for name, holds in (("pruning", prunes), ("stored key", was_computed)) if holds]
+    yield Step(" and ".join(causes) or "partitioning", before, after)

@@ -1,0 +1,186 @@
+"""Whether an answer is one of the right answers to a query.
+
+Most answers equal the reference's own. Only for one that does not is the reference asked what else
+would be right.
+"""
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from sqlglot import exp
+
+from harness.verify import choices, dialect, order, shapes
+from harness.verify.answers import Answer, Difference, Expected, Fetch, Tie, unmatched
+from harness.verify.choices import Clock
+from harness.verify.numbering import Numbering
+from harness.verify.order import Keyed
+from harness.verify.ranked import UntrackedError
+from harness.verify.reference import UNANSWERABLE
+from harness.verify.values import Row, span
+
+TIE_BREAKS_TRIED = 8
+
+
+@dataclass(frozen=True)
+class Outcome:
+    difference: Difference | None = None
+    unchecked: str | None = None  # a choice that kept a part of the answer from being compared
+
+
+@dataclass
+class Check:
+    query: exp.Expr | None  # None, if it cannot be parsed
+    columns: list[str]
+    rows: list[Row]  # one right answer
+    _passed: dict[int, Outcome] = field(default_factory=dict)
+    _variants: dict[exp.Expr, Expected] = field(default_factory=dict)
+
+    def outcome(self, answer: list[Row], fetch: Fetch, clock: Callable[[], Clock]) -> Outcome:
+        if answer == self.rows:
+            return Outcome()
+        if known := self._passed.get(digest := hash(tuple(map(repr, answer)))):
+            return known
+        is_sorted = self.query is not None and dialect.sort_keys(self.query)
+        ties = (
+            [Tie([row], 1) for row in self.rows] if is_sorted else [Tie(self.rows, len(self.rows))]
+        )
+        outcome = Outcome(Expected(ties).difference(answer))
+        if outcome.difference and self.query is not None:
+            try:
+                outcome = self._with_choices(self.query, answer, fetch, clock)
+            except UNANSWERABLE:
+                outcome = self._roughly(self.query, answer)
+        if not outcome.difference:
+            self._passed[digest] = outcome
+        return outcome
+
+    def _with_choices(
+        self, query: exp.Expr, answer: list[Row], fetch: Fetch, clock: Callable[[], Clock]
+    ) -> Outcome:
+        in_order = choices.list_sorter(query, self.columns)
+        answer = list(map(in_order, answer))
+
+        def fetch_in_order(variant: exp.Expr) -> Answer:
+            found = fetch(variant)
+            return replace(found, rows=map(in_order, found.rows))
+
+        if choices.picks_from_list(query):
+            return replace(self._roughly(query, answer), unchecked="an item of a collected list")
+        if choices.chance(query):
+            return self._by_chance(query, answer, fetch_in_order)
+        moments = [choices.at_time(query, x) for x in clock()] if choices.reads_clock(query) else []
+        difference = self._difference(moments or [query], answer, fetch_in_order)
+        if difference and choices.tie_breaks(query):
+            return self._with_ties((moments or [query])[-1], answer, fetch_in_order, difference)
+        return Outcome(difference)
+
+    def _difference(
+        self, queries: list[exp.Expr], answer: list[Row], fetch: Fetch
+    ) -> Difference | None:
+        """An answer may equal that of any of the queries, or lie between theirs."""
+        difference = None
+        for query in queries:
+            if not (difference := self._from_one(query, answer, fetch)):
+                return None
+        variants = [*queries, *(each for query in queries for each in choices.extremes(query))]
+        if len(variants) > 1:
+            expected = [self._expected(each, fetch) for each in variants]
+            if any(not each.difference(answer) for each in [*expected, _spanning(expected)]):
+                return None
+            if queries[0].args.get("limit") and shapes.calls(
+                queries[0], "rand"
+            ):  # any rows will do
+                whole = [x.copy() for x in variants]
+                for each in whole:
+                    shapes.drop_limit(each)
+                allowed = _spanning([self._expected(each, fetch) for each in whole]).rows
+                return Expected([Tie(allowed, len(self.rows))]).difference(answer)
+        return difference
+
+    def _from_one(self, query: exp.Expr, answer: list[Row], fetch: Fetch) -> Difference | None:
+        expected = self._expected(query, fetch)
+        if (difference := expected.difference(answer)) and len(answer) == len(expected.rows):
+            expected = order.with_tied_rows(expected, query, answer, self.columns, fetch)
+            return expected.difference(answer)
+        return difference
+
+    def _expected(self, query: exp.Expr, fetch: Fetch) -> Expected:
+        if query not in self._variants:
+            self._variants[query] = Keyed(query).expected(fetch)
+        return self._variants[query]
+
+    def _with_ties(
+        self, query: exp.Expr, answer: list[Row], fetch: Fetch, difference: Difference
+    ) -> Outcome:
+        with suppress(UntrackedError, *UNANSWERABLE):
+            return Outcome(Numbering(query, fetch).difference(answer, self.rows))
+        variants = [choices.with_ties_broken(query, seed) for seed in range(TIE_BREAKS_TRIED)]
+        if any(not self._from_one(each, answer, fetch) for each in variants):
+            return Outcome()
+        samples = [self._expected(each, fetch).rows for each in (query, *variants)]
+        if not (varying := _varying(samples)):
+            return Outcome(difference)
+        unchecked = "the order of tied rows"
+        if len(set(map(len, samples))) > 1:
+            return Outcome(None, unchecked)
+        found, fixed = (_without(varying, rows) for rows in (answer, samples[0]))
+        return Outcome(Expected.in_any_order(fixed).difference(found), unchecked)
+
+    def _by_chance(self, query: exp.Expr, answer: list[Row], fetch: Fetch) -> Outcome:
+        """A sample's rows must be rows of the whole. Of anything else, nothing can be told."""
+        if (whole := choices.unsampled(query)) is None:
+            return Outcome(None, "rows that are picked by chance")
+        for name in ("order", "sort", "cluster"):
+            whole.set(name, None)
+        whole.set("limit", exp.Limit(expression=exp.Literal.number(len(answer))))
+        found = order.with_tied_rows(
+            Expected([Tie([], len(answer))]), whole, answer, self.columns, fetch
+        )
+        return Outcome(found.difference(answer))
+
+    def _roughly(self, query: exp.Expr, answer: list[Row]) -> Outcome:
+        """For where the reference cannot say what else is right."""
+        difference = Expected.in_any_order(self.rows).difference(answer)
+        has_choice = (
+            query.args.get("limit") or choices.tie_breaks(query) or choices.picks_from_list(query)
+        )
+        if difference and not (has_choice and len(answer) == len(self.rows)):
+            return Outcome(difference)
+        return Outcome(None, "the order of tied rows")
+
+
+def _varying(samples: Sequence[list[Row]]) -> set[int]:
+    """The columns whose values differ between the samples."""
+    width = max((len(rows[0]) for rows in samples if rows), default=0)
+    columns = ([[(row[at],) for row in rows] for rows in samples] for at in range(width))
+    return {
+        at
+        for at, (first, *rest) in enumerate(columns)
+        if any(any(unmatched(x, first)) for x in rest)
+    }
+
+
+def _without(columns: set[int], rows: Sequence[Row]) -> list[Row]:
+    return [tuple(value for at, value in enumerate(row) if at not in columns) for row in rows]
+
+
+def _spanning(variants: list[Expected]) -> Expected:
+    """With each value anywhere between those that the variants give the same row."""
+    if len({len(each.rows) for each in variants}) > 1:
+        return variants[0]
+    if any([x.key for x in each.ties] != [x.key for x in variants[0].ties] for each in variants):
+        variants = [Expected.in_any_order(each.rows) for each in variants]
+    varying = _varying([each.rows for each in variants])
+
+    def fixed_part(row: Row) -> tuple[str, Any]:
+        return repr(
+            [f"{x:.8g}" if isinstance(x, float) else x for x in _without(varying, [row])[0]]
+        ), repr(row)
+
+    ties = []
+    for alike in zip(*(each.ties for each in variants), strict=True):
+        rows = zip(*(sorted(tie.rows, key=fixed_part) for tie in alike), strict=True)
+        ties.append(replace(alike[0], rows=list(map(span, rows))))
+    return Expected(ties)

@@ -1,0 +1,254 @@
+"""Where SQL leaves a choice to the engine, and copies of a query that choose in other ways."""
+
+from collections.abc import Callable, Iterator
+from datetime import datetime
+from itertools import product
+
+from sqlglot import exp
+
+from harness.verify import dialect, shapes
+from harness.verify.dialect import called
+from harness.verify.values import Row
+
+BY_POSITION = ("row_number", "ntile", "lag", "lead", "first_value", "last_value")
+COLLECTORS = ("collect_list", "collect_set")
+ROUNDINGS = ("round", "bround", "ceil", "ceiling", "format_number")
+SUMS = ("sum", "avg", "stddev", "stddev_pop", "stddev_samp", "variance", "var_pop", "var_samp")
+USUAL_BINS = 10_000
+
+Clock = tuple[datetime, datetime]  # the server's, before and after a query
+
+
+def tie_breaks(query: exp.Expr) -> list[exp.Expr]:
+    """The windows and the inner LIMITs whose result depends on the order of tied rows."""
+
+    def depends(node: exp.Expr) -> bool:
+        if isinstance(node, exp.Window) and node.arg_key != "windows":
+            counts_rows = any(x.text("kind").lower() == "rows" for x in _frames(node))
+            return counts_rows or bool(shapes.calls(node.this, *BY_POSITION, *COLLECTORS))
+        return node is not query and isinstance(node, exp.Select) and bool(node.args.get("limit"))
+
+    return list(filter(depends, query.walk()))
+
+
+def with_ties_broken(query: exp.Expr, seed: int) -> exp.Expr:
+    """Two seeds in a row give opposite orders."""
+    query = query.copy()
+    for place in tie_breaks(query):
+        select = place if isinstance(place, exp.Select) else place.find_ancestor(exp.Select)
+        assert select
+        if isinstance(place, exp.Window):
+            spell_out(place)
+            keys = list(place.args["order"].expressions) if place.args.get("order") else []
+        else:
+            keys = dialect.sort_keys(place)
+        parts = [exp.Literal.number(seed // 2), *_identity(select, place)]
+        key = exp.Ordered(this=exp.Anonymous(this="tie_break", expressions=parts), desc=seed % 2)
+        if isinstance(place, exp.Window) and not keys and not place.args.get("spec"):
+            place.set("spec", None if called(place.this) in BY_POSITION[:4] else _whole_frame())
+        place.set("order", exp.Order(expressions=[*keys, key]))
+        for name in ("sort", "cluster", "distribute") if place is select else ():
+            place.set(name, None)
+    return query
+
+
+def spell_out(window: exp.Expr) -> None:
+    """Put the definition of a named window in the place of its name."""
+    select = window.find_ancestor(exp.Select)
+    named = {x.name.lower(): x for x in (select and select.args.get("windows")) or []}
+    while base := named.get(window.text("alias").lower()):
+        parts = base.copy().args
+        window.set("alias", parts.get("alias"))
+        for name in ("partition_by", "order", "spec"):
+            window.set(name, window.args.get(name) or parts.get(name))
+
+
+def reads_clock(query: exp.Expr) -> bool:
+    return any(map(_is_clock, query.walk()))
+
+
+def at_time(query: exp.Expr, moment: datetime) -> exp.Expr:
+    def fixed(node: exp.Expr) -> exp.Expr:
+        if not _is_clock(node):
+            return node
+        now = exp.cast(exp.Literal.string(str(moment)), "timestamp")
+        if called(node) == "unix_timestamp":
+            return exp.Anonymous(this="unix_timestamp", expressions=[now])
+        return exp.cast(now, "date") if called(node) == "current_date" else now
+
+    return query.transform(fixed)
+
+
+def extremes(query: exp.Expr) -> Iterator[exp.Expr]:
+    """Copies with each value that is not exact at its least or its most. None, if all are exact."""
+    count = len(_inexact(query))
+    # Each one alone against the rest too, for a difference or a ratio of two.
+    patterns = [[sign] * count for sign in (-1, 1)] + [
+        [sign if at == one else -sign for at in range(count)]
+        for one, sign in product(range(count if 1 < count <= 4 else 0), (-1, 1))
+    ]
+    for signs in dict.fromkeys(map(tuple, patterns if count else [])):
+        copy = query.copy()
+        for node, sign in reversed(list(zip(_inexact(copy), signs, strict=True))):
+            node.replace(_pushed(node.copy(), sign))
+        yield copy
+
+
+def chance(query: exp.Expr) -> list[exp.Expr]:
+    """The calls of rand() and the samples that decide which rows there are."""
+    shown = [id(each) for each in _inexact(query)]
+    sorting = [id(x) for key in dialect.sort_keys(query) for x in key.walk()]
+    random = [*shapes.calls(query, "rand", "uuid"), *query.find_all(exp.TableSample)]
+    return [
+        node
+        for node in random
+        if id(node) not in shown + sorting and not node.find_ancestor(exp.Distribute, exp.Sort)
+    ]
+
+
+def unsampled(query: exp.Expr) -> exp.Expr | None:
+    """The query over all rows, if its answer is just some of those."""
+    query = query.copy()
+    where = query.args.get("where")
+    for node in chance(query):
+        test = (
+            next((x for x in shapes.conjuncts(where.this) if node in x.walk()), None)
+            if where
+            else None
+        )
+        if node.find_ancestor(exp.Select) is not query or not shapes.is_row_by_row(query):
+            return None
+        if isinstance(node, exp.TableSample):
+            node.pop()
+        elif test:
+            test.replace(exp.true())
+        else:
+            return None
+    return query
+
+
+def list_sorter(query: exp.Expr, columns: list[str]) -> Callable[[Row], Row]:
+    """Puts the lists that collect_list and collect_set made into one order."""
+    separators = {}
+    for at, item in enumerate(shapes.items(query, columns)):
+        if (found := _collected(item, query)) is not None:
+            separators[at] = found
+
+    def in_order(at: int, value: object) -> object:
+        if at in separators and isinstance(value, tuple):
+            return tuple(sorted(value, key=repr))
+        if at in separators and isinstance(value, str):
+            sign = separators[at]
+            return sign.join(sorted(value.split(sign) if sign else value))
+        return value
+
+    return lambda row: tuple(map(in_order, range(len(row)), row)) if separators else row
+
+
+def picks_from_list(query: exp.Expr) -> bool:
+    """Whether it takes an item by its place in a collected list, which has no fixed order."""
+    takers = [*query.find_all(exp.Bracket), *shapes.calls(query, "posexplode")]
+    pairs = ((x.this if isinstance(x, exp.Bracket) else x.expressions[0], x) for x in takers)
+    return any(_collected(item, x.find_ancestor(exp.Select)) is not None for item, x in pairs)
+
+
+def _collected(item: exp.Expr, select: exp.Expr | None) -> str | None:
+    """For a list in no fixed order, the text that joins its items, if any does."""
+    if called(item.this if isinstance(item, exp.Window) else item) in COLLECTORS:
+        return ""
+    if called(item) == "concat_ws" and len(item.expressions) == 2:
+        separator, listing = item.expressions
+        return separator.name if _collected(listing, select) is not None else None
+    if called(item) in ("map_keys", "map_values"):
+        return ""
+    if isinstance(item, exp.Column) and select:
+        for inner in select.root().find_all(exp.Alias):
+            owner = inner.parent
+            if inner.alias.lower() == item.name.lower() and not _is_within(item, inner):
+                return None if isinstance(inner.this, exp.Column) else _collected(inner.this, owner)
+    return None
+
+
+def _is_within(node: exp.Expr, other: exp.Expr) -> bool:
+    return any(each is node for each in other.walk())
+
+
+def _inexact(query: exp.Expr) -> list[exp.Expr]:
+    def is_inexact(node: exp.Expr) -> bool:
+        if called(node) == "rand":  # only a value that is shown, and chooses nothing
+            return shapes.is_row_by_row(query) and any(
+                _is_within(node, x) for x in query.expressions
+            )
+        if not shapes.is_aggregate(node) or isinstance(node.parent, exp.Filter):
+            return False
+        return called(node) == "percentile_approx" or (called(node) in SUMS and _is_rounded(node))
+
+    return list(filter(is_inexact, query.walk()))
+
+
+def _is_rounded(node: exp.Expr) -> bool:
+    """Then the last digit of a sum of doubles, which depends on the rows' order, can show."""
+    parent = node.parent
+    if not parent or isinstance(parent, exp.Select):
+        return False
+    return (
+        called(parent) in ROUNDINGS
+        or isinstance(parent, exp.Cast | exp.Floor)
+        or _is_rounded(parent)
+    )
+
+
+def _pushed(node: exp.Expr, sign: int) -> exp.Expr:
+    if called(node) == "rand":
+        return dialect.parse("0e0" if sign < 0 else "0.9999999999999999e0")
+    if called(node) in SUMS:
+        return exp.Anonymous(this="nudge", expressions=[node, exp.Literal.number(sign)])
+    value, share, *bins = map(dialect.write, node.expressions)
+    if called(node.expressions[1]) == "array":
+        parts = [
+            f"percentile_approx({', '.join([value, dialect.write(x), *bins])})"
+            for x in node.expressions[1].expressions
+        ]
+        return exp.Anonymous(
+            this="array", expressions=[_pushed(dialect.parse(x), sign) for x in parts]
+        )
+    # With more values than bins, Hive merges neighbours: a few bins off, by rank and by width.
+    count = bins[0] if bins else USUAL_BINS
+    shifted = f"least(greatest({share} + {sign} * (0.001e0 + 3e0 / {count}), 1e-9), 1e0 - 1e-9)"
+    slack = f"{sign} * 2e0 * (max({value}) - min({value})) / {count}"
+    low, high = f"min({value})", f"max({value})"
+    rough = f"percentile_approx({value}, {shifted}, {count}) + {slack}"
+    return dialect.parse(
+        f"if(count(DISTINCT {value}) > {count}, least(greatest({rough}, {low}), {high}), {dialect.write(node)})"
+    )
+
+
+def _is_clock(node: exp.Expr) -> bool:
+    name = called(node)
+    is_bare = name == "unix_timestamp" and not node.expressions
+    return is_bare or name in ("current_date", "current_timestamp")
+
+
+def _frames(window: exp.Expr) -> list[exp.Expr]:
+    select = window.find_ancestor(exp.Select)
+    named = select.args.get("windows") or [] if select and window.args.get("alias") else []
+    frames = [x.args["spec"] for x in [window, *named] if x.args.get("spec")]
+    return [x for x in frames if {x.text("start").upper(), x.text("end").upper()} != {"UNBOUNDED"}]
+
+
+def _whole_frame() -> exp.Expr:
+    sides = {"start_side": "PRECEDING", "end_side": "FOLLOWING"}
+    return exp.WindowSpec(kind="ROWS", start="UNBOUNDED", end="UNBOUNDED", **sides)
+
+
+def _identity(select: exp.Expr, place: exp.Expr) -> list[exp.Expr]:
+    """What tells the select's rows apart."""
+    if group := select.args.get("group"):
+        return [
+            x.copy()
+            for key in group.expressions
+            for x in (key.expressions if isinstance(key, exp.Rollup | exp.Cube) else [key])
+        ]
+    if select.args.get("distinct") and place is select and not select.is_star:
+        return [each.unalias().copy() for each in select.expressions]
+    return [exp.Star()]

@@ -1,0 +1,77 @@
+"""Reading and writing HiveQL."""
+
+from typing import Any
+
+import sqlglot
+from sqlglot import TokenType, exp
+from sqlglot.dialects.hive import Hive
+from sqlglot.generators.hive import HiveGenerator
+from sqlglot.parsers.hive import HiveParser
+
+
+class Hive4(Hive):
+    # Since Hive 3.1, NULL sorts last going up and first going down. sqlglot has the older rule.
+    NULL_ORDERING = "nulls_are_large"
+
+
+class Verbatim(Hive4):
+    """Keeps each call under its own name, where sqlglot would put one of a similar meaning."""
+
+    class Parser(HiveParser):
+        FUNCTIONS = {}
+        ARRAY_CONSTRUCTORS = {}
+        FUNCTION_PARSERS = {
+            name: HiveParser.FUNCTION_PARSERS[name]
+            for name in ("CAST", "EXTRACT", "TRIM", "FLOOR")  # they take keywords
+        }
+        NO_PAREN_FUNCTION_PARSERS = {
+            name: HiveParser.NO_PAREN_FUNCTION_PARSERS[name] for name in ("CASE", "TRANSFORM")
+        }
+        FUNC_TOKENS = HiveParser.FUNC_TOKENS | {TokenType.CURRENT_DATE}
+
+        def _parse_types(self, *args: Any, **options: Any) -> exp.Expr | None:
+            return super()._parse_types(*args, **options | {"schema": True})  # keeps VARCHAR(n)
+
+    class Generator(HiveGenerator):
+        # Those left out work around what older versions of Hive lack.
+        TRANSFORMS = {
+            kind: spelling
+            for kind, spelling in HiveGenerator.TRANSFORMS.items()
+            if kind not in (exp.Select, exp.Table)
+        }
+
+        def datatype_sql(self, expression: exp.DataType) -> str:
+            if expression.is_type("varchar", "char") and expression.expressions:
+                return f"{expression.this.value}({self.expressions(expression, flat=True)})"
+            return super().datatype_sql(expression)
+
+
+def parse(hiveql: str) -> exp.Expr:
+    return sqlglot.parse_one(hiveql, Verbatim)
+
+
+def write(query: exp.Expr) -> str:
+    return query.sql(Verbatim, identify=True, comments=False)
+
+
+def called(node: exp.Expr | None) -> str:
+    """The name of the function that the node calls, or nothing."""
+    if isinstance(node, exp.Anonymous):
+        return node.name.lower()
+    clocks = {exp.CurrentDate: "current_date", exp.CurrentTimestamp: "current_timestamp"}
+    return clocks.get(type(node), "")  # type: ignore[arg-type]
+
+
+def sort_keys(query: exp.Expr) -> list[exp.Expr]:
+    """SORT BY and CLUSTER BY order each reducer's rows. Under a LIMIT, one reducer ends the work."""
+    clauses = ("order", "sort", "cluster") if query.args.get("limit") else ("order",)
+    keys = [key for name in clauses if query.args.get(name) for key in query.args[name].expressions]
+    return [key if isinstance(key, exp.Ordered) else exp.Ordered(this=key.copy()) for key in keys]
+
+
+def to_spark(hiveql: str) -> str:
+    """Spark reads nearly all of HiveQL, so what sqlglot cannot parse goes as it is."""
+    try:
+        return sqlglot.parse_one(hiveql, Hive4).sql("spark2", comments=False)
+    except sqlglot.errors.SqlglotError:
+        return hiveql

@@ -1,0 +1,144 @@
+"""The right answers to a query that numbers tied rows, and keeps some by their number.
+
+With rank() in the place of row_number(), the query gives every row that could be kept. An answer
+is right if it takes from each set of tied rows as many as that set has numbers that are kept.
+"""
+
+import math
+from bisect import bisect_right
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import accumulate
+
+from sqlglot import exp
+
+from harness.verify.answers import Difference, Fetch
+from harness.verify.order import Keyed
+from harness.verify.ranked import ADDED, Rewrite
+from harness.verify.values import Between, Row, is_loose, is_number, same
+
+NEAR = 1e-6  # wider than any tolerance, for finding candidates
+
+
+@dataclass(frozen=True)
+class Option:
+    tie: int
+    rank: int  # in the query's ORDER BY
+    row: Row
+
+
+class Numbering:
+    def __init__(self, query: exp.Expr, fetch: Fetch) -> None:
+        rewrite = Rewrite(query.copy())
+        keyed = Keyed(rewrite.query, rewrite.usable_keys)
+        fetched = fetch(keyed.query)
+        names = [name.lower() for name in fetched.columns]
+        added = [names.index(name) for name in ADDED]
+        self._limit, self._options = rewrite.limit, Counter[Option]()
+        self._places: dict[int, range] = {}  # the numbers that are kept, for each tie
+        self._peers: dict[int, int] = {}
+        shown = [name for name in names if name not in ADDED]
+        self._shown = shown.index(rewrite.name) if rewrite.name in shown else None
+        rank, last_key = 0, None
+        for key, whole in keyed.rows(replace(fetched, rows=fetched.whole())):
+            rank, last_key = rank + (not same(key, last_key)), key
+            tie, first, peers = (whole[at] for at in added)
+            self._peers[tie], end = peers, int(min(first + peers - 1, rewrite.high))
+            self._places[tie] = places = range(max(first, rewrite.low), end + 1)
+            row = [value for at, value in enumerate(whole) if at not in added]
+            if self._shown is not None:
+                row[self._shown] = Between(places.start, end)
+            self._options[Option(tie, rank, tuple(row))] += 1
+
+    def difference(self, answer: Sequence[Row], one_right: Sequence[Row]) -> Difference | None:
+        index, counts = _Index(list(self._options)), Counter(answer)
+        matches = {row: index.matches(row) for row in counts}
+        if strays := [row for row in counts if not matches[row]]:
+            return replace(
+                Difference.between(strays, [], len(strays)), expected=list(one_right[:10])
+            )
+        reached: float = 0
+        for row in answer:
+            ranks = (each.rank for each in matches[row] if each.rank >= reached)
+            reached = min(ranks, default=math.inf)
+        is_cut = len(answer) == self._limit
+        if (
+            reached < math.inf
+            and len(answer) <= (math.inf if self._limit is None else self._limit)
+            and self._numbers_fit(answer)
+            and self._counts_fit(counts, matches, reached if is_cut else math.inf)
+        ):
+            return None
+        return Difference.between(answer, one_right, len(one_right))
+
+    def _numbers_fit(self, answer: Sequence[Row]) -> bool:
+        if self._shown is None:
+            return True
+        offered = Counter(number for places in self._places.values() for number in places)
+        return Counter(row[self._shown] for row in answer) <= offered
+
+    def _counts_fit(
+        self, counts: Counter[Row], matches: dict[Row, list[Option]], cut: float
+    ) -> bool:
+        """A number that went to a row which a later filter or the LIMIT drops is not missed."""
+        kept = Counter[int]()
+        for option, count in self._options.items():
+            kept[option.tie] += count if option.rank < cut else 0
+        most = {tie: len(places) for tie, places in self._places.items()}
+        least = {tie: max(0, most[tie] - (self._peers[tie] - kept[tie])) for tie in most}
+        # If all rows can be placed, and all demands can be met, then both can be done at once.
+        before = {row: [x for x in options if x.rank < cut] for row, options in matches.items()}
+        all_placed = self._flow(counts, matches, most) == counts.total()
+        return all_placed and self._flow(counts, before, least) == sum(least.values())
+
+    def _flow(
+        self, counts: Counter[Row], matches: dict[Row, list[Option]], room: dict[int, int]
+    ) -> int:
+        from scipy.sparse import csr_array  # slow to import
+        from scipy.sparse.csgraph import maximum_flow
+
+        edges: list[tuple[object, object, int]] = [("start", row, n) for row, n in counts.items()]
+        edges += [(row, each, counts[row]) for row in counts for each in matches[row]]
+        edges += [(each, each.tie, count) for each, count in self._options.items()]
+        edges += [(tie, "end", count) for tie, count in room.items()]
+        nodes: dict[object, int] = {"start": 0, "end": 1}
+        tails, heads = ([nodes.setdefault(x[side], len(nodes)) for x in edges] for side in (0, 1))
+        sizes = [edge[2] for edge in edges]
+        graph = csr_array((sizes, (tails, heads)), shape=(len(nodes), len(nodes)), dtype="int32")
+        return int(maximum_flow(graph, 0, 1).flow_value)
+
+
+class _Index:
+    """Finds the options that a row can be, without trying each."""
+
+    def __init__(self, options: list[Option]) -> None:
+        self._loose = sorted({at for x in options for at, v in enumerate(x.row) if is_loose(v)})
+        self._buckets = defaultdict(list)
+        for option in sorted(options, key=lambda each: self._range(each.row)):
+            self._buckets[self._exact(option.row)].append(option)
+        self._reach = {
+            key: list(accumulate((self._range(x.row)[1] for x in bucket), max))
+            for key, bucket in self._buckets.items()
+        }
+
+    def matches(self, row: Row) -> list[Option]:
+        return [each for each in self._near(row) if same(row, each.row)]
+
+    def _near(self, row: Row) -> Iterator[Option]:
+        key, (low, high) = self._exact(row), self._range(row)
+        bucket = self._buckets.get(key, [])
+        at = bisect_right(bucket, high, key=lambda each: self._range(each.row)[0])
+        while at and self._reach[key][at - 1] >= low:
+            at -= 1
+            yield bucket[at]
+
+    def _exact(self, row: Row) -> Row:
+        return tuple(value for at, value in enumerate(row) if at not in self._loose)
+
+    def _range(self, row: Row) -> tuple[float, float]:
+        value = row[self._loose[0]] if self._loose else 0
+        if isinstance(value, Between):
+            return value.low, value.high
+        number = float(value) if is_number(value) else 0
+        return number - NEAR * (1 + abs(number)), number + NEAR * (1 + abs(number))

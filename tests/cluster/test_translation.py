@@ -1,0 +1,90 @@
+"""The proof of each entry in the translation's table: the real Hive gives the same values."""
+
+import duckdb
+import pytest
+
+from harness.cluster import lock
+from harness.ingest.dataset import Source
+from harness.ingest.prepared import prepare
+from harness.layouts import session, store
+from harness.verify.answers import Expected
+from harness.verify.judge import CAREFUL
+from harness.verify.reference import ask_hive
+from harness.verify.values import same
+from harness.workload import catalog
+from harness.workload.sql import retarget
+from verify import proof
+
+PER_QUERY = 60
+
+
+@pytest.fixture(scope="module")
+def engines(cluster, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("proof")
+    dataset, file = proof.dataset(folder)
+    source = Source(catalog.find(str(dataset)), file, "small")
+    # Hive's plain code is the measure: its vectorised code has faults that the harness must find.
+    settings = CAREFUL | {"hive.fetch.task.conversion": "more"}
+    with lock.exclusive("test"), prepare(source, folder, 0) as prepared:
+        with store.opened(cluster, prepared) as stored:
+            stored.load(["text"])
+        with session.connect(cluster.hive, settings) as hive:
+            yield hive, prepared.reference
+
+
+def in_hive(hive, sql):
+    return ask_hive(hive, retarget(sql, "proof", "proof__text")).whole()
+
+
+def by_row(reference, expression):
+    """Without the rows whose values the translation refuses."""
+    query = f"SELECT id, {expression} FROM proof"
+    try:
+        return dict(reference.answer(query).rows)
+    except duckdb.InvalidInputException:
+        found = {}
+        for number in range(proof.ROWS):
+            try:
+                found |= reference.answer(f"{query} WHERE id = {number}").rows
+            except duckdb.InvalidInputException as error:
+                assert "Invalid Input Error" in str(error)
+        return found
+
+
+def disagreements(hive, expressions, query, reference_values):
+    for start in range(0, len(expressions), PER_QUERY):
+        batch = expressions[start : start + PER_QUERY]
+        rows = in_hive(hive, query.format(", ".join(batch)))
+        for at, expression in enumerate(batch, 1):
+            expected = reference_values(expression)
+            assert len(expected) > len(rows) / 2, expression
+            for row in rows:
+                if row[0] in expected and not same(row[at], expected[row[0]]):
+                    yield expression, row[0], row[at], expected[row[0]]
+
+
+@pytest.mark.parametrize("kind", [*proof.SCALARS, "windows"])
+def test_expressions_have_hives_values(engines, kind):
+    hive, reference = engines
+    expressions, query = proof.SCALARS.get(kind, proof.WINDOWS), "SELECT id, {} FROM proof"
+    assert not list(disagreements(hive, expressions, query, lambda x: by_row(reference, x)))
+
+
+def test_aggregates_have_hives_values(engines):
+    """In groups of many rows, of one row, and of NULL alone."""
+    hive, reference = engines
+    query = f"SELECT {proof.GROUP}, {{}} FROM proof GROUP BY {proof.GROUP}"
+
+    def by_group(expression):
+        return dict(reference.answer(query.format(expression)).rows)
+
+    assert not list(disagreements(hive, proof.AGGREGATES, query, by_group))
+
+
+@pytest.mark.parametrize("sql", proof.QUERIES, ids=range(len(proof.QUERIES)))
+def test_clauses_give_hives_rows(engines, sql):
+    hive, reference = engines
+    with hive.changed({"hive.cbo.enable": "true"}):  # which subqueries and set operations need
+        rows = in_hive(hive, sql)
+    assert rows
+    assert Expected.in_any_order(reference.answer(sql).whole()).difference(rows) is None

@@ -1,0 +1,146 @@
+"""Where SQL leaves a choice, every right answer passes and a wrong one does not."""
+
+from datetime import datetime, timedelta
+
+import pytest
+
+from harness.ingest.dataset import Source
+from harness.ingest.prepared import prepare
+from harness.verify import dialect
+from harness.verify.check import Check
+from harness.workload import catalog
+from support import workload
+
+NOW = datetime(2024, 3, 2, 0, 0, 0, 500_000)
+ROWS = "who,team,score,share\na,x,3,0.1\nb,x,2,0.2\nc,x,2,0.35\nd,y,1,0.5\ne,y,1,0.7\n"
+BY_SCORE = "SELECT who FROM scores ORDER BY score DESC"
+NUMBERED = (
+    "(SELECT *, row_number() OVER (PARTITION BY team ORDER BY score DESC) AS n FROM scores) t"
+)
+
+
+@pytest.fixture(scope="module")
+def reference(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("answers")
+    (folder / "s.csv").write_text(ROWS)
+    numbers = [{"name": "score", "type": "int"}, {"name": "share", "type": "double"}]
+    dataset = workload(folder / "scores", [{"name": "who"}, {"name": "team"}, *numbers])
+    with prepare(Source(catalog.find(str(dataset)), folder / "s.csv", "small"), folder, 0) as read:
+        pass
+    return read.reference  # which must outlast the spool
+
+
+def outcome(reference, sql, answer):
+    found = reference.answer(sql)
+    check = Check(dialect.parse(sql), found.columns, found.whole())
+    return check.outcome(answer, reference.fetch, lambda: (NOW - timedelta(seconds=1), NOW))
+
+
+def verdicts(reference, sql, answers):
+    outcomes = [outcome(reference, sql, answer) for answer in answers]
+    return ["wrong" if x.difference else "unchecked" if x.unchecked else "right" for x in outcomes]
+
+
+@pytest.mark.parametrize(
+    ("sql", "right", "wrong"),
+    [
+        ("SELECT who FROM scores", "abcde edcba", "abcd abcdd abcdef"),
+        (BY_SCORE, "abcde acbed", "bacde abdce"),
+        (f"{BY_SCORE} LIMIT 2", "ab ac", "ad bc abc aa a"),
+        (f"{BY_SCORE} LIMIT 2, 2", "bd cd ce", "ad bc de"),
+        (f"{BY_SCORE}, who LIMIT 2", "ab", "ac"),
+        ("SELECT who FROM scores LIMIT 2", "ab eb", "aa ax"),
+        ("SELECT who FROM scores WHERE team = 'x' LIMIT 2", "ab cb", "ad"),
+        ("SELECT who AS score FROM scores ORDER BY score", "abcde", "dbcae"),
+        ("SELECT who FROM scores ORDER BY 1 DESC", "edcba", "abcde"),
+        ("SELECT who FROM scores SORT BY score DESC LIMIT 2", "ab ac", "ad de"),
+        ("SELECT who FROM scores SORT BY score", "abcde ceabd", "abcd"),
+        ("SELECT who FROM scores GROUP BY who ORDER BY max(score) LIMIT 1", "d e", "a"),
+        ("SELECT who FROM scores ORDER BY rand() LIMIT 2", "ab ed ca", "aa ax a"),
+        ("SELECT who FROM scores WHERE team = 'x' AND rand() < 0.5", "a cb abc", "d aa"),
+        (f"SELECT who FROM {NUMBERED} WHERE n = 1", "ad ea", "bd a ade de"),
+        (f"SELECT who FROM {NUMBERED} WHERE n <= 2", "abde acde", "bcde abcd abcde"),
+        (f"SELECT who FROM {NUMBERED} WHERE n > 1 AND who <> 'd'", "bc bce", "be abc bcd"),
+        (f"SELECT who FROM {NUMBERED} WHERE n = 2 ORDER BY team DESC", "db ec", "bd ea"),
+        (f"SELECT who FROM {NUMBERED} WHERE n < 3 ORDER BY who LIMIT 3", "abd acd", "abc ade abe"),
+        (f"WITH w AS (SELECT who, n FROM {NUMBERED}) SELECT who FROM w WHERE n = 2", "bd ce", "bc"),
+        ("SELECT who FROM scores QUALIFY row_number() OVER (ORDER BY score) = 1", "d e", "b de"),
+        (f"SELECT who FROM ({BY_SCORE} LIMIT 2) t ORDER BY who DESC", "ba ca", "ab cb"),
+        (f"SELECT max(who) FROM {NUMBERED} WHERE n = 1", "d e", ""),
+        (f"SELECT min(who) FROM {NUMBERED} WHERE n = 1", "a", "b"),
+    ],
+)
+def test_order_counts_only_where_the_query_fixes_it(reference, sql, right, wrong):
+    answers = [[(who,) for who in each] for each in right.split() + wrong.split()]
+    expected = ["right"] * len(right.split()) + ["wrong"] * len(wrong.split())
+    assert verdicts(reference, sql, answers) == expected
+
+
+@pytest.mark.parametrize(
+    ("sql", "right", "wrong"),
+    [
+        (
+            f"SELECT who, n FROM {NUMBERED} WHERE team = 'y'",
+            [[("d", 1), ("e", 2)], [("d", 2), ("e", 1)]],
+            [[("d", 1), ("e", 1)], [("d", 1), ("e", 3)]],
+        ),
+        (
+            "SELECT collect_list(score), concat_ws('+', collect_set(team)) FROM scores",
+            [[((1, 2, 3, 2, 1), "y+x")], [((3, 2, 2, 1, 1), "x+y")]],
+            [[((1, 2, 3, 3, 1), "x+y")], [((3, 2, 2, 1, 1), "x")]],
+        ),
+        (
+            "SELECT l FROM (SELECT collect_list(who) AS l FROM scores WHERE team = 'y') t",
+            [[(("d", "e"),)], [(("e", "d"),)]],
+            [[(("d",),)]],
+        ),
+        ("SELECT sort_array(collect_set(team)) FROM scores", [[(("x", "y"),)]], [[(("y", "x"),)]]),
+        ("SELECT percentile_approx(share, 0.5) FROM scores", [[(0.275,)]], [[(0.35,)]]),
+        ("SELECT percentile_approx(share, 0.5, 4) FROM scores", [[(0.3,)], [(0.4,)]], [[(0.8,)]]),
+        (
+            "SELECT who, floor(rand() * 10) FROM scores WHERE team = 'y'",
+            [[("d", 0), ("e", 9)], [("e", 4), ("d", 4)]],
+            [[("d", 0), ("e", 10)], [("d", 1), ("a", 1)]],
+        ),
+        ("SELECT who, rand() FROM scores LIMIT 1", [[("e", 0.3)]], [[("z", 0.3)], [("a", 1.5)]]),
+        ("SELECT current_date", [[("2024-03-01",)], [("2024-03-02",)]], [[("2024-03-03",)]]),
+        (
+            "SELECT current_timestamp()",
+            [[("2024-03-02 00:00:00.100000",)]],
+            [[("2024-03-02 00:00:01",)]],
+        ),
+        # The sum is 0.65 or a hair less, by the order of the rows.
+        (
+            "SELECT round(sum(share), 1) FROM scores WHERE team = 'x'",
+            [[(0.6,)], [(0.7,)]],
+            [[(0.8,)]],
+        ),
+    ],
+)
+def test_a_value_that_is_left_open_has_bounds(reference, sql, right, wrong):
+    assert verdicts(reference, sql, right + wrong) == ["right"] * len(right) + ["wrong"] * len(
+        wrong
+    )
+
+
+def test_columns_that_ties_do_not_decide_are_still_compared(reference):
+    sql = "SELECT who, lag(who) OVER (ORDER BY score) FROM scores WHERE team = 'y'"
+    answers = [[("d", "e"), ("e", None)], [("d", None), ("e", "d")], [("d", None), ("z", "d")]]
+    assert verdicts(reference, sql, answers) == ["right", "right", "wrong"]
+
+
+def test_a_count_of_rows_picked_by_chance_is_not_called_verified(reference):
+    sql = "SELECT count(*) + 0.5 FROM scores WHERE rand() < 0.5"
+    assert verdicts(reference, sql, [[(9,)]]) == ["unchecked"]
+
+
+def test_a_limit_is_checked_without_holding_the_rows_that_tie(reference, monkeypatch):
+    monkeypatch.setattr("harness.verify.answers.ROW_LIMIT", 100)
+    sql = "SELECT who, at FROM scores LATERAL VIEW posexplode(split(space(9999), ' ')) t AS at, x"
+    answers = [[("e", 9999), ("c", 5)], [("e", 10_000), ("c", 5)]]
+    assert verdicts(reference, f"{sql} LIMIT 2", answers) == ["right", "wrong"]
+
+
+def test_sixty_nested_ifs_are_translated(reference):
+    nested = "".join(f"if(score = {n}, {n * n}, " for n in range(60)) + "-1" + ")" * 60
+    assert reference.answer(f"SELECT sum({nested}) FROM scores").whole() == [(19,)]
