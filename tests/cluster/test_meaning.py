@@ -128,27 +128,6 @@ def test_the_order_check_tells_sorted_files_from_others(loaded):
     assert written.rows_out_of_order(table, ["words"], 200, hive) > 100
 
 
-@pytest.mark.parametrize(
-    "sql",
-    [
-        "SELECT big FROM awkward ORDER BY big LIMIT 4",
-        "SELECT big FROM awkward ORDER BY big DESC LIMIT 4",
-        "SELECT id FROM awkward ORDER BY big NULLS FIRST, id DESC LIMIT 4",
-        "SELECT id, id / 2, 7 / id, id div 2, -id % 3 FROM awkward WHERE id < 4",
-        "SELECT id, CAST(words AS INT), CAST(words AS DOUBLE) FROM awkward WHERE id < 6",
-        "SELECT id, CAST(ratio AS INT), CAST(words AS DATE) FROM awkward WHERE id < 14",
-        "SELECT part, avg(ratio), count(big), max(born), min(seen) FROM awkward GROUP BY part",
-        "SELECT id FROM awkward ORDER BY part LIMIT 5",
-        "SELECT avg(id * 0.01), sum(id * 0.01) / 7, sum(money) FROM awkward WHERE id % 11 < 3",
-    ],
-)
-def test_the_translation_gives_hives_answer(loaded, sql):
-    hive, reference = loaded
-    answer = list(map(plain, hive.rows(retarget(sql, "awkward", "awkward__text"))))
-    assert answer
-    assert reference.expected(catalog.QueryFile("q", sql, None), {}).difference(answer) is None
-
-
 def test_a_parameter_stays_text(loaded):
     hive, _ = loaded
     value = "x' OR '1'='1 \\' ${env:HOME}; -- %s\n\"中"

@@ -132,7 +132,8 @@ def _read_time(value: Value, to: Type, pattern: str) -> Value:
     read = f"TRY_CAST(regexp_extract({{0}}, '^ *{inline(pattern)} *$', 1) AS {to.sql})"
     unusual = refusal(f"text that is nearly a {to.kind}")
     starts_alike = r"regexp_matches({0}, '^\s*[+-]?\d+-\d+-\d')"
-    return fill(f"coalesce({read}, CASE WHEN {starts_alike} THEN {unusual} END)", to, value)
+    is_odd = f"{starts_alike} AND NOT regexp_full_match({{0}}, '{inline(DAY)}')"
+    return fill(f"coalesce({read}, CASE WHEN {is_odd} THEN {unusual} END)", to, value)
 
 
 @proved("CAST(duration AS string)")

@@ -119,7 +119,7 @@ def _json_value(document: Value, path: Value) -> Value:
     require(re.fullmatch(r"\$(\.\w+(\[\d+\])*)+", steps, re.ASCII), f"the JSON path {steps}")
     # Hive looks for a key in each item of an array, and prints fractions and objects its own way.
     holders = [steps[:at] for at, character in enumerate(steps) if character == "."]
-    unlike = " OR ".join(f"json_type({{0}}, '{each}') = 'ARRAY'" for each in holders)
+    unlike = " OR ".join(f"json_type({{0}}, '{each}') = 'ARRAY'" for each in holders[1:]) or "false"
     found, kind = f"json_extract_string({{0}}, {path})", f"json_type({{0}}, {path})"
     fraction = inline(cast(Value("CAST(@ AS DOUBLE)", Type("double")), STRING)).replace("@", found)
     odd = rf"regexp_matches({found}, '\\|\d[eE]|\d\.\d*0\b|0\.000|\d{{{{8}}}}\.')"

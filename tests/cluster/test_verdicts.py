@@ -1,0 +1,126 @@
+"""What the harness makes of the real Hive's answers."""
+
+import pytest
+
+from harness.clients.hive import QueryError
+from harness.cluster import lock
+from harness.drafting import queries
+from harness.ingest.dataset import Source
+from harness.ingest.prepared import prepare
+from harness.layouts import session, store
+from harness.measure import questions
+from harness.verify.judge import VECTORISATION, Asked, Judge
+from harness.workload import catalog
+from harness.workload.sql import retarget
+from support import CHECKOUT, harness, saved
+
+CASES = CHECKOUT / "tests/verify/cases"
+ROWS, LOST, SHIFTED = "t__text", "t_lost", "t_shifted"
+NUMBERED = "(SELECT *, row_number() OVER (PARTITION BY city ORDER BY year(d) DESC) AS n FROM t) x"
+
+
+def drafted(folder):
+    files = [CASES / "t.csv", "--queries", CASES / "queries.sql", "--text", "code"]
+    harness("init", *files, "--out", folder / "t")
+    return folder / "t"
+
+
+@pytest.fixture(scope="module")
+def loaded(cluster, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("verdicts")
+    source = Source(catalog.find(str(drafted(folder))), CASES / "t.csv", "small")
+    with lock.exclusive("test"), prepare(source, folder, 0) as prepared:
+        with store.opened(cluster, prepared) as stored:
+            stored.load(["text"])
+        with session.connect(cluster.hive, {}) as hive:
+            planted = {
+                LOST: f"SELECT * FROM {ROWS} WHERE id <> 2",
+                SHIFTED: f"SELECT id, city, qty, date_add(d, 1) AS d FROM {ROWS}",
+            }
+            for name, rows in planted.items():
+                hive.run(f"CREATE OR REPLACE VIEW {name} AS {rows}")
+            yield hive, prepared.reference
+            for name in planted:
+                hive.run(f"DROP VIEW {name}")
+
+
+def judged(loaded, sql, views, duckdb_sql=None):
+    hive, reference = loaded
+    asked = catalog.QueryFile("q", sql, duckdb_sql)
+    judge = questions.ask([asked], {}, reference)[0].judge
+    for view in views:
+        judge.judge(Asked(view, view, hive.run(retarget(sql, "t", view)), hive))
+    return list(judge.verdicts.values())
+
+
+def states(*arguments, **options):
+    return [verdict.state for verdict in judged(*arguments, **options)]
+
+
+def test_hives_own_fault_is_a_mismatch_with_its_cure(loaded):
+    (verdict,) = judged(loaded, "SELECT trunc(d, 'MONTH') FROM t WHERE id = 2", [ROWS])
+    assert (verdict.state, verdict.cure) == ("mismatch", {VECTORISATION: "false"})
+    rows = verdict.difference
+    assert (rows.found, rows.expected) == ([("1970-01-01",)], [("2024-02-01",)])
+    assert loaded[0].rows(f"SET {VECTORISATION}") == [(f"{VECTORISATION}=true",)]
+
+
+@pytest.mark.parametrize(
+    ("sql", "views"),
+    [
+        ("SELECT id FROM t", [LOST, ROWS]),
+        ("SELECT id, d FROM t WHERE id = 1", [ROWS, SHIFTED]),
+        ("SELECT id, qty FROM t WHERE qty IS NOT NULL SORT BY qty DESC LIMIT 3", [ROWS, LOST]),
+    ],
+)
+def test_a_planted_wrong_answer_is_a_mismatch(loaded, sql, views):
+    assert states(loaded, sql, views) == ["verified" if x == ROWS else "mismatch" for x in views]
+
+
+def test_a_reference_that_alone_differs_is_disputed(loaded):
+    sql = "SELECT city FROM t WHERE id = 1"
+    assert states(loaded, sql, [ROWS, LOST], "SELECT 'Oslo'") == ["disputed"] * 2
+
+
+def test_without_a_reference_ties_pass_and_a_lost_row_does_not(loaded):
+    """Paris has three rows of 2024, and any may be the first."""
+    hive, _ = loaded
+    sql = f"SELECT id, soundex(city) FROM {NUMBERED} WHERE n = 1 AND city = 'Paris'"
+    judge, execution = Judge(sql, "t"), hive.run(retarget(sql, "t", ROWS))
+
+    def state(ids):
+        execution.rows[:] = [(each, "P620") for each in ids]
+        return judge.judge(Asked(str(ids), ROWS, execution, hive)).state
+
+    assert [state(ids) for ids in ([1], [2], [7])] == ["consistent"] * 3
+    assert [state(ids) for ids in ([11], [])] == ["mismatch"] * 2
+
+
+def test_without_a_reference_any_rows_of_the_table_pass_a_limit(loaded):
+    hive, _ = loaded
+    sql = "SELECT id, soundex(city) FROM t LIMIT 1"
+    judge, execution = Judge(sql, "t"), hive.run(retarget(sql, "t", ROWS))
+    found = []
+    for row in [(1, "P620"), (12, "O240"), (12, "P620")]:
+        execution.rows[:] = [row]
+        found.append(judge.judge(Asked(row, ROWS, execution, hive)).state)
+    assert found == ["consistent", "consistent", "mismatch"]
+
+
+def test_an_answer_past_the_limit_fails_and_the_connection_goes_on(loaded, monkeypatch):
+    hive, _ = loaded
+    monkeypatch.setattr("harness.clients.hive.ROW_LIMIT", 11)
+    with pytest.raises(QueryError, match="over 11 rows"):
+        hive.run(f"SELECT id FROM {ROWS}")
+    assert hive.rows("SELECT 1") == [(1,)]
+
+
+@pytest.mark.slow
+def test_only_hives_own_fault_among_the_cases_is_not_verified(cluster, tmp_path):
+    bench = ["bench", "--dataset", drafted(tmp_path), "--layouts", "text,parquet", "--runs", 1]
+    shown = harness(*bench, "--out", "out", status=1, TZ="Asia/Taipei").stdout
+    cells = saved(tmp_path / "out")["measurements"]
+    assert len(cells) == 2 * len(queries.read(CASES / "queries.sql"))
+    others = {(cell["query"], cell["answer"]) for cell in cells if cell["answer"] != "verified"}
+    assert others == {("trunc_month", "mismatch")}
+    assert f"SET {VECTORISATION}=false" in shown
