@@ -6,7 +6,19 @@ import sys
 
 import typer
 
-from harness.cli import bench, cluster, init, inspect, load, report, sql, stress, tier, tools
+from harness.cli import (
+    bench,
+    children,
+    cluster,
+    init,
+    inspect,
+    load,
+    report,
+    sql,
+    stress,
+    tier,
+    tools,
+)
 from harness.errors import HarnessError
 
 INTERRUPTED = 130
@@ -41,7 +53,8 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):  # whatever the locale, rows may hold any text
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
-        app(prog_name="harness")
+        with children.guarded():
+            app(prog_name="harness")
     except HarnessError as error:
         _fail(str(error), error.exit_status)
     except OSError as error:
