@@ -1,7 +1,7 @@
 """Files that users write by hand."""
 
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import yaml
 from pydantic import BaseModel, ConfigDict, ValidationError
@@ -10,6 +10,11 @@ from harness.errors import HarnessError, explain
 
 Model = TypeVar("Model", bound=BaseModel)
 
+MAX_YAML_BYTES = 4 * 10**6
+MAX_DEPTH = 50
+MAX_VALUES = 200_000  # once every alias is written out
+CHARACTERS_PER_VALUE = 100  # a long text counts as several values
+
 
 class Strict(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
@@ -17,15 +22,115 @@ class Strict(BaseModel):
 
 def read_yaml(file: Path, model: type[Model]) -> Model:
     try:
-        return model.model_validate(yaml.safe_load(read_text(file)))
-    except yaml.YAMLError as error:
+        document = yaml.load(_decoded(read_bytes(file, MAX_YAML_BYTES), file), _Loader)
+    except _Mistake as error:
+        raise HarnessError(f"{file}, {error}") from None
+    except (yaml.YAMLError, ValueError, OverflowError) as error:  # the last two, for "\U99999999"
         raise HarnessError(f"{file} is not valid YAML: {error}") from None
+    try:
+        return model.model_validate(document)
     except ValidationError as error:
         raise HarnessError(f"{file} needs correcting:\n{explain(error)}") from None
 
 
 def read_text(file: Path) -> str:
+    return _decoded(file.read_bytes(), file)
+
+
+def read_bytes(file: Path, limit: int) -> bytes:
+    with file.open("rb") as stream:
+        # A pipe or a device states no size.
+        if file.stat().st_size <= limit and len(content := stream.read(limit + 1)) <= limit:
+            return content
+    raise HarnessError(
+        f"{file} is too large: the limit is {limit // 10**6} MB. Check that it is the right file."
+    )
+
+
+def _decoded(content: bytes, file: Path) -> str:
     try:
-        return file.read_text(encoding="utf-8-sig")
+        return content.decode("utf-8-sig").replace("\r\n", "\n").replace("\r", "\n")
     except UnicodeDecodeError as error:
         raise HarnessError(f"{file} is not UTF-8 ({error.reason}). Save it as UTF-8.") from None
+
+
+class _Mistake(Exception):
+    def __init__(self, mark: Any, problem: str) -> None:
+        super().__init__(f"line {mark.line + 1}: {problem}")
+
+
+class _Extent(NamedTuple):
+    values: int
+    depth: int
+
+
+class _Loader(yaml.SafeLoader):
+    """Refuses what PyYAML would take in silence, fail on, or never finish."""
+
+    def __init__(self, text: str) -> None:
+        super().__init__(text)
+        self._depth = self._values = 0
+        self._extents: dict[yaml.Node, _Extent] = {}
+
+    def compose_node(self, parent: Any, index: Any) -> Any:
+        mark, values_before = self.peek_event().start_mark, self._values
+        is_alias = self.check_event(yaml.AliasEvent)
+        _require_shallow(self._depth, mark)
+        self._depth += 1
+        node = super().compose_node(parent, index)
+        self._depth -= 1
+        assert node
+        if not is_alias:
+            characters = len(node.value) if isinstance(node, yaml.ScalarNode) else 0
+            self._values += 1 + characters // CHARACTERS_PER_VALUE
+            below = max((self._extents[each].depth for each in _children(node)), default=0)
+            self._extents[node] = _Extent(self._values - values_before, below + 1)
+        elif extent := self._extents.get(node):
+            self._values += extent.values
+            _require_shallow(self._depth + extent.depth, mark)
+        else:
+            raise _Mistake(mark, "an alias stands inside its own anchor. Write the value out.")
+        if self._values > MAX_VALUES:
+            raise _Mistake(
+                mark,
+                f"over {MAX_VALUES:,} values, counting those of aliases, which is the limit. "
+                "Make the file smaller.",
+            )
+        return node
+
+    def compose_mapping_node(self, anchor: Any) -> yaml.MappingNode:
+        node = super().compose_mapping_node(anchor)
+        lines: dict[str, int] = {}
+        for key in (key for key, _ in node.value if isinstance(key, yaml.ScalarNode)):
+            if key.value in lines:
+                raise _Mistake(
+                    key.start_mark,
+                    f"the key {key.value!r} is given twice, first on line {lines[key.value]}. "
+                    "Keep one.",
+                )
+            lines[key.value] = key.start_mark.line + 1
+        return node
+
+    def construct_object(self, node: yaml.Node, deep: bool = False) -> Any:
+        try:
+            return super().construct_object(node, deep)
+        except (ValueError, LookupError, AttributeError, OverflowError):
+            kind = node.tag.rpartition(":")[2].replace("timestamp", "date or time")
+            raise _Mistake(
+                node.start_mark,
+                f"{str(node.value)[:40]!r} is not a possible {kind}. "
+                "Correct it, or put it in quotes if it is text.",
+            ) from None
+
+
+def _children(node: yaml.Node) -> list[yaml.Node]:
+    if isinstance(node, yaml.MappingNode):
+        return [each for pair in node.value for each in pair]
+    return node.value if isinstance(node, yaml.SequenceNode) else []
+
+
+def _require_shallow(depth: int, mark: Any) -> None:
+    if depth > MAX_DEPTH:
+        raise _Mistake(
+            mark, f"nested over {MAX_DEPTH} levels deep, which is the limit. Check the brackets."
+        )

@@ -5,14 +5,17 @@ from pathlib import Path
 
 from pydantic import BaseModel, ValidationError
 
+from harness.documents import read_bytes
 from harness.errors import HarnessError, explain
 from harness.results.model import FORMAT, Result
 
 FILE_NAME = "result.json"
+MAX_BYTES = 100 * 10**6  # some 400,000 samples
 
 
 def write(result: BaseModel, folder: Path, name: str = FILE_NAME) -> None:
     """Replace the file in one step, so that a kill leaves the one before."""
+    folder.mkdir(parents=True, exist_ok=True)  # only now, so that a refused run leaves none
     aside = folder / f".{name}.part"
     aside.write_text(result.model_dump_json(indent=1) + "\n", encoding="utf-8")
     aside.replace(folder / name)
@@ -23,9 +26,11 @@ def read(path: Path) -> Result:
     file = path / FILE_NAME if path.is_dir() else path
     remedy = f"Name a {FILE_NAME} that `harness bench` wrote, or its folder."
     try:
-        document = json.loads(file.read_bytes())
+        document = json.loads(read_bytes(file, MAX_BYTES))
     except OSError as error:
         raise HarnessError(f"Cannot read {file}: {error.strerror}. {remedy}") from None
+    except MemoryError:
+        raise HarnessError(f"{file} is too large for the free memory. {remedy}") from None
     except (ValueError, RecursionError) as error:
         raise HarnessError(f"{file} is cut short or is not JSON ({error}). {remedy}") from None
     version = document.get("format") if isinstance(document, dict) else None

@@ -52,6 +52,13 @@ def test_a_bad_file_is_named_with_its_cause(content, message, tmp_path):
         results.load(tmp_path / "bad.json")
 
 
+def test_a_huge_file_is_refused_unread(tmp_path):
+    with (tmp_path / "huge.json").open("w") as file:
+        file.truncate(10**12)
+    for name in ("huge.json", "/dev/zero"):
+        assert f"{name} is too large" in harness("report", name, status=2).stderr
+
+
 def test_the_commands_refuse_a_bad_file_with_status_2(tmp_path):
     good = made_up.store(made_up.result(), tmp_path / "good")
     (tmp_path / "bad.json").write_text(WHOLE[:500])
