@@ -86,7 +86,7 @@ class Reading:
     def _batches(self) -> Iterator[tuple[int, str, pa.RecordBatch]]:
         source, tally = self.source, self.tally
         files = (
-            sources.stored(source.path)
+            sources.stored(source.path, tally.repeats)
             if source.path
             else sources.generated(source.workload, source.scale)
         )
@@ -126,6 +126,7 @@ class Reading:
             f"Skipped, as they are not data files ({' '.join(sources.DATA_SUFFIXES).strip()})": (
                 self.tally.skipped_files
             ),
+            "Reached twice through links, and read once": list(map(str, self.tally.repeats)),
             "No header, so read in the workload's column order": self.tally.files_without_header,
             "Columns that the workload does not use": sorted(self.tally.unused_columns),
         }

@@ -1,9 +1,9 @@
 """The files of a source, as streams. Nothing is unpacked to disk, and nothing is changed."""
 
-import glob
 import io
 import lzma
 import os
+import posixpath
 import re
 import runpy
 import tarfile
@@ -13,12 +13,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
-from itertools import islice
 from pathlib import Path, PurePosixPath
 from typing import IO
 
 from harness.errors import HarnessError
 from harness.ingest import limits
+from harness.ingest.listing import Listed, Listing, Repeat, is_clutter
 from harness.workload.catalog import Workload
 
 TAR_SUFFIXES = (".tar", ".tar.gz", ".tgz", ".tar.xz", ".txz", ".tar.bz2")
@@ -35,8 +35,7 @@ class SourceFile:
 
     @property
     def is_data(self) -> bool:
-        path = PurePosixPath(self.name.lower().removesuffix(".gz"))
-        return path.suffix in DATA_SUFFIXES and not PROSE.fullmatch(path.name)
+        return _is_data(self.name)
 
     @property
     def shown_name(self) -> str:
@@ -56,45 +55,38 @@ def generated(workload: Workload, scale: str) -> Iterator[SourceFile]:
         yield SourceFile(name, len(content), io.BytesIO(content))
 
 
-def stored(source: Path) -> Iterator[SourceFile]:
+def stored(source: Path, repeats: list[Repeat] | None = None) -> Iterator[SourceFile]:
+    """What links lead to a second time is left out, and added to `repeats`."""
+    repeats = [] if repeats is None else repeats
     with explained(source):
-        found = list(islice(_listed(source), limits.FILES + 1))
-    limits.check_files(len(found), source)
-    for path, name, may_be_archive in found:
-        with explained(path):
-            if may_be_archive and name.lower().endswith(".zip"):
-                yield from _zip(path)
-            elif may_be_archive and name.lower().endswith(TAR_SUFFIXES):
-                yield from _tar(path)
+        listing = Listing(source, lambda each: _is_data(each.name) or _is_archive(each))
+    repeats += listing.repeats
+    for each in listing.files:
+        with explained(each.path):
+            if not _is_archive(each):
+                yield from _file(each.path, each.name)
+            elif each.name.lower().endswith(".zip"):
+                yield from _zip(each.path)
             else:
-                yield from _file(path, name)
+                yield from _tar(each.path, repeats)
 
 
 def covers(source: Path, path: Path) -> bool:
     """Whether what is written at `path` would be a part of the source."""
-    source, path = source.resolve(), path.resolve()
+    source, path = Path(os.path.realpath(source)), Path(os.path.realpath(path))
     if source.exists():
         return path.is_relative_to(source)
     return any(fnmatchcase(str(each), str(source)) for each in (path, *path.parents))
 
 
-def _listed(source: Path) -> Iterator[tuple[Path, str, bool]]:
-    """Each file, its name in messages, and whether it is unpacked if it is an archive."""
-    if source.exists():
-        root, matches = source if source.is_dir() else source.parent, [source]
-    else:
-        root = next(parent for parent in source.parents if parent.exists())
-        pattern = str(source.relative_to(root))
-        names = glob.glob(pattern, root_dir=root, recursive=True)  # noqa: PTH207
-        matches = [root / name for name in sorted(names) if not _is_clutter(name)]
-    if not matches:
-        raise HarnessError(f"{source} does not exist. Name a file, folder, glob or archive.")
-    seen = set()  # `**` matches a folder, and then each file in it
-    for match in matches:
-        for path in _walk(match) if match.is_dir() else [match]:
-            if path not in seen:
-                seen.add(path)
-                yield path, path.relative_to(root).as_posix(), path == match
+def _is_data(name: str) -> bool:
+    path = PurePosixPath(name.lower().removesuffix(".gz"))
+    return path.suffix in DATA_SUFFIXES and not PROSE.fullmatch(path.name)
+
+
+def _is_archive(file: Listed) -> bool:
+    """One that merely lies in a folder is not unpacked."""
+    return file.is_named and file.name.lower().endswith((".zip", *TAR_SUFFIXES))
 
 
 @contextmanager
@@ -114,24 +106,13 @@ def _file(path: Path, name: str) -> Iterator[SourceFile]:
         yield SourceFile(name, path.stat().st_size, content)
 
 
-def _walk(folder: Path) -> Iterator[Path]:
-    def refuse(error: OSError) -> None:
-        raise error  # the default would skip an unreadable folder in silence
-
-    for parent, folders, names in os.walk(folder, onerror=refuse, followlinks=True):
-        folders.sort()
-        for path in sorted(Path(parent, name) for name in names):
-            if not _is_clutter(path.relative_to(folder).as_posix()):
-                yield path
-
-
 def _zip(path: Path) -> Iterator[SourceFile]:
     with zipfile.ZipFile(path) as archive:
         members = archive.infolist()
         limits.check_files(len(members), path)
         limits.check_unpacked(sum(each.file_size for each in members), path.stat().st_size, path)
         for member in members:
-            if not member.is_dir() and not _is_clutter(member.filename):
+            if not member.is_dir() and not is_clutter(member.filename):
                 try:
                     content = archive.open(member)
                 except RuntimeError as error:  # a password, or an unknown compression
@@ -140,19 +121,24 @@ def _zip(path: Path) -> Iterator[SourceFile]:
                     yield SourceFile(member.filename, member.file_size, content)
 
 
-def _tar(path: Path) -> Iterator[SourceFile]:
+def _tar(path: Path, repeats: list[Repeat]) -> Iterator[SourceFile]:
     packed, unpacked = path.stat().st_size, 0
     ratio = limits.XZ_RATIO if path.name.lower().endswith(("xz", "bz2")) else limits.RATIO
+    links: list[tarfile.TarInfo] = []
+    read: set[str] = set()  # the data files, and the folders above them
     with tarfile.open(path) as archive:
         for count, member in enumerate(archive, 1):
             unpacked += member.size
             limits.check_files(count, path)
             limits.check_unpacked(unpacked, packed, path, ratio)
-            if member.isdir() or _is_clutter(member.name):
+            if member.isdir() or is_clutter(member.name):
                 continue
             if not member.isfile():
-                raise HarnessError(f"{member.name} in {path} is a link. Unpack the archive first.")
-            if content := archive.extractfile(member):
+                links.append(member)
+            elif content := archive.extractfile(member):
+                if _is_data(member.name):
+                    name = PurePosixPath(member.name)
+                    read.update(map(str, [name, *name.parents]))
                 yield SourceFile(member.name, member.size, content)
         # tarfile takes a torn member header for the end. A true end is a block of zeros.
         archive.fileobj.seek(archive.offset)
@@ -161,12 +147,12 @@ def _tar(path: Path) -> Iterator[SourceFile]:
         while archive.fileobj.read(tarfile.RECORDSIZE):
             # The decompressor checks its checksum at the very end.
             limits.check_unpacked(archive.fileobj.tell(), packed, path, ratio)
+    repeats += [_repeat(link, read, path) for link in links]
 
 
-def _is_clutter(name: str) -> bool:
-    """What file managers and Hadoop leave beside data: `.DS_Store`, `__MACOSX`, `_SUCCESS`."""
-    return any(
-        part in ("__MACOSX", "_SUCCESS", "Thumbs.db", "desktop.ini")
-        or (part.startswith(".") and part != "..")
-        for part in PurePosixPath(name).parts
-    )
+def _repeat(link: tarfile.TarInfo, read: set[str], archive: Path) -> Repeat:
+    start = posixpath.dirname(link.name) if link.issym() else ""
+    target = posixpath.normpath(posixpath.join(start, link.linkname))
+    if not link.linkname or target not in read:
+        raise HarnessError(f"{link.name} in {archive} is a link. Unpack the archive first.")
+    return Repeat(link.name, target)

@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
+from harness.ingest.listing import Repeat
+
 EXAMPLES_KEPT = 10
 REJECT_TEXT_KEPT = 1000
 
@@ -41,6 +43,7 @@ class Tally:
     first_notes: list[Note] = field(default_factory=list)
     files_without_header: list[str] = field(default_factory=list)
     skipped_files: list[str] = field(default_factory=list)
+    repeats: list[Repeat] = field(default_factory=list)
     unused_columns: set[str] = field(default_factory=set)
 
     @property

@@ -12,6 +12,7 @@ from harness.workload.columns import Column
 def facts(reading: Reading, head: int) -> dict[str, Any]:
     tally = reading.tally
     return reading.dataset.model_dump() | {
+        "repeated_files": list(map(str, tally.repeats)),
         "lines": tally.lines,
         "header_lines": tally.header_lines,
         "blank_lines": tally.blank_lines,
@@ -48,6 +49,9 @@ def blocks(reading: Reading) -> Iterator[Block]:
     if tally.files_without_header:
         yield Heading("Files with no header")
         yield from map(Paragraph, tally.files_without_header)
+    if tally.repeats:
+        yield Heading("Reached twice through links, and read once")
+        yield from (Paragraph(str(each)) for each in tally.repeats)
     if tally.first_notes:
         yield Heading("The first notes")
         for note in tally.first_notes:
