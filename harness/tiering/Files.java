@@ -15,6 +15,7 @@ import java.util.TreeMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ForkJoinPool;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
 import org.apache.commons.codec.digest.DigestUtils;
 import org.apache.hadoop.conf.Configuration;
@@ -42,18 +43,35 @@ import org.apache.hadoop.yarn.client.api.YarnClient;
 public final class Files {
   private static final ObjectMapper JSON = new ObjectMapper();
   private static final int THREADS = 4;
+  private static final int QUIT_MS = 10_000;
   private static Configuration conf;
+  private static volatile String copying; // the name of the job under way
   private static List<String> pairs; // source, destination, source, …
 
   public static void main(String[] arguments) throws Exception {
     conf = new Configuration();
+    Runtime.getRuntime().addShutdownHook(new Thread(Files::quit));
     ExecutorService worker = Executors.newSingleThreadExecutor();
     BufferedReader input = new BufferedReader(new InputStreamReader(System.in, "UTF-8"));
     for (String line; (line = input.readLine()) != null; ) {
       List<String> request = Arrays.asList(JSON.readValue(line, String[].class));
       worker.submit(() -> answer(request.get(0), request.subList(1, request.size())));
     }
-    Runtime.getRuntime().halt(0); // the harness has ended, so no work may go on
+    quit();
+  }
+
+  /** The harness has ended, so no work may go on, here or on YARN. */
+  private static void quit() {
+    try {
+      String job = copying;
+      if (job != null) {
+        Executors.newSingleThreadExecutor().submit(() -> stop(job)).get(QUIT_MS, TimeUnit.MILLISECONDS);
+      }
+    } catch (Exception unreachable) {
+      // The next command stops the job.
+    } finally {
+      Runtime.getRuntime().halt(0);
+    }
   }
 
   private static Void answer(String verb, List<String> arguments) throws IOException {
@@ -147,7 +165,7 @@ public final class Files {
     return kept;
   }
 
-  /** Ends the copying that a killed command left running on YARN. */
+  /** Ends the copying that runs on YARN under this name. */
   private static boolean stop(String name) throws Exception {
     try (YarnClient yarn = YarnClient.createYarnClient()) {
       yarn.init(conf);
@@ -175,7 +193,12 @@ public final class Files {
     // A store has no rename, so the tasks write in place. No partition points there yet.
     DistCpOptions options = new DistCpOptions.Builder(Arrays.asList(new Path(files.get(0))), root)
         .withOverwrite(true).withDirectWrite(true).maxMaps(job.getInt("mapreduce.job.running.map.limit", 4)).build();
-    return new DistCp(job, options).execute().isSuccessful();
+    copying = name;
+    try {
+      return new DistCp(job, options).execute().isSuccessful();
+    } finally {
+      copying = null;
+    }
   }
 
   /** Lets one job copy each file to a place of its own. DistCp's listing knows only one target. */

@@ -52,8 +52,8 @@ class Files:
         self._ask("copy", job, *(path for pair in pairs for path in pair))
 
     def stop(self, job: str) -> None:
-        if self._ask("stop", job):
-            time.sleep(KILL_SECONDS)
+        self._ask("stop", job)
+        time.sleep(KILL_SECONDS)  # also if the killed command has just stopped it
 
     def delete(self, folder: str, names: Iterable[str]) -> bool:
         """Only what is named, and then the folder if that empties it. Tells whether it did."""

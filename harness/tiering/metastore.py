@@ -129,13 +129,22 @@ class Table:
     def others_locations(self) -> Iterator[tuple[str, str]]:
         """Every other table's place, and its partitions', each with the table's name."""
         for (database,) in self._hive.rows("SHOW DATABASES"):
-            for (name,) in self._hive.rows(f"SHOW TABLES IN `{database}`"):
-                if (name := f"{database}.{name}") != self.name:
-                    other = Table(self._hive, name)
-                    if other.location:
-                        yield other.location, name
-                    if other.location and other.keys and not other.is_transactional:
-                        yield from ((each.location, name) for each in other.partitions())
+            listing = f"SHOW TABLES IN `{database}`"
+            for (name,) in self._hive.rows(listing):
+                if (full_name := f"{database}.{name}") != self.name:
+                    try:
+                        places = Table(self._hive, full_name)._places()
+                    except HarnessError:
+                        if (name,) in self._hive.rows(listing):
+                            raise
+                        continue  # it was dropped a moment ago
+                    yield from ((place, full_name) for place in places)
+
+    def _places(self) -> list[str]:
+        if not self.location:
+            return []
+        partitions = self.partitions() if self.keys and not self.is_transactional else []
+        return [self.location, *(each.location for each in partitions)]
 
     def _location(self, values: dict[str, str]) -> str:
         rows = self._ask(f"DESCRIBE FORMATTED {self._partition(values)}")

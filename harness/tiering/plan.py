@@ -1,14 +1,13 @@
 """Which partitions go where, and why some may not. Nothing here changes anything."""
 
 import re
-from bisect import bisect_left
-from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from harness.errors import HarnessError
 from harness.tiering.files import Files, files_of, is_being_written
 from harness.tiering.journal import Journal, Move
 from harness.tiering.metastore import Partition, Table
+from harness.tiering.owners import Owners, other_tables_places, partition_places
 
 PLACE = re.compile(r"s3a://[a-z0-9][a-z0-9.-]+(/(?!\.+(/|$))[\w.=-]+)*", re.ASCII)
 # SET LOCATION parses its argument as a URI, so a partition could not be pointed back at these.
@@ -86,10 +85,9 @@ def _destination(table: Table, partition: Partition, choice: Choice, journal: Jo
 
 def _require_unshared(table: Table, everything: list[Partition], moves: list[Move]) -> None:
     """Giving up a folder must take nothing from anyone else."""
-    places = [(each.location, f"the partition {each.name}") for each in everything]
+    places = partition_places(everything) + other_tables_places(table)
     places += [(move.destination, f"the partition {move.name}") for move in moves]
-    places += [(place, f"the table {name}") for place, name in table.others_locations()]
-    owners = _Owners(places)
+    owners = Owners(places)
     for move in moves:
         for folder in (move.source, move.destination):
             others = owners.of(folder) - {f"the partition {move.name}"}
@@ -109,20 +107,3 @@ def _require_empty(moves: list[Move], files: Files) -> None:
                 f"Nothing was moved: {move.destination} holds other files, such as {min(found)}. "
                 "Move them away, or choose another place."
             )
-
-
-class _Owners:
-    def __init__(self, places: Iterable[tuple[str, str]]) -> None:
-        self._places = sorted((f"{place.rstrip('/')}/", owner) for place, owner in places)
-
-    def of(self, folder: str) -> set[str]:
-        """Those whose place is this folder, or lies within it, or holds it."""
-        above = [folder[: slash.end()] for slash in re.finditer("/", folder)]
-        spans = [(f"{folder}/", f"{folder}0"), *((each, f"{each}\0") for each in above)]
-        return {
-            owner
-            for low, high in spans
-            for _, owner in self._places[
-                bisect_left(self._places, (low,)) : bisect_left(self._places, (high,))
-            ]
-        }

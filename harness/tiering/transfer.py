@@ -1,7 +1,7 @@
 """Carrying moves through their phases, in either direction.
 
 At every moment a partition points at a whole copy. Nothing is deleted but files that the journal
-lists, in a folder that the partition does not point at.
+lists, in a folder that no partition or table points at.
 """
 
 import time
@@ -13,6 +13,7 @@ from harness.errors import HarnessError
 from harness.tiering.files import Files, Listing, files_of, is_being_written
 from harness.tiering.journal import Journal, Move, Phase
 from harness.tiering.metastore import Table
+from harness.tiering.owners import CurrentOwners
 
 WRITTEN = "It was written to during the move."
 
@@ -35,7 +36,8 @@ class Transfer:
 
     def resume(self) -> None:
         """Finish what a killed command had switched, and take back the rest."""
-        self.files.stop(self._job)
+        if self._in("copying"):
+            self.files.stop(self._job)
         places = self._places()
         for move in self._in("copying"):
             move.phase = "withdrawing"
@@ -150,7 +152,7 @@ class Transfer:
         self.save()
 
     def _release(self) -> None:
-        moves, places = self._in("releasing"), self._places()
+        moves, places, owners = self._in("releasing"), self._places(), CurrentOwners(self.table)
         for move, now in zip(moves, self.files.listings(x.source for x in moves), strict=True):
             unchanged = [
                 name
@@ -160,6 +162,10 @@ class Transfer:
             if places.get(move.name) != move.destination:
                 self.outcome.left[move.name] = (
                     "It was pointed elsewhere or dropped during the move."
+                )
+            elif users := owners.of(move.source):
+                self.outcome.left[move.name] = (
+                    f"It has moved, but {move.source} is kept, as {min(users)} now points there."
                 )
             elif self.files.delete(move.source, unchanged):
                 self.outcome.moved.append(move)
@@ -174,13 +180,18 @@ class Transfer:
         self._forget(moves)
 
     def _take_back(self) -> None:
-        moves, places = self._in("withdrawing"), self._places()
+        moves, owners = self._in("withdrawing"), CurrentOwners(self.table)
         for move in moves:
-            if places.get(move.name) != move.destination:
-                # A copy that was ever in use may have been overwritten, and that file stays.
-                altered = self._difference(move)[0] if move.last_used else set()
-                if not self.files.delete(move.destination, set(move.listing) - altered):
-                    progress.warn(f"{move.destination} holds files that are in no partition.")
+            # A copy that was ever in use may have been overwritten, and that file stays.
+            altered = self._difference(move)[0] if move.last_used else set()
+            if users := owners.of(move.destination):
+                self.outcome.left[move.name] = (
+                    f"It changed during the move, and {min(users)} now points at its copy in "
+                    f"{move.destination}. Both copies are kept. Delete {move.source} if nothing "
+                    "points there."
+                )
+            elif not self.files.delete(move.destination, set(move.listing) - altered):
+                progress.warn(f"{move.destination} holds files that are in no partition.")
         self._forget(moves)
 
     def _difference(self, move: Move) -> tuple[set[str], set[str]]:

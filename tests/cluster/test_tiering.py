@@ -19,7 +19,7 @@ from harness.errors import HarnessError
 from harness.tiering import command, journal
 from harness.tiering.plan import Choice
 from harness.tiering.transfer import Transfer
-from support import eventually, harness, kill, saved, shared
+from support import eventually, harness, kill, saved, shared, started
 
 DAYS = [8, 9, 10, 11]
 # Runs the command, and dies as by a power cut once a method has returned for the first time.
@@ -241,6 +241,32 @@ def test_a_copy_that_changes_after_the_switch_keeps_the_original(sales, monkeypa
     sales.hive.run(f"ALTER TABLE {sales.name} PARTITION (day=8) SET LOCATION '{home}'")
     sales.tier("restore", "--grace", "1s", status=1)
     assert sales.tiers() == ["hot"] * 4
+    sales.check()
+
+
+@pytest.mark.slow
+@pytest.mark.fault
+def test_a_partition_that_is_renamed_in_the_grace_period_keeps_its_copy(sales, monkeypatch):
+    rename = f"ALTER TABLE {sales.name} PARTITION (day=8) RENAME TO PARTITION (day=7)"
+    after(monkeypatch, "_read_back", lambda: sales.hive.run(rename))
+    outcome = command.transfer(sales.cluster, sales.name, Choice("day < 10", to="s3a://cold"), 1)
+    sales.rows = [(n, 7 if day == 8 else day) for n, day in sales.rows]
+    sales.check()
+    assert "the partition day=7 now points" in outcome.left["day=8"]
+    assert [move.name for move in outcome.moved] == ["day=9"]
+
+
+@pytest.mark.slow
+@pytest.mark.fault
+def test_distcp_ends_with_a_killed_command(sales):
+    def jobs():
+        return [each for each in sales.cluster.yarn().applications() if sales.name in each["name"]]
+
+    with started("tier", "move", "--table", sales.name, "--keep-newest", 0) as moving:
+        eventually(jobs)
+        moving.kill()
+    eventually(lambda: jobs()[0]["finishedTime"])
+    assert jobs()[0]["finalStatus"] == "KILLED"
     sales.check()
 
 
