@@ -4,7 +4,7 @@ import io
 import re
 import ssl
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -42,6 +42,7 @@ class Hdfs:
         self._url, self._user, self._remedy, self._session = url, user, remedy, web.session()
         # The same certificates as for HiveServer2: the file's, or else the system's.
         self._session.verify = str(ca_file or "") or ssl.get_default_verify_paths().cafile or True
+        self._session.hooks["response"].append(_require_success)
         self._client = InsecureClient(url, user=user, session=self._session, timeout=120)
 
     def write(self, path: str, content: bytes | Iterable[bytes]) -> None:
@@ -68,13 +69,26 @@ class Hdfs:
 
     def exists(self, path: str) -> bool:
         with self._explained(f"look at {path}"):
-            return self._client.status(path, strict=False) is not None
+            return self._status(path) is not None
 
     def names(self, folder: str) -> list[str]:
         """Nothing, for a file or a path that does not exist."""
+        return list(self.changed(folder))
+
+    def changed(self, folder: str) -> dict[str, float]:
+        """When each of the folder's entries last changed, by the NameNode's clock."""
         with self._explained(f"list {folder}"):
-            status = self._client.status(folder, strict=False)
-            return self._client.list(folder) if status and status["type"] == "DIRECTORY" else []
+            status = self._status(folder)
+            is_folder = status and status["type"] == "DIRECTORY"
+            entries = self._client.list(folder, status=True) if is_folder else []
+            return {name: each["modificationTime"] / 1000 for name, each in entries}
+
+    def set_changed(self, path: str, seconds: float) -> bool:
+        """Tells whether the path exists."""
+        with self._explained(f"touch {path}"), suppress(_Absent):
+            self._client.set_times(path, modification_time=round(seconds * 1000))
+            return True
+        return False
 
     def sizes_by_folder(self, folder: str) -> Iterator[dict[str, int]]:
         """The paths and sizes of the files in the folder, and then of those in each below it."""
@@ -95,6 +109,11 @@ class Hdfs:
         with self._explained(f"delete {path}"):
             self._client.delete(path, recursive=True)
 
+    def delete_if_empty(self, folder: str) -> None:
+        if not self.names(folder):
+            with self._explained(f"delete {folder}"):
+                self._client.delete(folder)  # which fails if anything has come since
+
     def set_replication(self, folder: str, copies: int) -> None:
         with self._explained("set the replication"):
             for (parent, _), _, files in self._client.walk(folder, status=True):
@@ -113,6 +132,11 @@ class Hdfs:
                 raise HdfsError(report.strip()[-300:].replace("\n", " "))
         return Blocks(*(int(count[1]) for count in counts if count))
 
+    def _status(self, path: str) -> dict[str, Any] | None:
+        with suppress(_Absent):
+            return self._client.status(path)
+        return None
+
     @contextmanager
     def _explained(self, action: str) -> Iterator[None]:
         try:
@@ -120,6 +144,22 @@ class Hdfs:
         except (HdfsError, requests.RequestException) as error:
             cause = str(error).partition("\n")[0][:500]
             raise HarnessError(f"Could not {action} in HDFS: {cause}\n{self._remedy}") from None
+
+
+class _Absent(HdfsError):
+    """WebHDFS answered 404. No other error says that a path does not exist."""
+
+
+def _require_success(response: requests.Response, **_: object) -> None:
+    """The library's own errors leave the status out."""
+    if response.ok:
+        return
+    try:
+        cause = response.json()["RemoteException"]["message"]
+    except (ValueError, LookupError, TypeError):  # as from a proxy
+        cause = response.reason
+    kind = _Absent if response.status_code == requests.codes.not_found else HdfsError
+    raise kind(f"HTTP {response.status_code}: {cause}")
 
 
 class _Remote(io.RawIOBase):
