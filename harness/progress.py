@@ -40,4 +40,8 @@ def step(title: str) -> Iterator[Callable[[str], None]]:
     # Each redraw takes a little CPU from whatever is being timed.
     with console.status(Text(title), refresh_per_second=2) as status:
         yield update
+    done(title, started)
+
+
+def done(title: str, started: float) -> None:
     say(f"{title}: done in {duration(time.monotonic() - started)}")

@@ -1,5 +1,7 @@
 """Up, down and destroy. The caller holds the cluster's lock."""
 
+import time
+
 from harness import paths, progress
 from harness.cluster import health, keys, manifest, providers, replicas
 from harness.cluster.manifest import Managed, Options
@@ -8,6 +10,7 @@ from harness.errors import HarnessError
 
 def up(**chosen: object) -> Managed:
     """Start, repair or resize the cluster. An option that is None stays as it was."""
+    started = time.monotonic()
     earlier, given = manifest.find(), keys.take_from_environment()
     options = _options(earlier, {k: v for k, v in chosen.items() if v is not None})
     if options.s3 not in (None, "own", earlier and earlier.options.s3):
@@ -22,6 +25,7 @@ def up(**chosen: object) -> Managed:
         replicas.match(cluster)
     if leaving:  # only now is it proved that the others hold every block
         providers.of(options).delete(leaving)
+    progress.done("Starting the cluster", started)
     if options.inventory:
         hosts = ", ".join(dict.fromkeys(service.host for service in cluster.services))
         progress.warn(

@@ -51,6 +51,8 @@ def run(playbook: str, title: str, options: Options, **variables: object) -> Out
                 settings={"pexpect_timeout": 0.2},
                 quiet=True,
             )
+            if runner.rc is None:
+                raise HarnessError("Ansible was killed. Check the free memory, and try again.")
             if runner.rc:
                 with runner.stdout as output:
                     raise HarnessError(next(iter(outcome.failures), output.read()[-2000:].strip()))

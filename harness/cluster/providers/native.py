@@ -14,7 +14,7 @@ class Native:
     options: Options
 
     def start(self) -> bool:
-        return playbook.run("site.yml", "Starting the cluster", self.options).changed
+        return playbook.run("site.yml", "Launching the services", self.options).changed
 
     def stop(self) -> None:
         playbook.run("stop.yml", "Stopping the cluster", self.options)
