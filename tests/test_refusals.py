@@ -1,9 +1,12 @@
 """Bad input is refused with its cause, before a cluster is started."""
 
 import socket
+from pathlib import Path
 
 import pytest
 
+from harness.cluster import health, lifecycle, manifest, playbook
+from harness.errors import HarnessError
 from support import HEADER, harness, mask_files, mask_row
 
 TWMASK = ["bench", "--dataset", "twmask"]
@@ -43,6 +46,66 @@ def test_too_many_rejects_stop_the_run_before_it_loads(tmp_path):
     assert "torn.csv, line 2: dt is not a time" in done.stderr
     assert (tmp_path / "out/rejects.csv").read_text().splitlines()[1].startswith("torn.csv,2,dt ")
     assert not (home / "cluster.json").exists()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ([*TWMASK, "--cluster", "absent.yaml", "--out", "file/run"], "file is not a folder"),
+        ([*TWMASK, "--source", "absent", "--out", "taken"], "report.html: it is a folder"),
+        ([*TWMASK, "--out", f"new/{'x' * 300}"], "File name too long"),
+        (["stress", "--dataset", "twmask", "--cluster", "x", "--out", "/proc/run"], "/proc/run"),
+        (["report", "absent", "--out", "taken"], "it is a folder"),
+        (["report", "--history", "absent", "--out", "file/a.html"], "file is not a folder"),
+        (["compare", "absent", "absent", "--out", "file/a.md"], "file is not a folder"),
+        (["inspect", "--dataset", "twmask", "--rejects", "file/a.csv"], "another --rejects"),
+    ],
+)
+def test_an_output_that_cannot_be_written_is_found_first(arguments, cause, tmp_path):
+    Path("file").touch()
+    Path("taken/report.html").mkdir(parents=True)
+    refusal = harness(*arguments, status=2, HARNESS_HOME=tmp_path / "home").stderr
+    assert refusal.startswith("Error: Cannot write")
+    assert cause in refusal
+    assert sorted(map(str, Path().iterdir())) == ["file", "taken"]
+
+
+@pytest.mark.parametrize("arguments", [["bench"], ["bench", "--out", "a/b"], ["load"]])
+def test_a_refused_run_leaves_no_folder(arguments, tmp_path):
+    source = ["--dataset", "twmask", "--source", "absent"]
+    harness(*arguments, *source, status=2, HARNESS_HOME=tmp_path / "home")
+    assert list(Path().iterdir()) == [Path("home")]
+
+
+def test_a_start_is_not_done_before_the_cluster_works(monkeypatch, tmp_path, capsys):
+    def never_healthy(_cluster):
+        raise HarnessError("unhealthy")
+
+    site = "- {hosts: localhost, gather_facts: false}"  # which succeeds, and starts nothing
+    use_playbook(site, monkeypatch, tmp_path)
+    monkeypatch.setattr(manifest, "require", lambda: None)
+    monkeypatch.setattr(health, "wait_until_healthy", never_healthy)
+    with pytest.raises(HarnessError, match="unhealthy"):
+        lifecycle.up()
+    assert "Starting the cluster: done" not in capsys.readouterr().err
+
+
+def test_a_playbook_that_is_killed_is_not_done(monkeypatch, tmp_path, capsys):
+    use_playbook("", monkeypatch, tmp_path)
+    Path("ansible-playbook").write_text("#!/bin/sh\nkill -9 $$")
+    Path("ansible-playbook").chmod(0o700)
+    monkeypatch.setattr("sys.executable", str(tmp_path / "python"))  # it is looked for beside this
+    with pytest.raises(HarnessError, match="Ansible was killed"):
+        playbook.run("site.yml", "Starting", manifest.Options())
+    assert "done" not in capsys.readouterr().err
+
+
+def use_playbook(site, monkeypatch, folder):
+    (folder / "ansible").mkdir()
+    (folder / "ansible/site.yml").write_text(site)
+    (folder / "ansible/inventory.yml").write_text("all: {}")
+    monkeypatch.setattr("harness.paths.assets", lambda: folder)
+    monkeypatch.setenv("HARNESS_HOME", str(folder))
 
 
 @pytest.mark.fault

@@ -5,8 +5,11 @@ from typing import Annotated
 
 import typer
 
-from harness.cli import options
+from harness.cli import options, outputs
 from harness.errors import FindingError, HarnessError
+
+REPORT_FILES = ("report.md", "report.html")
+ADVICE_FILE = "advice.sql"
 
 
 def bench(
@@ -36,13 +39,19 @@ def bench(
 ) -> None:
     """Store a data set in several layouts, time its queries on each and check every answer."""
     from harness import progress
-    from harness.cluster import lock
+    from harness.layouts import workspace
     from harness.measure import bench, engines
     from harness.measure.job import Job
     from harness.report import advice, benchmark, formats, terminal
     from harness.results import statistics, storage
 
     data = options.source_of(dataset, source, scale)
+    folder = _folder(out, data.workload.definition.name, resume)
+    options.require_apart(folder, data.path)
+    outputs.require_folder(folder, [storage.FILE_NAME, *REPORT_FILES, ADVICE_FILE])
+    saved = folder / storage.FILE_NAME
+    if saved.exists() and not resume:
+        raise HarnessError(f"{folder} holds a result. Choose another --out, or add --resume.")
     names = options.names(layouts), options.names(queries)
     job = Job.chosen(data, max_rejects, *names, param, options.external(cluster), builder)
     chosen = engines.choose(options.names(engine) or ["tez"], job.external)
@@ -56,21 +65,16 @@ def bench(
     if for_gate:
         cells = (len(job.layouts) + len(job.by_pig)) * len(job.queries) * len(chosen)
         runs = max(runs, statistics.samples_to_gate(cells))
-    folder = _folder(out, data.workload.definition.name, resume)
-    saved = folder / storage.FILE_NAME
-    if saved.exists() and not resume:
-        raise HarnessError(f"{folder} holds a result. Choose another --out, or add --resume.")
-    options.require_apart(folder, data.path)
     sampling = bench.Sampling(chosen, runs, timeout, budget if explore else None)
-    with lock.exclusive("bench"):
+    with workspace.exclusive("bench", job.external):
         earlier = storage.read(saved) if saved.exists() else None
         result = bench.run(job, sampling, folder, earlier)
 
     report = benchmark.report(result)
-    for name in ("report.md", "report.html"):
+    for name in REPORT_FILES:
         formats.write(report, folder / name)
     if script := advice.script(result):
-        (folder / "advice.sql").write_text(script, encoding="utf-8")
+        (folder / ADVICE_FILE).write_text(script, encoding="utf-8")
     terminal.show_summary(report)
     progress.say(f"The report is {folder / 'report.html'}")
     if wrong := sum(not cell.is_right for cell in result.measurements):

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from harness.cli import options
+from harness.cli import options, outputs
 
 
 def inspect(
@@ -29,6 +29,7 @@ def inspect(
         raise HarnessError(f"{dataset} reads a table, so it has no files to inspect.")
     if rejects:
         options.require_apart(rejects, data.path)
+        outputs.require_file(rejects, "--rejects")
         if rejects.exists():
             raise HarnessError(f"{rejects} exists. Name a new file for --rejects.")
     reading = Reading(data, rejects, head=head)

@@ -13,8 +13,7 @@ def load(
     cluster: options.ClusterOption = None,
 ) -> None:
     """Build a data set's layouts, and time no query."""
-    from harness.cluster import lock
-    from harness.layouts import pig, store, table
+    from harness.layouts import pig, store, table, workspace
     from harness.report import benchmark, terminal
     from harness.report.document import Paragraph
 
@@ -29,7 +28,10 @@ def load(
         if builder == "pig"
         else []
     )
-    with lock.exclusive("load"), store.prepare(data, folder, max_rejects, external) as prepared:
+    with (
+        workspace.exclusive("load", external),
+        store.prepare(data, folder, max_rejects, external) as prepared,
+    ):
         target = store.cluster_for(wanted.values(), external)
         with store.opened(target, prepared) as layouts_store:
             built = layouts_store.load(wanted, by_pig)
@@ -45,13 +47,13 @@ def load(
 
 def clean(dataset: options.DatasetOption = None, cluster: options.ClusterOption = None) -> None:
     """Remove the layouts of one data set, or of all. Other tables and files stay."""
-    from harness.cluster import lifecycle, lock, manifest
+    from harness.cluster import lifecycle, manifest
     from harness.layouts import workspace
     from harness.workload import catalog
 
     name = catalog.find(dataset).definition.name if dataset else None
     if not (external := options.external(cluster)):
         manifest.require()
-    with lock.exclusive("clean"):
+    with workspace.exclusive("clean", external):
         removed = workspace.clear(external or lifecycle.ensure_up(), name)
     print(f"Removed the layouts of {', '.join(removed)}." if removed else "There was no layout.")

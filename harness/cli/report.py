@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from harness.cli import outputs
 from harness.errors import FindingError, HarnessError
 
 if TYPE_CHECKING:
@@ -40,6 +41,7 @@ def report(
     from harness.report import history as trends
     from harness.results import storage
 
+    _require_usable(out)
     if result and not history:
         _emit(benchmark.report(storage.read(result)), format, out, Format.markdown)
     elif history and not result:
@@ -60,6 +62,7 @@ def compare(
     from harness.report import gate, terminal
     from harness.results import comparison, storage
 
+    _require_usable(out)
     compared = comparison.compare(storage.read(base), storage.read(new))
     made = gate.report(compared)
     if out or format:
@@ -70,12 +73,18 @@ def compare(
         raise FindingError("\n  ".join(["The gate fails:", *compared.alarms]))
 
 
+def _require_usable(out: Path | None) -> None:
+    if not out:
+        return
+    if out.suffix.lower() == ".json":
+        raise HarnessError(f"No report is JSON, and {out} could be a result. Choose another --out.")
+    outputs.require_file(out)
+
+
 def _emit(made: "Report", format: Format | None, out: Path | None, default: Format) -> None:
     from harness.report import formats
 
     if not out:
         sys.stdout.write(formats.render(made, format or default))
-    elif out.suffix.lower() == ".json":
-        raise HarnessError(f"No report is JSON, and {out} could be a result. Choose another --out.")
     else:
         formats.write(made, out, format or formats.SUFFIXES.get(out.suffix.lower(), default))

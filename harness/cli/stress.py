@@ -4,8 +4,10 @@ from typing import Annotated
 
 import typer
 
-from harness.cli import options
+from harness.cli import options, outputs
 from harness.errors import FindingError, HarnessError
+
+REPORT_FILES = ("stress.md", "stress.html")
 
 
 def stress(
@@ -24,7 +26,7 @@ def stress(
 ) -> None:
     """Query each layout with several users at once, and check every answer."""
     from harness import progress
-    from harness.cluster import lock
+    from harness.layouts import workspace
     from harness.measure.job import Job
     from harness.measure.stress import command
     from harness.report import formats, stress, terminal
@@ -34,17 +36,18 @@ def stress(
     if not all(counts):
         raise HarnessError(f"--users takes numbers from 1 up, such as 1,2,4, not {users!r}.")
     data = options.source_of(dataset, source, scale)
-    names = options.names(layouts), options.names(queries)
-    job = Job.chosen(data, max_rejects, *names, param, options.external(cluster))
     folder = out or options.new_run_folder(f"stress-{data.workload.definition.name}")
+    options.require_apart(folder, data.path)
+    outputs.require_folder(folder, REPORT_FILES)
     if (folder / FILE_NAME).exists():
         raise HarnessError(f"{folder} holds a stress result. Choose another --out.")
-    options.require_apart(folder, data.path)
-    with lock.exclusive("stress"):
+    names = options.names(layouts), options.names(queries)
+    job = Job.chosen(data, max_rejects, *names, param, options.external(cluster))
+    with workspace.exclusive("stress", job.external):
         result = command.run(job, counts, duration, timeout, folder)
 
     report = stress.report(result)
-    for name in ("stress.md", "stress.html"):
+    for name in REPORT_FILES:
         formats.write(report, folder / name)
     terminal.show_summary(report)
     progress.say(f"The report is {folder / 'stress.html'}")

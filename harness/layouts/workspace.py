@@ -1,10 +1,12 @@
 """The one database and the one HDFS folder that the harness works in, and clearing them."""
 
 import re
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 
 from harness.clients.hdfs import Hdfs
 from harness.clients.hive import Hive
-from harness.cluster import Cluster
+from harness.cluster import Cluster, External, lease, lock
 from harness.errors import HarnessError
 from harness.layouts.table import view_name
 from harness.tiering import journal
@@ -17,15 +19,26 @@ NAME = re.compile(r"[a-z][a-z0-9_]*")
 FINGERPRINT = re.compile(r"[0-9a-f]{12}")
 
 
+@contextmanager
+def exclusive(command: str, external: External | None) -> Iterator[None]:
+    """Keep other commands out: those of this home, and anyone's with the same cluster file."""
+    with ExitStack() as held:
+        held.enter_context(lock.exclusive(command))
+        # Nothing is ever written into a folder of other files, so that needs no lease.
+        if external and not _foreign_names(external.hdfs(), external.folder):
+            held.enter_context(lease.held(external.hdfs(), external.folder, command))
+        yield
+
+
 def claim(cluster: Cluster) -> None:
     """A database that exists is used as it is. A folder that holds other files is refused."""
     hdfs, folder = cluster.hdfs(), cluster.folder
-    if MARK not in (names := hdfs.names(folder)):
-        if names:
-            raise HarnessError(
-                f"{folder} in HDFS holds files that the harness did not make, such as {names[0]}. "
-                "It needs an empty or new folder: move them, or name another hdfs_folder."
-            )
+    if names := _foreign_names(hdfs, folder):
+        raise HarnessError(
+            f"{folder} in HDFS holds files that the harness did not make, such as {names[0]}. "
+            "It needs an empty or new folder: move them, or name another hdfs_folder."
+        )
+    if not hdfs.exists(f"{folder}/{MARK}"):
         hdfs.write(f"{folder}/{MARK}", b"")
     with Hive(cluster.hive) as hive:
         if _comment(hive) is None:
@@ -96,8 +109,18 @@ def _give_up(hive: Hive, hdfs: Hdfs, root: str) -> None:
         tables = hive.rows(f"SHOW TABLES IN `{database}`")
         if not tables and not hdfs.names(f"{root}/{DATABASE_FOLDER}"):
             hive.run(f"DROP DATABASE `{database}` RESTRICT")
-    if hdfs.names(root) == [MARK]:
-        hdfs.delete(root)
+    if _names(hdfs, root) == [MARK]:
+        hdfs.delete(f"{root}/{MARK}")
+        hdfs.delete_if_empty(root)  # or else the lease does, when it ends
+
+
+def _names(hdfs: Hdfs, root: str) -> list[str]:
+    return [name for name in hdfs.names(root) if not name.startswith(lease.PREFIX)]
+
+
+def _foreign_names(hdfs: Hdfs, root: str) -> list[str]:
+    names = _names(hdfs, root)
+    return [] if MARK in names else names
 
 
 def _comment(hive: Hive) -> str | None:
