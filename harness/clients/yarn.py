@@ -1,8 +1,13 @@
 """The ResourceManager's REST interface."""
 
+import uuid
 from typing import Any
 
 from harness.clients.web import get_json
+
+# It tells this command's applications from all others.
+OWN_TAG = f"harness-{uuid.uuid4().hex}"
+HIVE_TAGGING = {"hive.query.tag": OWN_TAG}
 
 
 class Yarn:
@@ -17,5 +22,6 @@ class Yarn:
         listing = get_json(f"{self._base}/apps", **filters)["apps"] or {}
         return sorted(listing.get("app", []), key=lambda each: each["startedTime"])
 
-    def active_applications(self) -> list[dict[str, Any]]:
-        return self.applications(states="NEW,NEW_SAVING,SUBMITTED,ACCEPTED,RUNNING")
+    def active_applications(self, tag: str | None = None) -> list[dict[str, Any]]:
+        tagged = {"applicationTags": tag} if tag else {}
+        return self.applications(states="NEW,NEW_SAVING,SUBMITTED,ACCEPTED,RUNNING", **tagged)

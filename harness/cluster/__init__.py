@@ -5,5 +5,5 @@ from harness.cluster.manifest import Managed
 
 __all__ = ["Cluster", "External", "Managed"]
 
-# Either has `hive`, `hdfs()`, `folder`, `services` and `environment`.
+# Either has `hive`, `hdfs()`, `yarn()`, `folder`, `services` and `environment`.
 Cluster = Managed | External

@@ -1,7 +1,9 @@
 """A cluster that exists, as the file given to `--cluster` names it (format 1)."""
 
 import os
+import re
 import ssl
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import Annotated, Literal, Self
@@ -10,8 +12,9 @@ from pydantic import Field, model_validator
 
 from harness import progress
 from harness.clients.hdfs import Hdfs
-from harness.clients.hive import Hive
+from harness.clients.hive import Hive, QueryError
 from harness.clients.transport import HiveAddress
+from harness.clients.yarn import HIVE_TAGGING, Yarn
 from harness.cluster.manifest import Service
 from harness.documents import Strict, read_yaml
 from harness.errors import HarnessError
@@ -57,7 +60,7 @@ class External(Strict):
                     f"{file}: the ca_file {ca_file} cannot be used ({error.strerror}). "
                     "Name a file of PEM certificates."
                 ) from None
-        if cluster.hive.password and not cluster.hiveserver2.tls:
+        if cluster._login.password and not cluster.hiveserver2.tls:
             progress.warn(f"The password travels unencrypted. Set `tls: true` in {file}.")
         progress.say(f"Using Hive {cluster.environment.versions['hive']} at {cluster.address}")
         cluster.hdfs().exists(cluster.folder)
@@ -78,6 +81,10 @@ class External(Strict):
 
     @property
     def hive(self) -> HiveAddress:
+        return replace(self._login, settings={**self._login.settings, **self._tagging})
+
+    @property
+    def _login(self) -> HiveAddress:
         queues = ("tez.queue.name", "mapreduce.job.queuename")
         return HiveAddress(
             **self.hiveserver2.model_dump(),
@@ -93,13 +100,37 @@ class External(Strict):
         remedy = "Check the cluster file's webhdfs, ca_file and hdfs_folder, and the user's rights."
         return Hdfs(self.webhdfs, self.user, remedy, self.ca_file)
 
+    def yarn(self) -> Yarn | None:
+        """Where HiveServer2 says it is. None, if the harness's own work would not show as such."""
+        with Hive(self._login) as hive:
+            try:
+                said = hive.rows("SET yarn.resourcemanager.webapp.address")[0][0]
+            except QueryError:
+                return None
+        if not (self._tagging and (address := re.search(r"=([\w.-]+):(\d+)$", said))):
+            return None
+        is_beside_hive = address[1] in ("0.0.0.0", "127.0.0.1", "localhost")
+        return Yarn(
+            f"http://{self.hiveserver2.host if is_beside_hive else address[1]}:{address[2]}"
+        )
+
+    @cached_property
+    def _tagging(self) -> dict[str, str]:
+        """No measurement depends on it, so a server may refuse it."""
+        with Hive(self._login) as hive:
+            try:
+                hive.set(HIVE_TAGGING)
+            except HarnessError:
+                return {}
+        return HIVE_TAGGING
+
     @cached_property
     def environment(self) -> Environment:
-        with Hive(self.hive) as hive:
+        with Hive(self._login) as hive:
             return Environment(
                 provider="external",
                 profile="as found",
                 address=self.address,
                 versions={"hive": hive.version()},
-                settings=dict(self.hive.settings),
+                settings=dict(self._login.settings),
             )

@@ -7,7 +7,7 @@ from pydantic import BaseModel, ValidationError
 from harness import paths
 from harness.clients.hdfs import Hdfs
 from harness.clients.transport import HiveAddress
-from harness.clients.yarn import Yarn
+from harness.clients.yarn import HIVE_TAGGING, Yarn
 from harness.errors import HarnessError, explain
 from harness.results.model import Environment
 
@@ -74,7 +74,13 @@ class Managed(BaseModel):
         server = self.service("hiveserver2")
         is_stock = self.options.profile == "stock"
         return HiveAddress(
-            server.host, server.port, self.user, "harness", REMEDY, is_stock=is_stock
+            server.host,
+            server.port,
+            self.user,
+            "harness",
+            REMEDY,
+            settings=HIVE_TAGGING,
+            is_stock=is_stock,
         )
 
     def hdfs(self) -> Hdfs:

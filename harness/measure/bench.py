@@ -6,6 +6,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 from harness import progress
+from harness.cluster import other_work
 from harness.measure import resume
 from harness.measure.exploration import Explorer
 from harness.measure.job import Job, Ready
@@ -29,15 +30,16 @@ class Sampling:
 
 def run(job: Job, sampling: Sampling, folder: Path, earlier: Result | None) -> Result:
     """The caller holds the cluster's lock."""
-    folder.mkdir(parents=True, exist_ok=True)  # a folder that cannot be made is refused at once
     started = datetime.now(UTC)
     explorer = None
     if sampling.budget_seconds:
         explorer = Explorer(sampling.budget_seconds, earlier.exploration if earlier else None)
     ready, definition = job.set_up(folder, explorer), job.source.workload.definition
     result = _unmeasured(ready, definition, sampling, started)
+    yarn = ready.cluster.yarn()
     if explorer:
-        result.layouts += explorer.finalists(result, ready.questions, ready.cluster)
+        with other_work.noted(yarn, result.run.other_work):
+            result.layouts += explorer.finalists(result, ready.questions, ready.cluster)
         result.exploration = explorer.record
     for layout in result.layouts:
         layout.rewrites = _rewrites(
@@ -47,11 +49,12 @@ def run(job: Job, sampling: Sampling, folder: Path, earlier: Result | None) -> R
         result = resume.continued(earlier, result)
     storage.write(result, folder)
     try:
-        for engine in sampling.engines:
-            sampler = Sampler(
-                result, engine, ready.questions, lambda: storage.write(result, folder)
-            )
-            sampler.run(ready.cluster)
+        with other_work.noted(yarn, result.run.other_work):
+            for engine in sampling.engines:
+                sampler = Sampler(
+                    result, engine, ready.questions, lambda: storage.write(result, folder)
+                )
+                sampler.run(ready.cluster)
     except BaseException:
         progress.say(f"The samples so far are in {folder}. Repeat the command with --resume.")
         raise

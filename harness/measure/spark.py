@@ -13,6 +13,7 @@ from pathlib import Path
 
 from harness.clients.hive import UnreachableError
 from harness.clients.spark import Spark
+from harness.clients.yarn import OWN_TAG
 from harness.cluster import Managed, client
 from harness.errors import HarnessError
 from harness.results.model import Layout
@@ -60,6 +61,7 @@ def _settings(cluster: Managed, scratch: Path, port: int) -> dict[str, object]:
     return ({} if in_container else {"spark.driver.host": _own_address(cluster)}) | {
         "spark.master": "yarn",
         "spark.app.name": "harness",
+        "spark.yarn.tags": OWN_TAG,
         "spark.authenticate": "true",
         "spark.ui.enabled": "false",
         # The same memory and cores as Tez has.

@@ -24,6 +24,7 @@ def notices(result: Result) -> Iterator[str]:
             yield f"The candidate {each.name} failed, and was left out. {each.reason}"
     if not result.run.complete:
         yield "The run was cut short. Repeat its command with --resume."
+    yield from about_other_work(result.run.other_work)
     yield from about_data(result.dataset)
     store = result.environment.store or ""
     is_near = store == "own" or urlsplit(store).hostname in ("localhost", "127.0.0.1")
@@ -35,6 +36,15 @@ def notices(result: Result) -> Iterator[str]:
     if empty := [query.name for query in result.queries if query.rows == 0]:
         yield f"No rows came from {listed(empty)}, so no layout is ranked there. Check --param."
     yield from _about_samples(result)
+
+
+def about_other_work(applications: list[str]) -> Iterator[str]:
+    if applications:
+        more = " and more" if len(applications) > 3 else ""
+        yield (
+            f"Other work ran on the cluster meanwhile, so the times may be too long: "
+            f"{', '.join(applications[:3])}{more}. Measure again when the cluster is idle."
+        )
 
 
 def about_data(dataset: Dataset) -> Iterator[str]:

@@ -2,9 +2,10 @@ import json
 import subprocess
 import sys
 
+import psutil
 import pytest
 
-from support import CHECKOUT, harness, workload
+from support import CHECKOUT, eventually, harness, started, workload
 
 QUERIES = {
     "total": "SELECT sum(n) FROM crowd",
@@ -35,6 +36,33 @@ def test_every_answer_is_checked_and_no_application_is_left(cluster, crowd, tmp_
     answers = {(r["query"], r["answer"]) for stage in result["stages"] for r in stage["requests"]}
     assert answers == {("total", "verified"), ("wrong", "mismatch")}
     assert (tmp_path / "out/stress.html").read_text().count("<svg") == 4
+
+
+@pytest.mark.slow
+def test_a_refused_run_leaves_no_folder(crowd, tmp_path):
+    refusal = harness("stress", *crowd[:3], "absent", "--users", 1, "--out", "out", status=2)
+    assert "absent does not exist" in refusal.stderr
+    assert not (tmp_path / "out").exists()
+
+
+@pytest.mark.slow
+@pytest.mark.fault
+def test_the_users_end_with_a_killed_command(cluster, crowd):
+    def sessions():
+        return {each["id"] for each in cluster.yarn().active_applications()}
+
+    def swarm():
+        children = psutil.Process(stress.pid).children()
+        return [each for each in children if "harness.measure.stress.swarm" in each.cmdline()]
+
+    with started("stress", *crowd, "--users", 1, "--duration", "3m") as stress:
+        eventually(swarm)
+        (users,), before = swarm(), sessions()
+        eventually(lambda: sessions() - before)
+        own = sessions() - before
+        stress.kill()
+    eventually(lambda: not users.is_running() or users.status() == psutil.STATUS_ZOMBIE, 5)
+    eventually(lambda: not own & sessions(), 90)
 
 
 @pytest.mark.slow

@@ -9,7 +9,8 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from harness import progress
-from harness.cluster import Cluster, External, lifecycle
+from harness.clients.yarn import OWN_TAG
+from harness.cluster import Cluster, External, lifecycle, other_work
 from harness.errors import HarnessError
 from harness.measure.job import Job
 from harness.measure.stress.plan import Plan, tasks_per_user
@@ -30,9 +31,8 @@ class Course:
 def run(job: Job, users: list[int], duration: float, timeout: float, folder: Path) -> StressResult:
     """The caller holds the cluster's lock."""
     cluster = job.external or lifecycle.ensure_up()
-    others = _wait_for_sessions_to_end(cluster, set(), seconds=5)  # the last command's is ending
+    _wait_until_idle(cluster, seconds=5)  # the last command's session is ending
     tasks = tasks_per_user(cluster, max(users))
-    folder.mkdir(parents=True, exist_ok=True)
     ready = job.set_up(folder)
     result = StressResult(
         format=1,
@@ -45,22 +45,24 @@ def run(job: Job, users: list[int], duration: float, timeout: float, folder: Pat
     )
     plan = Plan(cluster.hive, ready.dataset.name, ready.questions, tasks, timeout)
     course = Course(plan, sorted(set(users)), job.layouts, result, folder)
+    saved, found = folder / FILE_NAME, list[str]()
     try:
         swarm = [sys.executable, "-P", "-m", "harness.measure.stress.swarm"]
-        if subprocess.run(swarm, input=pickle.dumps(course)).returncode:
-            raise HarnessError(f"The load stopped early. Its finished stages are in {folder}.")
+        with other_work.noted(cluster.yarn(), found):
+            if subprocess.run(swarm, input=pickle.dumps(course)).returncode:
+                kept = f" Its finished stages are in {folder}." if saved.exists() else ""
+                raise HarnessError(f"The load stopped early.{kept}")
     finally:
-        if left := _wait_for_sessions_to_end(cluster, others, SESSION_END_SECONDS):
+        if left := _wait_until_idle(cluster, SESSION_END_SECONDS, OWN_TAG):
             progress.warn(f"These YARN applications still run: {', '.join(sorted(left))}")
-    return StressResult.model_validate_json((folder / FILE_NAME).read_bytes())
+    return StressResult.model_validate_json(saved.read_bytes())
 
 
-def _wait_for_sessions_to_end(cluster: Cluster, others: set[str], seconds: float) -> set[str]:
-    if isinstance(cluster, External):  # its ResourceManager is not known
-        return set()
+def _wait_until_idle(cluster: Cluster, seconds: float, tag: str | None = None) -> list[str]:
+    """Gives the applications that still run: all, or those with the tag."""
+    if isinstance(cluster, External):  # its ResourceManager may be out of reach
+        return []
     yarn, deadline = cluster.yarn(), time.monotonic() + seconds
-    while left := {application["id"] for application in yarn.active_applications()} - others:
-        if time.monotonic() > deadline:
-            break
+    while (left := yarn.active_applications(tag)) and time.monotonic() < deadline:
         time.sleep(0.5)
-    return left
+    return [application["id"] for application in left]

@@ -1,0 +1,64 @@
+"""Noticing work on the cluster that is not this command's. It takes cores from what is timed."""
+
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import Any
+
+from harness import progress
+from harness.clients.yarn import OWN_TAG, Yarn
+
+SECONDS_BETWEEN_LOOKS = 3
+ENDING_SECONDS = 10  # YARN goes on listing a session for a moment after it was closed
+MOST_NOTED = 20
+
+
+@contextmanager
+def noted(yarn: Yarn | None, found: list[str]) -> Iterator[None]:
+    """While it is open, other applications are added to `found`."""
+    try:
+        at_start = {each["id"] for each in _others(yarn)} if yarn else None
+    except (OSError, LookupError):
+        at_start = None
+    if not yarn or at_start is None:
+        progress.warn("YARN cannot be seen from here, so other work on the cluster is not noted.")
+        yield
+        return
+    settled, closed = time.monotonic() + ENDING_SECONDS, threading.Event()
+
+    def look(passed_over: set[str]) -> None:
+        with suppress(OSError):  # a lost service is reported by `Watch`
+            for each in _others(yarn):
+                if each["id"] not in passed_over:
+                    _note(each, found)
+
+    def keep_looking() -> None:
+        while not closed.wait(SECONDS_BETWEEN_LOOKS):
+            look(at_start if time.monotonic() < settled else set())
+
+    (watcher := threading.Thread(target=keep_looking, daemon=True)).start()
+    try:
+        yield
+    finally:
+        closed.set()
+    watcher.join()
+    look(set())
+
+
+def _others(yarn: Yarn) -> list[dict[str, Any]]:
+    return [
+        each
+        for each in yarn.active_applications()
+        if each["finalStatus"] == "UNDEFINED"  # one that has an outcome is only tidying up
+        and OWN_TAG not in each.get("applicationTags", "").split(",")
+    ]
+
+
+def _note(application: dict[str, Any], found: list[str]) -> None:
+    name = "".join(filter(str.isprintable, application["name"]))[:60]
+    text = f"{application['id']} ({application['applicationType']}, {name}, {application['user']})"
+    if text not in found and len(found) < MOST_NOTED:
+        if not found:
+            progress.warn(f"Other work is running on the cluster, and may slow this run: {text}")
+        found.append(text)
