@@ -128,13 +128,13 @@ def test_every_command_that_builds_takes_the_lease(command, holder, tiny):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("kind", "engines"), [("managed", "tez"), ("external", "tez,mr")])
-def test_a_run_notes_the_work_of_others_and_not_its_own(kind, engines, cluster, theirs, tiny):
+@pytest.mark.parametrize("kind", ["managed", "external"])
+def test_a_run_notes_the_work_of_others_and_not_its_own(kind, cluster, theirs, tiny):
     command, tag = run if kind == "external" else harness, theirs.database
-    with Hive(cluster.hive, {"hive.query.tag": tag, "tez.am.resource.memory.mb": 512}) as other:
+    with Hive(cluster.hive, {"hive.query.tag": tag}) as other:
         other.run("SELECT count(*) FROM (SELECT explode(array(1, 2))) numbers")
         (session,) = cluster.yarn().active_applications(tag)
-        done = command("bench", *tiny, "--runs", 1, "--engine", engines, "--out", "out")
+        done = command("bench", *tiny, "--runs", 1, "--out", "out")
     noted = {each.split()[0] for each in saved(Path("out"))["run"]["other_work"]}
     assert session["id"] in noted
     assert "Other work ran on the cluster" in done.stdout
