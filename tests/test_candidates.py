@@ -1,11 +1,16 @@
+from types import SimpleNamespace
+
 import pytest
 
+from drafting.own_tables import EVENTS
 from harness.ingest.dataset import Source
 from harness.ingest.prepared import prepare
+from harness.layouts import partitions
 from harness.measure import candidates
+from harness.measure.exploration import Explorer
 from harness.workload import catalog, filters
 from harness.workload.layout import Layout
-from support import mask_files
+from support import mask_files, workload
 
 TWMASK = catalog.find("twmask")
 
@@ -33,6 +38,7 @@ def test_a_querys_filters_are_found(condition, expected):
     [
         ("substr(dt, 1, 10) = 'a'", {"partition_by": ["day"]}, "Add a condition on day."),
         ("day = 'a'", {"partition_by": ["month"]}, "Add a condition on month."),
+        ("dt > 'a'", {"partition_by": ["year(dt)"]}, "Add a condition on dt_year."),
         ("lower(code) = 'a'", {"sort_by": ["code"]}, "Compare the column itself."),
         ("day = 'a' AND dt > 'a'", {"partition_by": ["day"]}, ""),
         ("code = 'a'", {"partition_by": ["day"]}, ""),
@@ -50,9 +56,66 @@ def test_candidates_follow_the_filters_and_tiny_partitions_are_dropped(tmp_path,
     queries = {query.name: query.sql for query in TWMASK.queries(None)}
     with prepare(Source(TWMASK, files, "small"), tmp_path, 0) as prepared:
         found = candidates.propose(prepared, queries, TWMASK.layouts(None))
-    assert [each.name for each in found] == [
+    tried = [each.name for each in found if each.outcome != "dropped"]
+    assert tried == [
         *("orc", "orc_by_day_sorted_code", "orc_sorted_code", "orc_by_day"),
-        *("parquet_by_day_sorted_code", "parquet_sorted_code", "orc_by_code"),
+        *("parquet_by_day_sorted_code", "parquet_sorted_code"),
     ]
-    assert [each.outcome == "dropped" for each in found] == [False] * 6 + [True]
-    assert "20 partitions would be tiny" in found[-1].reason
+    dropped = {each.name: each.reason for each in found[len(tried) :]}
+    assert "20 partitions would be tiny" in dropped["orc_by_code"]
+    assert dropped["orc_by_day_month"] == "All values of day are in one month."
+
+
+def proposed(folder, condition, original=None, days=("2023-12-31", "2024-01-31", "2024-02-01")):
+    """The rows come from a file, so that no cluster is needed."""
+    rows = [f"{n},{day.replace('/', '-')} 10:00:00,{day},{n % 2}" for n, day in enumerate(days * 2)]
+    (folder / "rows.csv").write_text("\n".join(["id,ts,dt,hour", *rows]))
+    types = {"id": "bigint", "ts": "timestamp", "dt": "string", "hour": "int"}
+    columns = [{"name": name, "type": type} for name, type in types.items()]
+    found = catalog.find(str(workload(folder / "events", columns)))
+    with prepare(Source(found, folder / "rows.csv", "small"), folder, 0) as prepared:
+        queries = {"q": f"SELECT 1 FROM events WHERE {condition}"}
+        return {each.name: each for each in candidates.propose(prepared, queries, {}, original)}
+
+
+def test_a_tables_candidates_start_with_compaction_and_keep_its_keys(tmp_path):
+    found = proposed(tmp_path, "dt = '2024-01-31' AND id = 1", EVENTS)
+    keys = {name: x.definition.get("partition_by") for name, x in found.items()}
+    assert list(keys.items())[:7] == [
+        *((name, ["dt", "hour"]) for name in ("compacted", "parquet", "sorted_id")),
+        ("by_dt", ["dt"]),
+        ("unpartitioned", None),
+        ("by_dt_month", ["month(dt)"]),
+        ("by_dt_year", ["year(dt)"]),
+    ]
+    assert found["compacted"].definition["format"] == "table"
+    assert not any("orc" in name for name in found)
+    assert found["by_dt_hour_id"].outcome == "dropped"
+
+
+@pytest.mark.parametrize(
+    ("condition", "column"), [("ts >= '2024-01-01'", "ts"), ("year(dt) = 2024", "dt")]
+)
+def test_a_filter_on_dates_offers_month_and_year(condition, column, tmp_path, monkeypatch):
+    monkeypatch.setattr(candidates, "TINY_PARTITION_BYTES", 1)
+    found = proposed(tmp_path, condition)
+    for period in ("month", "year"):
+        candidate = found[f"orc_by_{column}_{period}"]
+        assert candidate.definition["partition_by"] == [f"{period}({column})"]
+        assert candidate.outcome != "dropped"
+
+
+def test_a_candidate_that_cannot_be_built_is_recorded_and_the_others_go_on(tmp_path, monkeypatch):
+    monkeypatch.setattr(candidates, "TINY_PARTITION_BYTES", 1)
+    (tmp_path / "rows.csv").write_text(f"id,url\n1,{'a' * 300}\n2,b\n")
+    found = catalog.find(str(workload(tmp_path / "pages", [{"name": "id"}, {"name": "url"}])))
+
+    with prepare(Source(found, tmp_path / "rows.csv", "small"), tmp_path, 0) as prepared:
+        store = SimpleNamespace(ensure=lambda name, x: partitions.of(name, x, prepared, ()))
+        queries = {"q": "SELECT 1 FROM pages WHERE url = 'b'"}
+        explorer = Explorer(600)
+        explorer.build(candidates.propose(prepared, queries, {}), store)
+    outcomes = {each.name: each for each in explorer.record.candidates}
+    assert outcomes["orc_by_url"].outcome == "failed"
+    assert "over 180 bytes" in outcomes["orc_by_url"].reason
+    assert outcomes["parquet_sorted_url"].outcome == "screened"

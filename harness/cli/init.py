@@ -89,13 +89,17 @@ def init(
         blocks = list(inspection.inferred(reading))
         bench += ["--max-rejects", f"{max_rejects:g}"] * (reading.tally.rejected_share > 0.01)
     else:
+        from harness.clients.hive import Hive
         from harness.cluster import manifest
         from harness.layouts import current
+        from harness.measure import preflight
 
         own = draft.own_table(str(table), where)
-        columns = current.describe(options.external(cluster) or manifest.require(), own)
-        drafted = draft.of_table(own, columns, asked)
-        blocks = [inspection.described(columns)]
+        with Hive((options.external(cluster) or manifest.require()).hive) as hive:
+            drafted = draft.of_table(own, current.describe(hive, own), asked)
+            hive.run(f"USE `{own.database}`")
+            preflight.explain(hive, {query.origin: query.for_explain for query in asked})
+        blocks = [inspection.described(drafted.definition.columns)]
         bench += ["--cluster", str(cluster)] * bool(cluster)
     writing.write(drafted, out)
     written = ", ".join(f"{each}.sql" for each in drafted.queries)

@@ -12,6 +12,8 @@ from harness.drafting.choices import Choices
 from harness.drafting.queries import Query
 from harness.drafting.survey import survey
 from harness.errors import HarnessError, explain
+from harness.layouts import current, inheritance
+from harness.layouts.spec import Spec
 from harness.workload.columns import Column
 from harness.workload.schema import Definition, OwnTable
 
@@ -36,10 +38,29 @@ def own_table(name: str, where: str | None) -> OwnTable:
     return OwnTable(name=plain, where=where or None)
 
 
-def of_table(table: OwnTable, columns: list[Column], queries: list[Query]) -> Draft:
+def of_table(table: OwnTable, spec: Spec, queries: list[Query]) -> Draft:
+    """Each layout changes one thing: the size of the files, or that and their format."""
     database, short = table.name.split(".")
-    keys = {"table": table, "layouts": {"current": {"format": "table"}} | COLUMNAR}
-    return _draft(short, {table.name, short}, database, columns, queries, None, keys)
+    columns = current.columns(table, spec)
+    layouts: dict[str, object] = {"current": {"format": "table"}}
+    said = []
+    if inheritance.can_compact(spec):
+        layouts["compacted"] = inheritance.arranged_like(spec, "table").choices
+    else:
+        said.append(f"Hive cannot write files like those of {table.name}, so none are compacted.")
+    layouts |= {
+        format: inheritance.arranged_like(spec, format).choices
+        for format in COLUMNAR
+        if format != spec.format
+    }
+    if spec.is_transactional:
+        said.append(
+            f"{table.name} is a transactional table. The layouts are measured without "
+            "transactions, so try ALTER TABLE … COMPACT 'major' first."
+        )
+    keys = {"table": table, "layouts": layouts}
+    draft = _draft(short, {table.name, short}, database, columns, queries, None, keys)
+    return replace(draft, remarks=[*said, *draft.remarks])
 
 
 def of_files(

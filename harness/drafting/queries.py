@@ -14,7 +14,7 @@ from harness.documents import read_text
 from harness.drafting import names
 from harness.errors import HarnessError
 from harness.workload.catalog import OVERRIDE_SUFFIX
-from harness.workload.sql import one_statement
+from harness.workload.sql import bind, one_statement, parameter_names
 
 NAME_COMMENT = re.compile(r"^\s*--\s*name:(.+)", re.MULTILINE)
 SUFFIXES = (".sql", ".hql")
@@ -27,6 +27,12 @@ class Query:
     text: str  # with its comments
     tree: exp.Expr  # whose names know their places in the text
     override: str | None
+
+    @property
+    def for_explain(self) -> str:
+        """The statement as written, with some value for each parameter."""
+        sql = one_statement(self.text, Path(self.origin))
+        return bind(sql, dict.fromkeys(parameter_names(sql), "1"))
 
     @property
     def tables(self) -> list[exp.Table]:

@@ -17,9 +17,10 @@ COMMENTS = {
     "table": "It is only read, and stands in reports as the layout `current`.",
     "columns": "`headers` are a column's names in the files; `missing` texts mean NULL.",
     "parameters": "Each default is picked from the data. --param NAME=VALUE sets another.",
-    "layouts": "`harness bench --explore` also tries partitions, sort orders and codecs.",
+    "layouts": "`harness bench --explore` also tries partitions and sort orders.",
 }
 OPTIONAL = "An `optional` column is NULL in the files that lack it."
+TABLE_FORMAT = "The format `table` keeps the table's own format, SerDe and compression."
 
 
 def require_free(folder: Path, source: Path | None) -> None:
@@ -44,6 +45,7 @@ def as_yaml(definition: Definition) -> str:
     comments = dict(COMMENTS)
     if definition.table:
         del comments["columns"]
+        comments["layouts"] += f"\n# {TABLE_FORMAT}"
     elif any(column.optional for column in definition.columns):
         comments["columns"] += f"\n# {OPTIONAL}"
     parts = []

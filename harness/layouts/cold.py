@@ -13,17 +13,28 @@ def settle(table: Table, loaded: Layout, cluster: Cluster) -> None:
     """Move what the layout wants cold, and count what is cold, also by the user's own hand."""
     if not isinstance(cluster, Managed):
         return
-    hdfs, name = cluster.hdfs(), f"{cluster.hive.database}.{table.name}"
     if table.layout.keep_newest is not None:
         choice = Choice(keep_newest=table.layout.keep_newest, to=command.place(cluster, None))
         # The caller's lock keeps other runs off the table, so no query needs a grace period.
-        for partition, reason in command.transfer(cluster, name, choice, 0).left.items():
+        for partition, reason in command.transfer(
+            cluster, _name(table, cluster), choice, 0
+        ).left.items():
             raise FindingError(f"{partition} of the layout {table.label} is not cold. {reason}")
-    if hdfs.exists(journal.path(name)):
-        with Hive(cluster.hive, metastore.SETTINGS) as hive, files.connect(cluster) as access:
-            cold = [x.location for x in metastore.Table(hive, name).partitions() if not x.is_hot]
-            listings = map(files.files_of, access.listings(cold))
-        sizes = [entry.size for listing in listings for entry in listing.values()]
-        hot = hdfs.usage(table.location)
-        loaded.cold_bytes, loaded.namenode_objects = sum(sizes), hot.objects
-        loaded.files, loaded.bytes = hot.files + len(sizes), hot.bytes + sum(sizes)
+    cold, hot = sizes(table, cluster), cluster.hdfs().usage(table.location)
+    loaded.cold_bytes, loaded.namenode_objects = sum(cold), hot.objects
+    loaded.files, loaded.bytes = hot.files + len(cold), hot.bytes + sum(cold)
+
+
+def sizes(table: Table, cluster: Cluster) -> list[int]:
+    """The size of each of the table's files in the object store."""
+    name = _name(table, cluster)
+    if not isinstance(cluster, Managed) or not cluster.hdfs().exists(journal.path(name)):
+        return []
+    with Hive(cluster.hive, metastore.SETTINGS) as hive, files.connect(cluster) as access:
+        cold = [x.location for x in metastore.Table(hive, name).partitions() if not x.is_hot]
+        listings = map(files.files_of, access.listings(cold))
+    return [entry.size for listing in listings for entry in listing.values()]
+
+
+def _name(table: Table, cluster: Cluster) -> str:
+    return f"{cluster.hive.database}.{table.name}"

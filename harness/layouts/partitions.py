@@ -2,13 +2,16 @@
 
 Hive puts NULL and empty keys into one partition, and a metastore may ignore a trailing space.
 Where the data has such a key, the table stores `(value)` or `null`, and its view decodes that.
-Hive evaluates the decoding for each partition, so a filter still prunes.
+Hive evaluates the decoding for each partition, so a filter still prunes. A key that the user's
+table has already stays as it is.
 """
 
+from collections.abc import Container
 from dataclasses import dataclass
 
 from harness.errors import HarnessError
 from harness.ingest.prepared import Prepared
+from harness.layouts.spec import quoted
 from harness.verify.answers import Row
 from harness.workload.layout import Layout
 
@@ -17,40 +20,48 @@ HIVES_OWN_KEY = "__HIVE_DEFAULT_PARTITION__"
 LONGEST_KEY_BYTES = 180  # a folder's name in HDFS has at most 255
 
 
+class UnfitKeyError(HarnessError):
+    """The data's values cannot be a layout's partitions."""
+
+
 @dataclass(frozen=True)
 class Partitions:
     keys: tuple[Row, ...] = ()
     encoded: tuple[str, ...] = ()  # the columns
 
 
-def of(name: str, layout: Layout, prepared: Prepared) -> Partitions:
+def of(name: str, layout: Layout, prepared: Prepared, existing: Container[str]) -> Partitions:
+    """`existing` are the partition keys of the user's table."""
     if not layout.partition_by:
         return Partitions()
-    columns, limit = (
-        ", ".join(f"`{each}`" for each in layout.partition_by),
-        LIMITS[layout.partitioning],
+    limit = LIMITS[layout.partitioning]
+    query = (
+        f"SELECT DISTINCT {', '.join(key.selected for key in layout.keys)} "
+        f"FROM `{prepared.definition.name}` ORDER BY {quoted(key.name for key in layout.keys)}"
     )
-    query = f"SELECT DISTINCT {columns} FROM `{prepared.definition.name}` ORDER BY {columns}"
     keys = prepared.reference.rows(query, "the partitions", most=limit + 1)
     if len(keys) > limit:
-        raise HarnessError(
+        part = ", or take a part of the table with a filter" if prepared.definition.table else ""
+        raise UnfitKeyError(
             f"The layout {name} would have more than {limit:,} partitions, which is the limit for "
-            f"{layout.partitioning} ones. Partition it by something coarser."
+            f"{layout.partitioning} ones. Partition it by something coarser{part}."
         )
-    values = dict(zip(layout.partition_by, zip(*keys, strict=True), strict=True))
-    for column, found in values.items():
-        if any(len(str(each).encode()) > LONGEST_KEY_BYTES for each in found):
-            raise HarnessError(
+    values = dict(zip(layout.keys, zip(*keys, strict=True), strict=True))
+    # A month or year is short, and the rows keep the date that it comes from.
+    columns = {key.column: found for key, found in values.items() if not key.period}
+    for column, found in columns.items():
+        if column not in existing and any(len(str(x).encode()) > LONGEST_KEY_BYTES for x in found):
+            raise UnfitKeyError(
                 f"The layout {name} is partitioned by {column}, which has values of over "
                 f"{LONGEST_KEY_BYTES} bytes. Partition it by something shorter."
             )
-    encoded = tuple(column for column, found in values.items() if any(map(_is_awkward, found)))
-    if encoded and layout.partitioning == "static":
-        raise HarnessError(
-            f"{encoded[0]} has NULL, empty or padded values, so the partitions of the layout "
+    awkward = [column for column, found in columns.items() if any(map(_is_awkward, found))]
+    if awkward and layout.partitioning == "static":
+        raise UnfitKeyError(
+            f"{awkward[0]} has NULL, empty or padded values, so the partitions of the layout "
             f"{name} cannot be static. Leave `partitioning` out."
         )
-    return Partitions(tuple(keys), encoded)
+    return Partitions(tuple(keys), tuple(each for each in awkward if each not in existing))
 
 
 def stored_name(column: str) -> str:

@@ -50,11 +50,11 @@ def script(table: Table, text: Table) -> str:
     return "\n".join([*lines, f"STORE rows INTO '{table.location}' USING {storer}();"])
 
 
-def build(table: Table, text: Table, cluster: Cluster) -> None:
+def run(script: str, table: Table, cluster: Cluster) -> None:
     assert isinstance(cluster, Managed)
     with tempfile.TemporaryDirectory() as scratch:  # for Pig's own log of an error
         no_marker = "-Dmapreduce.fileoutputcommitter.marksuccessfuljobs=false"
-        arguments = [no_marker, "-logfile", scratch, "-stop_on_failure", "-e", script(table, text)]
+        arguments = [no_marker, "-logfile", scratch, "-stop_on_failure", "-e", script]
         with client.started(cluster, "pig", arguments, subprocess.PIPE) as pig:
             output, _ = pig.communicate()
     if pig.returncode:

@@ -1,33 +1,110 @@
 """A script that builds a layout for keeps, beside the original table."""
 
-from harness.layouts import writers
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from harness.layouts import changes, ddl, inheritance, writers
+from harness.layouts.spec import Spec, comment, quoted
 from harness.layouts.table import Table
+from harness.results.model import Change, Layout
+
+SETTINGS = {"hive.strict.checks.cartesian.product": "false"}  # the guard joins one row
 
 
-def script(table: Table, base: Table, database: str, source_bytes: int) -> str:
-    """It overwrites nothing: CREATE fails where the name is taken."""
-    definition = table.definition
-    if own := definition.table:
-        name = f"{own.quoted.removesuffix('`')}_{table.layout_name}`"
-        source = (
-            f"({base.select_from(own.rows)}) original"
-            if own.where or definition.derived
-            else own.quoted
+@dataclass(frozen=True)
+class Recipe:
+    table: Table
+    base: Table
+    database: str  # the harness's own
+    hive_version: str
+
+    def script(self, source_bytes: int) -> str:
+        """It overwrites and doubles nothing, also under a client that goes on after an error."""
+        table, spec = self.table, self._spec
+        settings = writers.SETTINGS | writers.settings(table, source_bytes) | SETTINGS
+        # One statement fills all partitions, so that the guard meets an empty table.
+        dynamic = replace(table, layout=table.layout.model_copy(update={"partitioning": "dynamic"}))
+        statements = [
+            *(f"SET {setting}={value}" for setting, value in settings.items()),
+            ddl.create_table(self._target, spec),
+            # A table of this name that was dropped left its files. The guard must see them.
+            *([f"MSCK REPAIR TABLE {self._target}"] if spec.keys and not spec.owns_files else []),
+            *writers.inserts(dynamic, self._target, f"{self._source}\n{self._guard}"),
+            *([self._create_view] if self._needs_view else []),
+        ]
+        heading = "".join(f"-- {line}\n".replace("`", "") for line in self._heading())
+        return heading + "".join(f"{statement};\n" for statement in statements)
+
+    def changes(self, before: Layout, after: Layout) -> list[Change]:
+        """Nothing for source files, which have no definition to keep."""
+        own, original = self.table.definition.table, self.table.original
+        if not own or not original:
+            return []
+        name = f"{self._name}, a view of {self._target}" if self._needs_view else self._name
+        old, new = f"{before.files:,}", f"{after.files:,}"
+        found = [
+            Change(what="number of files", before=old, after=new, shapes_files=True),
+            *changes.between(original, self._spec),
+            Change(what="rows", before="all", after=f"where {own.where}" if own.where else "all"),
+            Change(what="name", before=own.name, after=name.replace("`", "")),
+        ]
+        return [each for each in found if each.before != each.after]
+
+    def _heading(self) -> Iterator[str]:
+        yield f"Builds {self._name}, with the original's columns. Query that name."
+        for key in self.table.layout.keys:
+            if key.period:
+                yield f"To filter on {key.name}, query {self._target}."
+        yield "The INSERT fails at ASSERT_TRUE, and writes nothing, if its table has rows already."
+        if (newest := self.table.layout.keep_newest) is not None:
+            yield f"Then run: harness tier move --table {self._target} --keep-newest {newest}"
+
+    @property
+    def _spec(self) -> Spec:
+        spec = self.table.spec
+        return inheritance.as_created(spec, self.hive_version) if self.table.original else spec
+
+    @property
+    def _name(self) -> str:
+        definition = self.table.definition
+        own = definition.table
+        database, name = own.name.split(".") if own else (self.database, definition.name)
+        return f"`{database}`.`{name}_{self.table.layout_name}`"
+
+    @property
+    def _target(self) -> str:
+        return f"{self._name.removesuffix('`')}_rows`" if self._needs_view else self._name
+
+    @property
+    def _source(self) -> str:
+        definition = self.table.definition
+        if not (own := definition.table):
+            return f"`{self.database}`.`{self.base.view}`"
+        if own.where or definition.derived:
+            return f"({self.base.select_from(own.rows)}) original"
+        return own.quoted
+
+    @property
+    def _guard(self) -> str:
+        """Fails the INSERT unless its target is empty, and has the columns that CREATE gave."""
+        first_row = f"SELECT {quoted(self._spec.types)} FROM {self._target} LIMIT 1"
+        return (
+            f"CROSS JOIN (SELECT count(*) AS `_rows` FROM ({first_row}) `_first`) `_target`\n"
+            "WHERE assert_true(`_rows` = 0) IS NULL"
         )
-    else:
-        name = f"`{database}`.`{definition.name}_{table.layout_name}`"
-        source = f"`{database}`.`{base.view}`"
-    needs_view = [*table.stored, *table.keys] != [each.name for each in definition.all_columns]
-    target = f"{name.removesuffix('`')}_rows`" if needs_view else name
-    settings = writers.SETTINGS | writers.settings(table, source_bytes)
-    statements = [
-        *(f"SET {setting}={value}" for setting, value in settings.items()),
-        f"CREATE TABLE {target} {table.storage()}",
-        *writers.inserts(table, target, source),
-        *([f"CREATE VIEW {name} AS\n{table.select_from(target)}"] if needs_view else []),
-    ]
-    heading = f"-- Builds {name.replace('`', '')}, with the original's columns. Query that name.\n"
-    if (newest := table.layout.keep_newest) is not None:
-        moved = target.replace("`", "")
-        heading += f"-- Then run: harness tier move --table {moved} --keep-newest {newest}\n"
-    return heading + "".join(f"{statement};\n" for statement in statements)
+
+    @property
+    def _columns(self) -> list[str]:
+        return [column.name for column in self.table.definition.all_columns]
+
+    @property
+    def _needs_view(self) -> bool:
+        return list(self._spec.types) != self._columns
+
+    @property
+    def _create_view(self) -> str:
+        described = ""
+        if original := self.table.original:
+            columns = (f"`{x}`{comment(original.column_comments.get(x))}" for x in self._columns)
+            described = f" ({', '.join(columns)}){comment(original.comment)}"
+        return f"CREATE VIEW {self._name}{described} AS\n{self.table.select_from(self._target)}"

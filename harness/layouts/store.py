@@ -1,7 +1,8 @@
 """Building a layout aside, switching it in and reusing it.
 
 In HDFS, `<fingerprint>/` holds a layout's files, and `<fingerprint>.json` says that they were
-checked and that the view points at them. Without that receipt the layout is built again.
+checked and that the view points at them. Without that receipt, or with other files than it
+counts, the layout is built again.
 """
 
 import time
@@ -10,9 +11,6 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from typing import Literal
-
-from pydantic import BaseModel, ValidationError
 
 from harness import progress
 from harness.clients.hive import Hive, QueryError
@@ -27,25 +25,22 @@ from harness.layouts import (
     current,
     partitions,
     pig,
-    recipe,
+    receipt,
     session,
+    steps,
     workspace,
     writers,
     written,
 )
 from harness.layouts.audit import Audit
+from harness.layouts.receipt import Receipt
+from harness.layouts.recipe import Recipe
 from harness.layouts.table import Table
 from harness.results import model
 from harness.verify.reference import HiveReference
 from harness.workload.layout import Layout
 
 TEXTS = ("string", "varchar", "char")
-
-
-class Receipt(BaseModel):
-    format: Literal[1] = 1
-    rows: int
-    build_seconds: float
 
 
 def cluster_for(layouts: Iterable[Layout], external: External | None) -> Cluster:
@@ -85,9 +80,21 @@ class Store:
         self._prepared, self._hive, self._hdfs = prepared, hive, cluster.hdfs()
         self._cluster, self._definition = cluster, prepared.definition
         self.partitioned: list[tuple[Table, model.Layout]] = []
-        name = self._definition.base
-        self._base = self._table(name, self._definition.layouts[name])
-        self._loaded_base = self._current() if self._definition.table else self._load(self._base)
+        self.original = prepared.original if isinstance(prepared, current.PreparedTable) else None
+        self._hive_version = hive.version()
+        # What a build depends on, beside its statements.
+        self._inputs = [
+            prepared.dataset.fingerprint,
+            self._hive_version,
+            str(hive.address.settings),
+        ]
+        if self.original:
+            self._base = current.as_layout(self._definition, cluster)
+            self._loaded_base = self._current()
+        else:
+            text = self._table("text", self._definition.layouts["text"])
+            self._base = steps.fingerprinted(text, text, 0, self._inputs)
+            self._loaded_base = self._load(self._base, source_bytes=0)
 
     def load(self, names: Iterable[str], by_pig: Container[str] = ()) -> list[model.Layout]:
         """A layout that Pig builds stands beside Hive's, and does not replace it."""
@@ -100,19 +107,23 @@ class Store:
     def ensure(self, name: str, layout: Layout, builder: str = "hive") -> model.Layout:
         if name == self._definition.base:
             return self._loaded_base
+        size = self._loaded_base.bytes
         table = self._table(name, layout, builder)
-        loaded = self._load(table)
+        table = steps.fingerprinted(table, self._base, size, self._inputs)
+        loaded = self._load(table, size)
         if layout.partition_by:
             self.partitioned.append((table, loaded))
         if builder == "hive":
-            database = self._hive.address.database
-            loaded.script = recipe.script(table, self._base, database, self._loaded_base.bytes)
+            recipe = Recipe(table, self._base, self._hive.address.database, self._hive_version)
+            loaded.script = recipe.script(size)
+            loaded.changes = recipe.changes(self._loaded_base, loaded)
         return loaded
 
     def _table(self, name: str, layout: Layout, builder: str = "hive") -> Table:
-        keys, rows = partitions.of(name, layout, self._prepared), self._prepared.dataset.fingerprint
-        table = Table(self._definition, name, layout, rows, self._cluster.folder, builder, keys)
-        return replace(table, ends_empty=self._ends_empty(table))
+        existing = self.original.keys if self.original else {}
+        keys = partitions.of(name, layout, self._prepared, existing)
+        table = Table(self._definition, name, layout, self._cluster.folder, builder, keys)
+        return replace(table, ends_empty=self._ends_empty(table), original=self.original)
 
     def _ends_empty(self, table: Table) -> bool:
         last, type = list(table.stored.items())[-1]
@@ -132,11 +143,11 @@ class Store:
             **self._prepared.dataset.model_dump(include={"files", "bytes", "rows"}),
         )
 
-    def _load(self, table: Table) -> model.Layout:
+    def _load(self, table: Table, source_bytes: int) -> model.Layout:
         if reused := self._receipt(table):
             progress.say(f"Reusing {table.label}: its rows and definition are unchanged")
         try:
-            receipt = reused or self._build(table)
+            built = reused or self._build(table, steps.of(table, self._base, source_bytes))
         except QueryError as error:
             raise QueryError(f"Hive could not build the layout {table.label}: {error}") from None
         usage = self._hdfs.usage(table.location)
@@ -148,8 +159,8 @@ class Store:
             files=usage.files,
             bytes=usage.bytes,
             namenode_objects=usage.objects,
-            rows=receipt.rows,
-            build_seconds=receipt.build_seconds,
+            rows=built.rows,
+            build_seconds=built.build_seconds,
             reused=bool(reused),
         )
 
@@ -160,48 +171,57 @@ class Store:
             return None
         if {table.fingerprint, f"{table.fingerprint}.json"} - in_hdfs:
             return None
-        try:
-            return Receipt.model_validate_json(self._hdfs.read(f"{table.location}.json"))
-        except ValidationError:  # cut short by a kill
+        found = receipt.parse(self._hdfs.read(f"{table.location}.json"))
+        if found and (found.files, found.bytes) != self._files_and_bytes(table):
+            progress.say(f"The files of {table.label} are not those that were checked")
             return None
+        return found
 
-    def _build(self, table: Table) -> Receipt:
+    def _files_and_bytes(self, table: Table) -> tuple[int, int]:
+        hot, moved = self._hdfs.usage(table.location), cold.sizes(table, self._cluster)
+        return hot.files + len(moved), hot.bytes + sum(moved)
+
+    def _build(self, table: Table, plan: steps.Steps) -> Receipt:
         audit = self._audit
         self._drop(table, table.fingerprint)
         self._hdfs.make_folder(table.location)  # `clean` finds a table by its folder
         with progress.step(f"Building {table.label}") as update:
+            if table.builder == "hive" and plan.fill:
+                writers.start_tez(self._hive)
             started = time.perf_counter()
-            self._hive.run(table.create_table())
+            self._hive.run(plan.create_table)
             if table.layout.is_staged:
                 assert self._prepared.spool
                 writers.upload(table, self._prepared.spool.texts(), self._hdfs, update)
             elif table.builder == "pig":
-                pig.build(table, self._base, self._cluster)
+                pig.run(plan.fill[0], table, self._cluster)
             else:
-                self._insert(table)
+                self._insert(plan)
             seconds = time.perf_counter() - started
         with progress.step(f"Checking the rows of {table.label}"):
-            receipt = Receipt(rows=audit.counted_rows(table, self._hive), build_seconds=seconds)
-            written.check(table, receipt.rows, self._hive, self._hdfs)
-        self._switch_in(table, receipt)
-        return receipt
+            rows = audit.counted_rows(table, self._hive)
+            written.check(table, rows, self._hive, self._hdfs)
+        count, size = self._files_and_bytes(table)
+        built = Receipt(rows=rows, build_seconds=seconds, files=count, bytes=size)
+        self._switch_in(table, plan, built)
+        return built
 
-    def _insert(self, table: Table) -> None:
-        self._hive.set(writers.settings(table, self._loaded_base.bytes))
+    def _insert(self, plan: steps.Steps) -> None:
+        self._hive.set(plan.settings)
         try:
-            for statement in writers.inserts(table, table.name, self._base.view):
+            for statement in plan.fill:
                 self._hive.run(statement)
         except QueryError:  # the session goes on
             self._hive.set(writers.BETWEEN_BUILDS)
             raise
         self._hive.set(writers.BETWEEN_BUILDS)
 
-    def _switch_in(self, table: Table, receipt: Receipt) -> None:
+    def _switch_in(self, table: Table, plan: steps.Steps, built: Receipt) -> None:
         earlier = workspace.fingerprints(self._hdfs, table.folder) - {table.fingerprint}
         for fingerprint in earlier:
             self._hdfs.delete(f"{table.folder}/{fingerprint}.json")
-        self._hive.run(table.create_view())
-        self._hdfs.write(f"{table.location}.json", receipt.model_dump_json().encode())
+        self._hive.run(plan.create_view)
+        self._hdfs.write(f"{table.location}.json", built.model_dump_json().encode())
         for fingerprint in earlier:
             self._drop(table, fingerprint)
 

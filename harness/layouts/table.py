@@ -1,17 +1,14 @@
 """One layout of one set of rows: its names in Hive and HDFS, and its SQL."""
 
-import hashlib
-from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
 
-from harness.layouts import formats, partitions
+from harness.layouts import ddl, formats, inheritance, partitions
 from harness.layouts.partitions import Partitions
+from harness.layouts.spec import Spec
 from harness.results.model import label
 from harness.workload.columns import Column, Derived
 from harness.workload.layout import Layout
 from harness.workload.schema import Definition
-from harness.workload.sql import literal
 
 # Pig writes no other type to Parquet. The rest it stores as text, which the view casts.
 PIG_TYPES = {"string": "chararray", "int": "int", "bigint": "long", "double": "double"}
@@ -30,21 +27,16 @@ class Table:
     definition: Definition
     layout_name: str
     layout: Layout
-    rows_fingerprint: str
     root: str  # the harness's folder in HDFS
     builder: str = "hive"
     partitions: Partitions = field(default_factory=Partitions)
     ends_empty: bool = False  # whether some row's last field in the files is an empty text
+    original: Spec | None = None  # the user's table, where that is the source
+    fingerprint: str = ""  # of all that makes the table, once that is known
 
     @property
     def label(self) -> str:
         return label(self.layout_name, self.builder)
-
-    @cached_property
-    def fingerprint(self) -> str:
-        """Changes with the rows and with whatever in the definition shapes the table."""
-        parts = [self.rows_fingerprint, self.storage(), self.select_from("t"), self.layout.choices]
-        return hashlib.sha256(str(parts).encode()).hexdigest()[:12]
 
     @property
     def view(self) -> str:
@@ -63,7 +55,7 @@ class Table:
         return f"{self.folder}/{self.fingerprint}"
 
     def create_table(self) -> str:
-        return f"CREATE EXTERNAL TABLE {self.name} {self.storage(self.location)}"
+        return ddl.create_table(self.name, inheritance.for_measuring(self.spec), self.location)
 
     def create_view(self, rows: str | None = None) -> str:
         return f"CREATE OR REPLACE VIEW {self.view} AS\n{self.select_from(rows or self.name)}"
@@ -100,28 +92,28 @@ class Table:
         """The names and types of the partition columns."""
         types = {column.name: column.type for column in self.definition.all_columns}
         return dict(
-            (partitions.stored_name(name), "string")
-            if name in self.partitions.encoded
-            else (name, types[name])
-            for name in self.layout.partition_by
+            (partitions.stored_name(each.name), "string")
+            if each.name in self.partitions.encoded
+            else (each.name, types.get(each.name, "string"))
+            for each in self.layout.keys
         )
 
-    def storage(self, location: str | None = None) -> str:
-        """What follows the name in CREATE TABLE."""
-        layout, clauses = self.layout, [f"({_typed(self.stored)})"]
-        if self.keys:
-            clauses.append(f"PARTITIONED BY ({_typed(self.keys)})")
-        if layout.buckets:
-            order = f" SORTED BY ({quoted(layout.sort_by)})" if layout.sort_by else ""
-            clauses.append(
-                f"CLUSTERED BY ({quoted(layout.bucket_by)}){order} INTO {layout.buckets} BUCKETS"
-            )
-        clauses += formats.clauses(layout)
-        if location:
-            clauses.append(f"LOCATION {literal(location)}")
-        properties = formats.properties(layout, self.ends_empty)
-        pairs = (f"{literal(name)}={literal(value)}" for name, value in properties.items())
-        return "\n".join([*clauses, f"TBLPROPERTIES ({', '.join(pairs)})"])
+    @property
+    def spec(self) -> Spec:
+        """The table as a user would keep it."""
+        layout = self.layout
+        spec = Spec(
+            self.stored,
+            self.keys,
+            layout.format,
+            layout.compression,
+            bucket_by=layout.bucket_by,
+            buckets=layout.buckets,
+            sort_by=layout.sort_by,
+            descending=layout.descending,
+            properties=formats.properties(layout, self.ends_empty),
+        )
+        return inheritance.inherit(spec, layout, self.original) if self.original else spec
 
     def _shown(self, column: Column | Derived) -> str:
         if isinstance(column, Derived) and column.name not in self.layout.partition_by:
@@ -131,11 +123,3 @@ class Table:
     @property
     def _is_parquet_by_pig(self) -> bool:
         return (self.builder, self.layout.format) == ("pig", "parquet")
-
-
-def quoted(names: Iterable[str]) -> str:
-    return ", ".join(f"`{name}`" for name in names)
-
-
-def _typed(columns: Mapping[str, str]) -> str:
-    return ", ".join(f"`{name}` {type.upper()}" for name, type in columns.items())

@@ -5,16 +5,18 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from harness.clients.hdfs import Hdfs
+from harness.clients.hive import Hive
 from harness.ingest import spool
 from harness.layouts import formats, partitions
-from harness.layouts.table import Table, quoted
+from harness.layouts.spec import quoted
+from harness.layouts.table import Table
 from harness.workload.sql import literal
 
 UPLOAD_THREADS = 6
 # A writer keeps a file open for each partition that it meets, and its heap holds only so many.
 OPEN_FILES_PER_WRITER = 100
 
-SETTINGS = {
+SETTINGS: dict[str, object] = {
     "hive.execution.engine": "tez",
     "hive.merge.tezfiles": "false",
     # A writer takes whole files, so that rows keep the source's order.
@@ -25,6 +27,11 @@ BETWEEN_BUILDS = {
     "mapreduce.job.reduces": -1,
     "hive.exec.compress.output": "false",
 }
+
+
+def start_tez(hive: Hive) -> None:
+    """A session's first query waits for YARN to start Tez, which is no part of a build."""
+    hive.run("SELECT count(*) FROM (SELECT explode(array(1, 2))) two_rows")
 
 
 def upload(table: Table, texts: list[Path], hdfs: Hdfs, update: Callable[[str], None]) -> None:
@@ -43,7 +50,7 @@ def settings(table: Table, source_bytes: int) -> dict[str, object]:
     """The number of writers follows the data alone, so any cluster writes the same files."""
     layout = table.layout
     writers = max(1, -(-source_bytes // ((layout.source_mb_per_file or 1) * 2**20)))
-    chosen = formats.settings(layout) | {"tez.grouping.split-count": writers}
+    chosen = formats.settings(table.spec) | {"tez.grouping.split-count": writers}
     if _is_shuffled(table):
         chosen["mapreduce.job.reduces"] = writers
     if layout.partition_by:
@@ -58,25 +65,28 @@ def settings(table: Table, source_bytes: int) -> dict[str, object]:
 
 
 def inserts(table: Table, target: str, source: str) -> list[str]:
+    """They add to the target, which must be empty."""
     layout, columns = table.layout, quoted(table.stored)
     is_static = layout.partitioning == "static"
     keys = [] if is_static else list(table.keys)
     order = ""
     if _is_shuffled(table):
         spread = quoted(keys or layout.sort_by[:1])
-        order = f"\nDISTRIBUTE BY {spread} SORT BY {quoted([*keys, *layout.sort_by])}"
+        sort = ", ".join(filter(None, [quoted(keys), table.spec.order]))
+        order = f"\nDISTRIBUTE BY {spread} SORT BY {sort}"
     if is_static:
         return [
-            f"INSERT OVERWRITE TABLE {target} PARTITION ({', '.join(named)})\n"
+            f"INSERT INTO TABLE {target} PARTITION ({', '.join(named)})\n"
             f"SELECT {columns} FROM {source} WHERE {' AND '.join(named)}{order}"
             for values in table.partitions.keys
             for named in [
                 [f"`{k}` = {literal(str(v))}" for k, v in zip(table.keys, values, strict=True)]
             ]
         ]
-    for name, key in zip(layout.partition_by, keys, strict=True):
-        columns += f", `{key}`" if name == key else f", {partitions.encoding(name)} AS `{key}`"
-    return [f"INSERT OVERWRITE TABLE {target}\nSELECT {columns} FROM {source}{order}"]
+    for key, name in zip(layout.keys, keys, strict=True):
+        encoded = f"{partitions.encoding(key.name)} AS `{name}`"
+        columns += f", {key.selected if name == key.name else encoded}"
+    return [f"INSERT INTO TABLE {target}\nSELECT {columns} FROM {source}{order}"]
 
 
 def _is_shuffled(table: Table) -> bool:

@@ -1,107 +1,166 @@
-"""Layouts worth trying, from the queries' filters and the data's own statistics."""
+"""Layouts worth trying, from the queries' filters, the data, and the table that exists."""
 
 from collections.abc import Iterator, Mapping
+from typing import NamedTuple
 
 from harness.ingest.prepared import Prepared
+from harness.layouts import inheritance
 from harness.layouts.partitions import LIMITS
+from harness.layouts.spec import Spec
+from harness.measure.column_use import ColumnUse
 from harness.results.model import Candidate
-from harness.workload import filters
+from harness.workload.keys import PERIODS, Key
 from harness.workload.layout import Layout
 
-COLUMNS_TRIED = 3
-RANGE_KEEPS = 1 / 3  # of the rows: a guess, which decides only what is tried first
 TINY_PARTITION_BYTES = 4_000_000  # of the source. In ORC or Parquet, that is well under 1 MB
 SOURCE_MB_PER_FILE = 1024
 FORMATS = ("orc", "parquet")
-NO_KEY = ("array", "map", "struct", "uniontype", "binary")
+LONGEST_NAME = 56  # leaves room for a number behind it
+
+
+class Idea(NamedTuple):
+    name: str
+    layout: Layout
+    reason: str
+    is_dropped: bool = False
+
+
+class Keys(NamedTuple):
+    """Partition keys that differ from the starting point's."""
+
+    keys: list[Key]
+    reason: str
+    objection: str | None = None
 
 
 def propose(
-    prepared: Prepared, queries: Mapping[str, str], known: Mapping[str, Layout]
+    prepared: Prepared,
+    queries: Mapping[str, str],
+    known: Mapping[str, Layout],
+    original: Spec | None = None,
 ) -> list[Candidate]:
     """The most promising first. One that is not dropped is `out of time` until it is built."""
     names, found = set(prepared.definition.layouts), []
-    for layout, reason, is_dropped in _ideas(prepared, queries):
-        name = "_".join(
-            [
-                layout.format,
-                *(f"by_{x}" for x in layout.partition_by),
-                *(f"sorted_{x}" for x in layout.sort_by),
-            ]
+    seen = [layout.choices for layout in known.values()]
+    for name, layout, reason, is_dropped in _Ideas(prepared, queries, original):
+        if layout.choices in seen:
+            continue
+        name = "_".join(filter(None, name[:LONGEST_NAME].split("_")))
+        while name in names:
+            name += "2"
+        names.add(name)
+        seen.append(layout.choices)
+        found.append(
+            Candidate(
+                name=name,
+                definition=layout.choices,
+                outcome="dropped" if is_dropped else "out of time",
+                reason=reason,
+            )
         )
-        name = "_".join(filter(None, name[:56].split("_")))
-        if layout.choices not in [each.choices for each in known.values()]:
-            while name in names:
-                name += "2"
-            names.add(name)
-            found.append(
-                Candidate(
-                    name=name,
-                    definition=layout.choices,
-                    outcome="dropped" if is_dropped else "out of time",
-                    reason=reason,
-                )
-            )
-    return found
+    return sorted(found, key=lambda each: each.outcome == "dropped")
 
 
-def _ideas(prepared: Prepared, queries: Mapping[str, str]) -> Iterator[tuple[Layout, str, bool]]:
-    definition, size = prepared.definition, prepared.dataset.bytes
-    values = _filtered_columns(prepared, queries)
-    stored = {column.name for column in definition.columns}
-    keys = [
-        name
-        for name, count in values.items()
-        if size / count >= TINY_PARTITION_BYTES and count <= LIMITS["dynamic"] and stored - {name}
-    ]
-    orders = [name for name in values if name in stored]
-    for format in FORMATS:
-        yield _layout(format), "A columnar format, and nothing more.", False
-    for format in FORMATS:
-        for key, order in [(key, order) for key in keys for order in orders if key != order][:1]:
-            yield _layout(format, key, order), f"Queries filter on {key}, and on {order}.", False
-        for name, count in values.items():
-            reason = f"Queries filter on {name}, which has {count:,} values."
-            if name in orders:
-                yield _layout(format, order=name), reason, False
-            if name in keys:
-                yield _layout(format, key=name), reason, False
-    for name in [each for each in values if each not in keys]:
-        each = f"{size / values[name] / 1000:,.0f} kB"
-        reason = f"Its {values[name]:,} partitions would be tiny: {each} of the source each."
-        yield _layout(FORMATS[0], key=name), reason, True
+class _Ideas:
+    """Each starts from the table's partitions, buckets and order, and changes what it tests."""
 
+    def __init__(
+        self, prepared: Prepared, queries: Mapping[str, str], original: Spec | None
+    ) -> None:
+        self._definition, self._size = prepared.definition, prepared.dataset.bytes
+        self._columns = {column.name for column in self._definition.columns}
+        if original and {*original.keys, *original.bucket_by, *original.sort_by} - self._columns:
+            original = None  # the workload was edited to leave out a column that arranges it
+        self._use, self._original = ColumnUse(prepared, queries), original
+        self._keys = [Key(name) for name in original.keys] if original else []
+        # The table's own format comes first, and keeps its codec.
+        own = original.format if original else None
+        self._formats = ["table"] * (own in FORMATS) + [each for each in FORMATS if each != own]
 
-def _layout(format: str, key: str | None = None, order: str | None = None) -> Layout:
-    return Layout.model_validate(
-        {
-            "format": format,
-            "source_mb_per_file": SOURCE_MB_PER_FILE,
-            "partition_by": [key] if key else [],
-            "sort_by": [order] if order else [],
-        }
-    )
+    def __iter__(self) -> Iterator[Idea]:
+        if self._original and inheritance.can_compact(self._original):
+            yield self._idea("table", "Compaction alone: fewer files, and no other change.")
+        for format in self._formats:
+            yield self._idea(format, "A columnar format, and nothing more.")
+        selective = [name for name in self._use.most_selective() if Key(name) not in self._keys]
+        added = {name: self._added(Key(name), self._filters_on(name)) for name in selective}
+        orders = [name for name in selective if name in self._columns]
+        fitting = [name for name in selective if not added[name].objection]
+        changed = [*self._coarsened(), *self._periods()]
+        for format in self._formats:
+            for key, order in [(x, y) for x in fitting for y in orders if x != y][:1]:
+                reason = f"Queries filter on {key}, and on {order}."
+                yield self._idea(format, reason, added[key].keys, order)
+            for name in selective:
+                if name in orders:
+                    yield self._idea(format, self._filters_on(name), order=name)
+                if name in fitting:
+                    yield self._idea(format, added[name].reason, added[name].keys)
+            for each in changed:
+                if not each.objection:
+                    yield self._idea(format, each.reason, each.keys)
+        for each in [*added.values(), *changed]:
+            if each.objection:
+                dropped = self._idea(self._formats[0], each.objection, each.keys)
+                yield dropped._replace(is_dropped=True)
 
+    def _filters_on(self, column: str) -> str:
+        return f"Queries filter on {column}, which has {self._use.count(Key(column)):,} values."
 
-def _filtered_columns(prepared: Prepared, queries: Mapping[str, str]) -> dict[str, int]:
-    """Each with its number of values. First is the one that lets the queries skip most."""
-    definition = prepared.definition
-    types = {column.name: column.type for column in definition.all_columns}
-    uses = [
-        (column, kind, definition.weights.get(name, 1))
-        for name, sql in queries.items()
-        for column, kind in filters.of(sql, definition).items()
-        if kind != "hidden" and not types[column].startswith(NO_KEY)
-    ]
-    values = {}
-    for column in dict.fromkeys(column for column, _, _ in uses):
-        query = f"SELECT count(*) FROM (SELECT DISTINCT `{column}` FROM `{definition.name}`) k"
-        values[column] = prepared.reference.rows(query, f"the values of {column}")[0][0]
-    skipped = {column: 0.0 for column, count in values.items() if count > 1}
-    for column, kind, weight in uses:
-        if column in skipped:
-            skipped[column] += weight * (
-                1 - (1 / values[column] if kind == "equal" else RANGE_KEEPS)
-            )
-    best = sorted(skipped, key=lambda column: -skipped[column])[:COLUMNS_TRIED]
-    return {column: values[column] for column in best}
+    def _added(self, key: Key, reason: str) -> Keys:
+        keys = [*self._keys, key]
+        count, objection = self._use.count(*keys), None
+        if self._size / count < TINY_PARTITION_BYTES:
+            each = f"{self._size / count / 1000:,.0f} kB"
+            objection = f"Its {count:,} partitions would be tiny: {each} of the source each."
+        elif count > LIMITS["dynamic"]:
+            objection = f"Its {count:,} partitions would be more than {LIMITS['dynamic']:,}."
+        elif not self._columns - set(map(str, keys)):
+            objection = "It would leave no column in the files."
+        elif self._original and str(key) in self._original.bucket_by + self._original.sort_by:
+            objection = f"The table is bucketed or sorted by {key}."
+        return Keys(keys, reason, self._single_period(key) or objection)
+
+    def _coarsened(self) -> Iterator[Keys]:
+        """Fewer keys, and the month and year in place of a date."""
+        for kept in reversed(range(len(self._keys))):
+            gone = ", ".join(map(str, self._keys[kept:]))
+            yield Keys(self._keys[:kept], f"Fewer and larger files, with no partitions by {gone}.")
+        for at, date in enumerate(self._keys):
+            # A later key that no query uses, such as the hour, would keep the files small.
+            later = [key for key in self._keys[at + 1 :] if key.column in self._use.filtered]
+            for key in self._periods_of(date.column):
+                reason = f"Fewer and larger files, with one partition per {key.period} of {date}."
+                yield Keys([*self._keys[:at], key, *later], reason, self._single_period(key))
+
+    def _periods(self) -> Iterator[Keys]:
+        for column in self._use.filtered:
+            if Key(column) not in self._keys:
+                for key in self._periods_of(column):
+                    yield self._added(key, f"Queries filter on {column}, which holds dates.")
+
+    def _periods_of(self, column: str) -> list[Key]:
+        taken = {each.name for each in self._definition.all_columns}
+        keys = [Key(column, period) for period in PERIODS] if self._use.holds_dates(column) else []
+        return [key for key in keys if key.name not in taken]
+
+    def _single_period(self, key: Key) -> str | None:
+        """The objection to a month or year that would be the only one."""
+        if key.period and self._use.count(key) == 1:
+            return f"All values of {key.column} are in one {key.period}."
+        return None
+
+    def _idea(
+        self, format: str, reason: str, keys: list[Key] | None = None, order: str | None = None
+    ) -> Idea:
+        choices: dict[str, object] = {"format": format, "source_mb_per_file": SOURCE_MB_PER_FILE}
+        if self._original:
+            choices = inheritance.arranged_like(self._original, format).choices
+        words = [] if format == "table" else [format]
+        if keys is not None:
+            choices["partition_by"] = [str(key) for key in keys]
+            words += ["by", *(key.name for key in keys)] if keys else ["unpartitioned"]
+        if order:
+            choices |= {"sort_by": [order], "descending": []}
+            words += ["sorted", order]
+        return Idea("_".join(words) or "compacted", Layout.model_validate(choices), reason)

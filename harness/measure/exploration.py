@@ -11,6 +11,7 @@ from harness.clients.hive import Hive
 from harness.cluster import Cluster
 from harness.errors import FindingError
 from harness.layouts import workspace
+from harness.layouts.partitions import UnfitKeyError
 from harness.layouts.store import Store
 from harness.measure.questions import Question
 from harness.measure.sampler import Sampler
@@ -45,7 +46,7 @@ class Explorer:
             try:
                 self._build(candidate, store)
                 candidate.outcome = "screened"
-            except FindingError as error:
+            except (FindingError, UnfitKeyError) as error:
                 candidate.outcome, candidate.reason = "failed", str(error)
                 progress.warn(str(error))
             longest = max(longest, time.monotonic() - began)
@@ -94,7 +95,7 @@ class Explorer:
 
         fastest = min(screened, key=seconds)
         near = [x for x in screened if not statistics.far_apart(seconds(x), seconds(fastest))]
-        simplest = min(near, key=lambda each: (advice.complexity(each.definition), seconds(each)))
+        simplest = min(near, key=lambda x: (advice.complexity(self._built[x.name]), seconds(x)))
         promising = [fastest, simplest]
         for query, read in fastest.bytes_read.items():
             least = min(screened, key=lambda each: each.bytes_read.get(query, read))

@@ -7,7 +7,7 @@ from pathlib import Path
 from harness.cluster import Cluster, External
 from harness.ingest.dataset import Source
 from harness.layouts import pig, store
-from harness.measure import candidates, questions
+from harness.measure import candidates, preflight, questions
 from harness.measure.exploration import Explorer
 from harness.measure.questions import Question
 from harness.results.model import Dataset, Environment, Layout
@@ -74,10 +74,12 @@ class Job:
             asked = questions.ask(self.queries, values, prepared.reference)
             known = self.source.workload.layouts(self.layouts)
             cluster = store.cluster_for(known.values(), self.external)
+            preflight.check(asked, prepared.definition, cluster)
             with store.opened(cluster, prepared) as stored:
                 layouts = stored.load(self.layouts, self.by_pig)
                 if explorer:
                     queries = {question.name: question.sql for question in asked}
-                    explorer.build(candidates.propose(prepared, queries, known), stored)
+                    proposed = candidates.propose(prepared, queries, known, stored.original)
+                    explorer.build(proposed, stored)
         used = {name: values[name] for name in names}
         return Ready(cluster, prepared.dataset, prepared.read_seconds, used, unset, asked, layouts)

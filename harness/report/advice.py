@@ -7,7 +7,7 @@ from harness.report.document import Block, Code, Heading, Paragraph, Table
 from harness.report.wording import ABSENT, count, listed, seconds, size, times
 from harness.results import statistics
 from harness.results.advice import Advice, Option, advise
-from harness.results.model import Exploration, Query, Result
+from harness.results.model import Exploration, Layout, Query, Result
 
 
 def blocks(result: Result) -> Iterator[Block]:
@@ -24,11 +24,17 @@ def blocks(result: Result) -> Iterator[Block]:
         yield Paragraph(_leave_it(advice), lead=True)
         yield Paragraph(_scope(result, advice))
     else:
-        yield Paragraph(" ".join(_use_it(advice)), lead=True)
+        yield Paragraph(" ".join(_use_it(advice, result.dataset.table)), lead=True)
         yield _by_query(advice)
         for query, change in advice.chosen.layout.rewrites.items():
             yield Paragraph(f"{query} must be rewritten to gain fully. {change}")
         yield Paragraph(_scope(result, advice))
+        if changes := advice.chosen.layout.changes:
+            yield Paragraph(
+                "The script changes this, and keeps the rest of the table's definition. The new "
+                "table has a folder of its own. Statistics and grants are not copied."
+            )
+            yield Table(["What", "Before", "After"], [[x.what, x.before, x.after] for x in changes])
         if advice.chosen.layout.script:
             yield Paragraph("This script, also in advice.sql, builds it beside the original:")
             yield Code(advice.chosen.layout.script)
@@ -50,9 +56,22 @@ def _leave_it(advice: Advice) -> str:
     )
 
 
-def _use_it(advice: Advice) -> Iterator[str]:
+def _headline(layout: Layout, table: str | None) -> str:
+    if not table:
+        return f"Use {layout.name}."
+    parts = [
+        f"the {change.what} from {change.before} to {change.after}"
+        for change in layout.changes
+        if change.shapes_files
+    ]
+    rewrite = f"Rewrite {table} as the layout {layout.name}"
+    return f"{rewrite}: change {'; '.join(parts)}." if parts else f"{rewrite}."
+
+
+def _use_it(advice: Advice, table: str | None) -> Iterator[str]:
     base, chosen, layout = advice.base, advice.chosen, advice.chosen.layout
-    yield f"Use {layout.name}. A query takes {seconds(chosen.seconds)} on average there" + (
+    yield _headline(layout, table)
+    yield f"A query takes {seconds(chosen.seconds)} on average there" + (
         f", against {seconds(base.seconds)} on {base.layout.name}: "
         f"{times(base.seconds / chosen.seconds)} as fast."
         if base

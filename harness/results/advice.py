@@ -1,10 +1,8 @@
 """Which layout to use for all of a result's queries together."""
 
 import math
-from collections.abc import Mapping
 from dataclasses import dataclass
 from statistics import median
-from typing import Any
 
 from harness.results import ranking, statistics
 from harness.results.model import Layout, Measurement, Query, Result
@@ -67,15 +65,18 @@ def advise(result: Result) -> Advice | None:
     tied = [each for each in helping if not statistics.differ(each.rounds, fastest.rounds)]
     simplest = min(
         tied or helping,
-        key=lambda each: (complexity(each.layout.definition) if tied else 0, each.seconds),
+        key=lambda each: (complexity(each.layout) if tied else 0, each.seconds),
         default=base or fastest,
     )
     can_tell = min(len(each.rounds) for each in options) >= statistics.samples_to_tell()
     return Advice(engine, queries, base, fastest, simplest, can_tell)
 
 
-def complexity(definition: Mapping[str, Any]) -> float:
-    return sum(cost for choice, cost in UPKEEP.items() if choice in definition)
+def complexity(layout: Layout) -> float:
+    """For a table that exists, the simplest layout is the one that changes least."""
+    if layout.changes:
+        return sum(change.shapes_files for change in layout.changes)
+    return sum(cost for choice, cost in UPKEEP.items() if choice in layout.definition)
 
 
 def _helps(base: Option, other: Option) -> bool:

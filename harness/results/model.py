@@ -72,12 +72,22 @@ class Query(BaseModel):
     unverified: str | None = Field(None, description="What keeps its answers from `verified`.")
 
 
+class Change(BaseModel):
+    """One way in which the table that a layout's script makes differs from the user's."""
+
+    what: str
+    before: str
+    after: str
+    shapes_files: bool = Field(False, description="Whether it is a part of what was measured.")
+
+
 class Layout(BaseModel):
     name: str
     builder: str
     definition: dict[str, Any] = Field({}, description="As in workload.yaml.")
     ddl: str
     script: str | None = Field(None, description="HiveQL that builds it beside the original.")
+    changes: list[Change] = Field([], description="What the script changes, of a user's table.")
     rewrites: dict[str, str] = Field({}, description="What queries must say to gain from it.")
     files: Count
     bytes: Count

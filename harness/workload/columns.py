@@ -10,7 +10,7 @@ from harness.documents import Strict
 
 Name = Annotated[str, Field(pattern=r"^[a-z][a-z0-9_]*$", max_length=60)]
 # Any of Hive's types, for a table's columns. Those that files can have are fewer.
-Type = Annotated[str, Field(pattern=r"^[a-z][a-z0-9_<>(),:]*$")]
+Type = Annotated[str, Field(pattern=r"^[a-z][\w<>(),:$. ]*$")]
 DECIMAL = re.compile(r"decimal\((\d+),(\d+)\)")
 FILE_TYPES = re.compile(rf"string|int|bigint|double|{DECIMAL.pattern}|date|timestamp")
 MOST_DIGITS = 38

@@ -51,10 +51,12 @@ def rewrite(sql: str, definition: Definition, layout: Layout) -> str | None:
     """What the query must say to gain from the layout, if it nearly does."""
     used = of(sql, definition)
     sources = {column.name: columns_in(column.expression) for column in definition.derived}
-    for key in layout.partition_by:
-        related = [name for name in used if sources.get(name, {name}) & sources.get(key, {key})]
-        if related and key not in used:
-            return f"It filters on {related[0]}, which prunes nothing. Add a condition on {key}."
+    for each in layout.keys:
+        made_of = sources.get(each.column, {each.column})
+        related = [name for name in used if sources.get(name, {name}) & made_of]
+        if related and each.name not in used:
+            remedy = f"Add a condition on {each.name}."
+            return f"It filters on {related[0]}, which prunes nothing. {remedy}"
     for key in [*layout.sort_by[:1], *layout.bucket_by, *layout.bloom_filters]:
         if used.get(key) == "hidden":
             return f"It filters on {key} through an expression. Compare the column itself."

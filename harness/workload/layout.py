@@ -6,6 +6,7 @@ from pydantic import Field, model_validator
 
 from harness.documents import Strict
 from harness.workload.columns import Name
+from harness.workload.keys import Key, KeyText
 
 Format = Literal["text", "sequencefile", "orc", "parquet", "table"]
 Codec = Literal["none", "snappy", "zlib", "gzip", "zstd", "lz4"]
@@ -21,16 +22,17 @@ CODECS: dict[Format, list[Codec]] = {
 
 
 class Layout(Strict):
-    format: Format  # `table` is the user's own, as it is
+    format: Format  # `table` is the format, SerDe and codec of the user's own
     codec: Codec | None = None
     # How much of the source each writer takes. Without it, files stay one for one.
     source_mb_per_file: int | None = Field(None, gt=0)
-    partition_by: list[Name] = []
+    partition_by: list[KeyText] = []
     # `static` fills each partition by a statement that names its key.
     partitioning: Literal["dynamic", "static"] = "dynamic"
     sort_by: list[Name] = []
+    descending: list[Name] = []  # those of `sort_by` that fall
     bucket_by: list[Name] = []
-    buckets: int | None = Field(None, gt=1, le=1024)
+    buckets: int | None = Field(None, gt=0, le=100_000)
     bloom_filters: list[Name] = []
     keep_newest: int | None = Field(None, ge=0)  # the other partitions go to the object store
     on_request: bool = False
@@ -48,6 +50,10 @@ class Layout(Strict):
         return self.codec or CODECS[self.format][0]
 
     @property
+    def keys(self) -> list[Key]:
+        return [Key.parse(each) for each in self.partition_by]
+
+    @property
     def arranged_by(self) -> list[str]:
         """The columns that shape the files' insides, and so must be stored in them."""
         return [*self.sort_by, *self.bucket_by, *self.bloom_filters]
@@ -59,10 +65,16 @@ class Layout(Strict):
 
     @model_validator(mode="after")
     def _parts_fit(self) -> Self:
+        if self.format == "table" and self.codec:
+            raise ValueError("the format `table` keeps the table's codec. Name a format")
         if self.compression not in (codecs := CODECS[self.format]):
             raise ValueError(f"{self.format} takes the codecs {', '.join(codecs)}")
         if self.partitioning == "static" and not self.partition_by:
             raise ValueError("static partitions need `partition_by`")
+        if self.partitioning == "static" and any(key.period for key in self.keys):
+            raise ValueError("static partitions take columns, and not their month or year")
+        if set(self.descending) - set(self.sort_by):
+            raise ValueError("`descending` takes columns of `sort_by`")
         if self.keep_newest is not None and not self.partition_by:
             raise ValueError("`keep_newest` needs `partition_by`")
         if bool(self.bucket_by) != bool(self.buckets):

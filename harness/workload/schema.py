@@ -20,6 +20,10 @@ class OwnTable(Strict):
     where: str | None = None
 
     @property
+    def database(self) -> str:
+        return self.name.partition(".")[0]
+
+    @property
     def quoted(self) -> str:
         return ".".join(f"`{part}`" for part in self.name.split("."))
 
@@ -73,10 +77,13 @@ class Definition(Strict):
             raise ValueError(
                 f"layouts must have `{self.base}: {{format: {base.format}}}`, the others' source"
             )
+        names = {column.name for column in self.all_columns}
         for name, layout in self.layouts.items():
             stored = {column.name for column in self.columns} - set(layout.partition_by)
-            if unknown := set(layout.partition_by) - {each.name for each in self.all_columns}:
+            if unknown := {key.column for key in layout.keys} - names:
                 raise ValueError(f"layout {name} is partitioned by {min(unknown)!r}, not a column")
+            if taken := {key.name for key in layout.keys if key.period} & names:
+                raise ValueError(f"layout {name} would add {min(taken)!r}, which is a column")
             if not stored:
                 raise ValueError(f"layout {name} needs a column that is no partition key")
             if unknown := set(layout.arranged_by) - stored:
@@ -88,6 +95,8 @@ class Definition(Strict):
                 raise ValueError(f"layout {name} has `keep_newest`, which takes source files")
             if "__" in name:
                 raise ValueError(f"layout {name} has two underscores in a row. Use one")
-            if name != self.base and (layout.is_staged or layout.format == "table"):
+            if name != self.base and (
+                layout.is_staged or (layout.format == "table" and not self.table)
+            ):
                 raise ValueError(f"layout {name} needs `source_mb_per_file` and a file format")
         return self

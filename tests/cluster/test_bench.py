@@ -161,3 +161,21 @@ def test_a_layout_that_loses_a_bom_fails_its_check_and_is_not_switched_in(cluste
     assert "compacted does not hold the source's rows" in refusal.stderr
     assert hive.rows("SELECT words FROM marked__text") == [("\ufeffstart",)]
     assert hive.rows("SHOW VIEWS LIKE 'marked%'") == [("marked__text",)]
+
+
+@pytest.mark.slow
+def test_a_changed_key_expression_and_lost_files_are_built_again(cluster, hive, tmp_path):
+    def load(expression):
+        parts = {"parts": {"format": "orc", "source_mb_per_file": 1, "partition_by": ["part"]}}
+        derived = [{"name": "part", "type": "int", "expression": expression}]
+        dataset = workload(tmp_path / "numbers", NUMBERS, layouts=parts, derived=derived)
+        return harness("load", "--dataset", dataset, "--source", "n.csv").stderr
+
+    (tmp_path / "n.csv").write_text("n\n1\n2\n3\n")
+    load("n % 2")
+    assert "Building parts" in load("n % 3")
+    assert "Reusing parts" in load("n % 3")
+    hdfs, folder = cluster.hdfs(), "/harness/numbers/parts"
+    hdfs.delete(f"{folder}/{min(hdfs.names(folder))}/part=2")
+    assert "Building parts" in load("n % 3")
+    assert sorted(hive.rows("SELECT * FROM numbers__parts")) == [(1, 1), (2, 2), (3, 0)]

@@ -44,10 +44,20 @@ def test_a_table_made_by_hand_gives_a_report_and_stays_as_it_was(cluster, hive, 
         (tmp_path / "mine.sql").write_text(QUESTIONS)
         chosen = ["--where", "dt < 'd3'", "--queries", "mine.sql"]
         harness("init", "--table", "shop.sales", *chosen, "--out", "sales")
-        shown = harness("bench", "--dataset", "sales", "--runs", 1, "--out", "out").stdout
+        shown = harness(
+            "bench",
+            "--dataset",
+            "sales",
+            "--layouts",
+            "current,compacted,orc",
+            "--runs",
+            1,
+            "--out",
+            "out",
+        ).stdout
         result = saved(tmp_path / "out")
         assert [(x["name"], x["rows"], x["files"]) for x in result["layouts"]] == [
-            *(("current", 300, 3), ("parquet", 300, 1), ("orc", 300, 1))
+            *(("current", 300, 3), ("compacted", 300, 3), ("orc", 300, 3))
         ]
         assert [cell["answer"] for cell in result["measurements"]] == ["consistent"] * 6
         total = sum(n / 4 for n in range(400) if n % 3 == 1 and n % 4 < 3)
@@ -60,6 +70,26 @@ def test_a_table_made_by_hand_gives_a_report_and_stays_as_it_was(cluster, hive, 
         assert harness("sql", "-e", f"SELECT count(*) FROM {name}").stdout == "300\n"
     finally:
         hive.run("DROP DATABASE shop CASCADE")
+
+
+def test_a_missing_table_or_column_is_found_before_anything_is_built(cluster, hive, tmp_path):
+    (tmp_path / "n.csv").write_text("n\n1\n")
+    hive.run("CREATE TABLE default.sizes (n INT)")
+    try:
+        joins = {
+            "no_table": "SELECT 1 FROM numbers JOIN default.absent a ON a.n = numbers.n",
+            "no_column": "SELECT nowhere FROM numbers JOIN default.sizes s ON s.n = numbers.n",
+        }
+        dataset = workload(tmp_path / "numbers", [{"name": "n"}], joins)
+        refusal = harness("bench", "--dataset", dataset, "--source", "n.csv", status=2).stderr
+        assert re.search("no_column: .*nowhere.*\n.*no_table: .*absent", refusal)
+        assert "Building" not in refusal
+        options = ["--table", "default.sizes", "--queries", "q.sql", "--out", "sizes"]
+        (tmp_path / "q.sql").write_text("SELECT 1 FROM sizes, absent WHERE sizes.n = ${n}")
+        assert "Table not found 'absent'" in harness("init", *options, status=2).stderr
+        assert not (tmp_path / "sizes").exists()
+    finally:
+        hive.run("DROP TABLE default.sizes")
 
 
 def test_a_table_that_is_not_there_is_named(cluster):

@@ -1,8 +1,10 @@
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
 from drafting.drafted import init, run, save
+from drafting.own_tables import EVENTS, TEXT_SERDE
 from harness.drafting import draft, queries, writing
 from harness.errors import HarnessError
 from harness.workload import catalog
@@ -94,9 +96,11 @@ COLUMNS = [
 ]
 
 
-def of_table(sql, where=None):
+def of_table(sql, where=None, **differences):
     asked = queries.read(save({"q.sql": sql})) if sql else []
-    writing.write(draft.of_table(draft.own_table("Shop.Sales", where), COLUMNS, asked), Path("own"))
+    spec = replace(EVENTS, columns={x.name: x.type for x in COLUMNS[:-1]}, keys={"day": "string"})
+    spec = replace(spec, **differences)
+    writing.write(draft.of_table(draft.own_table("Shop.Sales", where), spec, asked), Path("own"))
     return catalog.find("own")
 
 
@@ -115,8 +119,29 @@ def test_a_table_goes_by_both_its_names_and_its_neighbours_keep_their_database()
     assert (definition.table.name, definition.table.where) == ("shop.sales", where)
     assert (definition.columns, list(definition.layouts)) == (
         COLUMNS,
-        ["current", "parquet", "orc"],
+        ["current", "compacted", "parquet"],
     )
+
+
+def test_a_tables_layouts_keep_its_partitions_buckets_and_order():
+    arranged = {"bucket_by": ["id"], "buckets": 1, "sort_by": ["id"], "descending": ["id"]}
+    layouts = of_table(None, format="text", serde=TEXT_SERDE, **arranged).layouts(None)
+    assert {name: x.format for name, x in layouts.items()} == {
+        **{"current": "table", "compacted": "table", "parquet": "parquet", "orc": "orc"}
+    }
+    for name in ("compacted", "parquet", "orc"):
+        assert layouts[name].choices.items() >= (arranged | {"partition_by": ["day"]}).items()
+
+
+def test_a_table_that_hive_can_only_read_is_not_compacted():
+    serde = replace(TEXT_SERDE, library="org.apache.hadoop.hive.serde2.RegexSerDe")
+    assert "compacted" not in of_table(None, format="text", serde=serde).layouts(None)
+
+
+def test_a_draft_does_not_claim_that_exploring_tries_codecs():
+    lines = (init(SALES).workload.folder / "workload.yaml").read_text().splitlines()
+    (claim,) = (line for line in lines if "--explore" in line)
+    assert "codec" not in claim
 
 
 def test_guesses_for_a_table_rest_on_names_and_types():

@@ -3,6 +3,7 @@ import pytest
 import made_up
 from harness.report import benchmark, formats
 from harness.results.advice import advise
+from harness.results.model import Change
 
 SORTED = {"format": "orc", "sort_by": ["code"]}
 
@@ -58,6 +59,20 @@ def test_a_layout_with_one_wrong_answer_is_never_advised():
     made = result({"text": 8, "parquet": 4, "sorted": 1})
     slow_down(made, "sorted", "q2", 1).answer = "mismatch"
     assert advise(made).chosen.layout.name == "parquet"
+
+
+def test_for_a_table_it_says_what_changes_and_prefers_the_least_change():
+    made = result({"current": 8, "orc": 2.1, "unpartitioned": 2})
+    made.dataset.table = "app.events"
+    files = Change(what="number of files", before="144", after="36", shapes_files=True)
+    header = Change(what="property skip.header.line.count", before="'1'", after="none")
+    keys = Change(what="partition keys", before="dt", after="none", shapes_files=True)
+    made.layouts[1].definition = {"format": "orc", "partition_by": ["dt"]}
+    made.layouts[1].changes, made.layouts[2].changes = [files, header], [files, keys]
+    text = ending(made)
+    assert "as the layout orc: change the number of files from 144 to 36." in text
+    assert "Use orc" not in text
+    assert "skip.header.line.count | '1' | none" in text
 
 
 def test_too_few_samples_give_no_advice():

@@ -1,0 +1,21 @@
+"""The record that a layout's files were checked, and that its view points at them."""
+
+from typing import Literal
+
+from pydantic import BaseModel, ValidationError
+
+
+class Receipt(BaseModel):
+    format: Literal[1] = 1
+    rows: int
+    build_seconds: float
+    # An older receipt lacks these, and so vouches for no files.
+    files: int | None = None
+    bytes: int | None = None
+
+
+def parse(content: bytes) -> Receipt | None:
+    try:
+        return Receipt.model_validate_json(content)
+    except ValidationError:  # cut short by a kill
+        return None

@@ -1,0 +1,89 @@
+"""What CREATE TABLE says of a table, as data and as HiveQL."""
+
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+
+# Some clients split a script at each semicolon, and fill in `${…}`, also inside quotes.
+UNSAFE_IN_QUOTES = re.compile(r"[\x00-\x1f\x7f;]|\$(?=\{)")
+STRUCT_FIELD = re.compile(r"([^<>,:]+):|([^<>,:]+)")
+
+
+@dataclass(frozen=True)
+class SerDe:
+    """How a table of the user's reads and writes its rows."""
+
+    library: str
+    parameters: Mapping[str, str]
+    input_format: str
+    output_format: str
+
+
+@dataclass(frozen=True)
+class Spec:
+    columns: Mapping[str, str]  # the names and types of those in the files
+    keys: Mapping[str, str]  # and of the partition columns
+    format: str
+    codec: str
+    serde: SerDe | None = None  # without one, the harness's own for the format
+    bucket_by: list[str] = field(default_factory=list)
+    buckets: int | None = None
+    sort_by: list[str] = field(default_factory=list)
+    descending: list[str] = field(default_factory=list)
+    properties: Mapping[str, str] = field(default_factory=dict)
+    comment: str | None = None
+    column_comments: Mapping[str, str] = field(default_factory=dict)
+    is_external: bool = False
+    constraints: list[str] = field(default_factory=list)  # their kinds
+    skewed_by: list[str] = field(default_factory=list)
+
+    @property
+    def types(self) -> dict[str, str]:
+        """Of all columns, in the order of `SELECT *`."""
+        return {**self.columns, **self.keys}
+
+    @property
+    def is_transactional(self) -> bool:
+        return self._is_set("transactional")
+
+    @property
+    def owns_files(self) -> bool:
+        """Whether DROP TABLE deletes them."""
+        return not self.is_external or self._is_set("external.table.purge")
+
+    @property
+    def order(self) -> str:
+        return ", ".join(f"`{x}` DESC" if x in self.descending else f"`{x}`" for x in self.sort_by)
+
+    def _is_set(self, name: str) -> bool:
+        return self.properties.get(name, "").lower() == "true"
+
+
+def quoted(names: Iterable[str]) -> str:
+    return ", ".join(f"`{name}`" for name in names)
+
+
+def text(value: str) -> str:
+    """A literal that stays the same text in any client."""
+    escaped = value.replace("\\", r"\\").replace("'", r"\'")
+    return "'" + UNSAFE_IN_QUOTES.sub(lambda match: f"\\{ord(match[0]):03o}", escaped) + "'"
+
+
+def pairs(values: Mapping[str, str]) -> str:
+    return ", ".join(f"{text(name)}={text(value)}" for name, value in values.items())
+
+
+def comment(words: str | None) -> str:
+    return f" COMMENT {text(words)}" if words is not None else ""
+
+
+def type_sql(type: str) -> str:
+    """A struct's fields keep their case, and are quoted since they may be reserved words."""
+    return STRUCT_FIELD.sub(lambda part: f"`{part[1]}`:" if part[1] else part[2].upper(), type)
+
+
+def typed(columns: Mapping[str, str], comments: Mapping[str, str] | None = None) -> str:
+    return ", ".join(
+        f"`{name}` {type_sql(type)}{comment((comments or {}).get(name))}"
+        for name, type in columns.items()
+    )

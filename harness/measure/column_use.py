@@ -1,0 +1,63 @@
+"""The columns that the queries filter on, and what the data holds in them."""
+
+from collections.abc import Mapping
+
+from harness.ingest.prepared import Prepared
+from harness.layouts.partitions import HIVES_OWN_KEY
+from harness.workload import filters
+from harness.workload.keys import DATE, Key
+
+COLUMNS_TRIED = 3
+RANGE_KEEPS = 1 / 3  # of the rows: a guess, which decides only what is tried first
+NO_KEY = ("array", "map", "struct", "uniontype", "binary")
+MAY_SPELL_DATES = ("string", "varchar", "char", "int", "bigint")
+
+
+class ColumnUse:
+    def __init__(self, prepared: Prepared, queries: Mapping[str, str]) -> None:
+        self._reference, definition = prepared.reference, prepared.definition
+        self._table = f"`{definition.name}`"
+        self._types = {column.name: column.type for column in definition.all_columns}
+        self._counts: dict[tuple[Key, ...], int] = {}
+        self._uses = [
+            (column, kind, definition.weights.get(name, 1))
+            for name, sql in queries.items()
+            for column, kind in filters.of(sql, definition).items()
+            if not self._types[column].startswith(NO_KEY)
+        ]
+
+    @property
+    def filtered(self) -> list[str]:
+        """Also through an expression, such as `year(day)`."""
+        return list(dict.fromkeys(column for column, _, _ in self._uses))
+
+    def most_selective(self) -> list[str]:
+        """First is the column that lets the queries skip most."""
+        skipped: dict[str, float] = {}
+        for column, kind, weight in self._uses:
+            if kind != "hidden" and (values := self.count(Key(column))) > 1:
+                kept = 1 / values if kind == "equal" else RANGE_KEEPS
+                skipped[column] = skipped.get(column, 0) + weight * (1 - kept)
+        return sorted(skipped, key=lambda column: -skipped[column])[:COLUMNS_TRIED]
+
+    def count(self, *keys: Key) -> int:
+        """How many partitions these keys would make."""
+        if keys not in self._counts:
+            values = f"SELECT DISTINCT {', '.join(key.selected for key in keys)} FROM {self._table}"
+            purpose = f"the values of {', '.join(map(str, keys))}"
+            self._counts[keys] = self._reference.rows(
+                f"SELECT count(*) FROM ({values}) k", purpose
+            )[0][0]
+        return self._counts[keys]
+
+    def holds_dates(self, column: str) -> bool:
+        """Text and whole numbers do, if their least and greatest values spell dates."""
+        if not (type := self._types[column]).startswith(MAY_SPELL_DATES):
+            return type in ("date", "timestamp")
+        text = f"CAST(`{column}` AS STRING)"
+        query = (
+            f"SELECT min({text}), max({text}) FROM {self._table} "
+            f"WHERE {text} <> '' AND {text} <> '{HIVES_OWN_KEY}'"
+        )
+        ends = self._reference.rows(query, f"the range of {column}")[0]
+        return all(DATE.fullmatch(str(end)) for end in ends)
