@@ -55,6 +55,7 @@ def test_too_many_rejects_stop_the_run_before_it_loads(tmp_path):
         ([*TWMASK, "--source", "absent", "--out", "taken"], "report.html: it is a folder"),
         ([*TWMASK, "--out", f"new/{'x' * 300}"], "File name too long"),
         (["stress", "--dataset", "twmask", "--cluster", "x", "--out", "/proc/run"], "/proc/run"),
+        (["init", "absent.csv", "--out", "file/new"], "file is not a folder"),
         (["report", "absent", "--out", "taken"], "it is a folder"),
         (["report", "--history", "absent", "--out", "file/a.html"], "file is not a folder"),
         (["compare", "absent", "absent", "--out", "file/a.md"], "file is not a folder"),

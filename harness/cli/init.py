@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
-from harness.cli import options
+from harness.cli import options, outputs
 from harness.errors import HarnessError
 
 
@@ -78,6 +78,8 @@ def init(
         raise HarnessError("Of the other options, --table takes --where, --cluster and --queries.")
     path = source[0].expanduser().absolute() if source else None
     writing.require_free(out, path)
+    outputs.require_folder(out)
+    outputs.require_folder(out / "queries")
     asked = user_queries.read(queries) if queries else []
 
     # A bare name would mean the shipped data set.

@@ -17,7 +17,7 @@ from harness.report.document import (
     Table,
     Unit,
 )
-from harness.report.notices import about_data
+from harness.report.notices import about_data, about_other_work
 from harness.report.wording import ABSENT, count, listed, origin, seconds
 from harness.results.stress import Stage, StressResult
 
@@ -75,6 +75,7 @@ def _notices(result: StressResult) -> Iterator[str]:
     errors = {(r.query, stage.layout): r for stage in result.stages for r in stage.errors}
     for (query, layout), request in errors.items():
         yield f"{query} on {layout}: {request.answer}. {request.error}"
+    yield from about_other_work(result.other_work)
     yield from about_data(result.dataset)
     if any(len(stage.requests) < FEW_FOR_P95 for stage in result.stages):
         yield (

@@ -41,3 +41,4 @@ class StressResult(BaseModel):
     tasks_per_user: int | None  # no limit on a cluster whose size is unknown
     connect_seconds: list[float] = []  # each connection, up to its first answer
     stages: list[Stage] = []
+    other_work: list[str] = []  # what else ran on the cluster meanwhile

@@ -14,6 +14,7 @@ from harness.cluster import Cluster, External, lifecycle, other_work
 from harness.errors import HarnessError
 from harness.measure.job import Job
 from harness.measure.stress.plan import Plan, tasks_per_user
+from harness.results import storage
 from harness.results.stress import FILE_NAME, StressResult
 
 SESSION_END_SECONDS = 30
@@ -55,7 +56,10 @@ def run(job: Job, users: list[int], duration: float, timeout: float, folder: Pat
     finally:
         if left := _wait_until_idle(cluster, SESSION_END_SECONDS, OWN_TAG):
             progress.warn(f"These YARN applications still run: {', '.join(sorted(left))}")
-    return StressResult.model_validate_json(saved.read_bytes())
+    result = StressResult.model_validate_json(saved.read_bytes())
+    result.other_work = found
+    storage.write(result, folder, FILE_NAME)
+    return result
 
 
 def _wait_until_idle(cluster: Cluster, seconds: float, tag: str | None = None) -> list[str]:
