@@ -60,7 +60,7 @@ def _gains(result: Result) -> Iterator[Block]:
         yield Table(header, rows, numeric=header[2:])
         yield Paragraph(
             "The steps lead from text to compacted, parquet and partitioned. A stored key is one "
-            "that is no longer computed for each row. A saving in brackets cannot be told from zero."
+            "that is no longer computed for each row. A saving in brackets may be none."
         )
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from statistics import quantiles
 from urllib.parse import urlsplit
 
+from harness.report import verdicts
 from harness.report.wording import count, listed
 from harness.results import statistics
 from harness.results.model import Dataset, Result
@@ -14,11 +15,10 @@ NOISY_SPREAD = 1.25
 def notices(result: Result) -> Iterator[str]:
     for cell in result.measurements:
         if not cell.is_right:
-            remedy = " If its files were changed, `harness clean` makes the next run rebuild it."
-            yield (
-                f"{cell.cell}: {cell.answer}, and not ranked. "
-                f"{cell.error}{remedy if cell.answer == 'mismatch' else ''}"
-            )
+            text = f"{cell.cell}: {cell.answer}, and not ranked. {verdicts.problem(cell)}"
+            if cell.answer == "mismatch" and not cell.cure:
+                text += " If its files were changed, `harness clean` makes the next run rebuild it."
+            yield text
     for each in result.exploration.candidates if result.exploration else []:
         if each.outcome == "failed":
             yield f"The candidate {each.name} failed, and was left out. {each.reason}"

@@ -99,7 +99,7 @@ class Expected:
 
 
 def unmatched(answer: Sequence[Row], allowed: Sequence[Row]) -> tuple[list[Row], list[Row]]:
-    """The first rows of the answer that `allowed` lacks, and the rows of `allowed` that are left."""
+    """The answer's first rows that `allowed` lacks, and the rows of `allowed` that are left."""
     if answer == allowed:
         return [], []
     found, left = Counter(answer), Counter(allowed)

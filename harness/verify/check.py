@@ -89,9 +89,8 @@ class Check:
             expected = [self._expected(each, fetch) for each in variants]
             if any(not each.difference(answer) for each in [*expected, _spanning(expected)]):
                 return None
-            if queries[0].args.get("limit") and shapes.calls(
-                queries[0], "rand"
-            ):  # any rows will do
+            takes_any_rows = queries[0].args.get("limit") and shapes.calls(queries[0], "rand")
+            if takes_any_rows:
                 whole = [x.copy() for x in variants]
                 for each in whole:
                     shapes.drop_limit(each)

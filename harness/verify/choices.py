@@ -179,7 +179,7 @@ def _inexact(query: exp.Expr) -> list[exp.Expr]:
             return shapes.is_row_by_row(query) and any(
                 _is_within(node, x) for x in query.expressions
             )
-        if not shapes.is_aggregate(node) or isinstance(node.parent, exp.Filter):
+        if not shapes.is_aggregate(node):
             return False
         return called(node) == "percentile_approx" or (called(node) in SUMS and _is_rounded(node))
 
@@ -218,9 +218,8 @@ def _pushed(node: exp.Expr, sign: int) -> exp.Expr:
     slack = f"{sign} * 2e0 * (max({value}) - min({value})) / {count}"
     low, high = f"min({value})", f"max({value})"
     rough = f"percentile_approx({value}, {shifted}, {count}) + {slack}"
-    return dialect.parse(
-        f"if(count(DISTINCT {value}) > {count}, least(greatest({rough}, {low}), {high}), {dialect.write(node)})"
-    )
+    inside = f"least(greatest({rough}, {low}), {high})"
+    return dialect.parse(f"if(count(DISTINCT {value}) > {count}, {inside}, {dialect.write(node)})")
 
 
 def _is_clock(node: exp.Expr) -> bool:

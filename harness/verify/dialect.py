@@ -63,7 +63,7 @@ def called(node: exp.Expr | None) -> str:
 
 
 def sort_keys(query: exp.Expr) -> list[exp.Expr]:
-    """SORT BY and CLUSTER BY order each reducer's rows. Under a LIMIT, one reducer ends the work."""
+    """SORT BY and CLUSTER BY order each reducer's rows. Under a LIMIT, the last one has all."""
     clauses = ("order", "sort", "cluster") if query.args.get("limit") else ("order",)
     keys = [key for name in clauses if query.args.get(name) for key in query.args[name].expressions]
     return [key if isinstance(key, exp.Ordered) else exp.Ordered(this=key.copy()) for key in keys]

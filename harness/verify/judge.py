@@ -79,6 +79,11 @@ class Judge:
     def reference_rows(self) -> list[Row] | None:
         return self._reference[0].rows if self._reference else None
 
+    @property
+    def is_unanimous(self) -> bool:
+        """A dispute lasts only while all of Hive's answers get the same verdict."""
+        return len(self._states) < 2
+
     def start_from(self, view: str, answer: Answer) -> None:
         """Take the answer of the user's own table."""
         self._peer = _Peer(None, view, Check(self.query, answer.columns, answer.whole()))
@@ -90,9 +95,7 @@ class Judge:
         verdict = self._by_reference(asked, rows, clock) or self._by_peer(asked, rows, clock)
         self.verdicts[asked.cell] = verdict
         self._states.add(verdict.state)
-        if (
-            "disputed" in self._states and len(self._states) > 1
-        ):  # Hive's answers no longer all agree
+        if not self.is_unanimous:
             for cell, each in self.verdicts.items():
                 if each.state == "disputed":
                     self.verdicts[cell] = replace(each, state="mismatch")

@@ -12,7 +12,7 @@ from harness.ingest.prepared import prepare
 from harness.layouts import session, store, written
 from harness.verify.answers import plain
 from harness.workload import catalog
-from harness.workload.sql import bind, retarget
+from harness.workload.sql import bind
 from support import workload
 
 PIECES = [*"\\\x01\n\r\t,;\"' N中😀\ufeff", "\\N", "\\n", "NULL", "${env:HOME}"]

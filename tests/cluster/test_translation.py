@@ -1,5 +1,7 @@
 """The proof of each entry in the translation's table: the real Hive gives the same values."""
 
+from functools import partial
+
 import duckdb
 import pytest
 
@@ -8,7 +10,7 @@ from harness.ingest.dataset import Source
 from harness.ingest.prepared import prepare
 from harness.layouts import session, store
 from harness.verify.answers import Expected
-from harness.verify.judge import CAREFUL
+from harness.verify.judge import CAREFUL, VECTORISATION
 from harness.verify.reference import ask_hive
 from harness.verify.values import same
 from harness.workload import catalog
@@ -67,7 +69,14 @@ def disagreements(hive, expressions, query, reference_values):
 def test_expressions_have_hives_values(engines, kind):
     hive, reference = engines
     expressions, query = proof.SCALARS.get(kind, proof.WINDOWS), "SELECT id, {} FROM proof"
-    assert not list(disagreements(hive, expressions, query, lambda x: by_row(reference, x)))
+    assert not list(disagreements(hive, expressions, query, partial(by_row, reference)))
+
+
+def test_vectorised_expressions_have_hives_values(engines):
+    hive, reference = engines
+    with hive.changed({VECTORISATION: "true", "hive.fetch.task.conversion": "none"}):
+        query = "SELECT id, {} FROM proof"
+        assert not list(disagreements(hive, proof.VECTORISED, query, partial(by_row, reference)))
 
 
 def test_aggregates_have_hives_values(engines):

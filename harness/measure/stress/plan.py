@@ -12,7 +12,7 @@ from harness.layouts import session
 from harness.layouts.table import view_name
 from harness.measure import questions
 from harness.measure.questions import Question
-from harness.results.stress import Request
+from harness.results.stress import Request, Stage
 from harness.verify.judge import Asked
 
 # A connection that waits for a container gets one that another has left idle for this long.
@@ -58,6 +58,14 @@ class Plan:
         return Request(
             query=question.name, seconds=execution.seconds, answer=verdict.state, error=problem
         )
+
+    def end_disputes(self, stages: list[Stage]) -> None:
+        """A disputed answer is wrong once Hive has given another."""
+        judges = {question.name: question.judge for question in self.questions}
+        for request in (each for stage in stages for each in (*stage.warmups, *stage.requests)):
+            if request.answer == "disputed" and not judges[request.query].is_unanimous:
+                request.answer = "mismatch"
+                request.error = "It differs from the reference, and from Hive's other answers."
 
 
 def tasks_per_user(cluster: Cluster, users: int) -> int | None:

@@ -32,6 +32,7 @@ def run(course: Course) -> None:
             for layout in course.layouts:
                 with progress.step(f"{users} users on {layout}"):
                     result.stages.append(_stage(course, layout, connections))
+                course.plan.end_disputes(result.stages)
                 storage.write(result, course.folder, FILE_NAME)
 
 

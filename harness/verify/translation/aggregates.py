@@ -4,18 +4,31 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
-from harness.verify.translation.casts import alike, cast, wrapped
+from harness.verify.translation.casts import cast, wrapped
 from harness.verify.translation.operators import quotient
 from harness.verify.translation.table import (
     NULL,
     Value,
     constant,
     fill,
+    inline,
     proved,
+    refusal,
     require,
     whole,
 )
-from harness.verify.translation.types import BIGINT, DOUBLE, INT, MOST_DIGITS, Type, array, decimal
+from harness.verify.translation.types import (
+    BIGINT,
+    DOUBLE,
+    INT,
+    MOST_DIGITS,
+    STRING,
+    VOID,
+    Type,
+    array,
+    decimal,
+    quoted,
+)
 
 AGGREGATES: set[str] = set()
 SPREADS = {
@@ -34,7 +47,7 @@ ONE = whole(1)
 class Call:
     distinct: bool = False
     ignore_nulls: bool = False
-    suffix: str = ""  # FILTER and OVER
+    suffix: str = ""  # the OVER clause
 
     def __call__(self, name: str, *arguments: Value | str) -> str:
         listing = ", ".join(map(format, arguments))
@@ -66,7 +79,10 @@ def _sum(call: Call, value: Value) -> Value:
     if value.type.kind == "decimal":
         result = decimal(min(value.type.precision + 10, MOST_DIGITS), value.type.scale)
         return Value(f"TRY_CAST({call('sum', value)} AS {result.sql})", result)
-    return Value(call("sum", cast(value, DOUBLE)), DOUBLE)
+    number = cast(value, DOUBLE)
+    if value.type == STRING:  # here alone, text that is no number counts as 0
+        number = fill("if({0} IS NULL, NULL, coalesce({1}, 0))", DOUBLE, value, number)
+    return Value(call("sum", number), DOUBLE)
 
 
 @aggregate("avg")
@@ -79,7 +95,12 @@ def _mean(call: Call, value: Value) -> Value:
 
 
 def _extreme(name: str, call: Call, value: Value) -> Value:
-    require(value.type.kind != "map", f"{name}() of maps")
+    is_flat = value.type.kind == "struct" and not any(each.parts for each in value.type.parts)
+    require(is_flat or not value.type.parts, f"{name}() of a nested {value.type.kind}")
+    if is_flat:  # Hive's min and max each have their own place for a NULL
+        nulls = " OR ".join(f"({{0}}).{inline(quoted(x))} IS NULL" for x in value.type.names)
+        stop = refusal(f"{name}() of a struct that holds NULL")
+        value = fill(f"if({nulls}, {stop}, {{0}})", value.type, value)
     return Value(call(name, value), value.type)
 
 
@@ -162,7 +183,8 @@ def _tile(call: Call, count: Value) -> Value:
 def _neighbour(
     name: str, call: Call, value: Value, step: Value = ONE, absent: Value = NULL
 ) -> Value:
-    require(alike(value, absent)[0].type == value.type, f"{name}() with a default of another type")
+    fits = isinstance(absent.literal, int) and value.type.is_number
+    require(fits or absent.type in (value.type, VOID), f"{name}() with a default of another type")
     return Value(call(name, value, step, cast(absent, value.type)), value.type)
 
 

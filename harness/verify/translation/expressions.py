@@ -10,10 +10,10 @@ from harness.verify import dialect
 from harness.verify.translation import types
 from harness.verify.translation.aggregates import AGGREGATES, Call
 from harness.verify.translation.casts import cast
-from harness.verify.translation.operators import for_comparing, truth
+from harness.verify.translation.operators import for_comparing
 from harness.verify.translation.scope import Scope
 from harness.verify.translation.table import NULL, Value, apply, require, text
-from harness.verify.translation.types import BIGINT, BOOLEAN, DOUBLE, INT, UnprovedError
+from harness.verify.translation.types import BIGINT, BOOLEAN, DOUBLE, INT, STRING, UnprovedError
 
 OPERATORS: dict[type[exp.Expr], str] = {
     **{exp.Add: "+", exp.Sub: "-", exp.Mul: "*", exp.Div: "/", exp.Mod: "%", exp.IntDiv: "DIV"},
@@ -142,10 +142,26 @@ def _among(node: exp.In, scope: Scope) -> Value:
     only(node, "this", "expressions", "query")
     subject = value(node.this, scope)
     if not node.args.get("query"):
-        return apply("IN", subject, *values(node.expressions, scope))
+        options = values(node.expressions, scope)
+        # For text that is no number, Hive gives false or NULL, as its optimizer decides.
+        is_read = subject.type == STRING and any(each.type != STRING for each in options)
+        require(not is_read or _only_filters(node), "the value of text IN a list of another type")
+        return apply("IN", subject, *options)
     rows = scope.subquery(node.args["query"], scope)
     subject, option = for_comparing(subject, Value("c0", rows.columns[0][1]))
     return Value(f"({subject} IN (SELECT {option} FROM ({rows.sql})))", BOOLEAN)
+
+
+def _only_filters(test: exp.Expr) -> bool:
+    """Whether false and NULL come to the same where it stands."""
+    holder = test.parent
+    if isinstance(holder, exp.And | exp.Or | exp.Paren):
+        return _only_filters(holder)
+    if dialect.called(holder) == "if":
+        return test.index == 0
+    return isinstance(holder, exp.Where | exp.Having | exp.Join) or (
+        isinstance(holder, exp.If) and test.arg_key == "this"
+    )
 
 
 def _call(node: exp.Expr, scope: Scope, call: Call) -> Value:
@@ -153,9 +169,6 @@ def _call(node: exp.Expr, scope: Scope, call: Call) -> Value:
         case exp.IgnoreNulls() | exp.RespectNulls():
             ignore_nulls = isinstance(node, exp.IgnoreNulls)
             return _call(node.this, scope, replace(call, ignore_nulls=ignore_nulls))
-        case exp.Filter():
-            condition = f" FILTER (WHERE {truth(value(node.expression.this, scope))})"
-            return _call(node.this, scope, replace(call, suffix=condition + call.suffix))
         case exp.WithinGroup() if dialect.called(node.this) == "percentile_cont":
             (key,) = node.expression.expressions
             require(not key.args.get("desc"), "percentile_cont() going down")

@@ -123,9 +123,10 @@ def _json_value(document: Value, path: Value) -> Value:
     found, kind = f"json_extract_string({{0}}, {path})", f"json_type({{0}}, {path})"
     fraction = inline(cast(Value("CAST(@ AS DOUBLE)", Type("double")), STRING)).replace("@", found)
     odd = rf"regexp_matches({found}, '\\|\d[eE]|\d\.\d*0\b|0\.000|\d{{{{8}}}}\.')"
+    is_braced = r"regexp_matches({0}, '^\s*[{{].*[}}]')"
     return fill(
-        f"CASE WHEN NOT json_valid({{0}}) THEN "
-        f"if(regexp_matches({{0}}, '^\\s*[{{{{].*[}}}}]'), {refusal('JSON that is nearly valid')}, NULL) "
+        "CASE WHEN NOT json_valid({0}) "
+        f"THEN if({is_braced}, {refusal('JSON that is nearly valid')}, NULL) "
         f"WHEN {unlike} THEN {refusal('a JSON key inside an array')} "
         f"WHEN {kind} = 'DOUBLE' THEN {fraction} "
         f"WHEN {kind} IN ('OBJECT', 'ARRAY') AND {odd} THEN {refusal('such nested JSON')} "

@@ -109,7 +109,7 @@ class _Translator:
         start = node.args.get("from_")
         sql = self._source(start.this, scope) if start else "(SELECT 1)"
         waiting = list(node.args.get("laterals") or [])
-        # The parser forgets where a LATERAL VIEW stood, so each goes first where its names are known.
+        # The parser forgets where a LATERAL VIEW stood, so each goes where its names become known.
         for join in [*(node.args.get("joins") or []), None]:
             while waiting:
                 try:
