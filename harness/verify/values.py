@@ -99,6 +99,8 @@ def _parsed(printed: str) -> Any:
 
 def _nested(value: Any) -> Any:
     """A map has no order, so its entries are sorted."""
+    if value == [""]:  # Hive's result files cannot tell it from an empty array
+        return ()
     if isinstance(value, dict):
         entries = ((_key(key), _nested(x)) for key, x in value.items())
         return tuple(sorted(entries, key=repr))

@@ -74,8 +74,8 @@ def test_expressions_have_hives_values(engines, kind):
 
 def test_vectorised_expressions_have_hives_values(engines):
     hive, reference = engines
-    with hive.changed({VECTORISATION: "true", "hive.fetch.task.conversion": "none"}):
-        query = "SELECT id, {} FROM proof"
+    with hive.changed({VECTORISATION: "true"}):
+        query = "SELECT id, {} FROM (SELECT DISTINCT id, s FROM proof) x"  # in a reducer
         assert not list(disagreements(hive, proof.VECTORISED, query, partial(by_row, reference)))
 
 

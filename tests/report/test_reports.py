@@ -11,6 +11,7 @@ from harness.report import benchmark, formats, history
 from harness.report.document import Gallery
 from harness.report.finding import finding
 from harness.report.notices import notices
+from harness.results.model import Difference
 from support import harness
 
 
@@ -57,14 +58,40 @@ def test_each_doubt_is_said_with_its_remedy():
     assert all("generated" in render(result, format) for format in formats.RENDERERS)
 
 
-def test_the_gain_is_split_into_its_steps():
-    blocks = benchmark.report(made_up.result(noise=0)).blocks
-    gains = [block for block in blocks if isinstance(block, Gallery)][-1].charts[0]
-    assert {bar.label: bar.value for bar in gains.bars} == {
-        "compaction": 4,
-        "format": 2,
-        "pruning": 1,
-    }
+def gains(result):
+    galleries = [block for block in benchmark.report(result).blocks if isinstance(block, Gallery)]
+    return {bar.label: bar.value for bar in galleries[-1].charts[0].bars}
+
+
+def test_each_gain_is_credited_to_its_cause():
+    result = made_up.result(noise=0, queries=["q"])
+    assert gains(result) == {"compaction": 4, "format": 2, "partitioning": 1}
+    partitioned = result.measurements[-1]
+    result.unpruned = [partitioned.model_copy(deep=True)]
+    made_up.slow_down(result.unpruned[0], 1.25)
+    for sample in partitioned.samples:
+        sample.files_read, sample.bytes_read = 1, 100
+    assert gains(result) == {"compaction": 4, "format": 2, "stored key": 0.75, "pruning": 0.25}
+    result.unpruned = []
+    assert gains(result)["pruning"] == 1
+
+
+def test_each_answer_that_is_not_verified_is_explained():
+    result = made_up.result(layouts={"text": 2, "orc": 1}, queries=["q1", "q2", "q3"])
+    rows = Difference(found=[["1970-01-01"]], expected=[["2024-02-01"]])
+    wrong, _, *disputed, _, alone = result.measurements
+    wrong.answer, wrong.difference, wrong.cure = "mismatch", rows, {"a.setting": "false"}
+    for cell in disputed:
+        cell.answer, cell.difference = "disputed", rows
+    alone.answer, result.queries[2].unverified = "consistent", "soundex()"
+    del result.measurements[4]
+    text = render(result, "markdown")
+    assert "1 verified, 1 wrong, 2 disputed and 1 not checked" in text
+    assert "right answer after SET a.setting=false;" in text
+    assert "harness clean" not in text
+    assert text.count("| the engine | 1970-01-01 |\n| the reference | 2024-02-01 |") == 2
+    assert "q3 cannot be verified because of soundex()." in text
+    assert "orc is fastest for q2" in text
 
 
 HOSTILE = "=1+1 <img src=x onerror=alert(1)> | **b** [a](http://x) ``` $x^$ \x1b[2J 藥局"
