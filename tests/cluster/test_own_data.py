@@ -44,17 +44,8 @@ def test_a_table_made_by_hand_gives_a_report_and_stays_as_it_was(cluster, hive, 
         (tmp_path / "mine.sql").write_text(QUESTIONS)
         chosen = ["--where", "dt < 'd3'", "--queries", "mine.sql"]
         harness("init", "--table", "shop.sales", *chosen, "--out", "sales")
-        shown = harness(
-            "bench",
-            "--dataset",
-            "sales",
-            "--layouts",
-            "current,compacted,orc",
-            "--runs",
-            1,
-            "--out",
-            "out",
-        ).stdout
+        once = ["--layouts", "current,compacted,orc", "--runs", 1]
+        shown = harness("bench", "--dataset", "sales", *once, "--out", "out").stdout
         result = saved(tmp_path / "out")
         assert [(x["name"], x["rows"], x["files"]) for x in result["layouts"]] == [
             *(("current", 300, 3), ("compacted", 300, 3), ("orc", 300, 3))
