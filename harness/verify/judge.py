@@ -119,7 +119,7 @@ class Judge:
         if self._is_in_another_zone(asked.hive):
             self._reference, self.unverified = None, "a server whose time zone is not UTC"
             return None
-        again = self._again(asked, asked.view, CAREFUL)
+        again = self._carefully(asked, asked.view)
         if again is not None and not check.outcome(again, fetch, clock).difference:
             cure = self._cure(
                 asked, asked.view, lambda x: not check.outcome(x, fetch, clock).difference
@@ -147,7 +147,7 @@ class Judge:
         """The first answer may be the wrong one of the two."""
         assert self._peer
         first, self._is_peer_confirmed = self._peer, True
-        again = self._again(asked, first.view, CAREFUL)
+        again = self._carefully(asked, first.view)
         if again is not None and self._against_peer(again, asked, clock).difference:
             self._peer = replace(first, check=Check(self.query, first.check.columns, again))
             difference = Difference.between(first.check.rows, again, len(again))
@@ -160,7 +160,7 @@ class Judge:
         def is_right(rows: list[Row]) -> bool:
             return not self._against_peer(rows, asked, clock).difference
 
-        again = self._again(asked, view, CAREFUL)
+        again = self._carefully(asked, view)
         cure = self._cure(asked, view, is_right) if again is not None and is_right(again) else {}
         return Verdict("mismatch", f"Hive's answers differ. {difference.text}", difference, cure)
 
@@ -186,6 +186,11 @@ class Judge:
             if (rows := self._again(asked, view, {name: value})) is not None and is_right(rows):
                 return {name: value}
         return CAREFUL
+
+    def _carefully(self, asked: Asked, view: str) -> list[Row] | None:
+        """USING, EXCEPT and most subqueries compile only with the optimizer."""
+        rows = self._again(asked, view, CAREFUL)
+        return self._again(asked, view, {VECTORISATION: "false"}) if rows is None else rows
 
     def _again(self, asked: Asked, view: str, settings: dict[str, str]) -> list[Row] | None:
         """None, where the server does not allow the settings or cannot run the query with them."""

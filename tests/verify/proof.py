@@ -20,7 +20,7 @@ COLUMNS = {
     "s": ("string", [
         "", None, " ", "a", "Ann Lee", "  padded\t ", "Émile straße", "中文 字", "a😀b", "a|b||c|",
         "50%_x", "a,b", 'O\'Neil "q"', "back\\slash", "two\nlines", "k:v,a:,z", "ivy 22", "AB-12c",
-        "null",
+        "null", "İzmir Iİ",
     ]),
     "n": ("string", [
         "007", "12", "-3", "+4", "3.5", "-3.9", " 8 ", "1e3", ".5", "5.", "A1", "", None, "1,000",
@@ -47,7 +47,8 @@ COLUMNS = {
         '{"a": "text", "b": null, "l": []}', '{"a": 1.50, "b": {"c": -2}}',
         '{"a": 1e10, "b": {"c": "q\\"\\n"}}', '{"a": ""}', '{"a": false}', '{"a": null}', "{}", "",
         None, "plain", '{"a": 12345678901234567}', '{"a": 1', '[{"a": 1}]', '{"a": "null"}',
-        '{"a": 12345678.5}',
+        '{"a": 12345678.5}', '{"l": [{"y": "é"}, {"y": 2}, {"z": 3}]}', '{"l": [{"y": "one"}]}',
+        '{"l": [{"y": 1.5}, {"z": 3}]}', '{"l": [{"z": 1}, {"z": 3}]}', '{"l": ["x"]}',
     ]),
     "u": ("string", [
         "https://example.org/a/b?x=1&y=é#top", "http://example.org", "", None, "example.org/a",
@@ -92,6 +93,8 @@ SCALARS = {
         ),
         *each("CAST(@ AS DATE); CAST(@ AS TIMESTAMP); CAST(@ AS STRING)", "d; ts; w"),
         *each("CAST(CAST(f AS FLOAT) AS @)", "DOUBLE; INT; DECIMAL(12,3)"),
+        *each("CAST(@ AS BOOLEAN)", "s; n; CAST(k AS STRING); CAST(k > 0 AS STRING)"),
+        *each("CAST(if(k > 0, @) AS BOOLEAN)", "'No', 'yes'; 'off', ' false'; 'f', 'false'"),
         *listed("""
             CAST(s AS VARCHAR(3)); CAST(i AS BOOLEAN); CAST(k > 0 AS STRING); CAST(k > 0 AS DOUBLE)
             CAST(k AS FLOAT) / 3; CAST(NULL AS INT); 1L + 2Y; 1.50BD; 1e3; 0.10; DATE '2024-02-29'
@@ -103,6 +106,7 @@ SCALARS = {
         *(pair.replace("@", sign) for sign in ("=", "<") for pair in PAIRS),
         *each("i @ k; s @ 'a'", "<>; <=; >; >=; <=>; IS DISTINCT FROM"),
         *each("k @ 2; b @ 6; i @ (k + 4)", "DIV; &; |; ^"),
+        *each("if(@, 1, 0)", "(i, k) IN ((1, 1), (7, 3)); (b, s) IN ((5, 'x'), (-7, ' '))"),
         *each("-@; pmod(@, 3); pmod(@, k); mod(@, 4)", "i; f; m"),
         *listed("""
             d = '2024-02-29'; d < w; ts >= '2024-02-29'; ts > d; ts < '2024-03-01 00:00:01'; d > ts
@@ -129,6 +133,11 @@ SCALARS = {
         *each("abs(@); sign(@); floor(@); ceil(@); ceiling(@)", "i; f; m"),
         *each("@(f)", "sqrt; ln; log; log10; log2; cbrt; sin; cos; tan; atan; asin; acos"),
         *each("format_number(@, 2); format_number(@, 0)", "i; f; m"),
+        *each("format_number(@, '#,##0.00'); format_number(@, '###,##0')", "i; f; m"),
+        *each("bround(@); bround(@, 1); bround(@, 2); CAST(bround(@, 3) AS STRING)", "k; f; m"),
+        *each("width_bucket(@, 0, 10, 4); width_bucket(@, -2.5, 100, 41)", "i; f; m"),
+        *each("printf('%05d|%d|%3d%%', @, @, @); printf('<%s> %s', s, @)", "k; b"),
+        *each("printf('%.2f', @); printf('%.0f', @)", "f; nvl(m, 0)"),
         *each("hash(@)", "i; b; s; d; k > 0; i, s, k"),
         *listed("""
             exp(k); degrees(f); radians(f); log(2, f); log(k, 8); pow(f, 2); power(k, 0.5); pi()
@@ -140,6 +149,10 @@ SCALARS = {
     "strings": [
         *each("@(s)", "length; char_length; character_length; octet_length; reverse; md5; sha1"),
         *each("@(s)", "ascii; upper; ucase; lower; lcase; initcap; trim; ltrim; rtrim"),
+        *each(r"regexp_replace(s, '\\p{@}', '.')", "Alpha; Alnum; Digit; Lower; Upper; Punct"),
+        *each(r"regexp_replace(s, '[^b\\p{@}]', '.')", "Space; Cntrl; Print; ASCII"),
+        *each("s LIKE @ ('%a%', '%e%')", "ANY; ALL"),
+        *each("levenshtein(s, @)", "n; 'Ann Li'; '中 é'; ''"),
         *each("concat('<', @, '>')", "i; f; m; d; ts; k > 0"),
         *each("substr(s, @)", "k; 2, k; k, k"),
         *each(
@@ -188,12 +201,12 @@ SCALARS = {
         *each("floor(ts TO @)", "year; quarter; month; week; day; hour; minute"),
         *each(
             "date_format(ts, '@')",
-            "yyyy-ww; YYYY w; yy/M/d H:m:s; EEEE EEE E MMM MMMM; hh h a SSS; D DDD; "
+            "yyyy-ww; YYYY w; yy/M/d H:m:s; EEEE EEE E MMM MMMM; hh h a SSS; D DDD; Q QQQ; "
             r"yyyyMMdd\'T\'HH; y年 100% u",
         ),
         *each(
             "from_utc_timestamp(ts, '@'); to_utc_timestamp(ts, '@')",
-            "Europe/Paris; America/New_York; UTC",
+            "Europe/Paris; America/New_York; UTC; PST; CST; JST; GMT+8; GMT-05:00",
         ),
         *listed("""
             ts - d; ts - TIMESTAMP '2024-03-01 00:00:00'; d - DATE '2024-01-01'; datediff(ts, d)
@@ -206,6 +219,7 @@ SCALARS = {
     ],
     "nested": [
         *each("get_json_object(j, '@')", "$.a; $.b; $.b.c; $.l; $.l[1]; $.l[2].y; $.none"),
+        *each("get_json_object(j, '@')", "$.l[*]; $.l[*].y"),
         *listed("""
             array(i, k); array(s, 'x'); array(m, k); array(f); array(d); array(ts); array(k > 0)
             array(i, k)[1]; array(i, 5)[k]; map('a', i, 'b', k); map(1, s); map('a', i)['a']
@@ -244,6 +258,8 @@ WINDOWS = [
         "@ OVER (ORDER BY k DESC, id)", "first_value(i); last_value(i); last_value(i, true); avg(m)"
     ),
     *each("@ OVER (PARTITION BY id % 3 ORDER BY k)", "sum(i); count(*); max(s); avg(f)"),
+    *each("lead(@) OVER (ORDER BY id)", "d, 1, '9999-12-31'; ts, 2, '2030-01-01'; m, 1, 0.0"),
+    *each("lag(@) OVER (ORDER BY id)", "f, 1, 0.5; m, 1, 1.5"),
     *each("@ OVER (PARTITION BY id % 3)", "sum(m); count(DISTINCT k); min(d); stddev(k)"),
     *each(
         "sum(k) OVER (ORDER BY id @)",
@@ -265,6 +281,9 @@ QUERIES = """
 
     SELECT x.*, y.* FROM proof LATERAL VIEW json_tuple(j, 'a', 'b') x AS a1, b1 LATERAL VIEW
     stack(2, 'i', i + 0, 'k', k + 0) y AS name, v WHERE id IN (0, 1, 2, 4, 5, 6, 7, 8, 9, 10);
+
+    SELECT id, x.* FROM proof LATERAL VIEW parse_url_tuple(u, 'HOST', 'PATH', 'QUERY:y') x AS
+    host, path, y;
 
     SELECT explode(split(s, ',')) AS part FROM proof;
 

@@ -183,7 +183,10 @@ def _tile(call: Call, count: Value) -> Value:
 def _neighbour(
     name: str, call: Call, value: Value, step: Value = ONE, absent: Value = NULL
 ) -> Value:
-    fits = isinstance(absent.literal, int) and value.type.is_number
+    is_number = absent.type.is_whole or (absent.type.is_exact and not value.type.is_whole)
+    fits = absent.literal is not None and (
+        (is_number and value.type.is_number) or (absent.type == STRING and value.type.is_time)
+    )
     require(fits or absent.type in (value.type, VOID), f"{name}() with a default of another type")
     return Value(call(name, value, step, cast(absent, value.type)), value.type)
 

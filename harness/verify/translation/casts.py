@@ -117,6 +117,11 @@ def _read_decimal(value: Value, to: Type) -> Value:
     return Value(f"TRY_CAST(regexp_extract({value}, '^ *({NUMBER}) *$', 1) AS {to.sql})", to)
 
 
+@proved("CAST(string AS boolean)")
+def _read_truth(value: Value, to: Type) -> Value:
+    return Value(f"(lower({value}) NOT IN ('', 'false', 'no', 'off', '0'))", to)
+
+
 @proved("CAST(string AS date)")
 def _read_date(value: Value, to: Type) -> Value:
     return _read_time(value, DATE, f"({DAY})(?:[ T].*)?")

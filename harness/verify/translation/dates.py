@@ -52,7 +52,12 @@ STRFTIME = {
 # An American week starts on Sunday, and belongs to the year in which it ends.
 SATURDAY = "(CAST({0} AS DATE) + CAST(6 - dayofweek({0}) AS INTEGER))"
 WEEK = f"((dayofyear({SATURDAY}) + 6) // 7)"
-COMPUTED = {"w": WEEK, "ww": f"printf('%02d', {WEEK})", "YYYY": f"year({SATURDAY})"}
+COMPUTED = {
+    **{"w": WEEK, "ww": f"printf('%02d', {WEEK})", "YYYY": f"year({SATURDAY})"},
+    **{"Q": "quarter({0})", "QQQ": "'Q' || quarter({0})"},
+}
+# Java's short names stand for places, with their summer time.
+ZONES = {"PST": "America/Los_Angeles", "CST": "America/Chicago", "JST": "Asia/Tokyo"}
 
 
 def _part(template: str, kind: object, value: Value) -> Value:
@@ -200,8 +205,11 @@ def _epoch(moment: Value) -> Value:
 
 def _rezoned(template: str, value: Value, zone: Value) -> Value:
     name = constant(zone, str, "a time zone")
-    require(re.fullmatch(r"UTC|GMT|[A-Z]\w+/[\w/]+", name), f"the time zone {name}")
-    return fill(template, TIMESTAMP, cast(value, TIMESTAMP), zone)
+    if offset := re.fullmatch(r"GMT([+-](?:0?\d|1[0-2]))(?::00)?", name):
+        name = f"Etc/GMT{-int(offset[1]):+}"  # whose sign is the other way round
+    name = ZONES.get(name, name)
+    require(re.fullmatch(r"UTC|GMT|[A-Z]\w+/[\w/+-]+", name), f"the time zone {name}")
+    return fill(template, TIMESTAMP, cast(value, TIMESTAMP), text(name))
 
 
 PROVED["from_utc_timestamp"] = partial(_rezoned, "timezone({1}, timezone('UTC', {0}))")

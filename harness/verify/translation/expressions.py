@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import replace
 from decimal import Decimal
+from functools import partial
 
 from sqlglot import exp
 
@@ -57,6 +58,8 @@ def _value(node: exp.Expr, scope: Scope) -> Value:
     def of(*names: str) -> list[Value]:
         return values((node.args.get(name) for name in names), scope)
 
+    if isinstance(node, exp.Like) and isinstance(node.expression, exp.Any | exp.All):
+        return _like_several(node, scope)
     if name := OPERATORS.get(type(node)):
         return apply(name, *of("this", "expression"))
     match node:
@@ -138,8 +141,29 @@ def _case(node: exp.Case, scope: Scope) -> Value:
     return apply("CASE", *parts, *values([node.args.get("default")], scope) or [NULL])
 
 
+def _like_several(node: exp.Like, scope: Scope) -> Value:
+    listing = node.expression.this
+    require(isinstance(listing, exp.Tuple) and not node.args.get("negate"), "this form of LIKE")
+    subject, *patterns = values([node.this, *listing.expressions], scope)
+    word = "OR" if isinstance(node.expression, exp.Any) else "AND"
+    return apply(word, *(apply("LIKE", subject, each) for each in patterns))
+
+
+def _among_rows(node: exp.In, scope: Scope) -> Value:
+    require(node.expressions and _only_filters(node), "this form of (a, b) IN")
+    subjects, tests = values(node.this.expressions, scope), []
+    for row in node.expressions:
+        require(isinstance(row, exp.Tuple) and len(row.expressions) == len(subjects), "such an IN")
+        options = values(row.expressions, scope)
+        require(all(each.literal is not None for each in options), "(a, b) IN computed rows")
+        tests.append(apply("AND", *map(partial(apply, "="), subjects, options)))
+    return apply("OR", *tests)
+
+
 def _among(node: exp.In, scope: Scope) -> Value:
     only(node, "this", "expressions", "query")
+    if isinstance(node.this, exp.Tuple):
+        return _among_rows(node, scope)
     subject = value(node.this, scope)
     if not node.args.get("query"):
         options = values(node.expressions, scope)

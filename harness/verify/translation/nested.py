@@ -9,6 +9,7 @@ from harness.verify.translation.strings import split
 from harness.verify.translation.table import (
     PROVED,
     Value,
+    apply,
     constant,
     fill,
     inline,
@@ -20,6 +21,7 @@ from harness.verify.translation.table import (
 from harness.verify.translation.types import BOOLEAN, INT, STRING, Type, array, quoted
 
 COMMA, COLON = text(","), text(":")
+RESPELLED_JSON = r"\\|\d[eE]|\d\.\d*0\b|0\.000|\d{8}\."  # escapes and fractions
 
 
 @dataclass(frozen=True)
@@ -116,13 +118,15 @@ def _read_map(value: Value, between: Value = COMMA, within: Value = COLON) -> Va
 @proved("get_json_object")
 def _json_value(document: Value, path: Value) -> Value:
     steps = constant(path, str, "a JSON path")
+    if of_each := re.fullmatch(r"(\$(?:\.\w+)+)\[\*\]((?:\.\w+)?)", steps, re.ASCII):
+        return _json_of_each(cast(document, STRING), *of_each.groups())
     require(re.fullmatch(r"\$(\.\w+(\[\d+\])*)+", steps, re.ASCII), f"the JSON path {steps}")
     # Hive looks for a key in each item of an array, and prints fractions and objects its own way.
     holders = [steps[:at] for at, character in enumerate(steps) if character == "."]
     unlike = " OR ".join(f"json_type({{0}}, '{each}') = 'ARRAY'" for each in holders[1:]) or "false"
     found, kind = f"json_extract_string({{0}}, {path})", f"json_type({{0}}, {path})"
     fraction = inline(cast(Value("CAST(@ AS DOUBLE)", Type("double")), STRING)).replace("@", found)
-    odd = rf"regexp_matches({found}, '\\|\d[eE]|\d\.\d*0\b|0\.000|\d{{{{8}}}}\.')"
+    odd = f"regexp_matches({found}, '{inline(RESPELLED_JSON)}')"
     is_braced = r"regexp_matches({0}, '^\s*[{{].*[}}]')"
     return fill(
         "CASE WHEN NOT json_valid({0}) "
@@ -133,6 +137,22 @@ def _json_value(document: Value, path: Value) -> Value:
         f"ELSE {found} END",
         STRING,
         cast(document, STRING),
+    )
+
+
+def _json_of_each(document: Value, listing: str, key: str) -> Value:
+    """Of an array of one, Hive gives the value itself, and not an array."""
+    items = _json_value(document, text(listing))
+    first = _json_value(document, text(f"{listing}[0]{key}"))
+    found = f"json_extract({{0}}, '$[*]{key}')"
+    is_plain = r"regexp_matches({0}, '^\[') AND NOT regexp_matches({0}, '.\[|null')"
+    return fill(
+        f"CASE WHEN NOT ({is_plain}) THEN {refusal('[*] of such JSON')} "
+        "WHEN json_array_length({0}) = 1 THEN {1} "
+        f"ELSE nullif(CAST(to_json({found}) AS VARCHAR), '[]') END",
+        STRING,
+        items,
+        first,
     )
 
 
@@ -168,6 +188,13 @@ def _json_row(document: Value, *keys: Value) -> Rows:
     require(all(key.literal.isidentifier() for key in keys), "json_tuple() with such a key")
     fields = [_json_value(Value("item", STRING), path).sql for path in paths]
     return _rows(f"[{cast(document, STRING)}]", fields, {f"c{n}": STRING for n in range(len(keys))})
+
+
+@proved("parse_url_tuple")
+def _url_row(url: Value, *parts: Value) -> Rows:
+    names = (constant(each, str, "a part of a URL").split(":", 1) for each in parts)
+    fields = [apply("parse_url", Value("item", STRING), *map(text, x)).sql for x in names]
+    return _rows(f"[{cast(url, STRING)}]", fields, {f"c{n}": STRING for n in range(len(parts))})
 
 
 @proved("stack")

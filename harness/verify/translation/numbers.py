@@ -1,18 +1,23 @@
 """Functions of numbers."""
 
+import re
 from functools import partial
+from numbers import Number
 
 from harness.verify.translation.casts import as_number, cast, wrapped
 from harness.verify.translation.table import (
     PROVED,
     Value,
+    apply,
     constant,
     fill,
     proved,
+    refusal,
     require,
+    text,
     whole,
 )
-from harness.verify.translation.types import BIGINT, DOUBLE, INT, STRING, decimal
+from harness.verify.translation.types import BIGINT, DOUBLE, FLOAT, INT, STRING, decimal
 
 # Outside its domain, a function gives NULL in Hive, and an error in DuckDB.
 OF_DOUBLES = {
@@ -24,6 +29,7 @@ OF_DOUBLES = {
     "acos": "CASE WHEN abs({0}) <= 1 THEN acos({0}) END",
 } | {x: f"{x}({{0}})" for x in ("exp", "cbrt", "sin", "cos", "tan", "atan", "degrees", "radians")}
 NO_PLACES = whole(0)
+PLACEHOLDER = re.compile(r"(%[^A-Za-z%]*.?)")
 
 
 def _of_double(template: str, value: Value) -> Value:
@@ -99,8 +105,60 @@ def _round(value: Value, places: Value = NO_PLACES) -> Value:
     return fill(f"coalesce({rounded}, {{0}})", kind, value)
 
 
+@proved("bround")
+def _round_to_even(value: Value, places: Value = NO_PLACES) -> Value:
+    value, count = as_number(value), constant(places, int, "a number of places")
+    require(0 <= count <= 3 and value.type != FLOAT, "this form of bround()")
+    up = _round(value, places)
+    half = _round(apply("/", value, whole(2)), places)
+    even = cast(apply("*", half, whole(2)), up.type)
+    is_tie = rf"regexp_matches(CAST({value} AS VARCHAR), '\.\d{{{count}}}50*$')"
+    return Value(f"if({is_tie}, {even}, {up})", up.type)
+
+
+@proved("width_bucket")
+def _bucket(value: Value, low: Value, high: Value, count: Value) -> Value:
+    ends = [constant(each, Number, "an end of width_bucket()") for each in (low, high)]
+    require(ends[0] < ends[1], "width_bucket() going down")
+    last = constant(count, int, "a number of buckets")
+    above = apply("*", cast(count, BIGINT), apply("-", value, low))
+    place = apply("/", above, apply("-", high, low))
+    template = (
+        f"CASE WHEN {{0}} THEN 0 WHEN {{1}} THEN {last + 1} ELSE floor({{2}})::INTEGER + 1 END"
+    )
+    return fill(template, INT, apply("<", value, low), apply(">=", value, high), place)
+
+
+@proved("printf")
+def _printed(pattern: Value, *values: Value) -> Value:
+    first, *rest = PLACEHOLDER.split(constant(pattern, str, "a format"))
+    parts, waiting = [text(first)], list(values)
+    for form, after in zip(rest[::2], rest[1::2], strict=True):
+        require(form == "%%" or waiting, "printf() with too few values")
+        parts += [text("%") if form == "%%" else _in_form(form, waiting.pop(0)), text(after)]
+    return apply("concat", *parts)
+
+
+def _in_form(form: str, value: Value) -> Value:
+    given, kind = value, value.type
+    if form == "%s" and (kind == STRING or kind.is_whole):
+        return Value(f"coalesce({cast(value, STRING)}, 'null')", STRING)
+    if re.fullmatch(r"%\.\df", form) and kind.kind in ("double", "decimal"):
+        value = _round(cast(value, DOUBLE), whole(int(form[2])))
+        is_plain = "abs({0}) < 1e6 AND ({0} <> 0 OR {1} >= 0)"  # Java keeps the sign of -0.001
+    else:
+        require(re.fullmatch(r"%\d*d", form) and kind.is_whole, f"{form} of a {kind.kind}")
+        is_plain = "{0} IS NOT NULL"
+    template = f"if({is_plain}, printf('{form}', {{0}}), {refusal('printf() of such a number')})"
+    return fill(template, STRING, value, given)
+
+
 @proved("format_number")
 def _format_number(value: Value, places: Value) -> Value:
+    if places.type == STRING:
+        pattern = constant(places, str, "a number's pattern")
+        require(re.fullmatch(r"#*,##0(\.0+)?", pattern), f"the number pattern {pattern}")
+        places = whole(len(pattern.partition(".")[2]))
     count = constant(places, int, "a number of places")
     require(value.type.is_number and count >= 0, "this form of format_number()")
     if value.type.is_whole:

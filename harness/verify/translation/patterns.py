@@ -6,6 +6,7 @@ from harness.verify.translation.table import Value, constant, require, text
 
 PIECE = re.compile(
     r"""(?P<escape>\\(?:[dDwWtnrf]|[^A-Za-z0-9]|x[0-9a-fA-F]{2}|p\{[A-Z][a-z]?\}))
+      | \\p\{(?P<posix>Alpha|Alnum|Digit|Lower|Upper|Punct|Space|Cntrl|Print|ASCII)\}
       | (?P<code>\\u[0-9a-fA-F]{4})
       | (?P<refused>\\[^sSbB]|\(\?(?![:]|i\))|[*+?}]\+|&&|\[\[|\[\^?\])
       | \\?.""",
@@ -29,6 +30,8 @@ def regex(pattern: Value) -> Value:
         require(not (match["refused"] or is_nested), f"{piece} in a regular expression")
         if match["code"]:
             piece = rf"\x{{{piece[2:]}}}"
+        elif name := match["posix"]:
+            piece = f"[:{name.lower()}:]" if in_class else f"[[:{name.lower()}:]]"
         elif in_class:
             piece = SPACES if piece == r"\s" else piece
         pieces.append(piece if in_class else OUTSIDE_A_CLASS.get(piece, piece))

@@ -18,7 +18,7 @@ from harness.verify.translation.types import DOUBLE, DURATION, FLOAT, MONTHS, ST
 
 ENDINGS = ("with_", "order", "sort", "cluster", "distribute", "limit", "offset")
 CLAUSES = ("expressions", "distinct", "from_", "joins", "laterals", "where", "group", "having")
-TABLE_FUNCTIONS = {"explode", "posexplode", "inline", "json_tuple", "stack"}
+TABLE_FUNCTIONS = {"explode", "posexplode", "inline", "json_tuple", "parse_url_tuple", "stack"}
 # A FLOAT travels as the digits that Java prints, which for a large one are more than it needs.
 PRINTED_FLOAT = f"if(abs({{0}}) > 2 ** 25, {refusal('a large FLOAT')}, {{0}}::VARCHAR::DOUBLE)"
 Selected = list[tuple[str, Value]]

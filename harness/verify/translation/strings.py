@@ -1,6 +1,7 @@
 """Functions of text."""
 
 import re
+import string
 from functools import partial
 
 from harness.verify.translation import patterns
@@ -33,8 +34,9 @@ OF_TEXT = {
 # Java changes the case of these by their place in a word, or into several letters.
 SPECIAL_CASES = {
     "upper": r"[ŉǰΐΰև\x{1E96}-\x{1E9A}\x{1F50}-\x{1FFC}\x{FB00}-\x{FB17}]",
-    "lower": "[İΣ]",
+    "lower": "Σ",
 }
+LETTERS = text(string.ascii_letters + string.digits + string.punctuation)
 
 
 def _string(value: Value) -> Value:
@@ -69,7 +71,8 @@ def _upper(value: Value) -> Value:
 
 @proved("lower", "lcase")
 def _lower(value: Value) -> Value:
-    return Value(f"lower({_without(SPECIAL_CASES['lower'], 'lower() of İ or Σ', value)})", STRING)
+    plain = _without(SPECIAL_CASES["lower"], "lower() of Σ", value)
+    return Value(f"lower(replace({plain}, 'İ', 'i\N{COMBINING DOT ABOVE}'))", STRING)
 
 
 @proved("initcap")
@@ -176,6 +179,17 @@ def _located(part: Value, value: Value, start: Value = ONE) -> Value:
     found = f"instr(substr({{0}}, {start}), {{1}})"
     template = f"CAST(if({found} = 0, 0, {found} + {start} - 1) AS INTEGER)"
     return fill(template, INT, _countable("locate", value), part)
+
+
+@proved("levenshtein")
+def _distance(one: Value, other: Value) -> Value:
+    """DuckDB counts bytes, so each character first becomes one of ASCII."""
+    used = "array_to_string(list_sort(list_distinct(string_split({0} || {1}, ''))), '')"
+    plain = ", ".join(f"translate({x}, {used}, {inline(LETTERS)})" for x in ("{0}", "{1}"))
+    many = refusal("levenshtein() of so many different characters")
+    template = f"if(length({used}) > {len(LETTERS.literal)}, {many}, levenshtein({plain}))"
+    texts = (_countable("levenshtein", each) for each in (one, other))
+    return fill(f"CAST({template} AS INTEGER)", INT, *texts)
 
 
 @proved("find_in_set")
