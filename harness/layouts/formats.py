@@ -55,6 +55,8 @@ def settings(spec: Spec) -> dict[str, object]:
         "hive.exec.compress.output": "true",
         "mapreduce.output.fileoutputformat.compress.codec": HADOOP_CODECS[spec.codec][0],
         "mapreduce.output.fileoutputformat.compress.type": "BLOCK",
+        # They pass through a SequenceFile in the same codec, which for gzip needs native code.
+        "hive.stats.column.autogather": "false",
     }
 
 
