@@ -9,7 +9,6 @@ from harness.cli import options, outputs
 from harness.errors import FindingError, HarnessError
 
 REPORT_FILES = ("report.md", "report.html")
-ADVICE_FILE = "advice.sql"
 
 
 def bench(
@@ -44,11 +43,12 @@ def bench(
     from harness.measure.job import Job
     from harness.report import advice, benchmark, formats, terminal
     from harness.results import statistics, storage
+    from harness.results.advice import advise
 
     data = options.source_of(dataset, source, scale)
     folder = _folder(out, data.workload.definition.name, resume)
     options.require_apart(folder, data.path)
-    outputs.require_folder(folder, [storage.FILE_NAME, *REPORT_FILES, ADVICE_FILE])
+    outputs.require_folder(folder, [storage.FILE_NAME, *REPORT_FILES, advice.FILE_NAME])
     saved = folder / storage.FILE_NAME
     if saved.exists() and not resume:
         raise HarnessError(f"{folder} holds a result. Choose another --out, or add --resume.")
@@ -73,8 +73,8 @@ def bench(
     report = benchmark.report(result)
     for name in REPORT_FILES:
         formats.write(report, folder / name)
-    if script := advice.script(result):
-        (folder / ADVICE_FILE).write_text(script, encoding="utf-8")
+    if (advised := advise(result)) and advised.script:
+        (folder / advice.FILE_NAME).write_text(advised.script, encoding="utf-8")
     terminal.show_summary(report)
     progress.say(f"The report is {folder / 'report.html'}")
     if wrong := sum(not cell.is_right for cell in result.measurements):

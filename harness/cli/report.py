@@ -1,5 +1,6 @@
 """`harness report` and `harness compare`"""
 
+import os
 import sys
 from enum import StrEnum
 from pathlib import Path
@@ -43,7 +44,12 @@ def report(
 
     _require_usable(out)
     if result and not history:
-        _emit(benchmark.report(storage.read(result)), format, out, Format.markdown)
+        _emit(
+            benchmark.report(storage.read(result), _script_path(result, out)),
+            format,
+            out,
+            Format.markdown,
+        )
     elif history and not result:
         if format == Format.junit or (out and not format and out.suffix == ".xml"):
             raise HarnessError("A history has no checks for JUnit. Use `harness compare`.")
@@ -71,6 +77,14 @@ def compare(
         terminal.show_summary(made)
     if compared.alarms:
         raise FindingError("\n  ".join(["The gate fails:", *compared.alarms]))
+
+
+def _script_path(result: Path, out: Path | None) -> str | None:
+    """From the report to the script that the run wrote."""
+    from harness.report import advice
+
+    script = (result if result.is_dir() else result.parent) / advice.FILE_NAME
+    return os.path.relpath(script, out.parent) if out and script.is_file() else None
 
 
 def _require_usable(out: Path | None) -> None:

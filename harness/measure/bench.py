@@ -1,5 +1,7 @@
 """The main job: from a source to a result."""
 
+import shutil
+import subprocess
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from importlib.metadata import version
@@ -68,6 +70,13 @@ def _rewrites(queries: list[Query], definition: Definition, layout: Layout) -> d
     return {name: change for name, change in changes.items() if change}
 
 
+def _commit() -> str | None:
+    if not (git := shutil.which("git")):
+        return None
+    asked = [git, "rev-parse", "--quiet", "--verify", "--short=12", "HEAD"]
+    return subprocess.run(asked, capture_output=True, text=True).stdout.strip() or None
+
+
 def _unmeasured(
     ready: Ready, definition: Definition, sampling: Sampling, started: datetime
 ) -> Result:
@@ -84,6 +93,7 @@ def _unmeasured(
             timeout_seconds=sampling.timeout_seconds,
             read_seconds=ready.read_seconds,
             parameters_from_data=ready.parameters_from_data,
+            commit=_commit(),
         ),
         dataset=ready.dataset,
         environment=environment,

@@ -12,6 +12,7 @@ from harness.cluster.watch import Watch
 from harness.errors import HarnessError
 from harness.layouts.table import view_name
 from harness.measure import engines, questions, schedule
+from harness.measure.partitions import Partitions
 from harness.measure.questions import Question
 from harness.measure.schedule import WARM_UP, Turn
 from harness.results.gains import PARTITIONED, UNPARTITIONED
@@ -37,6 +38,7 @@ class Sampler:
         self._result, self._engine, self._save = result, engine, save
         self._questions = {question.name: question for question in asked}
         self._layouts = {layout.label: layout for layout in result.layouts}
+        self._partitions = Partitions()
         self._control = result.control(engine) or Control(engine=engine, sql=questions.CONTROL_SQL)
         if self._control not in result.controls:
             result.controls.append(self._control)
@@ -127,6 +129,8 @@ class Sampler:
             progress.warn(f"{cell.cell}: failed. {error}")
             return None
         view = view_name(self._result.dataset.name, layout.name, layout.builder)
+        if not known:
+            self._count_partitions(cell, layout, hive, view, sql)
         question.judge.judge(Asked(cell.cell, view, execution, hive, timeout))
         self._result.measurements += [] if known else [cell]
         self._note_verdicts(question, cell)
@@ -138,6 +142,15 @@ class Sampler:
         if cell.is_right and layout.label == PARTITIONED:
             self._time_unpruned(turn, question, layout, hive)
         return sample
+
+    def _count_partitions(
+        self, cell: Measurement, layout: Layout, hive: Hive, view: str, sql: str
+    ) -> None:
+        if not layout.definition.get("partition_by") and layout.name != "current":
+            layout.partitions = 0
+        elif (own := self._partitions.of(hive, view)) is not None:
+            layout.partitions = len(own)
+            cell.partitions_read = self._partitions.read(hive, view, sql)
 
     def _time_unpruned(self, turn: Turn, question: Question, layout: Layout, hive: Hive) -> None:
         """A derived key saves computing it as well as reading. This tells the two gains apart."""

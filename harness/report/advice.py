@@ -1,129 +1,77 @@
-"""The end of a report: what was explored, and which layout to use."""
+"""What stands behind the decision: its script, its gain by query, and what was explored."""
 
 import json
 from collections.abc import Iterator
 
-from harness.report.document import Block, Code, Heading, Paragraph, Table
-from harness.report.wording import ABSENT, count, listed, seconds, size, times
+from harness.report.document import Block, Code, Heading, Paragraph, Script, Table
+from harness.report.wording import ABSENT, change, seconds, size
 from harness.results import statistics
-from harness.results.advice import Advice, Option, advise
-from harness.results.model import Exploration, Layout, Query, Result
+from harness.results.advice import Advice, Option
+from harness.results.model import Result
+
+FILE_NAME = "advice.sql"
+MEAN = "Weighted mean"
 
 
-def blocks(result: Result) -> Iterator[Block]:
-    if result.exploration:
-        yield from _explored(result.exploration, result)
-    yield Heading("Advice")
-    advice = advise(result)
-    if not advice:
-        yield Paragraph("None: that takes two layouts that give every answer right, and rows.")
-    elif not advice.can_tell:
-        needed = statistics.samples_to_tell()
-        yield Paragraph(f"None: these samples are too few. Take --runs {needed} or more.")
-    elif advice.leaves_it:
-        yield Paragraph(_leave_it(advice), lead=True)
-        yield Paragraph(_scope(result, advice))
-    else:
-        yield Paragraph(" ".join(_use_it(advice, result.dataset.table)), lead=True)
-        yield _by_query(advice)
-        for query, change in advice.chosen.layout.rewrites.items():
-            yield Paragraph(f"{query} must be rewritten to gain fully. {change}")
-        yield Paragraph(_scope(result, advice))
-        if changes := advice.chosen.layout.changes:
-            yield Paragraph(
-                "The script changes this, and keeps the rest of the table's definition. The new "
-                "table has a folder of its own. Statistics and grants are not copied."
-            )
-            yield Table(["What", "Before", "After"], [[x.what, x.before, x.after] for x in changes])
-        if advice.chosen.layout.script:
-            yield Paragraph("This script, also in advice.sql, builds it beside the original:")
-            yield Code(advice.chosen.layout.script)
-
-
-def script(result: Result) -> str | None:
-    advice = advise(result)
-    return advice.chosen.layout.script if advice and advice.can_tell else None
-
-
-def _leave_it(advice: Advice) -> str:
-    base, fastest = advice.chosen, advice.fastest
-    average = f"A query takes {seconds(base.seconds)} on average on {base.layout.name}"
-    if fastest is base:
-        return f"Leave it as it is. {average}, and no other layout is faster."
-    return (
-        f"Leave it as it is. {average}, and {seconds(fastest.seconds)} on {fastest.layout.name}, "
-        "the fastest: too small or too unsure a gain for a second copy of the data."
-    )
-
-
-def _headline(layout: Layout, table: str | None) -> str:
-    if not table:
-        return f"Use {layout.name}."
-    parts = [
-        f"the {change.what} from {change.before} to {change.after}"
-        for change in layout.changes
-        if change.shapes_files
-    ]
-    rewrite = f"Rewrite {table} as the layout {layout.name}"
-    return f"{rewrite}: change {'; '.join(parts)}." if parts else f"{rewrite}."
-
-
-def _use_it(advice: Advice, table: str | None) -> Iterator[str]:
-    base, chosen, layout = advice.base, advice.chosen, advice.chosen.layout
-    yield _headline(layout, table)
-    yield f"A query takes {seconds(chosen.seconds)} on average there" + (
-        f", against {seconds(base.seconds)} on {base.layout.name}: "
-        f"{times(base.seconds / chosen.seconds)} as fast."
-        if base
-        else "."
-    )
-    if chosen is not advice.fastest:
-        yield (
-            f"It is the simplest of those that cannot be told from the fastest, "
-            f"{advice.fastest.layout.name} ({seconds(advice.fastest.seconds)})."
+def script_blocks(advice: Advice | None, path: str | None) -> Iterator[Block]:
+    if not advice or not advice.script:
+        return
+    yield Heading("Script")
+    yield Paragraph(f"It builds {advice.chosen.layout.name} beside the original.")
+    yield Script(advice.script, FILE_NAME, path)
+    if changes := advice.chosen.layout.changes:
+        yield Paragraph(
+            "The script changes this, and keeps the rest of the table's definition. The new "
+            "table has a folder of its own. Statistics and grants are not copied."
         )
-    before = f", against {size(base.layout.bytes)}" if base else ""
-    yield f"It takes {size(layout.bytes)} in {count(layout.files, 'file')}{before}."
-    if base and (queries := advice.queries_to_pay_off):
-        noun = "query" if queries == 1 else "queries"
-        yield f"Its build of {seconds(layout.build_seconds)} has paid off after {queries:,} {noun}."
-        losers = [q.name for q in advice.queries if _change(base, chosen, q).endswith("as slow")]
-        yield f"These lose: {listed(losers)}." if losers else "No query loses."
+        yield Table(["What", "Before", "After"], [[x.what, x.before, x.after] for x in changes])
 
 
-def _by_query(advice: Advice) -> Table:
-    options = [each for each in (advice.base, advice.chosen) if each]
+def reasons(advice: Advice | None) -> Iterator[Block]:
+    if not advice or not advice.can_tell:
+        return
+    other = advice.rival if advice.leaves_it else advice.chosen
+    yield Heading("Gain by query")
+    yield _by_query(advice, other)
+    if advice.leaves_it:
+        return
+    if other is not advice.fastest:
+        fastest = f"{advice.fastest.layout.name} ({seconds(advice.fastest.seconds)})"
+        is_tied = not statistics.differ(other.rounds, advice.fastest.rounds)
+        yield Paragraph(
+            f"{other.layout.name} is the simplest of those that cannot be told from {fastest}."
+            if is_tied
+            else f"The gain of {fastest} is less sure than that of {other.layout.name}."
+        )
+    for query, rewrite in other.layout.rewrites.items():
+        yield Paragraph(f"{query} must be rewritten to gain fully. {rewrite}")
+
+
+def _by_query(advice: Advice, other: Option) -> Table:
+    options = [each for each in (advice.base, other) if each]
     header = ["Query", "Weight", *(f"On {each.layout.name}" for each in options), "Change"]
-    rows = [
-        [
-            *(query.name, f"{query.weight:g}"),
-            *(seconds(each.cells[query.name].median) for each in options),
-            _change(advice.base, advice.chosen, query) if advice.base else ABSENT,
-        ]
-        for query in advice.queries
-    ]
+    rows = []
+    for query in advice.queries:
+        sides = [(x.cells[query.name].median, x.cells[query.name].seconds) for x in options]
+        rows.append([query.name, f"{query.weight:g}", *_compared(sides)])
+    rows.append([MEAN, ABSENT, *_compared([(x.seconds, x.rounds) for x in options])])
     return Table(header, rows, numeric=header[1:-1])
 
 
-def _change(base: Option, chosen: Option, query: Query) -> str:
-    before, after = base.cells[query.name], chosen.cells[query.name]
-    if not statistics.differ(before.seconds, after.seconds):
-        return "cannot be told"
-    ratio = before.median / after.median
-    return f"{times(ratio)} as fast" if ratio > 1 else f"{times(1 / ratio)} as slow"
+def _compared(sides: list[tuple[float, list[float]]]) -> list[str]:
+    """From each side's time and samples."""
+    shown = [seconds(time) for time, _ in sides]
+    if len(sides) < 2:
+        return [*shown, ABSENT]
+    (before, samples), (after, others) = sides
+    doubt = "" if statistics.differ(samples, others) else ", perhaps by chance"
+    return [*shown, change(after / before) + doubt]
 
 
-def _scope(result: Result, advice: Advice) -> str:
-    dataset, cores = result.dataset, result.environment.cores
-    rows = count(dataset.rows, "generated row" if dataset.origin == "generated" else "row")
-    machine = f" and {count(cores, 'core')}" if cores else ""
-    return (
-        f"This was measured on {rows} ({size(dataset.bytes)}), with {advice.engine}{machine}. "
-        "It says nothing of another size, cluster or mix of queries."
-    )
+def explored(result: Result) -> Iterator[Block]:
+    if not (exploration := result.exploration):
+        return
 
-
-def _explored(exploration: Exploration, result: Result) -> Iterator[Block]:
     def mean(figures: dict[str, float] | dict[str, int]) -> float:
         weights = {name: result.query(name).weight for name in figures}
         return sum(figures[name] * weights[name] for name in figures) / sum(weights.values())
@@ -144,7 +92,7 @@ def _explored(exploration: Exploration, result: Result) -> Iterator[Block]:
         ]
         for each in exploration.candidates
     ]
-    yield Table(header, rows, numeric=header[2:4])
+    yield Table(header, rows, numeric=header[2:4], sentences=["Why"])
     finalists = [each for each in exploration.candidates if each.outcome == "finalist"]
     if lines := [f"{each.name}: {json.dumps(each.definition)}" for each in finalists]:
         yield Code("\n".join(lines), "The finalists, for `layouts` in workload.yaml")

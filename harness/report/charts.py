@@ -5,13 +5,16 @@ import os
 import warnings
 from collections.abc import Callable
 
+from rich.cells import cell_len, chop_cells
+
 from harness import paths
 from harness.report import wording
-from harness.report.document import Bars, Lines, Unit
+from harness.report.document import Bar, Bars, Lines, Unit
 
 os.environ.setdefault("MPLCONFIGDIR", str(paths.cache() / "matplotlib"))  # read on import
 
 import matplotlib
+import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter, MaxNLocator
@@ -21,7 +24,10 @@ COLOURS = ["#D55E00", "#E69F00", "#56B4E9", "#009E73", "#CC79A7", "#0072B2", "#F
 MARKERS = "osD^vPX"
 INK = "#010203"  # stands for the page's text colour until the SVG is written
 WIDTH_INCHES = 4.2  # readable across a phone, and side by side on a desk
-LABEL_LIMIT = 22
+# In characters: a longer label stands above its bar, and one that is longer than a line is wrapped.
+BESIDE_A_BAR, LINE_WIDTH = 18, 42
+BAR_INCHES, LINE_INCHES = 0.3, 0.17
+MOST_TICKS = 5
 STYLE = {
     "svg.fonttype": "none",  # text stays text, so the browser's fonts draw Chinese
     "text.parse_math": False,
@@ -35,11 +41,13 @@ SPELLING: dict[Unit, Callable[[float], str]] = {
     "seconds": wording.seconds,
     "bytes": wording.size,
     "count": "{:,.0f}".format,
+    "ratio": wording.times,
 }
 TICKS: dict[Unit, EngFormatter | str] = {
     "seconds": "{x:g} s",
     "bytes": EngFormatter("B"),
-    "count": "{x:,g}",
+    "count": "{x:,.0f}",
+    "ratio": "{x:g}×",
 }
 
 
@@ -47,12 +55,10 @@ def svg(chart: Bars | Lines) -> str:
     salted = STYLE | {"svg.hashsalt": repr(chart)}  # ids that differ by chart, and not by run
     with matplotlib.rc_context(salted), warnings.catch_warnings():  # type: ignore[arg-type]
         warnings.filterwarnings("ignore", "Glyph .* missing")
-        height = 0.45 + 0.33 * len(chart.bars) if isinstance(chart, Bars) else 2.9
-        figure = Figure((WIDTH_INCHES, height), layout="constrained")
-        if isinstance(chart, Bars):
-            _draw_bars(figure.subplots(), chart)
-        else:
-            _draw_lines(figure.subplots(), chart)
+        figure = Figure(layout="constrained")
+        axes = figure.subplots()
+        height = _draw_bars(axes, chart) if isinstance(chart, Bars) else _draw_lines(axes, chart)
+        figure.set_size_inches(WIDTH_INCHES, height)
         drawing = io.StringIO()
         no_metadata = dict.fromkeys(["Creator", "Date", "Format", "Type"])
         figure.savefig(drawing, format="svg", transparent=True, metadata=no_metadata)
@@ -67,43 +73,70 @@ def description(chart: Bars | Lines) -> str:
     return ", ".join(f"{bar.label} {SPELLING[chart.unit](bar.value)}" for bar in chart.bars)
 
 
-def _draw_bars(axes: Axes, chart: Bars) -> None:
-    for row, bar in enumerate(chart.bars):
-        colour = COLOURS[bar.colour % len(COLOURS)]
-        axes.barh(row, bar.value, 0.66, color=colour, edgecolor=colour, fill=not bar.hollow)
-        count = len(bar.samples)
-        spread = [row + 0.4 * ((index + 0.5) / count - 0.5) for index in range(count)]
-        axes.plot(bar.samples, spread, "o", color=INK, markersize=2.4, gid=f"samples-{row}")
-        end = max([0, bar.value, *bar.samples])
-        label = SPELLING[chart.unit](bar.value)
-        axes.annotate(label, (end, row), (5, 0), textcoords="offset points", va="center")
+def _draw_bars(axes: Axes, chart: Bars) -> float:
+    """Gives the figure's height. The vertical axis counts inches, from the top."""
     values = [0, *(value for bar in chart.bars for value in (bar.value, *bar.samples))]
     span = max(values) - min(values) or 1
     axes.set_xlim(min(values) * 1.05, max(values) + span * 0.3)
-    axes.set_yticks(range(len(chart.bars)), [_short(bar.label) for bar in chart.bars])
-    axes.invert_yaxis()
+    labels = [_wrapped(bar.label) for bar in chart.bars]
+    are_beside, rows, bottom = _are_short(labels), [], 0.0
+    for label, bar in zip(labels, chart.bars, strict=True):
+        if not are_beside:
+            bottom += LINE_INCHES * _lines(label)
+            at_the_left = axes.get_yaxis_transform()
+            axes.text(0.01, bottom + 0.03, label, transform=at_the_left, va="bottom")
+        rows.append(bottom + BAR_INCHES / 2)
+        _draw_bar(axes, bar, rows[-1], SPELLING[chart.unit](bar.value))
+        bottom += BAR_INCHES
+    axes.set_ylim(bottom or 1, 0)
+    axes.set_yticks(*((rows, labels) if are_beside else ([], [])))
     axes.spines.left.set_visible(False)
     axes.axvline(0, color=INK, linewidth=0.8)
+    if chart.unit == "ratio":
+        axes.vlines([1] * len(rows), *np.add.outer([-0.13, 0.13], rows), color=INK, linewidth=1)
     axes.tick_params(axis="y", length=0)
-    axes.xaxis.set_major_locator(MaxNLocator(3, integer=chart.unit != "seconds"))
+    axes.xaxis.set_major_locator(MaxNLocator(3, integer=chart.unit in ("bytes", "count")))
     axes.xaxis.set_major_formatter(TICKS[chart.unit])
+    return bottom + 0.35
 
 
-def _draw_lines(axes: Axes, chart: Lines) -> None:
+def _draw_bar(axes: Axes, bar: Bar, row: float, figure: str) -> None:
+    colour, thickness = COLOURS[bar.colour % len(COLOURS)], 0.66 * BAR_INCHES
+    axes.barh(row, bar.value, thickness, color=colour, edgecolor=colour, fill=not bar.hollow)
+    spread = row + 0.35 * thickness * np.linspace(-1, 1, len(bar.samples) + 2)[1:-1]
+    axes.plot(bar.samples, spread, "o", color=INK, markersize=2.4, gid=f"samples-{row:.2f}")
+    end = max([0, bar.value, *bar.samples])
+    axes.annotate(figure, (end, row), (5, 0), textcoords="offset points", va="center")
+
+
+def _draw_lines(axes: Axes, chart: Lines) -> float:
     drawn = []
     for line in chart.lines:
         values = [float("nan") if value is None else value for value in line.values]
         style = line.colour % len(COLOURS)
         drawn += axes.plot(values, color=COLOURS[style], marker=MARKERS[style], clip_on=False)
-    shown = range(0, len(chart.steps), -(-len(chart.steps) // 8))
+    for step, name in chart.marks.items():
+        axes.axvline(step - 0.5, color=INK, linewidth=0.8, linestyle="--")
+        axes.text(step - 0.5, 1.01, name, transform=axes.get_xaxis_transform(), ha="center")
+    shown = range(0, len(chart.steps), -(-len(chart.steps) // MOST_TICKS))
     axes.set_xticks(shown, [chart.steps[index] for index in shown])
     axes.set_xlabel(chart.axis)
     axes.set_ylim(bottom=0)
+    axes.yaxis.set_major_locator(MaxNLocator(4, integer=chart.unit in ("bytes", "count")))
     axes.yaxis.set_major_formatter(TICKS[chart.unit])
-    labels = [_short(line.label) for line in chart.lines]
-    axes.figure.legend(drawn, labels, loc="outside lower center", ncols=2, frameon=False)
+    labels = [_wrapped(line.label) for line in chart.lines]
+    columns = 2 if _are_short(labels) else 1
+    axes.figure.legend(drawn, labels, loc="outside lower center", ncols=columns, frameon=False)
+    return 2.1 + 0.22 * sum(map(_lines, labels)) / columns
 
 
-def _short(label: str) -> str:
-    label = wording.visible(label)
-    return label if len(label) <= LABEL_LIMIT else f"{label[: LABEL_LIMIT - 1]}…"
+def _wrapped(label: str) -> str:
+    return "\n".join(chop_cells(" ".join(wording.visible(label).split()), LINE_WIDTH))
+
+
+def _lines(label: str) -> int:
+    return label.count("\n") + 1
+
+
+def _are_short(labels: list[str]) -> bool:
+    return all(cell_len(label) <= BESIDE_A_BAR for label in labels)

@@ -1,10 +1,14 @@
-"""A report as plain data. Every string in it is text, which each format escapes its own way."""
+"""A report as plain data. Every string in it is text, which each format escapes its own way.
+
+In sentences, `backticks` mark a command or a name.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
-Unit = Literal["seconds", "bytes", "count"]
+Unit = Literal["seconds", "bytes", "count", "ratio"]
+Tone = Literal["good", "bad", "unsure"]
 
 
 @dataclass(frozen=True)
@@ -16,7 +20,6 @@ class Heading:
 @dataclass(frozen=True)
 class Paragraph:
     text: str
-    lead: bool = False
 
 
 @dataclass(frozen=True)
@@ -29,12 +32,22 @@ class Table:
     header: list[str]
     rows: list[list[str]]
     numeric: list[str] = field(default_factory=list)  # the columns that align to the right
+    sentences: list[str] = field(default_factory=list)  # the columns that need a whole line
 
 
 @dataclass(frozen=True)
 class Code:
     text: str
     folded_under: str | None = None
+
+
+@dataclass(frozen=True)
+class Script:
+    """Code that is meant to be copied whole."""
+
+    text: str
+    name: str
+    path: str | None  # from the report to the script's file, if there is one
 
 
 @dataclass(frozen=True)
@@ -67,25 +80,44 @@ class Lines:
     axis: str
     steps: list[str]
     lines: list[Line]
+    marks: dict[int, str] = field(default_factory=dict)  # the steps before which something changed
 
 
 @dataclass(frozen=True)
 class Gallery:
-    """Charts under a heading. A format that cannot draw leaves it out."""
+    """Charts under a small heading. A format that cannot draw leaves it out."""
 
     heading: str
     caption: str
     charts: Sequence[Bars | Lines]
 
 
-Block = Heading | Paragraph | Notice | Table | Code | Gallery
+Block = Heading | Paragraph | Notice | Table | Code | Script | Gallery
+
+
+@dataclass(frozen=True)
+class Fact:
+    label: str
+    value: str
+    detail: str = ""
+
+
+@dataclass(frozen=True)
+class Decision:
+    """What a reader must see first. It fits a phone's screen."""
+
+    headline: str
+    tone: Tone
+    facts: list[Fact]
+    chart: Bars | Lines | None = None
+    reservation: str = ""
 
 
 @dataclass(frozen=True)
 class Check:
     group: str
     name: str
-    outcome: Literal["passed", "failure", "error"]
+    outcome: Literal["passed", "failure", "error", "skipped"]
     message: str = ""
     seconds: float = 0
 
@@ -93,12 +125,17 @@ class Check:
 @dataclass(frozen=True)
 class Report:
     title: str
+    decision: Decision
+    notices: list[str]
     summary: list[Block]  # what the terminal shows too
     details: list[Block] = field(default_factory=list)
-    closing: list[Block] = field(default_factory=list)  # the terminal shows this too
     records: list[dict[str, object]] = field(default_factory=list)  # for CSV
     checks: list[Check] = field(default_factory=list)  # for JUnit
 
     @property
     def blocks(self) -> list[Block]:
-        return [Heading(self.title, 1), *self.summary, *self.details, *self.closing]
+        return [*self.summary, *self.details]
+
+    @property
+    def sections(self) -> list[Heading]:
+        return [each for each in self.blocks if isinstance(each, Heading) and each.level == 2]

@@ -1,9 +1,8 @@
-"""A run's finding, in a few plain sentences."""
+"""What the table of times says, in a few plain sentences."""
 
 from collections import defaultdict
 from collections.abc import Iterator
 
-from harness.report import verdicts
 from harness.report.wording import count, listed, seconds, size, times
 from harness.results import ranking, statistics
 from harness.results.model import Result
@@ -13,9 +12,7 @@ TINY_FILE_BYTES = 2**20
 
 
 def finding(result: Result) -> str:
-    return " ".join(
-        [*_no_gain(result), _fastest(result), *_tiny_files(result), verdicts.summary(result)]
-    )
+    return " ".join([*_no_gain(result), _fastest(result), *_tiny_files(result)])
 
 
 def _no_gain(result: Result) -> Iterator[str]:

@@ -3,7 +3,7 @@
 from collections import Counter
 from xml.etree import ElementTree
 
-from harness.report.document import Notice, Report
+from harness.report.document import Report
 from harness.report.wording import visible
 
 
@@ -13,6 +13,7 @@ def render(report: Report) -> str:
         "tests": str(len(report.checks)),
         "failures": str(outcomes["failure"]),
         "errors": str(outcomes["error"]),
+        "skipped": str(outcomes["skipped"]),
     }
     root = ElementTree.Element("testsuites", totals)
     suite = ElementTree.SubElement(root, "testsuite", totals, name=report.title)
@@ -21,7 +22,7 @@ def render(report: Report) -> str:
         case = ElementTree.SubElement(suite, "testcase", names)
         if check.outcome != "passed":
             ElementTree.SubElement(case, check.outcome, message=check.message)
-    notes = [block.text for block in report.summary if isinstance(block, Notice)]
+    notes = [report.decision.headline, *report.notices]
     ElementTree.SubElement(suite, "system-out").text = "\n".join(notes)
     ElementTree.indent(root)
     return visible(ElementTree.tostring(root, "utf-8", xml_declaration=True).decode()) + "\n"

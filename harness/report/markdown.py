@@ -2,16 +2,42 @@
 
 import html
 import re
+from collections.abc import Iterator
+from urllib.parse import quote
 
-from harness.report.document import Block, Code, Gallery, Heading, Notice, Paragraph, Report, Table
-from harness.report.wording import visible
+from harness.report.document import (
+    Block,
+    Code,
+    Gallery,
+    Heading,
+    Notice,
+    Paragraph,
+    Report,
+    Script,
+    Table,
+)
+from harness.report.wording import CODE, anchor, visible
 
 # An underscore inside a word means nothing to Markdown, and names are full of them.
 MARKUP = re.compile(r"[\\`*\[\]<>|~&$#@]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\.|^[-+]")
 
 
 def render(report: Report) -> str:
-    return "\n\n".join(filter(None, map(_block, report.blocks))) + "\n"
+    return "\n\n".join(filter(None, _parts(report))) + "\n"
+
+
+def _parts(report: Report) -> Iterator[str]:
+    decision = report.decision
+    yield _block(Heading(report.title, 1))
+    yield f"**{_prose(decision.headline)}**"
+    yield "\n".join(
+        f"- {fact.label}: {_prose(', '.join(filter(None, [fact.value, fact.detail])))}"
+        for fact in decision.facts
+    )
+    yield _prose(decision.reservation)
+    yield from (_block(Notice(text)) for text in report.notices)
+    yield " · ".join(f"[{_text(x.text)}](#{anchor(x.text)})" for x in report.sections)
+    yield from map(_block, report.blocks)
 
 
 def _block(block: Block) -> str:
@@ -21,13 +47,16 @@ def _block(block: Block) -> str:
         case Heading():
             return f"{'#' * block.level} {_text(block.text)}"
         case Paragraph():
-            return _text(block.text)
+            return _prose(block.text)
         case Notice():
-            return f"> **Note:** {_text(block.text)}"
+            return f"> **Note:** {_prose(block.text)}"
         case Table():
             rule = ["---:" if name in block.numeric else "---" for name in block.header]
             lines = [map(_text, block.header), rule, *(map(_text, row) for row in block.rows)]
             return "\n".join(f"| {' | '.join(cells)} |" for cells in lines)
+        case Script():
+            link = f"The file is [{block.name}]({quote(block.path)}).\n\n" if block.path else ""
+            return link + _block(Code(block.text.rstrip()))
         case Code():
             fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", block.text))])
             code = f"{fence}\n{visible(block.text)}\n{fence}"
@@ -35,6 +64,11 @@ def _block(block: Block) -> str:
                 return code
             summary = html.escape(" ".join(visible(block.folded_under).split()))
             return f"<details><summary>{summary}</summary>\n\n{code}\n\n</details>"
+
+
+def _prose(text: str) -> str:
+    parts = enumerate(CODE.split(text))
+    return "".join(f"`{visible(x)}`" if at % 2 else _text(x) for at, x in parts)
 
 
 def _text(text: str) -> str:

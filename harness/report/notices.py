@@ -5,11 +5,12 @@ from statistics import quantiles
 from urllib.parse import urlsplit
 
 from harness.report import verdicts
-from harness.report.wording import count, listed
+from harness.report.wording import count, listed, seconds
 from harness.results import statistics
-from harness.results.model import Dataset, Result
+from harness.results.model import Control, Dataset, Environment, Result
 
-NOISY_SPREAD = 1.25
+UNSTEADY_QUARTILES, UNSTEADY_RANGE = 1.25, 1.75
+USUAL_CONTROL_SECONDS = 0.7  # on Tez, with two cores of an AMD EPYC
 
 
 def notices(result: Result) -> Iterator[str]:
@@ -36,6 +37,11 @@ def notices(result: Result) -> Iterator[str]:
     if empty := [query.name for query in result.queries if query.rows == 0]:
         yield f"No rows came from {listed(empty)}, so no layout is ranked there. Check --param."
     yield from _about_samples(result)
+
+
+def reservation(texts: list[str]) -> str:
+    """For the first screen, which has no room for them all."""
+    return f"Read this with the {count(len(texts), 'note')} below." if texts else ""
 
 
 def about_other_work(applications: list[str]) -> Iterator[str]:
@@ -86,11 +92,24 @@ def _about_samples(result: Result) -> Iterator[str]:
             f"called. Take --runs {needed} or more."
         )
     for control in result.controls:
-        if len(control.seconds) >= 3:
-            low, _, high = quantiles(control.seconds, n=4, method="inclusive")
-            if high > low * NOISY_SPREAD:
-                yield (
-                    f"The machine was noisy: the middle half of the control's samples on "
-                    f"{control.engine} spans {low:.2f} to {high:.2f} s. Stop other work on it, or "
-                    "take more --runs."
-                )
+        yield from _about_machine(control, result.environment)
+
+
+def _about_machine(control: Control, environment: Environment) -> Iterator[str]:
+    if not (times := control.seconds):
+        return
+    name = environment.processor or environment.address
+    machine = f"The machine ({name})" if name else "The machine"
+    low, _, high = quantiles(times, n=4, method="inclusive") if len(times) > 2 else (1, 1, 1)
+    if high > low * UNSTEADY_QUARTILES or max(times) > min(times) * UNSTEADY_RANGE:
+        yield (
+            f"{machine} was unsteady: the control, which is fixed work, took from "
+            f"{seconds(min(times))} to {seconds(max(times))} on {control.engine}. Stop other work "
+            "on it, or take more --runs."
+        )
+    is_comparable = control.engine == "tez" and environment.profile != "stock"
+    if is_comparable and control.median > 2 * USUAL_CONTROL_SECONDS:
+        yield (
+            f"{machine} was slow: the control took {seconds(control.median)}, where two idle cores "
+            f"need about {USUAL_CONTROL_SECONDS} s. The ratios say more than the seconds."
+        )

@@ -1,11 +1,13 @@
 """A report as one HTML file that needs nothing else."""
 
+from urllib.parse import quote
+
 import jinja2
 from markupsafe import Markup
 
 from harness.report import charts
-from harness.report.document import Report
-from harness.report.wording import visible
+from harness.report.document import Report, Script
+from harness.report.wording import CODE, anchor, visible
 
 
 def render(report: Report) -> str:
@@ -20,5 +22,20 @@ def render(report: Report) -> str:
         "kind": lambda block: type(block).__name__,
         "svg": lambda chart: Markup(charts.svg(chart)),
         "description": charts.description,
+        "prose": _prose,
+        "anchor": anchor,
+        "address": _address,
     }
     return visible(environment.get_template("page.html").render(report=report)) + "\n"
+
+
+def _prose(text: str) -> Markup:
+    parts = enumerate(CODE.split(text))
+    return Markup().join(Markup("<code>{}</code>").format(x) if at % 2 else x for at, x in parts)
+
+
+def _address(script: Script) -> str:
+    """Where there is no file to link to, the link holds the script itself."""
+    if script.path:
+        return quote(script.path)
+    return f"data:application/sql;charset=utf-8,{quote(script.text, errors='replace')}"

@@ -1,23 +1,28 @@
 """The report of `harness stress`."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator
 from statistics import median
 
 import numpy as np
 
 from harness.report.document import (
+    Bar,
+    Bars,
     Block,
+    Decision,
+    Fact,
     Gallery,
     Heading,
     Line,
     Lines,
-    Notice,
     Paragraph,
     Report,
     Table,
     Unit,
 )
-from harness.report.notices import about_data, about_other_work
+from harness.report.notices import about_data, about_other_work, reservation
+from harness.report.verdicts import MEANINGS
 from harness.report.wording import ABSENT, count, listed, origin, seconds
 from harness.results.stress import Stage, StressResult
 
@@ -25,13 +30,25 @@ FEW_FOR_P95 = 20
 
 
 def report(result: StressResult) -> Report:
-    data = origin(result.dataset)
-    return Report(f"{result.dataset.name}: many users on {data}", list(_summary(result)))
+    title, notices = (
+        f"{result.dataset.name}: many users on {origin(result.dataset)}",
+        list(_notices(result)),
+    )
+    return Report(title, _decision(result, notices), notices, list(_summary(result)))
 
 
 def _summary(result: StressResult) -> Iterator[Block]:
-    yield Paragraph(_finding(result), lead=True)
-    yield from map(Notice, _notices(result))
+    yield Heading("Stages")
+    header = ["Layout", "Users", "Queries", "A minute", "p50", "p95", "Errors"]
+    yield Table(header, list(map(_row, result.stages)), header[1:])
+    charts = [
+        _chart(result, "Queries a minute", "count", _per_minute),
+        _chart(result, "Median time (p50)", "seconds", lambda stage: _percentile(stage, 50)),
+        _chart(result, "Slow time (p95)", "seconds", lambda stage: _percentile(stage, 95)),
+        _chart(result, "Errors", "count", lambda stage: len(stage.errors)),
+    ]
+    yield Gallery("By number of users", "Only right answers count towards speed.", charts)
+    yield Heading("Method")
     parameters = "".join(f", {name} = {value}" for name, value in result.parameters.items())
     tasks, cores = result.tasks_per_user, result.environment.cores
     share = ""
@@ -43,32 +60,36 @@ def _summary(result: StressResult) -> Iterator[Block]:
         "A connection took a median of "
         f"{seconds(median(result.connect_seconds))} to its first answer, which is timed apart."
     )
-    charts = [
-        _chart(result, "Queries a minute", "count", _per_minute),
-        _chart(result, "Median time (p50)", "seconds", lambda stage: _percentile(stage, 50)),
-        _chart(result, "Slow time (p95)", "seconds", lambda stage: _percentile(stage, 95)),
-        _chart(result, "Errors", "count", lambda stage: len(stage.errors)),
-    ]
-    yield Gallery("By number of users", "Only right answers count towards speed.", charts)
-    yield Heading("Stages")
-    header = ["Layout", "Users", "Queries", "A minute", "p50", "p95", "Errors"]
-    yield Table(header, list(map(_row, result.stages)), header[1:])
 
 
-def _finding(result: StressResult) -> str:
+def _decision(result: StressResult, notices: list[str]) -> Decision:
     most = max(stage.users for stage in result.stages)
-    stages = sorted((s for s in result.stages if s.users == most), key=_per_minute, reverse=True)
-    rates = listed(f"{_per_minute(stage):.0f} on {stage.layout}" for stage in stages)
+    last = [stage for stage in result.stages if stage.users == most]
+    best, *others = sorted(last, key=_per_minute, reverse=True)
+    rate = f"{_per_minute(best):.1f}"
+    headline = f"With {count(most, 'user')}, {best.layout} answered {rate} queries a minute"
+    if others:
+        headline += f", and {others[-1].layout} {_per_minute(others[-1]):.1f}"
+    facts = [_answers(result)]
+    if (p50 := _percentile(best, 50)) and (p95 := _percentile(best, 95)):
+        facts.insert(0, Fact(f"A query on {best.layout}", seconds(p50), f"p95 {seconds(p95)}"))
+    bars = [Bar(stage.layout, _per_minute(stage), colour) for colour, stage in enumerate(last)]
+    return Decision(
+        f"{headline}.",
+        "bad" if any(stage.errors for stage in result.stages) else "good",
+        facts,
+        Bars(f"Queries a minute, with {count(most, 'user')}", "count", bars),
+        reservation(notices),
+    )
+
+
+def _answers(result: StressResult) -> Fact:
     requests = [each for stage in result.stages for each in (*stage.warmups, *stage.requests)]
-    if errors := sum(len(stage.errors) for stage in result.stages):
-        answers = f"{errors:,} of {len(requests):,} answers were wrong or failed."
-    elif all(request.answer == "verified" for request in requests):
-        answers = f"All {len(requests):,} answers were verified against DuckDB."
-    elif disputed := sum(request.answer == "disputed" for request in requests):
-        answers = f"{disputed:,} of {len(requests):,} answers are disputed: only DuckDB's differs."
-    else:
-        answers = f"All {len(requests):,} answers were verified or consistent."
-    return f"With {count(most, 'user')}, the queries answered in a minute were {rates}. {answers}"
+    states = Counter[str](request.answer for request in requests)
+    if states["verified"] == len(requests):
+        return Fact("Answers", f"All {len(requests):,} verified", "against DuckDB")
+    rest = [f"{states[name]:,} {meaning}" for name, meaning in MEANINGS.items() if states[name]]
+    return Fact("Answers", f"{states['verified']:,} of {len(requests):,} verified", listed(rest))
 
 
 def _notices(result: StressResult) -> Iterator[str]:

@@ -6,14 +6,19 @@ import rich.table
 from rich import box
 from rich.console import Console
 
-from harness.report.document import Block, Code, Heading, Notice, Paragraph, Report, Table
+from harness.report.document import Block, Code, Heading, Notice, Paragraph, Report, Script, Table
 from harness.report.wording import visible
 
 PIPE_WIDTH = 200
 
 
 def show_summary(report: Report) -> None:
-    show([Heading(report.title, 1), *report.summary, *report.closing])
+    """The decision comes last, which is where a terminal is read first."""
+    decision = report.decision
+    facts = (f"  {x.label}: {', '.join(filter(None, [x.value, x.detail]))}" for x in decision.facts)
+    show([*report.summary, Heading(report.title, 1), *map(Notice, report.notices)])
+    show([Heading(decision.headline), *map(Paragraph, facts)])
+    show([Paragraph(decision.reservation)] if decision.reservation else [])
 
 
 def show(blocks: Iterable[Block]) -> None:
@@ -24,7 +29,7 @@ def show(blocks: Iterable[Block]) -> None:
         match block:
             case Heading():
                 console.print(f"\n{visible(block.text)}", style="bold")
-            case Paragraph() | Code():
+            case Paragraph() | Code() | Script():
                 console.print(visible(block.text), soft_wrap=True)
             case Notice():
                 console.print(f"Note: {visible(block.text)}", style="yellow", soft_wrap=True)

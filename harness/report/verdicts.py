@@ -3,8 +3,8 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from harness.report.document import Block, Heading, Paragraph, Table
-from harness.report.wording import count, listed, value
+from harness.report.document import Block, Fact, Heading, Paragraph, Table
+from harness.report.wording import listed, value
 from harness.results.model import Measurement, Result
 
 UNCHECKED = "unchecked"
@@ -12,7 +12,7 @@ MEANINGS = {
     "mismatch": "wrong",
     "failed": "failed",
     "disputed": "disputed",
-    "consistent": "only consistent across layouts",
+    "consistent": "only consistent",
     UNCHECKED: "not checked, with nothing to compare",
 }
 
@@ -27,17 +27,19 @@ def state(result: Result, cell: Measurement) -> str:
     return UNCHECKED if cell.answer == "consistent" and is_alone and not is_checked else cell.answer
 
 
-def summary(result: Result) -> str:
+def fact(result: Result) -> Fact:
     states = Counter(state(result, cell) for cell in result.measurements)
     total = len(result.measurements)
-    if total and states["verified"] == total:
-        return f"Every answer was verified against DuckDB ({count(total, 'cell')})."
+    so_far = "" if result.run.complete else " so far"
+    if not total:
+        return Fact("Answers", "None yet")
+    if states["verified"] == total:
+        return Fact("Answers", f"All {total} verified{so_far}", "against DuckDB")
     is_whole = not any(query.unverified for query in result.queries)
-    if total and states["consistent"] == total and result.dataset.table and is_whole:
-        return f"Every answer agrees with the table's own ({count(total, 'cell')})."
+    if states["consistent"] == total and result.dataset.table and is_whole:
+        return Fact("Answers", f"All {total} consistent{so_far}", "with the table's own")
     rest = [f"{states[name]} {meaning}" for name, meaning in MEANINGS.items() if states[name]]
-    verified = f"{states['verified']} verified"
-    return f"The answers are not all verified: {listed([verified, *rest])}."
+    return Fact("Answers", f"{states['verified']} of {total} verified", listed(rest))
 
 
 def problem(cell: Measurement) -> str:

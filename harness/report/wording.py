@@ -1,11 +1,13 @@
 """Numbers and lists as the reports spell them."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from datetime import UTC, datetime
 
 from harness.results.model import Dataset
 
 ABSENT = "–"
+CODE = re.compile(r"(?<!`)`([^`\n]+)`(?!`)")
 CONTROL_CHARACTERS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 
 
@@ -26,6 +28,20 @@ def times(ratio: float) -> str:
     return f"{ratio:.2f}×" if ratio < 2 else f"{ratio:.1f}×"
 
 
+def change(ratio: float) -> str:
+    """For a time, divided by the time before."""
+    return f"{times(ratio)} as slow" if ratio > 1 else f"{times(1 / ratio)} as fast"
+
+
+def day(moment: datetime) -> str:
+    moment = moment.astimezone(UTC)
+    return f"{moment.day} {moment:%B %Y}"
+
+
+def minute(moment: datetime) -> str:
+    return f"{day(moment)}, {moment.astimezone(UTC):%H:%M} UTC"
+
+
 def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
@@ -42,6 +58,16 @@ def value(cell: object) -> str:
 def listed(names: Iterable[str], word: str = "and") -> str:
     *first, last = names
     return f"{', '.join(first)} {word} {last}" if first else last
+
+
+def some(names: Sequence[str], most: int = 2) -> str:
+    """A list that stays short."""
+    return listed(names if len(names) <= most else [*names[:most], f"{len(names) - most} more"])
+
+
+def anchor(heading: str) -> str:
+    """As GitHub makes it."""
+    return re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-")
 
 
 def visible(text: str) -> str:

@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import dataclass
-from statistics import median
 
 from harness.results import ranking, statistics
 from harness.results.model import Layout, Measurement, Query, Result
@@ -22,17 +21,20 @@ UPKEEP = {
 class Option:
     layout: Layout
     cells: dict[str, Measurement]  # by query
+    seconds: float  # the weighted mean of the queries' medians
     rounds: list[float]  # the weighted mean of the queries' times, in each round
 
-    @property
-    def seconds(self) -> float:
-        return median(self.rounds)
+    def speed_up_interval(self, base: "Option") -> tuple[float, float]:
+        low, high = statistics.ratio_interval(base.rounds, self.rounds)
+        ratio = base.seconds / self.seconds
+        return min(low, ratio), max(high, ratio)
 
 
 @dataclass(frozen=True)
 class Advice:
     engine: str
     queries: list[Query]
+    options: list[Option]  # the layouts that gave every answer right
     base: Option | None  # None, where the run left that layout out
     fastest: Option
     chosen: Option
@@ -41,6 +43,15 @@ class Advice:
     @property
     def leaves_it(self) -> bool:
         return self.chosen is self.base
+
+    @property
+    def rival(self) -> Option:
+        """The fastest of those that were not chosen."""
+        return min((x for x in self.options if x is not self.chosen), key=lambda x: x.seconds)
+
+    @property
+    def script(self) -> str | None:
+        return self.chosen.layout.script if self.can_tell and not self.leaves_it else None
 
     @property
     def queries_to_pay_off(self) -> int | None:
@@ -69,7 +80,7 @@ def advise(result: Result) -> Advice | None:
         default=base or fastest,
     )
     can_tell = min(len(each.rounds) for each in options) >= statistics.samples_to_tell()
-    return Advice(engine, queries, base, fastest, simplest, can_tell)
+    return Advice(engine, queries, options, base, fastest, simplest, can_tell)
 
 
 def complexity(layout: Layout) -> float:
@@ -81,7 +92,8 @@ def complexity(layout: Layout) -> float:
 
 def _helps(base: Option, other: Option) -> bool:
     is_worthwhile = ranking.is_worthwhile(base.seconds, other.seconds)
-    return is_worthwhile and statistics.differ(base.rounds, other.rounds)
+    is_sure = statistics.differ(base.rounds, other.rounds)
+    return is_worthwhile and is_sure and statistics.ratio_interval(base.rounds, other.rounds)[0] > 1
 
 
 def _option(result: Result, layout: Layout, queries: list[Query], engine: str) -> Option | None:
@@ -97,4 +109,6 @@ def _option(result: Result, layout: Layout, queries: list[Query], engine: str) -
         sum(weight * each[number] for weight, each in zip(weights, times, strict=True))
         for number in sorted(set.intersection(*map(set, times)))
     ]
-    return Option(layout, cells, rounds) if rounds else None
+    cells = {query.name: cells[query.name] for query in queries}
+    mean = sum(weight * cell.median for weight, cell in zip(weights, cells.values(), strict=True))
+    return Option(layout, cells, mean, rounds) if rounds else None

@@ -60,6 +60,7 @@ class Run(BaseModel):
     timeout_seconds: float
     read_seconds: float = Field(description="Reading and checking the source files.")
     parameters_from_data: list[str] = Field(description="Parameters that the user left unset.")
+    commit: str | None = Field(None, description="Of the git checkout that the command ran in.")
     other_work: list[str] = Field([], description="What else ran on the cluster meanwhile.")
 
 
@@ -92,6 +93,7 @@ class Layout(BaseModel):
     files: Count
     bytes: Count
     rows: Count
+    partitions: Count | None = Field(None, description="0 for a layout without any.")
     cold_bytes: Count = Field(0, description="How much of `bytes` lies in the object store.")
     namenode_objects: Count | None = Field(None, description="Folders, files and blocks, about.")
     build_seconds: float
@@ -132,7 +134,10 @@ class Series(BaseModel):
 
     @property
     def bytes_read(self) -> int | None:
-        counts = [sample.bytes_read for sample in self.counted if sample.bytes_read is not None]
+        return self.typical("bytes_read")
+
+    def typical(self, counter: str) -> int | None:
+        counts = [x for sample in self.counted if (x := getattr(sample, counter)) is not None]
         return round(statistics.median(counts)) if counts else None
 
 
@@ -169,6 +174,7 @@ class Measurement(Series):
     builder: str
     query: str
     plan: str = ""
+    partitions_read: Count | None = Field(None, description="Those that the plan does not prune.")
     answer: Answer
     error: str | None = Field(None, description="Why it is `disputed`, `mismatch` or `failed`.")
     difference: Difference | None = None

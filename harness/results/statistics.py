@@ -1,5 +1,6 @@
 """When two sets of samples count as different."""
 
+from bisect import bisect_left
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import count
@@ -9,6 +10,7 @@ from typing import TypeVar
 
 ALPHA = 0.05
 THRESHOLD = 1.10
+MOST_FOR_EXACT = 50  # samples; the exact test is slow above that, and no better
 ONE_SIDED_95 = 1.645
 MEDIAN_ERROR = 1.253  # a median's standard error, in those of a mean
 
@@ -27,7 +29,19 @@ class Drift:
 def p_value(one: Sequence[float], other: Sequence[float]) -> float:
     from scipy.stats import mannwhitneyu  # as slow to import as all the rest of a command
 
-    return float(mannwhitneyu(one, other, method="exact").pvalue)
+    method = "exact" if max(len(one), len(other)) <= MOST_FOR_EXACT else "asymptotic"
+    return float(mannwhitneyu(one, other, method=method).pvalue)
+
+
+def ratio_interval(one: Sequence[float], other: Sequence[float]) -> tuple[float, float]:
+    """The ratios of `one` to `other` that the test of `differ` does not reject (Hodges-Lehmann)."""
+    ratios = sorted(a / b for a in one for b in other)
+
+    def is_plausible(ratio: float) -> bool:
+        return p_value(one, [each * ratio * (1 + 1e-12) for each in other]) >= ALPHA
+
+    rejected = bisect_left(ratios, True, hi=(len(ratios) - 1) // 2, key=is_plausible)
+    return ratios[rejected], ratios[-1 - rejected]
 
 
 def far_apart(one: float, other: float) -> bool:

@@ -1,0 +1,123 @@
+"""The first screen of a run's report: which layout to use, and what that rests on."""
+
+from collections.abc import Iterator
+
+from harness.report import verdicts
+from harness.report.document import Bar, Bars, Decision, Fact, Tone
+from harness.report.notices import reservation
+from harness.report.wording import change, count, seconds, size, some, times
+from harness.results import ranking, statistics
+from harness.results.advice import Advice, Option
+from harness.results.model import Layout, Result
+
+MOST_BARS = 4
+
+
+def decision(result: Result, advice: Advice | None, notices: list[str]) -> Decision:
+    facts = [verdicts.fact(result), _basis(result)]
+    is_decided = False
+    if not advice:
+        headline = "No advice: that takes two layouts that give every answer right, and rows."
+    elif not advice.can_tell:
+        needed = statistics.samples_to_tell()
+        headline = f"No advice: the samples are too few. Take `--runs {needed}` or more."
+    elif advice.leaves_it:
+        headline, is_decided = _leave_it(advice)
+        facts = [*_about_staying(advice), *facts]
+    else:
+        headline, is_decided = _use(advice.chosen.layout, result.dataset.table), True
+        facts = [*_about_changing(advice), *facts]
+    if not result.run.complete:
+        headline, is_decided = f"Provisional, as the run was cut short. {headline}", False
+    is_right = all(cell.is_right for cell in result.measurements)
+    tone: Tone = "good" if is_decided else "unsure"
+    return Decision(
+        headline, tone if is_right else "bad", facts, _chart(result, advice), reservation(notices)
+    )
+
+
+def _use(layout: Layout, table: str | None) -> str:
+    if not table:
+        return f"Use {layout.name}."
+    parts = [f"the {x.what} from {x.before} to {x.after}" for x in layout.changes if x.shapes_files]
+    return f"Rewrite {table}: change {some(parts)}." if parts else f"Rewrite {table}."
+
+
+def _leave_it(advice: Advice) -> tuple[str, bool]:
+    """With whether the samples settle that."""
+    base, rival = advice.chosen, advice.rival
+    if rival.seconds >= base.seconds:
+        return "Leave it as it is: no layout that can be advised is faster.", True
+    if not ranking.is_worthwhile(base.seconds, rival.seconds):
+        saved = seconds(base.seconds - rival.seconds)
+        return f"Leave it as it is: the best other layout saves only {saved} a query.", True
+    return (
+        f"Leave it for now: the gain of {rival.layout.name} is unsure. Take more `--runs`.",
+        False,
+    )
+
+
+def _about_staying(advice: Advice) -> Iterator[Fact]:
+    base = advice.chosen
+    yield _speed(base, advice.rival)
+    yield Fact("Size", size(base.layout.bytes), f"{count(base.layout.files, 'file')}")
+
+
+def _about_changing(advice: Advice) -> Iterator[Fact]:
+    base, chosen, layout = advice.base, advice.chosen, advice.chosen.layout
+    if base:
+        yield _speed(base, chosen)
+    else:
+        yield Fact("A query takes", seconds(chosen.seconds), "with no starting point to compare")
+    before = f"; {size(base.layout.bytes)} in {base.layout.files:,} before" if base else ""
+    yield Fact("Size", size(layout.bytes), f"in {count(layout.files, 'file')}{before}")
+    if base:
+        yield _losers(advice, base)
+    if (queries := advice.queries_to_pay_off) is not None:
+        after = f"after {queries:,} {'query' if queries == 1 else 'queries'}"
+        yield Fact("Paid off", after, f"its build takes {seconds(layout.build_seconds)}")
+
+
+def _speed(base: Option, other: Option) -> Fact:
+    ratio, interval = base.seconds / other.seconds, other.speed_up_interval(base)
+    low, high = interval if ratio >= 1 else (1 / interval[1], 1 / interval[0])
+    return Fact(
+        f"{other.layout.name} against {base.layout.name}",
+        change(1 / ratio),
+        f"95% interval {times(low)} to {times(high)}",
+    )
+
+
+def _losers(advice: Advice, base: Option) -> Fact:
+    """A slower median is named even where it may be chance."""
+    pairs = {name: (base.cells[name], cell) for name, cell in advice.chosen.cells.items()}
+    ratios = {name: after.median / before.median for name, (before, after) in pairs.items()}
+    losers = sorted((x for x in ratios if ratios[x] > 1), key=lambda name: -ratios[name])
+    if not losers:
+        return Fact("What loses", "No query loses")
+    is_sure = any(statistics.differ(*(cell.seconds for cell in pairs[x])) for x in losers)
+    worst = f"{'up to ' if len(losers) > 1 else ''}{change(ratios[losers[0]])}"
+    return Fact("What loses", some(losers, 1), worst if is_sure else f"{worst}, perhaps by chance")
+
+
+def _basis(result: Result) -> Fact:
+    dataset, cores = result.dataset, result.environment.cores
+    rows = count(dataset.rows, "generated row" if dataset.origin == "generated" else "row")
+    machine = f" on {count(cores, 'core')}" if cores else ""
+    return Fact("Measured on", rows, f"with {result.run.engines[0]}{machine}")
+
+
+def _chart(result: Result, advice: Advice | None) -> Bars | None:
+    if not advice:
+        return None
+    first = [x for x in advice.options if x is advice.base or x is advice.chosen]
+    shown = [
+        *first,
+        *sorted((x for x in advice.options if x not in first), key=lambda x: x.seconds),
+    ]
+    bars = [
+        Bar(each.layout.name, each.seconds, result.layouts.index(each.layout), each.rounds)
+        for each in advice.options
+        if each in shown[:MOST_BARS]
+    ]
+    return Bars("A query's time, as the weighted mean", "seconds", bars)

@@ -1,0 +1,60 @@
+"""For each query, in one place: what it asks, and why it is slow or fast on each layout."""
+
+from collections.abc import Iterator
+
+from harness.report import wording
+from harness.report.document import Block, Code, Heading, Paragraph, Table
+from harness.report.wording import ABSENT, count, seconds, size
+from harness.results.model import Layout, Measurement, Query, Result
+
+ROWS_SHOWN = 10
+HEADER = ["Layout", "Time", "CPU time", "Read", "Files read", "Partitions read", "Tasks"]
+
+
+def blocks(result: Result) -> Iterator[Block]:
+    yield Heading("Queries")
+    for query in result.queries:
+        yield Heading(query.name, 3)
+        yield Code(query.sql)
+        yield from _work(result, query)
+        yield from _answer(result, query)
+
+
+def _work(result: Result, query: Query) -> Iterator[Block]:
+    layouts = {layout.label: layout for layout in result.layouts}
+    by_engine = len(result.run.engines) > 1
+    cells = {
+        f"{cell.label} ({cell.engine})" if by_engine else cell.label: cell
+        for cell in result.measurements
+        if cell.query == query.name and cell.label in layouts
+    }
+    if rows := [[name, *_figures(cell, layouts[cell.label])] for name, cell in cells.items()]:
+        yield Table(HEADER, rows, HEADER[1:])
+    yield from (Code(cell.plan, f"Plan on {name}") for name, cell in cells.items() if cell.plan)
+
+
+def _figures(cell: Measurement, layout: Layout) -> list[str]:
+    if not cell.is_timed:
+        return [ABSENT if cell.is_right else cell.answer, *[ABSENT] * 5]
+    cpu, files, tasks = (cell.typical(name) for name in ("cpu_ms", "files_read", "tasks"))
+    partitions = "no partitions" if layout.partitions == 0 else ABSENT
+    if layout.partitions and cell.partitions_read is not None:
+        partitions = f"{cell.partitions_read:,} of {layout.partitions:,}"
+    return [
+        seconds(cell.median),
+        ABSENT if cpu is None else seconds(cpu / 1000),
+        size(cell.bytes_read),
+        ABSENT if files is None else f"{files:,} of {layout.files:,}",
+        partitions,
+        ABSENT if tasks is None else f"{tasks:,}",
+    ]
+
+
+def _answer(result: Result, query: Query) -> Iterator[Block]:
+    if rows := result.answers.get(query.name, [])[:ROWS_SHOWN]:
+        total = query.rows or len(rows)
+        more = f", of which these are the first {len(rows)}" if total > len(rows) else ""
+        yield Paragraph(f"The answer has {count(total, 'row')}{more}.")
+        first = zip(query.columns, rows[0], strict=False)
+        numeric = [name for name, value in first if not isinstance(value, str)]
+        yield Table(query.columns, [list(map(wording.value, row)) for row in rows], numeric)
