@@ -17,7 +17,7 @@ RUN := reports/regression-$(shell date +%Y%m%d-%H%M%S)
 HOURLY ?= ../shared/data/twmask-hourly.tar.xz
 FULL ?= ../shared/data/twmask-full.tar.xz
 
-.PHONY: perf perf-experiment perf-settings perf-endurance perf-scale
+.PHONY: perf perf-experiment perf-settings perf-endurance perf-scale perf-gate
 .PHONY: bench regression install test test-faults test-all lint schema lock lock-stack $(CLUSTER_COMMANDS)
 
 bench: $(INSTALLED)
@@ -36,8 +36,8 @@ perf: $(INSTALLED)
 perf-experiment perf-settings perf-endurance: perf-%: $(INSTALLED)
 	$(BIN)/python -m perf $* --hourly "$(HOURLY)" $(ARGS)
 
-perf-scale: $(INSTALLED)
-	$(BIN)/python -m perf scale $(ARGS)
+perf-scale perf-gate: perf-%: $(INSTALLED)
+	$(BIN)/python -m perf $* $(ARGS)
 
 cluster-up: override ARGS += $(if $(PROVIDER),--provider $(PROVIDER))
 $(CLUSTER_COMMANDS): cluster-%: $(INSTALLED)

@@ -9,7 +9,7 @@ import typer
 
 from harness.cli.options import new_run_folder
 from harness.cluster import manifest
-from perf import endurance, ratios, rig, scale, settings
+from perf import endurance, gate, ratios, rig, scale, settings
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 Source = Annotated[Path, typer.Option(exists=True, help="Real twmask files: an archive or folder.")]
@@ -44,6 +44,18 @@ def measure_scale(only: Only = "") -> None:
 def measure_endurance(hourly: Source) -> None:
     """Whether a connection hangs or drifts."""
     _write("endurance", endurance.HEADER, lambda scratch: endurance.rows(hourly, scratch))
+
+
+@app.command("gate")
+def measure_gate(
+    runs: Annotated[
+        list[Path] | None, typer.Argument(help="Results to keep as the noise, first.")
+    ] = None,
+) -> None:
+    """The gate's false alarms and its power."""
+    if runs:
+        gate.record(runs)
+    sys.stdout.writelines(map(_line, [gate.HEADER, ["---"] * len(gate.HEADER), *gate.rows()]))
 
 
 def _write(name: str, header: list[str], rows: Callable[[Path], Iterable[list[str]]]) -> None:

@@ -3,7 +3,7 @@
 import random
 from datetime import UTC, datetime
 
-from harness.results import model, storage
+from harness.results import model, storage, stress
 
 LAYOUTS = {"text": 8.0, "compacted": 4.0, "parquet": 2.0, "partitioned": 1.0}
 QUERIES = ["q1", "q2", "q3", "q4"]
@@ -81,6 +81,27 @@ def result(seed=0, runs=10, noise=0.02, machine=1.0, layouts=LAYOUTS, queries=QU
             for layout, seconds in layouts.items()
         ],
         answers={name: [[1]] for name in queries},
+    )
+
+
+def stressed(users=(1, 2, 4)):
+    run = result()
+
+    def stage(layout, count):
+        request = stress.Request(query="q1", seconds=LAYOUTS[layout] * count, answer="verified")
+        requests = [request] * round(240 / LAYOUTS[layout])
+        return stress.Stage(layout=layout, users=count, seconds=240, warmups=[], requests=requests)
+
+    return stress.StressResult(
+        format=1,
+        started=STARTED,
+        dataset=run.dataset,
+        environment=run.environment,
+        parameters={},
+        duration_seconds=240,
+        tasks_per_user=1,
+        connect_seconds=[3],
+        stages=[stage(layout, count) for layout in LAYOUTS for count in users],
     )
 
 

@@ -9,6 +9,7 @@ from harness.cli import options, outputs
 from harness.errors import FindingError, HarnessError
 
 REPORT_FILES = ("report.md", "report.html")
+GATE_SAMPLES = 10  # docs/ci.md says what that many can tell
 
 
 def bench(
@@ -42,7 +43,7 @@ def bench(
     from harness.measure import bench, engines
     from harness.measure.job import Job
     from harness.report import advice, benchmark, formats, terminal
-    from harness.results import statistics, storage
+    from harness.results import storage
     from harness.results.advice import advise
 
     data = options.source_of(dataset, source, scale)
@@ -63,8 +64,7 @@ def bench(
     if is_cold and chosen != ["tez"]:
         raise HarnessError("Only Tez counts what is read from the store. Leave --engine out.")
     if for_gate:
-        cells = (len(job.layouts) + len(job.by_pig)) * len(job.queries) * len(chosen)
-        runs = max(runs, statistics.samples_to_gate(cells))
+        runs = max(runs, GATE_SAMPLES)
     sampling = bench.Sampling(chosen, runs, timeout, budget if explore else None)
     with workspace.exclusive("bench", job.external):
         earlier = storage.read(saved) if saved.exists() else None

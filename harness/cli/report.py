@@ -63,20 +63,34 @@ def compare(
     new: Annotated[Path, typer.Argument(help=RESULT_HELP)],
     format: FormatOption = None,
     out: OutOption = None,
+    strict: Annotated[
+        bool, typer.Option("--strict", help="Exit status 1 also where the samples cannot tell.")
+    ] = False,
 ) -> None:
     """Compare a new run with a base. Exit status 1 for a regression. Needs no cluster."""
     from harness.report import gate, terminal
+    from harness.report.gate.alarms import alarms
     from harness.results import comparison, storage
 
     _require_usable(out)
     compared = comparison.compare(storage.read(base), storage.read(new))
-    made = gate.report(compared)
+    made = gate.report(compared, (_place(base), _place(new)), strict)
     if out or format:
         _emit(made, format, out, Format.markdown)
     if out or not format:
         terminal.show_summary(made)
-    if compared.alarms:
-        raise FindingError("\n  ".join(["The gate fails:", *compared.alarms]))
+    if found := alarms(compared):
+        raise FindingError("\n  ".join(["The gate fails:", *map(str, found)]))
+    if strict and compared.outcome == comparison.Outcome.UNDECIDED:
+        raise FindingError(f"With --strict, the gate fails. {made.decision.headline}")
+
+
+def _place(result: Path) -> Path:
+    """A run's folder, or its file where that has a name of its own."""
+    from harness.results import storage
+
+    place = result.parent if result.name == storage.FILE_NAME else result
+    return place if place.name else place.resolve()
 
 
 def _script_path(result: Path, out: Path | None) -> str | None:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from harness.report import verdicts
 from harness.report.document import Bar, Bars, Decision, Fact, Tone
 from harness.report.notices import reservation
-from harness.report.wording import change, count, seconds, size, some, times
+from harness.report.wording import change, count, rows, seconds, size, some, times
 from harness.results import ranking, statistics
 from harness.results.advice import Advice, Option
 from harness.results.model import Layout, Result
@@ -101,10 +101,9 @@ def _losers(advice: Advice, base: Option) -> Fact:
 
 
 def _basis(result: Result) -> Fact:
-    dataset, cores = result.dataset, result.environment.cores
-    rows = count(dataset.rows, "generated row" if dataset.origin == "generated" else "row")
+    cores = result.environment.cores
     machine = f" on {count(cores, 'core')}" if cores else ""
-    return Fact("Measured on", rows, f"with {result.run.engines[0]}{machine}")
+    return Fact("Measured on", rows(result.dataset), f"with {result.run.engines[0]}{machine}")
 
 
 def _chart(result: Result, advice: Advice | None) -> Bars | None:

@@ -2,97 +2,176 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from datetime import UTC
+from itertools import pairwise
 from pathlib import Path
 
 from harness.errors import HarnessError
 from harness.report.document import (
     Block,
+    Decision,
+    Fact,
     Gallery,
     Heading,
     Line,
     Lines,
     Notice,
+    Paragraph,
     Report,
     Table,
+    Tone,
     Unit,
 )
-from harness.report.wording import ABSENT, count, seconds, size
-from harness.results import storage, stress
-from harness.results.comparison import job_difference, machine_differences
+from harness.report.notices import reservation
+from harness.report.wording import ABSENT, count, day, minute, rows, seconds, size, some
+from harness.results import differences, storage, stress, trends
 from harness.results.model import Cell, Measurement, Result
 from harness.results.samples import sample_records
+from harness.results.trends import Shift, Trend
+
+Series = dict[Cell, list[Measurement | None]]
 
 
 def report(folder: Path) -> Report:
-    results, left_out = [], []
+    files: dict[Path, Result] = {}
+    left_out = []
     for file in sorted(folder.rglob("[!.]*.json")):
         try:
-            results += [storage.read(file)] if file.name != stress.FILE_NAME else []
+            files |= {file: storage.read(file)} if file.name != stress.FILE_NAME else {}
         except HarnessError as error:
             left_out.append(f"Left out: {error}")
-    if not results:
+    if not files:
         raise HarnessError("\n".join([f"{folder} holds no result of `harness bench`.", *left_out]))
-    results.sort(key=lambda result: result.run.started)
-    blocks = [block for series in _comparable(results) for block in _trends(series)]
+    jobs = trends.by_job(list(files.values()))
+    places = {id(result): str(file.relative_to(folder)) for file, result in files.items()}
     return Report(
-        title=f"Trends over {count(len(results), 'run')}",
-        summary=[*map(Notice, left_out), *blocks],
+        title=f"Trends over {count(len(files), 'run')}",
+        decision=_decision(jobs, left_out),
+        notices=left_out,
+        summary=[block for job in jobs for block in _blocks(job, places)],
         records=[
             {"run_started": result.run.started.isoformat(), **record}
-            for result in results
+            for result in sorted(files.values(), key=lambda each: each.run.started)
             for record in sample_records(result, with_unsampled=True)
         ],
     )
 
 
-def _comparable(results: list[Result]) -> list[list[Result]]:
-    """Runs on other rows or with other parameters are another job, and get their own trends."""
-    series: list[list[Result]] = []
-    for result in results:
-        for each in series:
-            if not any(job_difference(earlier, result) for earlier in each):
-                each.append(result)
-                break
-        else:
-            series.append([result])
-    return series
+def _decision(jobs: list[Trend], notices: list[str]) -> Decision:
+    shifts = [(shift, job) for job in jobs for shift in job.shifts]
+    latest = max(jobs, key=lambda job: (len(job.runs) > 1, job.runs[-1].run.started))
+    shift, job = max(shifts, key=lambda each: each[0].urgency, default=(None, latest))
+    first, last = (day(run.run.started) for run in (job.runs[0], job.runs[-1]))
+    span = first if first == last else f"{first} to {last}"
+    facts = [Fact(count(len(job.runs), "run"), span, f"on {rows(job.runs[-1].dataset)}")]
+    tone: Tone = "unsure" if job.unclear else "good"
+    if shift:
+        headline, tone = _finding(shift, job), "bad" if shift.is_worse else tone
+        facts += _about(shift, job, len(shifts) - 1)
+    elif len(job.runs) == 1:
+        headline = "There is no trend yet: that takes two runs on the same rows."
+    elif job.unclear:
+        cells = count(len(job.unclear), "cell")
+        headline = f"No change is called, but the samples are too few or noisy in {cells}."
+    else:
+        headline = f"No cell shows a lasting change since {first}."
+    cell = shift.cell if shift else next((x.cell for x in job.runs[-1].measurements), None)
+    unit: Unit = "bytes" if shift and shift.what == "bytes" else "seconds"
+    chart = _charts(job.runs, unit).get((cell.query, cell.engine)) if cell else None
+    return Decision(headline, tone, facts, chart, reservation(notices))
 
 
-def _trends(results: list[Result]) -> Iterator[Block]:
-    dataset = results[-1].dataset
-    rows = count(dataset.rows, "generated row" if dataset.origin == "generated" else "row")
-    parameters = {name: value for each in results for name, value in each.parameters.items()}
-    named = [f"{name} = {value}" for name, value in parameters.items()]
-    yield Heading(", ".join([dataset.name, rows, *named]))
-    if any(machine_differences(results[0].environment, each.environment) for each in results):
-        yield Notice(
-            "These runs had different machines, so compare their bytes, not their seconds."
+def _finding(shift: Shift, job: Trend) -> str:
+    cell, factor = shift.cell, f"{max(shift.ratio, 1 / shift.ratio):.1f} times"
+    engine = f" with {cell.engine}" if len(job.runs[-1].run.engines) > 1 else ""
+    what = {
+        "answer": "failed or been wrong",
+        "seconds": f"been {factor} {'slower' if shift.is_worse else 'faster'}",
+        "bytes": f"read {factor} {'more' if shift.is_worse else 'fewer'} bytes",
+    }[shift.what]
+    since = day(shift.since.run.started)
+    return f"`{cell.query}` on `{cell.label}`{engine} has {what} since {since}."
+
+
+def _about(shift: Shift, job: Trend, others: int) -> Iterator[Fact]:
+    at = next(at for at, run in enumerate(job.runs) if run is shift.since)
+    changed = _changes(job.runs).get(at)
+    yield Fact("Changed at that run", some(changed, 1) if changed else "Nothing that is recorded")
+    if others:
+        yield Fact("Also found", count(others, "other change"))
+
+
+def _blocks(job: Trend, places: dict[int, str]) -> Iterator[Block]:
+    runs, dataset = job.runs, job.runs[-1].dataset
+    parameters = {name: value for each in runs for name, value in each.parameters.items()}
+    named = ", ".join([rows(dataset), *(f"{name} = {x}" for name, x in parameters.items())])
+    yield Heading(f"{dataset.name}, from {minute(runs[0].run.started)}")
+    yield Paragraph(f"{count(len(runs), 'run')} on {named}.")
+    if any(differences.of_machine(runs[0].environment, each.environment) for each in runs):
+        yield Notice("These runs had different machines. Seconds are judged between like ones.")
+    if shifts := sorted(job.shifts, key=lambda shift: shift.urgency, reverse=True):
+        yield Table(["Finding"], [[_finding(x, job)] for x in shifts], sentences=["Finding"])
+    caption = (
+        "A dashed line stands before the numbered run in which a setting, a version, the SQL or "
+        "the machine changed. A gap is a run without that cell, or with a wrong answer."
+    )
+    yield Gallery("Median time", caption, list(_charts(runs, "seconds").values()))
+    yield Gallery("Bytes read", "From the counters.", list(_charts(runs, "bytes").values()))
+    yield Heading("Runs", 3)
+    changes = _changes(runs)
+    table = [
+        [
+            *(str(at + 1), minute(run.run.started), places[id(run)], run.run.commit or ABSENT),
+            "; ".join(changes.get(at, [ABSENT])),
+        ]
+        for at, run in enumerate(runs)
+    ]
+    yield Table(["Run", "Started", "File", "Commit", "Changed"], table, sentences=["Changed"])
+    yield from _figures(runs)
+
+
+def _changes(runs: list[Result]) -> dict[int, list[str]]:
+    found = {at: differences.between(*pair) for at, pair in enumerate(pairwise(runs), 1)}
+    return {at: changed for at, changed in found.items() if changed}
+
+
+def _by_query(runs: list[Result]) -> dict[tuple[str, str], Series]:
+    measured = [{each.cell: each for each in result.measurements} for result in runs]
+    found: dict[tuple[str, str], Series] = defaultdict(dict)
+    for cell in dict.fromkeys(cell for run in measured for cell in run):
+        found[cell.query, cell.engine][cell] = [run.get(cell) for run in measured]
+    return found
+
+
+def _charts(runs: list[Result], unit: Unit) -> dict[tuple[str, str], Lines]:
+    layouts = list(dict.fromkeys(each.label for run in runs for each in run.measurements))
+    moments = [run.run.started.astimezone(UTC) for run in runs]
+    is_daily = len({moment.date() for moment in moments}) == len(moments)
+    steps = [f"{x.day} {x:%b}\n{x:{'%Y' if is_daily else '%H:%M'}}" for x in moments]
+    marks = {at: str(at + 1) for at in _changes(runs)}
+    figure = "median" if unit == "seconds" else "bytes_read"
+
+    def line(cell: Cell, series: list[Measurement | None]) -> Line:
+        values = [getattr(each, figure) if each and each.is_timed else None for each in series]
+        return Line(cell.label, layouts.index(cell.label), values)
+
+    return {
+        (query, engine): Lines(
+            f"{query} ({engine})", unit, "date", steps, [line(*x) for x in cells.items()], marks
         )
-
-    runs = [{each.cell: each for each in result.measurements} for result in results]
-    trends = {cell: [run.get(cell) for run in runs] for run in runs for cell in run}
-    steps = [str(number) for number in range(1, len(results) + 1)]
-    gap = "A gap is a run without that cell, or with a wrong answer."
-    yield Gallery("Median time", gap, _charts(trends, steps, "median", "seconds"))
-    yield Gallery("Bytes read", gap, _charts(trends, steps, "bytes_read", "bytes"))
-    table = [[str(cell), *map(_figures, trend)] for cell, trend in trends.items()]
-    started = [f"{result.run.started:%Y-%m-%d %H:%M}" for result in results]
-    yield Table(["Run", *steps], [["Started (UTC)", *started], *table], steps)
+        for (query, engine), cells in _by_query(runs).items()
+    }
 
 
-def _charts(
-    trends: dict[Cell, list[Measurement | None]], steps: list[str], figure: str, unit: Unit
-) -> list[Lines]:
-    layouts = list(dict.fromkeys(cell.label for cell in trends))
-    lines = defaultdict(list)
-    for cell, trend in trends.items():
-        values = [getattr(each, figure) if each and each.is_timed else None for each in trend]
-        line = Line(cell.label, layouts.index(cell.label), values)
-        lines[f"{cell.query} ({cell.engine})"].append(line)
-    return [Lines(title, unit, "run", steps, each) for title, each in lines.items()]
+def _figures(runs: list[Result]) -> Iterator[Block]:
+    for (query, engine), cells in _by_query(runs).items():
+        labels = [cell.label for cell in cells]
+        by_run = enumerate(zip(*cells.values(), strict=True), 1)
+        yield Heading(f"{query} ({engine})", 3)
+        yield Table(["Run", *labels], [[str(at), *map(_shown, x)] for at, x in by_run], labels)
 
 
-def _figures(cell: Measurement | None) -> str:
+def _shown(cell: Measurement | None) -> str:
     if cell and cell.is_timed:
         return f"{seconds(cell.median)}, {size(cell.bytes_read)}"
     return cell.answer if cell and not cell.is_right else ABSENT

@@ -91,11 +91,15 @@ def _about_samples(result: Result) -> Iterator[str]:
             f"With {count(fewest, 'sample')} a cell, no difference can reach p < 0.05, so none is "
             f"called. Take --runs {needed} or more."
         )
+    yield from about_machine(result)
+
+
+def about_machine(result: Result) -> Iterator[str]:
     for control in result.controls:
-        yield from _about_machine(control, result.environment)
+        yield from _about_control(control, result.environment)
 
 
-def _about_machine(control: Control, environment: Environment) -> Iterator[str]:
+def _about_control(control: Control, environment: Environment) -> Iterator[str]:
     if not (times := control.seconds):
         return
     name = environment.processor or environment.address

@@ -46,6 +46,10 @@ def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
+def rows(dataset: Dataset) -> str:
+    return count(dataset.rows, "generated row" if dataset.origin == "generated" else "row")
+
+
 def origin(dataset: Dataset) -> str:
     names = {"generated": "generated data", "files": "its source files"}
     return names.get(dataset.origin, f"the table {dataset.table}")

@@ -1,16 +1,30 @@
 """The gate: what changed between two results, and whether that is a regression."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
+from enum import StrEnum
+from typing import Literal, NamedTuple
 
 from harness.errors import HarnessError
-from harness.results import statistics, timing
-from harness.results.model import Cell, Environment, Layout, Measurement, Result
-from harness.results.statistics import THRESHOLD, Drift
-from harness.results.timing import Speed, Timing
+from harness.results import differences, timing
+from harness.results.model import Cell, Layout, Measurement, Result
+from harness.results.statistics import THRESHOLD
+from harness.results.timing import Drift, Speed, Timing
 
-MACHINE = ("provider", "address", "processor", "workers", "cores")
-MEMORY = ("memory_mb", "yarn_memory_mb")
+# Past the first, a drift is noted. It may hide a regression where a setting or version changed
+# with it, and past the second in any case.
+LARGE_DRIFT, HUGE_DRIFT = 1.25, 1.75
+
+
+class Outcome(StrEnum):
+    REGRESSION = "regression"
+    NONE = "no regression"
+    UNDECIDED = "cannot tell"
+
+
+class Growth(NamedTuple):
+    what: Literal["bytes read", "file count", "size"]
+    before: int
+    after: int
 
 
 @dataclass(frozen=True)
@@ -18,18 +32,32 @@ class CellChange:
     cell: Cell
     base: Measurement | None
     new: Measurement | None
-    timing: Timing | None  # None where the seconds do not gate
+    timing: Timing | None  # None where the seconds cannot be compared
 
     @property
-    def alarms(self) -> Iterator[str]:
+    def fault(self) -> str | None:
         if self.new and not self.new.is_right:
-            yield "the answer is wrong" if self.new.answer == "mismatch" else "the query failed"
-        elif self.base and not (self.new and self.new.seconds):
-            yield "it is missing from the new run"
-        elif self.base and self.new and self.base.is_right:
-            yield from _growth("bytes read", self.base.bytes_read, self.new.bytes_read)
-        if self.timing and self.timing.speed == Speed.SLOWER:
-            yield f"it is {self.timing.ratio - 1:.0%} slower"
+            return "the answer is wrong" if self.new.answer == "mismatch" else "the query failed"
+        if self.base and not (self.new and self.new.seconds):
+            return "it is missing from the new run"
+        return None
+
+    @property
+    def growths(self) -> list[Growth]:
+        if not (self.base and self.base.is_timed and self.new and self.new.is_timed):
+            return []
+        return _growths("bytes read", self.base.bytes_read, self.new.bytes_read)
+
+    @property
+    def speed(self) -> Speed | None:
+        """None, unless both runs timed the cell."""
+        if not (self.base and self.base.is_timed and self.new and self.new.is_timed):
+            return None
+        return self.timing.speed if self.timing else Speed.UNCLEAR
+
+    @property
+    def fails(self) -> bool:
+        return bool(self.fault or self.growths or self.speed == Speed.SLOWER)
 
 
 @dataclass(frozen=True)
@@ -38,9 +66,11 @@ class LayoutChange:
     new: Layout
 
     @property
-    def alarms(self) -> Iterator[str]:
-        yield from _growth("file count", self.base.files, self.new.files)
-        yield from _growth("size in bytes", self.base.bytes, self.new.bytes)
+    def growths(self) -> list[Growth]:
+        return [
+            *_growths("file count", self.base.files, self.new.files),
+            *_growths("size", self.base.bytes, self.new.bytes),
+        ]
 
 
 @dataclass(frozen=True)
@@ -53,31 +83,43 @@ class Comparison:
     drifts: dict[str, Drift]  # by engine
 
     @property
-    def alarms_by_subject(self) -> dict[str, list[str]]:
-        return {
-            **{str(change.cell): list(change.alarms) for change in self.cells},
-            **{f"layout {change.new.label}": list(change.alarms) for change in self.layouts},
-            "the new run": [] if self.new.run.complete else ["it was cut short"],
-        }
+    def outcome(self) -> Outcome:
+        has_grown = any(layout.growths for layout in self.layouts)
+        if has_grown or any(cell.fails for cell in self.cells) or not self.new.run.complete:
+            return Outcome.REGRESSION
+        is_settled = any(cell.speed for cell in self.cells) and not self.unclear
+        return Outcome.NONE if is_settled and not self.doubtful_drift else Outcome.UNDECIDED
 
     @property
-    def alarms(self) -> list[str]:
-        subjects = self.alarms_by_subject.items()
-        return [f"{subject}: {alarm}" for subject, alarms in subjects for alarm in alarms]
+    def unclear(self) -> list[CellChange]:
+        return [change for change in self.cells if change.speed == Speed.UNCLEAR]
+
+    @property
+    def doubtful_drift(self) -> float | None:
+        """What slows every query slows the control too, and looks like a slow machine."""
+        changed = differences.of_software(self.base.environment, self.new.environment)
+        most = max((drift.ratio for drift in self.drifts.values()), default=1)
+        return most if most > (LARGE_DRIFT if changed else HUGE_DRIFT) else None
+
+    @property
+    def samples_to_settle(self) -> int | None:
+        return max((x.timing.samples_to_settle for x in self.unclear if x.timing), default=None)
 
 
 def compare(base: Result, new: Result) -> Comparison:
-    if difference := job_difference(base, new):
+    if difference := differences.of_job(base, new):
         raise HarnessError(difference)
-    unlike = machine_differences(base.environment, new.environment)
-    drifts = {} if unlike else dict(_drifts(base, new))
+    unlike = differences.of_machine(base.environment, new.environment)
     before, after = ({each.cell: each for each in run.measurements} for run in (base, new))
-    timed = {
-        cell: (before[cell], after[cell])
-        for cell in before.keys() & after.keys()
-        if cell.engine in drifts and before[cell].is_timed and after[cell].is_timed
-    }
-    timings = timing.judge(timed, drifts)
+    timed = [c for c in before if c in after and before[c].is_timed and after[c].is_timed]
+    drifts: dict[str, Drift] = {}
+    timings: dict[Cell, Timing] = {}
+    for control in [] if unlike else new.controls:
+        old = base.control(control.engine)
+        pairs = {c: (before[c], after[c]) for c in timed if c.engine == control.engine}
+        if pairs and old and old.sql == control.sql and old.seconds and control.seconds:
+            drifts[control.engine], judged = timing.judge(pairs, (old, control))
+            timings |= judged
     cells = [CellChange(c, before.get(c), after.get(c), timings.get(c)) for c in before | after]
     layouts = [
         LayoutChange(old, current)
@@ -88,46 +130,9 @@ def compare(base: Result, new: Result) -> Comparison:
     return Comparison(base, new, cells, layouts, unlike, drifts)
 
 
-def job_difference(base: Result, new: Result) -> str | None:
-    """Why two runs cannot be compared at all, or None."""
-    if base.dataset.fingerprint != new.dataset.fingerprint:
-        old, current = (
-            f"{d.rows:,} rows of {d.name} ({d.origin}, fingerprint {d.fingerprint[:12]})"
-            for d in (base.dataset, new.dataset)
-        )
-        return (
-            f"The runs read different source rows: the base {old}, the new one {current}. "
-            "Run both on the same source."
-        )
-    for name, value in base.parameters.items():
-        if new.parameters.get(name, value) != value:
-            return (
-                f"The runs have different parameters: {name} is {value!r} in the base and "
-                f"{new.parameters[name]!r} in the new one. Run both with the same --param."
-            )
-    return None
-
-
-def machine_differences(base: Environment, new: Environment) -> list[str]:
-    values = {name: (getattr(base, name), getattr(new, name)) for name in (*MACHINE, *MEMORY)}
-    return [
-        f"{name} {old} → {current}"
-        for name, (old, current) in values.items()
-        if (
-            statistics.far_apart(old, current)
-            if name in MEMORY and old and current
-            else old != current
-        )
-    ]
-
-
-def _drifts(base: Result, new: Result) -> Iterator[tuple[str, Drift]]:
-    for current in new.controls:
-        old = base.control(current.engine)
-        if old and old.sql == current.sql and min(len(old.seconds), len(current.seconds)) > 1:
-            yield current.engine, statistics.drift(old.seconds, current.seconds)
-
-
-def _growth(what: str, before: int | None, after: int | None) -> Iterator[str]:
-    if before is not None and after is not None and after > before * THRESHOLD:
-        yield f"{what} grew from {before:,} to {after:,}"
+def _growths(
+    what: Literal["bytes read", "file count", "size"], before: int | None, after: int | None
+) -> list[Growth]:
+    if before is None or after is None or after <= before * THRESHOLD:
+        return []
+    return [Growth(what, before, after)]

@@ -1,29 +1,14 @@
 """When two sets of samples count as different."""
 
 from bisect import bisect_left
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
 from itertools import count
-from math import comb, exp, hypot, log, sqrt
-from statistics import median, stdev
-from typing import TypeVar
+from math import comb
+from statistics import median
 
 ALPHA = 0.05
 THRESHOLD = 1.10
 MOST_FOR_EXACT = 50  # samples; the exact test is slow above that, and no better
-ONE_SIDED_95 = 1.645
-MEDIAN_ERROR = 1.253  # a median's standard error, in those of a mean
-
-Key = TypeVar("Key")
-
-
-@dataclass(frozen=True)
-class Drift:
-    """How many times slower the machine was in a new run, and the bounds of that estimate."""
-
-    low: float
-    ratio: float
-    high: float
 
 
 def p_value(one: Sequence[float], other: Sequence[float]) -> float:
@@ -53,36 +38,6 @@ def differ(one: Sequence[float], other: Sequence[float]) -> bool:
     return far_apart(median(one), median(other)) and p_value(one, other) < ALPHA
 
 
-def holm(p_values: Mapping[Key, float]) -> set[Key]:
-    """The tests that stay significant when all of them share one 5% chance of a false alarm."""
-    significant: set[Key] = set()
-    for key in sorted(p_values, key=p_values.__getitem__):
-        if p_values[key] >= ALPHA / (len(p_values) - len(significant)):
-            break
-        significant.add(key)
-    return significant
-
-
-def can_tell(samples: int, other_samples: int, cells: int = 1) -> bool:
-    """Whether two sets that do not overlap at all would pass Holm's strictest step."""
-    return 2 / comb(samples + other_samples, samples) < ALPHA / cells
-
-
-def samples_to_tell(cells: int = 1) -> int:
-    return next(samples for samples in count(1) if can_tell(samples, samples, cells))
-
-
-def samples_to_gate(cells: int) -> int:
-    """Enough that a slowdown is still called when one sample lands on the wrong side of all."""
-
-    def p_with_one_stray(samples: int) -> float:
-        return p_value(range(samples), [-1, *range(samples, 2 * samples - 1)])
-
-    return next(samples for samples in count(2) if p_with_one_stray(samples) < ALPHA / cells)
-
-
-def drift(base: Sequence[float], new: Sequence[float]) -> Drift:
-    """From the control's samples in two runs. A noisy control gives wide bounds."""
-    errors = (MEDIAN_ERROR * stdev(map(log, each)) / sqrt(len(each)) for each in (base, new))
-    ratio, margin = median(new) / median(base), exp(ONE_SIDED_95 * hypot(*errors))
-    return Drift(ratio / margin, ratio, ratio * margin)
+def samples_to_tell() -> int:
+    """The fewest with which two sets that do not overlap at all `differ`."""
+    return next(samples for samples in count(1) if 2 / comb(2 * samples, samples) < ALPHA)

@@ -1,12 +1,28 @@
-"""Whether cells got slower between two runs, once the machine's drift is allowed for."""
+"""Whether cells got slower between two runs. docs/ci.md gives the method and its error rates."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
+from functools import cache
+from math import exp, hypot, log, sqrt
+from statistics import median
 
-from harness.results import statistics
-from harness.results.model import Cell, Measurement
-from harness.results.statistics import Drift
+import numpy as np
+
+from harness.results.levels import Level, levels
+from harness.results.model import Cell, Series
+from harness.results.statistics import THRESHOLD
+
+MARGIN = 1.3  # a cell has stayed if its samples rule out this slowdown
+GLARING = 2  # so slow in every sample, it fails however noisy the rest is
+FALSE_ALARMS = 0.002  # for all cells together; real noise has longer tails than the test's
+DOUBT = 0.05  # what each one-sided bound leaves open
+FEWEST_SAMPLES, USUAL_SAMPLES, MOST_SAMPLES = 3, 5, 1000
+POOLED_FREEDOM = 12  # how much the other cells' noise counts beside a cell's own
+# Each run's JVMs compile a cell's code in their own way, and no number of samples evens that out.
+BETWEEN_RUNS = 0.03
+
+Pair = tuple[Series, Series]  # in the base, and in the new run
 
 
 class Speed(StrEnum):
@@ -19,28 +35,100 @@ class Speed(StrEnum):
 @dataclass(frozen=True)
 class Timing:
     speed: Speed
-    ratio: float  # of the medians, new to base, with the drift taken out
+    ratio: float  # new to base, with the drift taken out
+    samples_to_settle: int  # a side, if the ratio and the noise hold
+
+    @property
+    def is_called(self) -> bool:
+        return self.speed in (Speed.SLOWER, Speed.FASTER)
 
 
-def judge(
-    pairs: Mapping[Cell, tuple[Measurement, Measurement]], drifts: Mapping[str, Drift]
-) -> dict[Cell, Timing]:
-    ratios, far, p_values = {}, set(), {}
-    for cell, (base, new) in pairs.items():
-        drift = drifts[cell.engine]
-        ratios[cell] = new.median / base.median / drift.ratio
-        # The drift is an estimate, so it explains as much of the change as its bounds allow.
-        allowed = min(max(new.median / base.median, drift.low), drift.high)
-        p_values[cell] = statistics.p_value(base.seconds, [each / allowed for each in new.seconds])
-        if statistics.far_apart(base.median, new.median / allowed):
-            far.add(cell)
-    called = far & statistics.holm(p_values)
+@dataclass(frozen=True)
+class Drift:
+    """How many times slower the machine was in the new run."""
 
-    def speed(cell: Cell) -> Speed:
-        base, new = pairs[cell]
-        if cell in called:
-            return Speed.SLOWER if ratios[cell] > 1 else Speed.FASTER
-        enough = statistics.can_tell(len(base.seconds), len(new.seconds), len(pairs))
-        return Speed.SAME if enough and not statistics.far_apart(ratios[cell], 1) else Speed.UNCLEAR
+    ratio: float
+    control: float  # by the control alone
 
-    return {cell: Timing(speed(cell), ratios[cell]) for cell in pairs}
+
+@dataclass(frozen=True)
+class Change:
+    """The logarithm of a ratio of times, as far as the samples know it."""
+
+    value: float
+    sampling_error: float
+    freedom: float
+
+    def reach(self, chance: float) -> float:
+        """How far noise alone carries it, but for that chance."""
+        return _t(self.freedom, chance) * hypot(self.sampling_error, BETWEEN_RUNS)
+
+
+def judge(cells: Mapping[Cell, Pair], control: Pair) -> tuple[Drift, dict[Cell, Timing]]:
+    of_control, *changes = _changes([control, *cells.values()])
+    # Most cells tell the drift better than one control, but they may all have got slower.
+    common, slack = median(x.value for x in (of_control, *changes)), of_control.reach(DOUBT)
+    drift = min(max(common, of_control.value - slack), of_control.value + slack)
+    unproved = max(drift - of_control.value, 0)
+    drift_error = of_control.sampling_error / sqrt(len(cells))
+    timings = {}
+    for (cell, pair), raw in zip(cells.items(), changes, strict=True):
+        change = Change(raw.value - drift, hypot(raw.sampling_error, drift_error), raw.freedom)
+        timings[cell] = _timing(change, pair, exp(drift), unproved, len(cells))
+    return Drift(exp(drift), exp(of_control.value)), timings
+
+
+def _changes(pairs: list[Pair]) -> list[Change]:
+    sides = list(zip(*(levels(run) for run in zip(*pairs, strict=True)), strict=True))
+    everyone = [level for pair in sides for level in pair]
+    freedom = sum(level.freedom for level in everyone)
+    usual = sum(level.squares for level in everyone) / max(freedom, 1)
+
+    def change(base: Level, new: Level) -> Change:
+        own = base.freedom + new.freedom
+        lent = min(POOLED_FREEDOM, freedom - own)
+        variance = (base.squares + new.squares + lent * usual) / max(own + lent, 1)
+        error = sqrt(variance / base.kept + variance / new.kept)
+        return Change(new.value - base.value, error, max(own + lent, 1))
+
+    return [change(*pair) for pair in sides]
+
+
+def _timing(change: Change, pair: Pair, drift: float, unproved: float, cells: int) -> Timing:
+    samples = min(len(series.seconds) for series in pair)
+    if samples < FEWEST_SAMPLES:
+        return Timing(Speed.UNCLEAR, exp(change.value), USUAL_SAMPLES)
+    speed = Speed.SLOWER if _is_glaring(pair, drift) else _speed(change, unproved, cells)
+
+    def settles(more: int) -> bool:
+        shrink = sqrt(samples / more)
+        error, freedom = change.sampling_error * shrink, change.freedom + more - samples
+        surer = replace(change, sampling_error=error, freedom=freedom)
+        return _speed(surer, unproved * shrink, cells) != Speed.UNCLEAR
+
+    # In fives, as the ratio and the noise are estimates themselves.
+    counts = range(samples - samples % 5 + 5, MOST_SAMPLES, 5)
+    needed = next(filter(settles, counts), MOST_SAMPLES) if speed == Speed.UNCLEAR else samples
+    return Timing(speed, exp(change.value), needed)
+
+
+def _speed(change: Change, unproved: float, cells: int) -> Speed:
+    """`unproved` is the part of the drift that the control itself did not show."""
+    if abs(change.value) > max(log(THRESHOLD), change.reach(FALSE_ALARMS / cells)):
+        return Speed.SLOWER if change.value > 0 else Speed.FASTER
+    at_most = change.value + unproved + change.reach(DOUBT)
+    return Speed.SAME if at_most < log(MARGIN) else Speed.UNCLEAR
+
+
+def _is_glaring(pair: Pair, drift: float) -> bool:
+    """The fastest sample against the base's fastest, and so on up to the slowest."""
+    shares = np.linspace(0, 1, len(pair[1].seconds))
+    before, after = (np.quantile(series.seconds, shares) for series in pair)
+    return len(shares) >= USUAL_SAMPLES and bool(all(after > GLARING * drift * before))
+
+
+@cache
+def _t(freedom: float, chance: float) -> float:
+    from scipy.special import stdtrit  # slow to import
+
+    return float(stdtrit(freedom, 1 - chance))

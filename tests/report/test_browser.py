@@ -1,66 +1,128 @@
-"""The page of a real run, in a real browser."""
+"""Each kind of page, in a real browser."""
 
 import shutil
+from datetime import timedelta
+from pathlib import Path
 
 import pytest
 from playwright.sync_api import sync_playwright
 
-from harness.report import benchmark, formats
+import made_up
+from harness.report import benchmark, formats, gate, history, stress
 from harness.results import storage
+from harness.results.comparison import compare
 from support import CHECKOUT
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 QUIET = ["--disable-quic", "--host-resolver-rules=MAP * ~NOTFOUND"]
+SCREENS = {1280: 720, 375: 667}
+PAGES = ["benchmark", "long names", "comparison", "history", "stress"]
+LONG = "parquet_by_month_of_order_sorted_by_customer"
+# Whatever sticks out of the screen or of its own box, and each label that leaves its chart.
+OVERFLOWS = """() => [...document.querySelectorAll("main *")].filter(each => {
+    const box = each.getBoundingClientRect(), chart = each.closest("svg");
+    if (!chart) return box.right > innerWidth || each.scrollWidth > Math.ceil(box.width) + 1;
+    const frame = chart.getBoundingClientRect();
+    return each.tagName == "text" && (box.left < frame.left - 8 || box.right > frame.right + 8);
+}).map(each => each.textContent.slice(0, 80))"""
 
 pytestmark = pytest.mark.skipif(not CHROMIUM, reason="chromium is not on the PATH")
 
 
+def reports(folder):
+    runs = [storage.read(CHECKOUT / "reports/example") for _ in range(4)]
+    for days, run in enumerate(runs):
+        run.run.started += timedelta(days)
+        run.run.commit = str(days) * 40
+        if days > 1:
+            made_up.slow_down(run.measurements[10], 2.5)
+            run.environment.settings["hive.vectorized.execution.enabled"] = False
+        made_up.store(run, folder / str(days))
+    wordy = made_up.result(layouts={"text": 8, LONG: 1, f"{LONG}_2": 2}, queries=[LONG, "q"])
+    wordy.run.complete = False
+    made_up.slow_down(wordy.measurements[1], 9)
+    wordy.queries[1].weight = 50
+    places = Path("reports/base"), Path("reports/regression-20200303-120000")
+    yield benchmark.report(runs[0])
+    yield benchmark.report(wordy)
+    yield gate.report(compare(runs[0], runs[3]), places)
+    yield history.report(folder)
+    yield stress.report(made_up.stressed())
+
+
 @pytest.fixture(scope="module")
-def page(tmp_path_factory):
-    file = tmp_path_factory.mktemp("page") / "report.html"
-    formats.write(benchmark.report(storage.read(CHECKOUT / "reports/example")), file)
+def pages(tmp_path_factory):
+    folder, opened, noises = tmp_path_factory.mktemp("pages"), {}, []
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=CHROMIUM, args=QUIET)
-        opened, noises = browser.new_page(offline=True), []
-        opened.on("request", lambda request: noises.append(request.url))
-        opened.on("console", lambda message: noises.append(message.text))
-        opened.goto(file.as_uri())
-        assert noises == [file.as_uri()]
+        for name, report in zip(PAGES, reports(folder), strict=True):
+            file, page = folder / f"{name}.html", browser.new_page(offline=True)
+            formats.write(report, file)
+            page.on("request", lambda request: noises.append(request.url))
+            page.on("console", lambda message: noises.append(message.text))
+            page.goto(file.as_uri())
+            assert noises.pop() == file.as_uri() and not noises
+            opened[name] = page
         yield opened
+
+
+@pytest.fixture
+def page(pages):
+    page = pages["benchmark"]
+    page.emulate_media(media="screen")
+    page.reload()
+    return page
 
 
 def style(locator, name):
     return locator.first.evaluate(f"element => getComputedStyle(element).{name}")
 
 
-@pytest.mark.parametrize(("width", "columns"), [(360, 1), (1280, 2)])
-def test_it_fits_the_screen_and_its_charts_can_be_read(page, width, columns):
-    page.set_viewport_size({"width": width, "height": 800})
+@pytest.mark.parametrize("scheme", ["light", "dark"])
+@pytest.mark.parametrize("width", SCREENS)
+@pytest.mark.parametrize("name", PAGES)
+def test_the_decision_is_on_the_first_screen_and_nothing_overflows(pages, name, width, scheme):
+    page = pages[name]
+    page.emulate_media(media="screen", color_scheme=scheme)
+    page.set_viewport_size({"width": width, "height": SCREENS[width]})
+    decision = page.locator("#decision")
+    box = decision.bounding_box()
+    assert box["y"] >= 0 and box["y"] + box["height"] <= SCREENS[width]
+    assert decision.locator("svg text").first.bounding_box()["height"] >= 10
     assert page.evaluate("document.documentElement.scrollWidth") <= width
-    assert page.locator(".lead").first.bounding_box()["y"] < 200
-    assert len({figure.bounding_box()["x"] for figure in page.locator("figure").all()}) == columns
-    assert page.locator("svg text").first.bounding_box()["height"] >= 10
+    assert page.evaluate(OVERFLOWS) == []
+    assert page.locator("td:not(:visible):not(:empty)").count() == 0
+    assert style(page.locator("body"), "color") == style(page.locator("svg text"), "fill")
+    assert "`" not in "".join(page.locator("main :is(p, dd, td, h1, h2, h3)").all_inner_texts())
+
+
+def test_no_label_is_cut_off(pages):
+    labels = pages["long names"].locator("#decision svg text").all_text_contents()
+    assert f"{LONG}_2" in "".join(labels)
 
 
 def test_every_sample_is_drawn(page):
-    assert page.locator("[id^=samples] use").count() == 16 * 5
+    assert page.locator(".gallery [id^=samples] use").count() == 16 * 5
 
 
-def test_a_plan_is_folded_until_it_is_opened(page):
+def test_each_link_of_the_contents_leads_to_its_heading(page):
+    links = page.locator("nav a").all()
+    assert len(links) > 4
+    for link in links:
+        assert page.locator(link.get_attribute("href")).inner_text() == link.inner_text()
+
+
+def test_a_click_selects_the_script(page):
+    page.locator(".script").click()
+    script = (CHECKOUT / "reports/example/advice.sql").read_text("utf-8")
+    assert page.evaluate("getSelection().toString()").strip() == script.strip()
+    assert page.locator("a[download]").get_attribute("href") == "advice.sql"
+
+
+def test_a_plan_is_folded_on_a_screen_and_printed_in_black(page):
     plan = page.locator("details").first
-    assert not plan.locator("pre").is_visible()
-    plan.locator("summary").click()
-    assert "TableScan" in plan.locator("pre").inner_text()
-
-
-@pytest.mark.parametrize(
-    ("media", "scheme", "ink"),
-    [
-        ("screen", "light", "rgb(28, 33, 40)"),
-        ("screen", "dark", "rgb(230, 237, 243)"),
-        ("print", "dark", "rgb(28, 33, 40)"),
-    ],
-)
-def test_the_charts_text_follows_the_page(page, media, scheme, ink):
-    page.emulate_media(media=media, color_scheme=scheme)
-    assert style(page.locator("body"), "color") == style(page.locator("svg text"), "fill") == ink
+    folded = plan.bounding_box()["height"]
+    page.emulate_media(media="print", color_scheme="dark")
+    assert plan.bounding_box()["height"] > 10 * folded
+    assert "TableScan" in plan.inner_text()
+    assert style(page.locator("svg text"), "fill") == "rgb(28, 33, 40)"

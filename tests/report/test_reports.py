@@ -1,13 +1,12 @@
 import csv
 import io
-from datetime import timedelta
 from xml.etree import ElementTree
 
 import pytest
 from markdown_it import MarkdownIt
 
 import made_up
-from harness.report import benchmark, formats, history
+from harness.report import benchmark, formats
 from harness.report.document import Gallery
 from harness.report.finding import finding
 from harness.report.notices import notices
@@ -32,16 +31,13 @@ def render(result, format):
 def test_the_finding(layouts, runs, expected):
     said = finding(made_up.result(runs=runs, noise=0.0001, layouts=layouts, queries=["q1"]))
     assert expected in said
-    assert "Every answer was verified" in said
 
 
 def test_a_wrong_or_empty_answer_is_never_ranked():
     result = made_up.result(noise=0.0001, queries=["q1", "q2"])
     result.measurements[3].answer, result.queries[1].rows = "mismatch", 0
-    assert finding(result) == (
-        "On this data, parquet is fastest for q1 (4.0× as fast as text). "
-        "The answers are not all verified: 7 verified and 1 wrong."
-    )
+    assert finding(result) == "On this data, parquet is fastest for q1 (4.0× as fast as text)."
+    assert "- Answers: 7 of 8 verified, 1 wrong" in render(result, "markdown")
     suite = ElementTree.fromstring(render(result, "junit"))
     assert [case.get("name") for case in suite.findall(".//failure/..")] == [
         "q1 on partitioned (tez)"
@@ -86,7 +82,7 @@ def test_each_answer_that_is_not_verified_is_explained():
     alone.answer, result.queries[2].unverified = "consistent", "soundex()"
     del result.measurements[4]
     text = render(result, "markdown")
-    assert "1 verified, 1 wrong, 2 disputed and 1 not checked" in text
+    assert "1 of 5 verified, 1 wrong, 2 disputed and 1 not checked" in text
     assert "right answer after SET a.setting=false;" in text
     assert "harness clean" not in text
     assert text.count("| the engine | 1970-01-01 |\n| the reference | 2024-02-01 |") == 2
@@ -108,7 +104,7 @@ def hostile():
 
 def test_users_text_stays_text_in_markdown(hostile):
     page = MarkdownIt("commonmark").enable("table").render(render(hostile, "markdown"))
-    assert not any(tag in page for tag in ("<img", "<a ", "<strong>b", "\x1b"))
+    assert not any(tag in page for tag in ("<img", '<a href="http', "<strong>b", "\x1b"))
     assert f"<td>{SHOWN.replace('<', '&lt;').replace('>', '&gt;')}</td>" in page
 
 
@@ -132,19 +128,33 @@ def test_the_command_takes_the_format_from_the_files_suffix(tmp_path):
     assert ElementTree.parse(tmp_path / "new/checks.xml").getroot().get("tests") == "16"
 
 
-def test_a_history_runs_in_time_order_and_keeps_other_jobs_apart(tmp_path):
-    for name, days, machine in (("a", 2, 3), ("b", 0, 1), ("c", 1, 2), ("other", 3, 9)):
-        result = made_up.result(noise=0, machine=machine)
-        result.run.started += timedelta(days)
-        result.parameters["day"] = "other" if name == "other" else "same"
-        made_up.store(result, tmp_path / "runs" / name)
-    (tmp_path / "runs/torn.json").write_text("{")
-    blocks = history.report(tmp_path / "runs").blocks
-    times = [b for b in blocks if isinstance(b, Gallery) and b.heading == "Median time"]
-    assert [each.charts[0].lines[0].values for each in times] == [[8, 16, 24], [72]]
-    page = harness("report", "--history", "runs").stdout
-    assert page.count("<svg") == 16
-    assert "torn.json is cut short" in page
+def test_a_control_that_ranged_widely_or_was_slow_is_named():
+    result = made_up.result(runs=5)
+    for sample, time in zip(result.controls[0].samples, (1.4, 1.5, 3.0, 1.5, 1.6), strict=True):
+        sample.seconds = time
+    unsteady, slow = notices(result)
+    assert "(any) was unsteady" in unsteady and "from 1.40 s to 3.00 s" in unsteady
+    assert "(any) was slow" in slow
+
+
+def test_one_place_says_why_a_query_is_slow():
+    result = made_up.result(noise=0, layouts={"text": 8, "by_day": 1}, queries=["q"])
+    result.layouts[1].partitions, result.measurements[1].partitions_read = 9, 2
+    for sample in result.measurements[1].samples:
+        sample.files_read, sample.tasks, sample.cpu_ms = 3, 4, 500
+    section = render(result, "markdown").partition("### q\n")[2].partition("## Method")[0]
+    assert "| by_day | 1.00 s | 0.50 s | 1 kB | 3 of 10 | 2 of 9 | 4 |" in section
+    assert "Plan on by_day" in section
+
+
+def test_the_script_is_linked_from_wherever_the_report_is(tmp_path):
+    result = made_up.result()
+    result.layouts[-1].script = "CREATE TABLE t;"
+    run = made_up.store(result, tmp_path / "a run")
+    assert 'href="data:application/sql' in harness("report", run, "--format", "html").stdout
+    (run / "advice.sql").write_text("CREATE TABLE t;")
+    harness("report", run, "--out", "pages/one.html")
+    assert 'href="../a%20run/advice.sql"' in (tmp_path / "pages/one.html").read_text()
 
 
 def test_where_no_layout_saves_much_the_finding_says_so_first():

@@ -22,15 +22,15 @@ def slow_down(made, layout, query, factor):
     return cell
 
 
-def ending(made):
-    return formats.render(benchmark.report(made), "markdown").partition("## Advice")[2]
+def opening(made):
+    return formats.render(benchmark.report(made), "markdown").partition("## Times")[0]
 
 
 def test_it_gives_the_gain_the_pay_off_the_scope_and_the_script():
-    text = ending(result({"text": 8, "parquet": 4, "sorted": 1}, noise=1e-6))
+    text = opening(result({"text": 8, "parquet": 4, "sorted": 1}, noise=1e-6))
     for part in ("Use sorted.", "8.0× as fast", "after 3 queries", "No query loses", "100 rows"):
         assert part in text
-    assert text.rstrip("`\n").endswith("CREATE TABLE sorted")
+    assert text.index("Use sorted.") < text.index("```\nCREATE TABLE sorted\n```")
 
 
 def test_of_layouts_that_cannot_be_told_apart_the_simplest_is_advised():
@@ -40,7 +40,7 @@ def test_of_layouts_that_cannot_be_told_apart_the_simplest_is_advised():
 
 @pytest.mark.parametrize("layouts", [{"text": 1, "parquet": 2}, {"text": 0.5, "parquet": 0.4}])
 def test_where_none_helps_it_says_to_leave_it(layouts):
-    text = ending(result(layouts))
+    text = opening(result(layouts))
     assert "Leave it" in text
     assert "CREATE" not in text
 
@@ -51,8 +51,8 @@ def test_weights_decide_and_the_loser_is_named():
     assert advise(made).leaves_it
     made.queries[0].weight = 20
     made.layouts[1].rewrites = {"q2": "Add a condition on day."}
-    assert "These lose: q2." in ending(made)
-    assert "q2 must be rewritten" in ending(made)
+    assert "What loses: q2, 2.5× as slow" in opening(made)
+    assert "q2 must be rewritten" in opening(made)
 
 
 def test_a_layout_with_one_wrong_answer_is_never_advised():
@@ -69,11 +69,21 @@ def test_for_a_table_it_says_what_changes_and_prefers_the_least_change():
     keys = Change(what="partition keys", before="dt", after="none", shapes_files=True)
     made.layouts[1].definition = {"format": "orc", "partition_by": ["dt"]}
     made.layouts[1].changes, made.layouts[2].changes = [files, header], [files, keys]
-    text = ending(made)
-    assert "as the layout orc: change the number of files from 144 to 36." in text
+    text = opening(made)
+    assert "Rewrite app.events: change the number of files from 144 to 36." in text
     assert "Use orc" not in text
     assert "skip.header.line.count | '1' | none" in text
 
 
 def test_too_few_samples_give_no_advice():
-    assert "too few" in ending(result({"text": 8, "parquet": 1}, runs=3))
+    assert "too few" in opening(result({"text": 8, "parquet": 1}, runs=3))
+
+
+def test_the_interval_holds_the_true_speed_up_19_times_in_20():
+    held = 0
+    for seed in range(200):
+        advice = advise(made_up.result(seed, 5, 0.15, layouts={"text": 8, "parquet": 2}))
+        low, high = advice.chosen.speed_up_interval(advice.base)
+        held += low <= 4 <= high
+        assert high / low < 2
+    assert held >= 190

@@ -1,57 +1,116 @@
-import random
+from pathlib import Path
+from xml.etree import ElementTree
 
 import pytest
 
 import made_up
 from harness.errors import HarnessError
 from harness.report import formats, gate
-from harness.results import statistics
-from harness.results.comparison import compare
-from support import harness
+from harness.report.gate import alarms as worded
+from harness.results import storage
+from harness.results.comparison import Outcome, compare
+from harness.results.timing import Speed
+from perf import gate as noise
+from support import CHECKOUT, harness
+
+CANNOT_TELL = "too few samples or too much noise to tell"
 
 
 def markdown(base, new):
     return formats.render(gate.report(compare(base, new)), "markdown")
 
 
-def test_false_alarms_are_rare_and_a_slowdown_of_30_percent_is_caught():
-    """16 cells at the gate's sample count, 5% noise a sample, 5% drift of each run's machine."""
-    chance, runs, trials = random.Random(4), statistics.samples_to_gate(16), 400
-    false_alarms = caught = 0
-    for trial in range(trials):
-        base, new = (
-            made_up.result(2 * trial + side, runs, 0.05, machine=chance.lognormvariate(0, 0.05))
-            for side in (0, 1)
-        )
-        false_alarms += bool(compare(base, new).alarms)
-        slowed = chance.choice(new.measurements)
-        made_up.slow_down(slowed, 1.3)
-        caught += bool(compare(base, new).alarms_by_subject[str(slowed.cell)])
-    print(f"{false_alarms} false alarms and {caught} slowdowns caught in {trials} trials")
-    assert false_alarms / trials <= 0.05
-    assert caught / trials >= 0.90
+def alarms(base, new):
+    return list(map(str, worded.alarms(compare(base, new))))
 
 
-@pytest.mark.parametrize(("cells", "least", "gate"), [(1, 4, 7), (4, 5, 8), (16, 6, 10)])
-def test_the_samples_that_holm_needs(cells, least, gate):
-    assert (statistics.samples_to_tell(cells), statistics.samples_to_gate(cells)) == (least, gate)
+@pytest.mark.parametrize(("samples", "caught"), [(5, 2.1), (10, 1.7)])
+def test_on_real_noise_it_is_quiet_tells_most_cells_and_catches_a_slowdown(samples, caught):
+    verdicts = [noise.judged(*pair) for pair in noise.resampled_pairs(samples, 200)]
+    assert sum(Speed.SLOWER in each.values() for each in verdicts) <= 2
+    assert noise.unclear([noise.judged(*pair) for pair in noise.real_pairs(samples)]) < 0.25
+    assert noise.share(Speed.SLOWER, caught, samples, 60) >= 0.9
 
 
-def test_holm_steps_down_and_stops_at_the_first_that_fails():
-    assert statistics.holm({"a": 0.01, "b": 0.016, "c": 0.03, "d": 0.04}) == {"a", "b"}
+@pytest.mark.parametrize("scatter", [0.02, 0.6])
+def test_twice_as_slow_in_each_of_five_samples_fails_however_noisy(scatter):
+    for at in range(16):
+        base, new = (made_up.result(at, 5, scatter) for _ in range(2))
+        made_up.slow_down(new.measurements[at], 2.05)
+        (alarm,) = alarms(base, new)
+        assert alarm.startswith(f"{new.measurements[at].cell}: it is 2.")
+
+
+@pytest.mark.parametrize("runs", [1, 2, 3, 4, 5, 10])
+@pytest.mark.parametrize("slowed", [1, 4, 16])
+def test_a_slowdown_is_never_no_regression(runs, slowed):
+    for seed in range(5):
+        base, new = made_up.result(seed, runs, 0.1), made_up.result(seed + 5, runs, 0.1)
+        for cell in new.measurements[:slowed]:
+            made_up.slow_down(cell, 1.6)
+        assert compare(base, new).outcome != Outcome.NONE
+
+
+def test_the_samples_that_it_asks_for_settle_it():
+    def outcome(seed, runs):
+        base, new = (made_up.result(2 * seed + side, runs, 0.15) for side in (0, 1))
+        made_up.slow_down(new.measurements[0], 1.25)
+        return compare(base, new)
+
+    asked = {seed: x.samples_to_settle for seed in range(20) if (x := outcome(seed, 5)).unclear}
+    assert len(asked) > 10 and min(asked.values()) > 5
+    settled = [outcome(seed, runs).outcome != Outcome.UNDECIDED for seed, runs in asked.items()]
+    assert sum(settled) > len(settled) / 2
+
+
+def test_what_slows_even_the_control_is_not_taken_for_the_machine():
+    base, new = made_up.result(1), made_up.result(2, machine=1.5)
+    new.environment.settings["a.setting"] = 2
+    for slower in (new, made_up.result(2, machine=10)):
+        assert "too much noise to tell, as even the control is" in markdown(base, slower)
+
+
+def test_the_third_outcome_fails_only_when_strict():
+    new = made_up.result(2, runs=2, noise=0)
+    made_up.slow_down(new.measurements[0], 10)
+    new.run.commit = "abc123"
+    made_up.store(made_up.result(1, runs=2, noise=0), Path("before"))
+    made_up.store(new, Path("after"))
+    shown = harness("compare", "before", "after/result.json").stdout
+    assert "no regression" not in shown.lower()
+    assert shown.splitlines()[-6:] == [
+        f"{CANNOT_TELL.capitalize()}. q1 on text (tez) looks 10.0× as slow.",
+        "  Base: 1 January 2020, 00:00 UTC, before",
+        "  New: 1 January 2020, 00:00 UTC, after, commit abc123",
+        "  What differs: Nothing that is recorded",
+        "  Seconds of 16 cells: 16 cannot be told",
+        "  To settle it: Take 5 samples a side",
+    ]
+    for flags, status, kind in (([], 0, "skipped"), (["--strict"], 1, "failure")):
+        done = harness("compare", "before", "after", "--format", "junit", *flags, status=status)
+        suite = ElementTree.fromstring(done.stdout).find("testsuite")
+        assert suite.get("name") == f"made_up: {CANNOT_TELL}"
+        assert "5 samples a side. It looks 10.0×" in suite.find(f"testcase/{kind}").get("message")
+
+
+def test_a_result_of_format_1_compares():
+    base, new = (storage.read(CHECKOUT / "reports/example") for _ in range(2))
+    assert compare(base, new).outcome == Outcome.NONE
+    made_up.slow_down(new.measurements[7], 10)
+    assert alarms(base, new) == [f"{new.measurements[7].cell}: it is 10.0× as slow"]
 
 
 def test_a_slow_machine_is_not_a_slow_layout():
     base, new = made_up.result(1), made_up.result(2, machine=1.5)
     made_up.slow_down(new.measurements[0], 0.5)
-    assert compare(base, new).alarms == []
-    assert "0 slower, 1 faster, 15 stayed and 0 cannot be told" in markdown(base, new)
+    assert alarms(base, new) == []
+    assert "1 faster and 15 stayed" in markdown(base, new)
 
 
 def test_a_fast_machine_hides_no_slowdown():
     new = made_up.result(2, machine=0.7)
     made_up.slow_down(new.measurements[1], 1.3)
-    (alarm,) = compare(made_up.result(1), new).alarms
+    (alarm,) = alarms(made_up.result(1), new)
     assert alarm.startswith("q1 on compacted (tez): it is")
 
 
@@ -64,17 +123,17 @@ def reads(count):
 
 
 @pytest.mark.parametrize(
-    ("change", "alarms"),
+    ("change", "expected"),
     [
         (reads(1100), []),
-        (reads(1101), ["q1 on parquet (tez): bytes read grew from 1,000 to 1,101"]),
+        (reads(1101), ["q1 on parquet (tez): bytes read grew from 1 kB to 1.1 kB"]),
         (
             lambda r: setattr(r.layouts[1], "files", 12),
             ["layout compacted: file count grew from 10 to 12"],
         ),
         (
             lambda r: setattr(r.layouts[0], "bytes", 2000),
-            ["layout text: size in bytes grew from 1,000 to 2,000"],
+            ["layout text: size grew from 1 kB to 2 kB"],
         ),
         (
             lambda r: setattr(r.measurements[0], "answer", "mismatch"),
@@ -91,18 +150,19 @@ def reads(count):
         (lambda r: setattr(r.run, "complete", False), ["the new run: it was cut short"]),
     ],
 )
-def test_what_gates_on_any_machine(change, alarms):
+def test_what_gates_on_any_machine(change, expected):
     new = made_up.result(2)
     new.environment.cores = 8
     change(new)
-    assert compare(made_up.result(1), new).alarms == alarms
+    assert alarms(made_up.result(1), new) == expected
 
 
 def test_seconds_do_not_gate_between_unlike_machines():
     base, new = made_up.result(1, noise=0), made_up.result(2, noise=0)
     new.environment.processor = "another"
     made_up.slow_down(new.measurements[3], 2)
-    assert compare(base, new).alarms == []
+    assert alarms(base, new) == []
+    assert compare(base, new).outcome == Outcome.UNDECIDED
     assert "processor any → another" in markdown(base, new)
     assert "8.0× → 4.0×" in markdown(base, new)
 
@@ -111,15 +171,8 @@ def test_seconds_do_not_gate_across_a_change_of_the_control():
     base, new = made_up.result(1), made_up.result(2)
     new.controls[0].sql = "SELECT 1"
     made_up.slow_down(new.controls[0], 0.5)
-    assert compare(base, new).alarms == []
+    assert alarms(base, new) == []
     assert "no control in common" in markdown(base, new)
-
-
-def test_too_few_samples_are_said_with_the_remedy():
-    base, new = made_up.result(1, runs=5), made_up.result(2, runs=5)
-    made_up.slow_down(new.measurements[0], 3)
-    assert "16 cells needs at least 6 a side" in markdown(base, new)
-    assert "0 stayed and 16 cannot be told" in markdown(base, new)
 
 
 def test_other_rows_or_parameters_are_refused():
@@ -137,7 +190,7 @@ def test_changed_sql_layouts_and_settings_are_compared_and_shown():
     new.queries[0].sql, new.layouts[0].ddl = "SELECT 2", "CREATE AGAIN"
     new.environment.settings["a.setting"] = 2
     shown = markdown(made_up.result(1), new)
-    for expected in ("-SELECT 1\n+SELECT 2", "+CREATE AGAIN", "+a.setting = 2", "16 stayed"):
+    for expected in ("-SELECT 1\n+SELECT 2", "+CREATE AGAIN", "a.setting 1 → 2", "16 stayed"):
         assert expected in shown
 
 
@@ -150,5 +203,5 @@ def test_the_command_names_the_cell_in_every_format(format, tmp_path):
         made_up.store(new, tmp_path / "b"),
     )
     done = harness("compare", *folders, "--format", format, status=1)
-    assert "it is 100% slower" in done.stdout
+    assert "it is 2.0" in done.stdout
     assert "q1 on text (tez)" in done.stderr

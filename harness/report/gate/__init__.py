@@ -1,0 +1,98 @@
+"""The report of a comparison."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from harness.report.document import Check, Report
+from harness.report.gate import alarms, evidence
+from harness.report.gate.decision import decision, verdict
+from harness.report.notices import about_machine, about_other_work
+from harness.report.wording import change, count
+from harness.results.comparison import LARGE_DRIFT, CellChange, Comparison
+from harness.results.model import Measurement
+from harness.results.timing import Speed
+
+
+def report(
+    comparison: Comparison,
+    places: tuple[Path, Path] = (Path("base"), Path("new")),
+    strict: bool = False,
+) -> Report:
+    """`places` are the runs' folders. With `strict`, what cannot be told fails in JUnit."""
+    dataset, notices = comparison.new.dataset, list(_notices(comparison))
+    origin = " (generated data)" if dataset.origin == "generated" else ""
+    return Report(
+        title=f"{dataset.name}{origin}: {verdict(comparison)}",
+        decision=decision(comparison, places, notices),
+        notices=notices,
+        summary=list(evidence.blocks(comparison, places)),
+        records=[_record(comparison, each) for each in comparison.cells],
+        checks=list(_checks(comparison, strict)),
+    )
+
+
+def _notices(comparison: Comparison) -> Iterator[str]:
+    if comparison.unlike:
+        yield (
+            f"The environments differ ({'; '.join(comparison.unlike)}), so seconds do not gate. "
+            f"Each layout's speed-up over {comparison.new.base} in its own run is shown instead. "
+            "Bytes read, file count and size gate as ever."
+        )
+    if any(max(d.ratio, 1 / d.ratio) > LARGE_DRIFT for d in comparison.drifts.values()):
+        yield (
+            "The control moved by over 25%. Either the machine was busy, or a changed setting or "
+            "version moves every query, which looks the same. Run again to tell which."
+        )
+    for name, run in (("base", comparison.base), ("new run", comparison.new)):
+        doubts = [*about_other_work(run.run.other_work), *about_machine(run)]
+        yield from (f"In the {name}: {text}" for text in doubts)
+    timed = [(c.base, c.new) for c in comparison.cells if c.speed and c.base and c.new]
+    if unmeasured := sum(None in (base.bytes_read, new.bytes_read) for base, new in timed):
+        yield f"Bytes read do not gate in {count(unmeasured, 'cell')}: the engine gave none."
+
+
+def _checks(comparison: Comparison, strict: bool) -> Iterator[Check]:
+    found = alarms.alarms(comparison)
+    cause, remedy = alarms.doubt(comparison) or ("", "")
+    unsure = f"{cause.capitalize()}. {remedy}." if cause else ""
+
+    def check(subject: str, doubt: str = "") -> Check:
+        group = comparison.new.dataset.name
+        if texts := [alarm.text for alarm in found if alarm.subject == subject]:
+            return Check(group, subject, "failure", "; ".join(texts))
+        if doubt:
+            return Check(group, subject, "failure" if strict else "skipped", doubt)
+        return Check(group, subject, "passed")
+
+    for each in comparison.cells:
+        looks = f" It looks {change(each.timing.ratio)}." if each.timing else ""
+        yield check(str(each.cell), unsure + looks if each.speed == Speed.UNCLEAR else "")
+    yield from (check(f"layout {each.new.label}") for each in comparison.layouts)
+    yield check(alarms.WHOLE_RUN, unsure)
+
+
+def _record(comparison: Comparison, each: CellChange) -> dict[str, object]:
+    cell = each.cell
+    layout = next((c for c in comparison.layouts if c.new.label == cell.label), None)
+    found = [*alarms.of_cell(each), *(alarms.of_layout(layout) if layout else [])]
+
+    def side(name: str, measured: Measurement | None) -> dict[str, object]:
+        timed = measured if measured and measured.is_timed else None
+        stored = getattr(layout, name, None)
+        return {
+            f"{name}_answer": measured and measured.answer,
+            f"{name}_seconds": timed and timed.median,
+            f"{name}_bytes_read": timed and timed.bytes_read,
+            f"{name}_files": stored and stored.files,
+            f"{name}_size": stored and stored.bytes,
+        }
+
+    return {
+        "origin": comparison.new.dataset.origin,
+        **cell._asdict(),
+        **side("base", each.base),
+        **side("new", each.new),
+        "ratio": each.timing and round(each.timing.ratio, 4),
+        "speed": each.speed or Speed.UNCLEAR,
+        "alarms": "; ".join(alarm.text for alarm in found),
+    }

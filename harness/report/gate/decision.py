@@ -1,0 +1,98 @@
+"""The first screen of a comparison: its outcome, what changed most, and the two runs."""
+
+from collections import Counter
+from collections.abc import Iterator
+from math import log
+from pathlib import Path
+
+from harness.report.document import Bar, Bars, Decision, Fact, Tone
+from harness.report.gate.alarms import alarms, doubt, suspects
+from harness.report.notices import reservation
+from harness.report.wording import change, count, listed, minute, some, times
+from harness.results import differences
+from harness.results.comparison import CellChange, Comparison, Outcome
+from harness.results.model import Result
+from harness.results.timing import MARGIN, Speed
+
+MOST_BARS = 3
+TONES: dict[Outcome, Tone] = {
+    Outcome.REGRESSION: "bad",
+    Outcome.NONE: "good",
+    Outcome.UNDECIDED: "unsure",
+}
+
+
+def verdict(comparison: Comparison) -> str:
+    doubted = doubt(comparison) if comparison.outcome == Outcome.UNDECIDED else None
+    return doubted[0] if doubted else comparison.outcome
+
+
+def decision(comparison: Comparison, places: tuple[Path, Path], notices: list[str]) -> Decision:
+    return Decision(
+        f"{verdict(comparison).capitalize()}. {_most_changed(comparison)}".strip(),
+        TONES[comparison.outcome],
+        list(_facts(comparison, places)),
+        _chart(comparison),
+        reservation(notices),
+    )
+
+
+def by_change(comparison: Comparison) -> list[CellChange]:
+    """What fails, then what may, then the rest: each by the size of its change."""
+
+    def urgency(each: CellChange) -> tuple[bool, bool, bool, float]:
+        ratio = each.timing.ratio if each.timing else 1
+        is_suspect = each.speed == Speed.UNCLEAR and ratio > 1
+        return bool(each.fault), each.fails, is_suspect, abs(log(ratio))
+
+    return sorted(comparison.cells, key=urgency, reverse=True)
+
+
+def _most_changed(comparison: Comparison) -> str:
+    if found := alarms(comparison):
+        return f"{found[0]}." if len(found) == 1 else f"Worst of {len(found)} alarms, {found[0]}."
+    if slower := suspects(comparison):
+        (first, ratio), *others = slower
+        more = f", and {count(len(others), 'other cell')} slower too" if others else ""
+        return f"{first.cell} looks {change(ratio)}{more}."
+    if comparison.outcome == Outcome.UNDECIDED:
+        return "The answers are right, and the counters have not grown."
+    gains = (x for x in by_change(comparison) if x.speed == Speed.FASTER)
+    if (best := next(gains, None)) and best.timing:
+        return f"{best.cell} is {change(best.timing.ratio)}."
+    return f"The samples rule out that a cell is {times(MARGIN)} as slow."
+
+
+def _facts(comparison: Comparison, places: tuple[Path, Path]) -> Iterator[Fact]:
+    yield _run("Base", comparison.base, places[0])
+    yield _run("New", comparison.new, places[1])
+    changed = differences.between(comparison.base, comparison.new)
+    yield Fact("What differs", some(changed, 1) if changed else "Nothing that is recorded")
+    speeds = Counter(each.speed for each in comparison.cells if each.speed)
+    if speeds:
+        tally = listed(f"{speeds[speed]} {speed}" for speed in Speed if speeds[speed])
+        yield Fact(f"Seconds of {count(speeds.total(), 'cell')}", tally)
+    if comparison.outcome == Outcome.UNDECIDED and (doubted := doubt(comparison)):
+        yield Fact("To settle it", doubted[1])
+
+
+def _run(name: str, result: Result, place: Path) -> Fact:
+    folder = place.name if len(str(place)) > 30 else str(place)
+    commit = f", commit {result.run.commit[:10]}" if result.run.commit else ""
+    return Fact(name, minute(result.run.started), f"{folder}{commit}")
+
+
+def _chart(comparison: Comparison) -> Bars | None:
+    colours = {layout.label: number for number, layout in enumerate(comparison.new.layouts)}
+    bars = [
+        Bar(
+            str(x.cell), x.timing.ratio, colours.get(x.cell.label, 0), hollow=not x.timing.is_called
+        )
+        for x in by_change(comparison)
+        if x.timing
+    ]
+    return (
+        Bars("New time over the base's, solid if called", "ratio", bars[:MOST_BARS])
+        if bars
+        else None
+    )

@@ -1,0 +1,73 @@
+"""What was not the same in two runs."""
+
+from collections.abc import Iterator, Mapping
+
+from harness.results import statistics
+from harness.results.model import Environment, Result
+
+MACHINE = ("provider", "address", "processor", "workers", "cores")
+MEMORY = ("memory_mb", "yarn_memory_mb")
+
+
+def of_job(base: Result, new: Result) -> str | None:
+    """Why two runs cannot be compared at all, or None."""
+    if base.dataset.fingerprint != new.dataset.fingerprint:
+        old, current = (
+            f"{d.rows:,} rows of {d.name} ({d.origin}, fingerprint {d.fingerprint[:12]})"
+            for d in (base.dataset, new.dataset)
+        )
+        return (
+            f"The runs read different source rows: the base {old}, the new one {current}. "
+            "Run both on the same source."
+        )
+    for name, value in base.parameters.items():
+        if new.parameters.get(name, value) != value:
+            return (
+                f"The runs have different parameters: {name} is {value!r} in the base and "
+                f"{new.parameters[name]!r} in the new one. Run both with the same --param."
+            )
+    return None
+
+
+def of_machine(base: Environment, new: Environment) -> list[str]:
+    values = {name: (getattr(base, name), getattr(new, name)) for name in (*MACHINE, *MEMORY)}
+    return [
+        f"{name} {old} → {current}"
+        for name, (old, current) in values.items()
+        if (
+            statistics.far_apart(old, current)
+            if name in MEMORY and old and current
+            else old != current
+        )
+    ]
+
+
+def of_software(base: Environment, new: Environment) -> list[str]:
+    """Versions and settings, which can move every query at once."""
+    return [
+        *_changed(base.versions, new.versions),
+        *_changed({"profile": base.profile}, {"profile": new.profile}),
+        *_changed({"metastore": base.metastore}, {"metastore": new.metastore}),
+        *_changed(base.settings, new.settings),
+    ]
+
+
+def of_texts(base: Result, new: Result) -> dict[str, tuple[str, str]]:
+    """Each query and layout that both runs have and that was edited, before and after."""
+    before, after = (
+        {f"the SQL of {query.name}": query.sql for query in run.queries}
+        | {f"the DDL of {layout.label}": layout.ddl for layout in run.layouts}
+        for run in (base, new)
+    )
+    return {name: (before[name], x) for name, x in after.items() if before.get(name, x) != x}
+
+
+def between(base: Result, new: Result) -> list[str]:
+    environments = base.environment, new.environment
+    return [*of_texts(base, new), *of_software(*environments), *of_machine(*environments)]
+
+
+def _changed(before: Mapping[str, object], after: Mapping[str, object]) -> Iterator[str]:
+    for name in sorted({*before, *after}):
+        if before.get(name) != after.get(name):
+            yield f"{name} {before.get(name, 'unset')} → {after.get(name, 'unset')}"

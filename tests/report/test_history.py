@@ -1,0 +1,71 @@
+from datetime import UTC, datetime, timedelta
+
+import made_up
+from harness.report import formats, history
+from harness.report.document import Gallery
+from support import harness
+
+MARCH = datetime(2020, 3, 1, tzinfo=UTC)
+
+
+def week(folder, change=lambda day, result: None, **how):
+    for day in range(1, 7):
+        result = made_up.result(day, machine=1 + day % 3 / 10, **how)
+        result.run.started = MARCH + timedelta(day - 1)
+        change(day, result)
+        made_up.store(result, folder / f"run-{7 - day}")
+    return history.report(folder)
+
+
+def test_it_opens_with_what_has_been_slower_and_since_when(tmp_path):
+    def change(day, result):
+        if day >= 3:
+            made_up.slow_down(result.measurements[2], 1.6)
+            made_up.slow_down(result.measurements[5], 0.25)
+            result.environment.versions["hive"] = "4.1.0"
+
+    report = week(tmp_path, change)
+    decision = report.decision
+    assert decision.headline == "`q1` on `parquet` has been 1.6 times slower since 3 March 2020."
+    assert "hive 4.0.1 → 4.1.0" in [fact.value for fact in decision.facts]
+    assert (decision.chart.marks, decision.chart.steps[2]) == ({2: "3"}, "3 Mar\n2020")
+    assert "has been 4.0 times faster since 3 March" in formats.render(report, "markdown")
+
+
+def test_one_slow_run_in_the_past_is_no_finding(tmp_path):
+    def change(day, result):
+        made_up.slow_down(result.measurements[2], 3 if day == 4 else 1)
+
+    headline = week(tmp_path, change).decision.headline
+    assert headline == "No cell shows a lasting change since 1 March 2020."
+
+
+def test_single_samples_show_only_bytes_and_answers(tmp_path):
+    assert "too few or noisy in 16 cells" in week(tmp_path, runs=1).decision.headline
+
+    def reads_more(day, result):
+        result.measurements[0].samples[0].bytes_read *= 2 if day >= 5 else 1
+
+    headline = week(tmp_path, reads_more, runs=1).decision.headline
+    assert headline == "`q1` on `text` has read 2.0 times more bytes since 5 March 2020."
+
+    def goes_wrong(day, result):
+        result.measurements[1].answer = "mismatch" if day in (2, 5, 6) else "verified"
+
+    headline = week(tmp_path, goes_wrong, runs=1).decision.headline
+    assert headline == "`q1` on `compacted` has failed or been wrong since 5 March 2020."
+
+
+def test_it_runs_in_time_order_and_keeps_other_jobs_apart(tmp_path):
+    for name, days, machine in (("a", 2, 3), ("b", 0, 1), ("c", 1, 2), ("other", 3, 9)):
+        result = made_up.result(noise=0, machine=machine)
+        result.run.started += timedelta(days)
+        result.parameters["day"] = "other" if name == "other" else "same"
+        made_up.store(result, tmp_path / "runs" / name)
+    (tmp_path / "runs/torn.json").write_text("{")
+    blocks = history.report(tmp_path / "runs").blocks
+    times = [b for b in blocks if isinstance(b, Gallery) and b.heading == "Median time"]
+    assert [each.charts[0].lines[0].values for each in times] == [[8, 16, 24], [72]]
+    page = harness("report", "--history", "runs").stdout
+    assert page.count("<svg") == 17
+    assert "torn.json is cut short" in page
