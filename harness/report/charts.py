@@ -40,7 +40,7 @@ STYLE = {
 SPELLING: dict[Unit, Callable[[float], str]] = {
     "seconds": wording.seconds,
     "bytes": wording.size,
-    "count": "{:,.0f}".format,
+    "count": lambda number: f"{number:,.1f}".removesuffix(".0"),
     "ratio": wording.times,
 }
 TICKS: dict[Unit, EngFormatter | str] = {

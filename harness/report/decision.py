@@ -94,7 +94,7 @@ def _losers(advice: Advice, base: Option) -> Fact:
     ratios = {name: after.median / before.median for name, (before, after) in pairs.items()}
     losers = sorted((x for x in ratios if ratios[x] > 1), key=lambda name: -ratios[name])
     if not losers:
-        return Fact("What loses", "No query loses")
+        return Fact("What loses", "No query loses", f"against {base.layout.name}")
     is_sure = any(statistics.differ(*(cell.seconds for cell in pairs[x])) for x in losers)
     worst = f"{'up to ' if len(losers) > 1 else ''}{change(ratios[losers[0]])}"
     return Fact("What loses", some(losers, 1), worst if is_sure else f"{worst}, perhaps by chance")

@@ -31,7 +31,7 @@ def _parts(report: Report) -> Iterator[str]:
     yield _block(Heading(report.title, 1))
     yield f"**{_prose(decision.headline)}**"
     yield "\n".join(
-        f"- {fact.label}: {_prose(', '.join(filter(None, [fact.value, fact.detail])))}"
+        f"- {_text(fact.label)}: {_prose(', '.join(filter(None, [fact.value, fact.detail])))}"
         for fact in decision.facts
     )
     yield _prose(decision.reservation)

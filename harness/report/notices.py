@@ -41,7 +41,8 @@ def notices(result: Result) -> Iterator[str]:
 
 def reservation(texts: list[str]) -> str:
     """For the first screen, which has no room for them all."""
-    return f"Read this with the {count(len(texts), 'note')} below." if texts else ""
+    notes = "note" if len(texts) == 1 else count(len(texts), "note")
+    return f"Read this with the {notes} below." if texts else ""
 
 
 def about_other_work(applications: list[str]) -> Iterator[str]:
