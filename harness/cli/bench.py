@@ -9,7 +9,7 @@ from harness.cli import options, outputs
 from harness.errors import FindingError, HarnessError
 
 REPORT_FILES = ("report.md", "report.html")
-ADVICE_FILE = "advice.sql"
+GATE_SAMPLES = 10  # docs/ci.md says what that many can tell
 
 
 def bench(
@@ -43,12 +43,13 @@ def bench(
     from harness.measure import bench, engines
     from harness.measure.job import Job
     from harness.report import advice, benchmark, formats, terminal
-    from harness.results import statistics, storage
+    from harness.results import storage
+    from harness.results.advice import advise
 
     data = options.source_of(dataset, source, scale)
     folder = _folder(out, data.workload.definition.name, resume)
     options.require_apart(folder, data.path)
-    outputs.require_folder(folder, [storage.FILE_NAME, *REPORT_FILES, ADVICE_FILE])
+    outputs.require_folder(folder, [storage.FILE_NAME, *REPORT_FILES, advice.FILE_NAME])
     saved = folder / storage.FILE_NAME
     if saved.exists() and not resume:
         raise HarnessError(f"{folder} holds a result. Choose another --out, or add --resume.")
@@ -63,8 +64,7 @@ def bench(
     if is_cold and chosen != ["tez"]:
         raise HarnessError("Only Tez counts what is read from the store. Leave --engine out.")
     if for_gate:
-        cells = (len(job.layouts) + len(job.by_pig)) * len(job.queries) * len(chosen)
-        runs = max(runs, statistics.samples_to_gate(cells))
+        runs = max(runs, GATE_SAMPLES)
     sampling = bench.Sampling(chosen, runs, timeout, budget if explore else None)
     with workspace.exclusive("bench", job.external):
         earlier = storage.read(saved) if saved.exists() else None
@@ -73,8 +73,8 @@ def bench(
     report = benchmark.report(result)
     for name in REPORT_FILES:
         formats.write(report, folder / name)
-    if script := advice.script(result):
-        (folder / ADVICE_FILE).write_text(script, encoding="utf-8")
+    if (advised := advise(result)) and advised.script:
+        (folder / advice.FILE_NAME).write_text(advised.script, encoding="utf-8")
     terminal.show_summary(report)
     progress.say(f"The report is {folder / 'report.html'}")
     if wrong := sum(not cell.is_right for cell in result.measurements):
