@@ -14,6 +14,7 @@ from pathlib import Path
 
 from harness import progress
 from harness.clients.hive import Hive, QueryError
+from harness.clients.yarn import HIVE_TAGGING
 from harness.cluster import Cluster, External, lifecycle
 from harness.cluster.watch import Watch
 from harness.errors import HarnessError
@@ -86,7 +87,8 @@ class Store:
         self._inputs = [
             prepared.dataset.fingerprint,
             self._hive_version,
-            str(hive.address.settings),
+            # The tag is new for each command.
+            {name: x for name, x in hive.address.settings.items() if name not in HIVE_TAGGING},
         ]
         if self.original:
             self._base = current.as_layout(self._definition, cluster)
