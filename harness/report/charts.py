@@ -75,7 +75,11 @@ def description(chart: Bars | Lines) -> str:
 
 def _draw_bars(axes: Axes, chart: Bars) -> float:
     """Gives the figure's height. The vertical axis counts inches, from the top."""
-    values = [0, *(value for bar in chart.bars for value in (bar.value, *bar.samples))]
+    values = [
+        0,
+        _mark(chart.unit),
+        *(value for bar in chart.bars for value in (bar.value, *bar.samples)),
+    ]
     span = max(values) - min(values) or 1
     axes.set_xlim(min(values) * 1.05, max(values) + span * 0.3)
     labels = [_wrapped(bar.label) for bar in chart.bars]
@@ -86,7 +90,7 @@ def _draw_bars(axes: Axes, chart: Bars) -> float:
             at_the_left = axes.get_yaxis_transform()
             axes.text(0.01, bottom + 0.03, label, transform=at_the_left, va="bottom")
         rows.append(bottom + BAR_INCHES / 2)
-        _draw_bar(axes, bar, rows[-1], SPELLING[chart.unit](bar.value))
+        _draw_bar(axes, bar, rows[-1], chart.unit)
         bottom += BAR_INCHES
     axes.set_ylim(bottom or 1, 0)
     axes.set_yticks(*((rows, labels) if are_beside else ([], [])))
@@ -100,13 +104,20 @@ def _draw_bars(axes: Axes, chart: Bars) -> float:
     return bottom + 0.35
 
 
-def _draw_bar(axes: Axes, bar: Bar, row: float, figure: str) -> None:
+def _draw_bar(axes: Axes, bar: Bar, row: float, unit: Unit) -> None:
     colour, thickness = COLOURS[bar.colour % len(COLOURS)], 0.66 * BAR_INCHES
     axes.barh(row, bar.value, thickness, color=colour, edgecolor=colour, fill=not bar.hollow)
     spread = row + 0.35 * thickness * np.linspace(-1, 1, len(bar.samples) + 2)[1:-1]
     axes.plot(bar.samples, spread, "o", color=INK, markersize=2.4, gid=f"samples-{row:.2f}")
-    end = max([0, bar.value, *bar.samples])
-    axes.annotate(figure, (end, row), (5, 0), textcoords="offset points", va="center")
+    end = max([_mark(unit), bar.value, *bar.samples])
+    axes.annotate(
+        SPELLING[unit](bar.value), (end, row), (5, 0), textcoords="offset points", va="center"
+    )
+
+
+def _mark(unit: Unit) -> int:
+    """Where no change lies."""
+    return 1 if unit == "ratio" else 0
 
 
 def _draw_lines(axes: Axes, chart: Lines) -> float:

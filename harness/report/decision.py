@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from harness.report import verdicts
 from harness.report.document import Bar, Bars, Decision, Fact, Tone
-from harness.report.notices import reservation
+from harness.report.notices import more_samples, reservation
 from harness.report.wording import change, count, rows, seconds, size, some, times
 from harness.results import ranking, statistics
 from harness.results.advice import Advice, Option
@@ -19,14 +19,13 @@ def decision(result: Result, advice: Advice | None, notices: list[str]) -> Decis
     if not advice:
         headline = "No advice: that takes two layouts that give every answer right, and rows."
     elif not advice.can_tell:
-        needed = statistics.samples_to_tell()
-        headline = f"No advice: the samples are too few. Take `--runs {needed}` or more."
+        headline = f"No advice: the samples are too few. {more_samples(result)}"
     elif advice.leaves_it:
         headline, is_decided = _leave_it(advice)
         facts = [*_about_staying(advice), *facts]
     else:
         headline, is_decided = _use(advice.chosen.layout, result.dataset.table), True
-        facts = [*_about_changing(advice), *facts]
+        facts = [*_about_changing(result, advice), *facts]
     if not result.run.complete:
         headline, is_decided = f"Provisional, as the run was cut short. {headline}", False
     is_right = all(cell.is_right for cell in result.measurements)
@@ -63,7 +62,7 @@ def _about_staying(advice: Advice) -> Iterator[Fact]:
     yield Fact("Size", size(base.layout.bytes), f"{count(base.layout.files, 'file')}")
 
 
-def _about_changing(advice: Advice) -> Iterator[Fact]:
+def _about_changing(result: Result, advice: Advice) -> Iterator[Fact]:
     base, chosen, layout = advice.base, advice.chosen, advice.chosen.layout
     if base:
         yield _speed(base, chosen)
@@ -72,7 +71,7 @@ def _about_changing(advice: Advice) -> Iterator[Fact]:
     before = f"; {size(base.layout.bytes)} in {base.layout.files:,} before" if base else ""
     yield Fact("Size", size(layout.bytes), f"in {count(layout.files, 'file')}{before}")
     if base:
-        yield _losers(advice, base)
+        yield _losers(result, base, chosen)
     if (queries := advice.queries_to_pay_off) is not None:
         after = f"after {queries:,} {'query' if queries == 1 else 'queries'}"
         yield Fact("Paid off", after, f"its build takes {seconds(layout.build_seconds)}")
@@ -88,9 +87,13 @@ def _speed(base: Option, other: Option) -> Fact:
     )
 
 
-def _losers(advice: Advice, base: Option) -> Fact:
-    """A slower median is named even where it may be chance."""
-    pairs = {name: (base.cells[name], cell) for name, cell in advice.chosen.cells.items()}
+def _losers(result: Result, base: Option, chosen: Option) -> Fact:
+    """Any slower median is named: by chance, on another engine or for an empty answer."""
+    pairs = {}
+    for contest in ranking.contests(result):
+        timed = {cell.label: cell for cell in contest.cells if cell.is_timed}
+        if base.layout.label in timed and chosen.layout.label in timed:
+            pairs[contest.name] = timed[base.layout.label], timed[chosen.layout.label]
     ratios = {name: after.median / before.median for name, (before, after) in pairs.items()}
     losers = sorted((x for x in ratios if ratios[x] > 1), key=lambda name: -ratios[name])
     if not losers:

@@ -45,7 +45,8 @@ def report(folder: Path) -> Report:
     jobs = trends.by_job(list(files.values()))
     places = {id(result): str(file.relative_to(folder)) for file, result in files.items()}
     return Report(
-        title=f"Trends over {count(len(files), 'run')}",
+        title=f"Trends over {count(len(files), 'run')}"
+        + (f" of {len(jobs)} jobs" if len(jobs) > 1 else ""),
         decision=_decision(jobs, left_out),
         notices=left_out,
         summary=[block for job in jobs for block in _blocks(job, places)],
@@ -58,47 +59,48 @@ def report(folder: Path) -> Report:
 
 
 def _decision(jobs: list[Trend], notices: list[str]) -> Decision:
-    shifts = [(shift, job) for job in jobs for shift in job.shifts]
-    latest = max(jobs, key=lambda job: (len(job.runs) > 1, job.runs[-1].run.started))
-    shift, job = max(shifts, key=lambda each: each[0].urgency, default=(None, latest))
+    job = max(jobs, key=lambda each: (len(each.runs) > 1, each.runs[-1].run.started))
+    shift = max(job.shifts, key=lambda each: each.urgency, default=None)
     first, last = (day(run.run.started) for run in (job.runs[0], job.runs[-1]))
     span = first if first == last else f"{first} to {last}"
     facts = [Fact(count(len(job.runs), "run"), span, f"on {rows(job.runs[-1].dataset)}")]
     tone: Tone = "unsure" if job.unclear else "good"
     if shift:
         headline, tone = _finding(shift, job), "bad" if shift.is_worse else tone
-        facts += _about(shift, job, len(shifts) - 1)
+        changed = _changes(job.runs).get(shift.since)
+        label = f"Changed at run {shift.since + 1}"
+        facts.append(Fact(label, some(changed, 1) if changed else "Nothing that is recorded"))
+        if others := len(job.shifts) - 1:
+            facts.append(Fact("Also found", count(others, "other change")))
     elif len(job.runs) == 1:
         headline = "There is no trend yet: that takes two runs on the same rows."
     elif job.unclear:
         cells = count(len(job.unclear), "cell")
-        headline = f"No change is called, but the samples are too few or noisy in {cells}."
+        headline = f"No change is called, but the seconds of {cells} cannot be told."
+        facts.append(Fact("That takes", "Whole runs on one machine", "with `--for-gate`"))
     else:
         headline = f"No cell shows a lasting change since {first}."
-    cell = shift.cell if shift else next((x.cell for x in job.runs[-1].measurements), None)
-    unit: Unit = "bytes" if shift and shift.what == "bytes" else "seconds"
-    chart = _charts(job.runs, unit).get((cell.query, cell.engine)) if cell else None
+    charts = _charts(job.runs, "bytes" if shift and shift.what == "bytes" else "seconds")
+    chart = next(iter(charts.values()), None)
+    if shift and shift.cell:
+        chart = charts[shift.cell.query, shift.cell.engine]
     return Decision(headline, tone, facts, chart, reservation(notices))
 
 
 def _finding(shift: Shift, job: Trend) -> str:
-    cell, factor = shift.cell, f"{max(shift.ratio, 1 / shift.ratio):.1f} times"
-    engine = f" with {cell.engine}" if len(job.runs[-1].run.engines) > 1 else ""
+    subject, factor = "Every query, the control too,", max(shift.ratio, 1 / shift.ratio)
+    if cell := shift.cell:
+        engine = f" with {cell.engine}" if len(job.runs[-1].run.engines) > 1 else ""
+        subject = f"`{cell.query}` on `{cell.label}`{engine}"
     what = {
         "answer": "failed or been wrong",
-        "seconds": f"been {factor} {'slower' if shift.is_worse else 'faster'}",
-        "bytes": f"read {factor} {'more' if shift.is_worse else 'fewer'} bytes",
+        "seconds": f"been {factor:.1f} times {'slower' if shift.is_worse else 'faster'}",
+        "bytes": f"read {factor:.1f} times {'more' if shift.is_worse else 'fewer'} bytes",
     }[shift.what]
-    since = day(shift.since.run.started)
-    return f"`{cell.query}` on `{cell.label}`{engine} has {what} since {since}."
-
-
-def _about(shift: Shift, job: Trend, others: int) -> Iterator[Fact]:
-    at = next(at for at, run in enumerate(job.runs) if run is shift.since)
-    changed = _changes(job.runs).get(at)
-    yield Fact("Changed at that run", some(changed, 1) if changed else "Nothing that is recorded")
-    if others:
-        yield Fact("Also found", count(others, "other change"))
+    before, since = (job.runs[at].run.started for at in (shift.since - 1, shift.since))
+    return (
+        f"{subject} has {what} since {minute(since) if day(before) == day(since) else day(since)}."
+    )
 
 
 def _blocks(job: Trend, places: dict[int, str]) -> Iterator[Block]:

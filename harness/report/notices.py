@@ -45,6 +45,13 @@ def reservation(texts: list[str]) -> str:
     return f"Read this with the {notes} below." if texts else ""
 
 
+def more_samples(result: Result) -> str:
+    needed = statistics.samples_to_tell()
+    if result.run.rounds < needed:
+        return f"Take --runs {needed} or more."
+    return "Repeat the command with --resume."
+
+
 def about_other_work(applications: list[str]) -> Iterator[str]:
     if applications:
         more = " and more" if len(applications) > 3 else ""
@@ -79,18 +86,22 @@ def about_data(dataset: Dataset) -> Iterator[str]:
         )
 
 
-def _about_samples(result: Result) -> Iterator[str]:
+def about_flags(result: Result) -> Iterator[str]:
     if flagged := [s for each in result.measurements for s in each.samples if s.flags]:
         causes = listed(sorted({flag for sample in flagged for flag in sample.flags}))
         yield (
             f"Not counted: {count(len(flagged), 'sample')}, during which {causes}. "
             "Repeat the command with --resume to take them again."
         )
+
+
+def _about_samples(result: Result) -> Iterator[str]:
+    yield from about_flags(result)
     fewest = min((len(m.seconds) for m in result.measurements if m.is_right), default=None)
-    if fewest is not None and fewest < (needed := statistics.samples_to_tell()):
+    if fewest is not None and fewest < statistics.samples_to_tell():
         yield (
             f"With {count(fewest, 'sample')} a cell, no difference can reach p < 0.05, so none is "
-            f"called. Take --runs {needed} or more."
+            f"called. {more_samples(result)}"
         )
     yield from about_machine(result)
 

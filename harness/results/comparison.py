@@ -33,13 +33,15 @@ class CellChange:
     base: Measurement | None
     new: Measurement | None
     timing: Timing | None  # None where the seconds cannot be compared
+    speed: Speed | None  # None where there is nothing to tell: the cell is new, or wrong
 
     @property
     def fault(self) -> str | None:
         if self.new and not self.new.is_right:
             return "the answer is wrong" if self.new.answer == "mismatch" else "the query failed"
         if self.base and not (self.new and self.new.seconds):
-            return "it is missing from the new run"
+            is_flagged = self.new and self.new.samples
+            return "none of its samples counts" if is_flagged else "it is missing from the new run"
         return None
 
     @property
@@ -47,13 +49,6 @@ class CellChange:
         if not (self.base and self.base.is_timed and self.new and self.new.is_timed):
             return []
         return _growths("bytes read", self.base.bytes_read, self.new.bytes_read)
-
-    @property
-    def speed(self) -> Speed | None:
-        """None, unless both runs timed the cell."""
-        if not (self.base and self.base.is_timed and self.new and self.new.is_timed):
-            return None
-        return self.timing.speed if self.timing else Speed.UNCLEAR
 
     @property
     def fails(self) -> bool:
@@ -81,6 +76,8 @@ class Comparison:
     layouts: list[LayoutChange]
     unlike: list[str]  # how the machines differ; seconds gate only where this is empty
     drifts: dict[str, Drift]  # by engine
+    # What slows every query slows the control too, and looks like a slow machine.
+    doubtful_drift: float | None
 
     @property
     def outcome(self) -> Outcome:
@@ -88,22 +85,16 @@ class Comparison:
         if has_grown or any(cell.fails for cell in self.cells) or not self.new.run.complete:
             return Outcome.REGRESSION
         is_settled = any(cell.speed for cell in self.cells) and not self.unclear
-        return Outcome.NONE if is_settled and not self.doubtful_drift else Outcome.UNDECIDED
+        return Outcome.NONE if is_settled else Outcome.UNDECIDED
 
     @property
     def unclear(self) -> list[CellChange]:
         return [change for change in self.cells if change.speed == Speed.UNCLEAR]
 
     @property
-    def doubtful_drift(self) -> float | None:
-        """What slows every query slows the control too, and looks like a slow machine."""
-        changed = differences.of_software(self.base.environment, self.new.environment)
-        most = max((drift.ratio for drift in self.drifts.values()), default=1)
-        return most if most > (LARGE_DRIFT if changed else HUGE_DRIFT) else None
-
-    @property
     def samples_to_settle(self) -> int | None:
-        return max((x.timing.samples_to_settle for x in self.unclear if x.timing), default=None)
+        timings = (x.timing for x in self.cells if x.timing and x.timing.speed == Speed.UNCLEAR)
+        return max((each.samples_to_settle for each in timings), default=None)
 
 
 def compare(base: Result, new: Result) -> Comparison:
@@ -120,14 +111,26 @@ def compare(base: Result, new: Result) -> Comparison:
         if pairs and old and old.sql == control.sql and old.seconds and control.seconds:
             drifts[control.engine], judged = timing.judge(pairs, (old, control))
             timings |= judged
-    cells = [CellChange(c, before.get(c), after.get(c), timings.get(c)) for c in before | after]
+    most = max((drift.ratio for drift in drifts.values()), default=1)
+    has_changed = differences.of_software(base.environment, new.environment)
+    doubtful = most if most > (LARGE_DRIFT if has_changed else HUGE_DRIFT) else None
+
+    def speed(cell: Cell) -> Speed | None:
+        if judged := timings.get(cell):
+            return Speed.UNCLEAR if doubtful and judged.speed != Speed.SLOWER else judged.speed
+        was_due = before[cell].is_right if cell in before else not base.run.complete
+        return Speed.UNCLEAR if was_due and cell in after and after[cell].is_timed else None
+
+    cells = [
+        CellChange(c, before.get(c), after.get(c), timings.get(c), speed(c)) for c in before | after
+    ]
     layouts = [
         LayoutChange(old, current)
         for old in base.layouts
         for current in new.layouts
         if old.label == current.label
     ]
-    return Comparison(base, new, cells, layouts, unlike, drifts)
+    return Comparison(base, new, cells, layouts, unlike, drifts, doubtful)
 
 
 def _growths(

@@ -1,5 +1,6 @@
 """What was not the same in two runs."""
 
+import re
 from collections.abc import Iterator, Mapping
 
 from harness.results import statistics
@@ -7,6 +8,8 @@ from harness.results.model import Environment, Result
 
 MACHINE = ("provider", "address", "processor", "workers", "cores")
 MEMORY = ("memory_mb", "yarn_memory_mb")
+# In a table's name and folder. It changes with anything else that does.
+FINGERPRINT = re.compile(r"(?<=[_/])[0-9a-f]{12}\b")
 
 
 def of_job(base: Result, new: Result) -> str | None:
@@ -56,7 +59,7 @@ def of_texts(base: Result, new: Result) -> dict[str, tuple[str, str]]:
     """Each query and layout that both runs have and that was edited, before and after."""
     before, after = (
         {f"the SQL of {query.name}": query.sql for query in run.queries}
-        | {f"the DDL of {layout.label}": layout.ddl for layout in run.layouts}
+        | {f"the DDL of {layout.label}": FINGERPRINT.sub("…", layout.ddl) for layout in run.layouts}
         for run in (base, new)
     )
     return {name: (before[name], x) for name, x in after.items() if before.get(name, x) != x}
@@ -64,7 +67,7 @@ def of_texts(base: Result, new: Result) -> dict[str, tuple[str, str]]:
 
 def between(base: Result, new: Result) -> list[str]:
     environments = base.environment, new.environment
-    return [*of_texts(base, new), *of_software(*environments), *of_machine(*environments)]
+    return [*of_software(*environments), *of_texts(base, new), *of_machine(*environments)]
 
 
 def _changed(before: Mapping[str, object], after: Mapping[str, object]) -> Iterator[str]:

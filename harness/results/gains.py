@@ -39,9 +39,9 @@ def steps(result: Result, contest: Contest) -> Iterator[Step]:
 
 
 def _partitioning(result: Result, before: Measurement, after: Measurement) -> Iterator[Step]:
-    flat, partitioned = (
-        next(x for x in result.layouts if x.label == cell.label) for cell in (before, after)
-    )
+    layouts = {layout.label: layout for layout in result.layouts}
+    if not ((flat := layouts.get(before.label)) and (partitioned := layouts.get(after.label))):
+        return
     files_read = after.counted[0].files_read
     prunes = files_read is not None and files_read < partitioned.files
     between = next((x for x in result.unpruned if x.cell == after.cell and x.is_timed), None)

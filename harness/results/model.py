@@ -54,7 +54,7 @@ class Run(BaseModel):
 
     started: AwareDatetime
     complete: bool = False
-    engines: list[str]
+    engines: list[str] = Field(min_length=1)
     rounds: int
     seed: int
     timeout_seconds: float

@@ -1,7 +1,7 @@
 """Whether cells got slower between two runs. docs/ci.md gives the method and its error rates."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from enum import StrEnum
 from functools import cache
 from math import exp, hypot, log, sqrt
@@ -58,6 +58,9 @@ class Change:
     value: float
     sampling_error: float
     freedom: float
+    # How much higher or lower it is, if the drift that was taken out is not all true.
+    higher: float = 0
+    lower: float = 0
 
     def reach(self, chance: float) -> float:
         """How far noise alone carries it, but for that chance."""
@@ -69,12 +72,14 @@ def judge(cells: Mapping[Cell, Pair], control: Pair) -> tuple[Drift, dict[Cell, 
     # Most cells tell the drift better than one control, but they may all have got slower.
     common, slack = median(x.value for x in (of_control, *changes)), of_control.reach(DOUBT)
     drift = min(max(common, of_control.value - slack), of_control.value + slack)
-    unproved = max(drift - of_control.value, 0)
+    # Where the cells did not follow the control, it may be the control that strayed.
+    least, most = min(drift, of_control.value, max(common, 0)), max(drift, min(common, 0))
     drift_error = of_control.sampling_error / sqrt(len(cells))
     timings = {}
     for (cell, pair), raw in zip(cells.items(), changes, strict=True):
-        change = Change(raw.value - drift, hypot(raw.sampling_error, drift_error), raw.freedom)
-        timings[cell] = _timing(change, pair, exp(drift), unproved, len(cells))
+        error = hypot(raw.sampling_error, drift_error)
+        change = Change(raw.value - drift, error, raw.freedom, drift - least, most - drift)
+        timings[cell] = _timing(change, pair, exp(most), len(cells))
     return Drift(exp(drift), exp(of_control.value)), timings
 
 
@@ -94,17 +99,17 @@ def _changes(pairs: list[Pair]) -> list[Change]:
     return [change(*pair) for pair in sides]
 
 
-def _timing(change: Change, pair: Pair, drift: float, unproved: float, cells: int) -> Timing:
+def _timing(change: Change, pair: Pair, drift: float, cells: int) -> Timing:
     samples = min(len(series.seconds) for series in pair)
     if samples < FEWEST_SAMPLES:
         return Timing(Speed.UNCLEAR, exp(change.value), USUAL_SAMPLES)
-    speed = Speed.SLOWER if _is_glaring(pair, drift) else _speed(change, unproved, cells)
+    speed = Speed.SLOWER if _is_glaring(pair, drift) else _speed(change, cells)
 
     def settles(more: int) -> bool:
         shrink = sqrt(samples / more)
         error, freedom = change.sampling_error * shrink, change.freedom + more - samples
-        surer = replace(change, sampling_error=error, freedom=freedom)
-        return _speed(surer, unproved * shrink, cells) != Speed.UNCLEAR
+        surer = Change(change.value, error, freedom, change.higher * shrink, change.lower * shrink)
+        return _speed(surer, cells) != Speed.UNCLEAR
 
     # In fives, as the ratio and the noise are estimates themselves.
     counts = range(samples - samples % 5 + 5, MOST_SAMPLES, 5)
@@ -112,12 +117,14 @@ def _timing(change: Change, pair: Pair, drift: float, unproved: float, cells: in
     return Timing(speed, exp(change.value), needed)
 
 
-def _speed(change: Change, unproved: float, cells: int) -> Speed:
-    """`unproved` is the part of the drift that the control itself did not show."""
-    if abs(change.value) > max(log(THRESHOLD), change.reach(FALSE_ALARMS / cells)):
-        return Speed.SLOWER if change.value > 0 else Speed.FASTER
-    at_most = change.value + unproved + change.reach(DOUBT)
-    return Speed.SAME if at_most < log(MARGIN) else Speed.UNCLEAR
+def _speed(change: Change, cells: int) -> Speed:
+    least, most = change.value - change.lower, change.value + change.higher
+    bar = max(log(THRESHOLD), change.reach(FALSE_ALARMS / cells))
+    if least > bar:
+        return Speed.SLOWER
+    if most < -bar:
+        return Speed.FASTER
+    return Speed.SAME if most + change.reach(DOUBT) < log(MARGIN) else Speed.UNCLEAR
 
 
 def _is_glaring(pair: Pair, drift: float) -> bool:

@@ -1,5 +1,7 @@
 from datetime import UTC, datetime, timedelta
 
+import pytest
+
 import made_up
 from harness.report import formats, history
 from harness.report.document import Gallery
@@ -40,8 +42,48 @@ def test_one_slow_run_in_the_past_is_no_finding(tmp_path):
     assert headline == "No cell shows a lasting change since 1 March 2020."
 
 
+@pytest.mark.parametrize(
+    ("levels", "said"),
+    [
+        ([4, 4, 4, 1, 1, 2], "2.0 times slower since 6 March"),
+        ([3, 1, 1, 1, 1, 3], "3.0 times slower since 6 March"),
+        ([1, 1, 2, 2, 4, 4], "2.0 times slower since 5 March"),
+        ([1, 9, 1, 1, 1, 2], "2.0 times slower since 6 March"),
+        ([1, 1, 4, 4, 2, 2], "2.0 times faster since 5 March"),
+    ],
+)
+def test_of_several_steps_the_latest_leads(levels, said, tmp_path):
+    def change(day, result):
+        made_up.slow_down(result.measurements[2], levels[day - 1])
+
+    assert said in week(tmp_path, change, noise=0.001).decision.headline
+
+
+@pytest.mark.parametrize("last", ["cut short", "elsewhere"])
+def test_a_last_run_that_cannot_be_judged_hides_nothing(last, tmp_path):
+    def change(day, result):
+        made_up.slow_down(result.measurements[2], 3 if day >= 4 else 1)
+        if day == 6 and last == "cut short":
+            result.run.complete, result.measurements = False, result.measurements[:1]
+        elif day == 6:
+            result.environment.processor = "another"
+
+    assert "3.0 times slower since 4 March" in week(tmp_path, change, noise=0).decision.headline
+
+
+def test_a_version_that_slows_even_the_control_is_found(tmp_path):
+    def change(day, result):
+        if day >= 4:
+            result.environment.versions["hive"] = "4.1.0"
+            for series in (*result.controls, *result.measurements):
+                made_up.slow_down(series, 3)
+
+    headline = week(tmp_path, change).decision.headline
+    assert headline.startswith("Every query, the control too, has been 3.0 times slower since 4")
+
+
 def test_single_samples_show_only_bytes_and_answers(tmp_path):
-    assert "too few or noisy in 16 cells" in week(tmp_path, runs=1).decision.headline
+    assert "seconds of 16 cells cannot be told" in week(tmp_path, runs=1).decision.headline
 
     def reads_more(day, result):
         result.measurements[0].samples[0].bytes_read *= 2 if day >= 5 else 1

@@ -55,6 +55,13 @@ def test_weights_decide_and_the_loser_is_named():
     assert "q2 must be rewritten" in opening(made)
 
 
+def test_a_query_without_rows_can_lose_too():
+    made = result({"text": 4, "sorted": 1})
+    slow_down(made, "sorted", "q2", 10)
+    made.queries[1].rows = 0
+    assert "Use sorted" in opening(made) and "What loses: q2" in opening(made)
+
+
 def test_a_layout_with_one_wrong_answer_is_never_advised():
     made = result({"text": 8, "parquet": 4, "sorted": 1})
     slow_down(made, "sorted", "q2", 1).answer = "mismatch"

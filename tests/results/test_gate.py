@@ -70,6 +70,29 @@ def test_what_slows_even_the_control_is_not_taken_for_the_machine():
         assert "too much noise to tell, as even the control is" in markdown(base, slower)
 
 
+@pytest.mark.parametrize("factor", [0.6, 1.5])
+def test_a_control_that_strays_alone_calls_nothing_and_hides_nothing(factor):
+    base, new = made_up.result(1), made_up.result(2)
+    made_up.slow_down(new.controls[0], factor)
+    assert {each.speed for each in compare(base, new).cells} <= {Speed.SAME, Speed.UNCLEAR}
+    made_up.slow_down(new.measurements[0], 1.5)
+    assert compare(base, new).outcome != Outcome.NONE
+
+
+def test_a_cell_that_the_base_did_not_reach_cannot_be_told_and_a_new_one_is_noted():
+    base, new = made_up.result(1), made_up.result(2)
+    base.measurements.pop()
+    assert compare(base, new).outcome == Outcome.NONE
+    assert "no time to compare for q4 on partitioned" in markdown(base, new)
+    base.run.complete = False
+    assert compare(base, new).outcome == Outcome.UNDECIDED
+    base = made_up.result(1)
+    for sample in base.measurements[0].samples:
+        sample.flags = ["a task failed and ran again"]
+    assert "Too few samples in the base to tell" in markdown(base, new)
+    assert "In the base: Not counted: 10 samples" in markdown(base, new)
+
+
 def test_the_third_outcome_fails_only_when_strict():
     new = made_up.result(2, runs=2, noise=0)
     made_up.slow_down(new.measurements[0], 10)
@@ -189,7 +212,10 @@ def test_changed_sql_layouts_and_settings_are_compared_and_shown():
     new = made_up.result(2)
     new.queries[0].sql, new.layouts[0].ddl = "SELECT 2", "CREATE AGAIN"
     new.environment.settings["a.setting"] = 2
-    shown = markdown(made_up.result(1), new)
+    base = made_up.result(1)
+    base.layouts[1].ddl, new.layouts[1].ddl = "CREATE t_0123456789ab", "CREATE t_ba9876543210"
+    shown = markdown(base, new)
+    assert "DDL of compacted" not in shown
     for expected in ("-SELECT 1\n+SELECT 2", "+CREATE AGAIN", "a.setting 1 → 2", "16 stayed"):
         assert expected in shown
 

@@ -6,8 +6,8 @@ from pathlib import Path
 from harness.report.document import Check, Report
 from harness.report.gate import alarms, evidence
 from harness.report.gate.decision import decision, verdict
-from harness.report.notices import about_machine, about_other_work
-from harness.report.wording import change, count
+from harness.report.notices import about_flags, about_machine, about_other_work
+from harness.report.wording import change, count, some
 from harness.results.comparison import LARGE_DRIFT, CellChange, Comparison
 from harness.results.model import Measurement
 from harness.results.timing import Speed
@@ -38,15 +38,23 @@ def _notices(comparison: Comparison) -> Iterator[str]:
             f"Each layout's speed-up over {comparison.new.base} in its own run is shown instead. "
             "Bytes read, file count and size gate as ever."
         )
-    if any(max(d.ratio, 1 / d.ratio) > LARGE_DRIFT for d in comparison.drifts.values()):
-        yield (
-            "The control moved by over 25%. Either the machine was busy, or a changed setting or "
-            "version moves every query, which looks the same. Run again to tell which."
-        )
+    for engine, drift in comparison.drifts.items():
+        if max(drift.control, 1 / drift.control) > LARGE_DRIFT:
+            yield (
+                f"The control on {engine} was {change(drift.control)} as in the base. That is "
+                "taken for the machine, but a change that moves every query looks the same."
+            )
     for name, run in (("base", comparison.base), ("new run", comparison.new)):
-        doubts = [*about_other_work(run.run.other_work), *about_machine(run)]
+        doubts = [*about_other_work(run.run.other_work), *about_flags(run), *about_machine(run)]
         yield from (f"In the {name}: {text}" for text in doubts)
-    timed = [(c.base, c.new) for c in comparison.cells if c.speed and c.base and c.new]
+    right = [(c, c.new) for c in comparison.cells if c.new and c.new.is_timed]
+    if added := [str(c.cell) for c, _ in right if not c.speed]:
+        yield f"The base has no time to compare for {some(added)}."
+    was_verified = ((c, new) for c, new in right if c.base and c.base.answer == "verified")
+    if weaker := [str(c.cell) for c, new in was_verified if new.answer != "verified"]:
+        yield f"The answer is no longer verified for {some(weaker)}. The run's report says why."
+    timed = [(c.base, c.new) for c in comparison.cells if c.base and c.new]
+    timed = [(base, new) for base, new in timed if base.is_timed and new.is_timed]
     if unmeasured := sum(None in (base.bytes_read, new.bytes_read) for base, new in timed):
         yield f"Bytes read do not gate in {count(unmeasured, 'cell')}: the engine gave none."
 

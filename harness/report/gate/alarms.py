@@ -58,14 +58,16 @@ def doubt(comparison: Comparison) -> tuple[str, str] | None:
     """What keeps the seconds from being judged, and the remedy."""
     if comparison.unlike:
         return "the machines differ too much to tell", "Run the base on this machine"
-    if not any(each.speed for each in comparison.cells):
-        return "too few samples or too much noise to tell", "Run the base again"
-    if any(not each.timing for each in comparison.unclear):
+    unjudged = [each for each in comparison.unclear if not each.timing]
+    is_untimed = any(not (each.base and each.base.is_timed) for each in unjudged)
+    if is_untimed or not any(each.speed for each in comparison.cells):
+        return "too few samples in the base to tell", "Run the base again"
+    if unjudged:
         return "the runs have no control in common to tell by", "Run the base again"
-    if samples := comparison.samples_to_settle:
-        remedy = f"Take {count(samples, 'sample')} a side"
-        return "too few samples or too much noise to tell", remedy
     if drift := comparison.doubtful_drift:
         cause = f"too much noise to tell, as even the control is {times(drift)} as slow"
         return cause, "Run both again, in turn"
+    if samples := comparison.samples_to_settle:
+        remedy = f"Take {count(samples, 'sample')} a side"
+        return "too few samples or too much noise to tell", remedy
     return None

@@ -12,9 +12,11 @@ from harness.report.wording import change, count, listed, minute, some, times
 from harness.results import differences
 from harness.results.comparison import CellChange, Comparison, Outcome
 from harness.results.model import Result
+from harness.results.statistics import THRESHOLD
 from harness.results.timing import MARGIN, Speed
 
 MOST_BARS = 3
+COLOURS = {Speed.SLOWER: 0, Speed.UNCLEAR: 1, Speed.SAME: 2, Speed.FASTER: 3}  # red to green
 TONES: dict[Outcome, Tone] = {
     Outcome.REGRESSION: "bad",
     Outcome.NONE: "good",
@@ -60,7 +62,9 @@ def _most_changed(comparison: Comparison) -> str:
     gains = (x for x in by_change(comparison) if x.speed == Speed.FASTER)
     if (best := next(gains, None)) and best.timing:
         return f"{best.cell} is {change(best.timing.ratio)}."
-    return f"The samples rule out that a cell is {times(MARGIN)} as slow."
+    drift = max(each.ratio for each in comparison.drifts.values())
+    aside = f", beyond the machine's own {times(drift)}" if drift > THRESHOLD else ""
+    return f"No cell that both runs timed is {times(MARGIN)} as slow{aside}."
 
 
 def _facts(comparison: Comparison, places: tuple[Path, Path]) -> Iterator[Fact]:
@@ -83,16 +87,9 @@ def _run(name: str, result: Result, place: Path) -> Fact:
 
 
 def _chart(comparison: Comparison) -> Bars | None:
-    colours = {layout.label: number for number, layout in enumerate(comparison.new.layouts)}
     bars = [
-        Bar(
-            str(x.cell), x.timing.ratio, colours.get(x.cell.label, 0), hollow=not x.timing.is_called
-        )
-        for x in by_change(comparison)
-        if x.timing
+        Bar(str(each.cell), each.timing.ratio, COLOURS[each.speed])
+        for each in by_change(comparison)
+        if each.timing and each.speed
     ]
-    return (
-        Bars("New time over the base's, solid if called", "ratio", bars[:MOST_BARS])
-        if bars
-        else None
-    )
+    return Bars("The new time over the base's", "ratio", bars[:MOST_BARS]) if bars else None
