@@ -14,6 +14,7 @@ from sqlglot import exp
 from harness.verify import choices, dialect, order, shapes
 from harness.verify.answers import Answer, Difference, Expected, Fetch, Tie, unmatched
 from harness.verify.choices import Clock
+from harness.verify.lists import Lists
 from harness.verify.numbering import Numbering
 from harness.verify.order import Keyed
 from harness.verify.ranked import UntrackedError
@@ -50,7 +51,7 @@ class Check:
         if outcome.difference and self.query is not None:
             try:
                 outcome = self._with_choices(self.query, answer, fetch, clock)
-            except UNANSWERABLE:
+            except RecursionError:
                 outcome = self._roughly(self.query, answer)
         if not outcome.difference:
             self._passed[digest] = outcome
@@ -59,21 +60,30 @@ class Check:
     def _with_choices(
         self, query: exp.Expr, answer: list[Row], fetch: Fetch, clock: Callable[[], Clock]
     ) -> Outcome:
-        in_order = choices.list_sorter(query, self.columns)
-        answer = list(map(in_order, answer))
+        lists = Lists(query, self.columns)
 
-        def fetch_in_order(variant: exp.Expr) -> Answer:
+        def fetch_settled(variant: exp.Expr) -> Answer:
             found = fetch(variant)
-            return replace(found, rows=map(in_order, found.rows))
+            return replace(found, rows=map(lists.settled, found.rows))
 
-        if choices.picks_from_list(query):
-            return replace(self._roughly(query, answer), unchecked="an item of a collected list")
+        answer, rows = (list(map(lists.settled, each)) for each in (answer, self.rows))
+        settled = replace(self, rows=rows)
+        try:
+            outcome = settled._with_other_choices(query, answer, fetch_settled, clock)
+        except UNANSWERABLE:
+            outcome = settled._roughly(query, answer)
+        is_open = lists.decide_rows if outcome.difference else bool(lists.open)
+        return Outcome(None, "the order of a collected list") if is_open else outcome
+
+    def _with_other_choices(
+        self, query: exp.Expr, answer: list[Row], fetch: Fetch, clock: Callable[[], Clock]
+    ) -> Outcome:
         if choices.chance(query):
-            return self._by_chance(query, answer, fetch_in_order)
+            return self._by_chance(query, answer, fetch)
         moments = [choices.at_time(query, x) for x in clock()] if choices.reads_clock(query) else []
-        difference = self._difference(moments or [query], answer, fetch_in_order)
+        difference = self._difference(moments or [query], answer, fetch)
         if difference and choices.tie_breaks(query):
-            return self._with_ties((moments or [query])[-1], answer, fetch_in_order, difference)
+            return self._with_ties((moments or [query])[-1], answer, fetch, difference)
         return Outcome(difference)
 
     def _difference(
@@ -119,13 +129,18 @@ class Check:
         if any(not self._from_one(each, answer, fetch) for each in variants):
             return Outcome()
         samples = [self._expected(each, fetch).rows for each in (query, *variants)]
-        if not (varying := _varying(samples)):
+        if _are_alike(samples):
             return Outcome(difference)
         unchecked = "the order of tied rows"
         if len(set(map(len, samples))) > 1:
             return Outcome(None, unchecked)
-        found, fixed = (_without(varying, rows) for rows in (answer, samples[0]))
-        return Outcome(Expected.in_any_order(fixed).difference(found), unchecked)
+        if len(answer) != len(samples[0]):
+            return Outcome(difference)
+        for columns in _steady(samples):
+            found, fixed = (_only(columns, rows) for rows in (answer, samples[0]))
+            if partial := Expected.in_any_order(fixed).difference(found):
+                return Outcome(partial, unchecked)
+        return Outcome(None, unchecked)
 
     def _by_chance(self, query: exp.Expr, answer: list[Row], fetch: Fetch) -> Outcome:
         """A sample's rows must be rows of the whole. Of anything else, nothing can be told."""
@@ -142,9 +157,7 @@ class Check:
     def _roughly(self, query: exp.Expr, answer: list[Row]) -> Outcome:
         """For where the reference cannot say what else is right."""
         difference = Expected.in_any_order(self.rows).difference(answer)
-        has_choice = (
-            query.args.get("limit") or choices.tie_breaks(query) or choices.picks_from_list(query)
-        )
+        has_choice = query.args.get("limit") or choices.tie_breaks(query)
         if difference and not (has_choice and len(answer) == len(self.rows)):
             return Outcome(difference)
         return Outcome(None, "the order of tied rows")
@@ -159,6 +172,31 @@ def _varying(samples: Sequence[list[Row]]) -> set[int]:
         for at, (first, *rest) in enumerate(columns)
         if any(any(unmatched(x, first)) for x in rest)
     }
+
+
+def _are_alike(samples: Sequence[list[Row]]) -> bool:
+    return not any(any(unmatched(each, samples[0])) for each in samples[1:])
+
+
+def _steady(samples: Sequence[list[Row]]) -> list[list[int]]:
+    """Sets of columns that, taken together, hold the same rows in every sample.
+
+    Each column alone is not enough: `ntile` deals out the same numbers, but to other rows.
+    """
+    first, varying = samples[0], _varying(samples)
+    columns = [at for at in range(len(first[0])) if at not in varying]
+    groups: list[list[int]] = []
+    for at in sorted(columns, key=lambda at: -len({row[at] for row in first})):  # keys first
+        fits = (x for x in groups if _are_alike([_only([*x, at], rows) for rows in samples]))
+        if group := next(fits, None):
+            group.append(at)
+        else:
+            groups.append([at])
+    return list(map(sorted, groups))
+
+
+def _only(columns: list[int], rows: Sequence[Row]) -> list[Row]:
+    return [tuple(row[at] for at in columns) for row in rows]
 
 
 def _without(columns: set[int], rows: Sequence[Row]) -> list[Row]:

@@ -1,6 +1,6 @@
 """Where SQL leaves a choice to the engine, and copies of a query that choose in other ways."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from datetime import datetime
 from itertools import product
 
@@ -8,10 +8,9 @@ from sqlglot import exp
 
 from harness.verify import dialect, shapes
 from harness.verify.dialect import called
-from harness.verify.values import Row
+from harness.verify.lists import COLLECTORS
 
 BY_POSITION = ("row_number", "ntile", "lag", "lead", "first_value", "last_value")
-COLLECTORS = ("collect_list", "collect_set")
 ROUNDINGS = ("round", "bround", "ceil", "ceiling", "format_number")
 SUMS = ("sum", "avg", "stddev", "stddev_pop", "stddev_samp", "variance", "var_pop", "var_samp")
 USUAL_BINS = 10_000
@@ -127,57 +126,11 @@ def unsampled(query: exp.Expr) -> exp.Expr | None:
     return query
 
 
-def list_sorter(query: exp.Expr, columns: list[str]) -> Callable[[Row], Row]:
-    """Puts the lists that collect_list and collect_set made into one order."""
-    separators = {}
-    for at, item in enumerate(shapes.items(query, columns)):
-        if (found := _collected(item, query)) is not None:
-            separators[at] = found
-
-    def in_order(at: int, value: object) -> object:
-        if at in separators and isinstance(value, tuple):
-            return tuple(sorted(value, key=repr))
-        if at in separators and isinstance(value, str):
-            sign = separators[at]
-            return sign.join(sorted(value.split(sign) if sign else value))
-        return value
-
-    return lambda row: tuple(map(in_order, range(len(row)), row)) if separators else row
-
-
-def picks_from_list(query: exp.Expr) -> bool:
-    """Whether it takes an item by its place in a collected list, which has no fixed order."""
-    takers = [*query.find_all(exp.Bracket), *shapes.calls(query, "posexplode")]
-    pairs = ((x.this if isinstance(x, exp.Bracket) else x.expressions[0], x) for x in takers)
-    return any(_collected(item, x.find_ancestor(exp.Select)) is not None for item, x in pairs)
-
-
-def _collected(item: exp.Expr, select: exp.Expr | None) -> str | None:
-    """For a list in no fixed order, the text that joins its items, if any does."""
-    if called(item.this if isinstance(item, exp.Window) else item) in COLLECTORS:
-        return ""
-    if called(item) == "concat_ws" and len(item.expressions) == 2:
-        separator, listing = item.expressions
-        return separator.name if _collected(listing, select) is not None else None
-    if called(item) in ("map_keys", "map_values"):
-        return ""
-    if isinstance(item, exp.Column) and select:
-        for inner in select.root().find_all(exp.Alias):
-            owner = inner.parent
-            if inner.alias.lower() == item.name.lower() and not _is_within(item, inner):
-                return None if isinstance(inner.this, exp.Column) else _collected(inner.this, owner)
-    return None
-
-
-def _is_within(node: exp.Expr, other: exp.Expr) -> bool:
-    return any(each is node for each in other.walk())
-
-
 def _inexact(query: exp.Expr) -> list[exp.Expr]:
     def is_inexact(node: exp.Expr) -> bool:
         if called(node) == "rand":  # only a value that is shown, and chooses nothing
             return shapes.is_row_by_row(query) and any(
-                _is_within(node, x) for x in query.expressions
+                shapes.is_within(node, x) for x in query.expressions
             )
         if not shapes.is_aggregate(node):
             return False

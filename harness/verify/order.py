@@ -9,6 +9,7 @@ from sqlglot import exp
 
 from harness.verify import dialect, shapes
 from harness.verify.answers import Answer, Expected, Fetch, Tie
+from harness.verify.lists import Lists
 from harness.verify.values import Row, is_loose, same
 
 MOST_VALUES_LOOKED_UP = 1000
@@ -115,8 +116,11 @@ def _narrow(query: exp.Expr, rows: list[Row], columns: list[str]) -> None:
         return
     assert isinstance(query, exp.Select)
     usable = []
-    for item, found in zip(shapes.items(query, columns), zip(*rows, strict=True), strict=False):
-        if isinstance(item, exp.Column) and all(type(each) in (str, int) for each in found):
+    pairs = zip(shapes.items(query, columns), zip(*rows, strict=True), strict=False)
+    reordered = Lists(query, columns).separators  # their items were sorted after the query
+    for at, (item, found) in enumerate(pairs):
+        is_plain = isinstance(item, exp.Column) and at not in reordered
+        if is_plain and all(type(each) in (str, int) for each in found):
             usable.append((item, set(found)))
     usable.sort(key=lambda each: -len(each[1]))
     for item, options in usable[:MOST_COLUMNS_LOOKED_UP]:

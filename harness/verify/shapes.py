@@ -17,6 +17,10 @@ def own_nodes(select: exp.Expr) -> Iterator[exp.Expr]:
     return select.walk(prune=lambda node: node is not select and isinstance(node, exp.Query))
 
 
+def is_within(node: exp.Expr, other: exp.Expr) -> bool:
+    return any(each is node for each in other.walk())
+
+
 def is_aggregate(node: exp.Expr) -> bool:
     holder = node.find_ancestor(exp.Window)
     is_windowed = holder and any(each is node for each in holder.this.walk(prune=called))
@@ -38,11 +42,12 @@ def items(query: exp.Expr, columns: list[str]) -> list[exp.Expr]:
     selects = query.selects if isinstance(query, exp.Query) else []
     if not any(each.is_star for each in selects):
         return [each.unalias() for each in selects]
-    named = {each.alias.lower(): each.this for each in selects if isinstance(each, exp.Alias)}
-    return [
-        exp.null() if columns.count(x) > 1 or x.startswith("_") else named.get(x, exp.column(x))
-        for x in columns
-    ]
+    stars = [each.text("table") for each in selects if each.is_star]
+    table = stars[0] if len(stars) == 1 else ""
+    named: dict[str, exp.Expr] = {x: exp.column(x, table=table or None) for x in columns}
+    own = (each for each in selects if isinstance(each, exp.Alias | exp.Column))
+    named |= {each.alias_or_name.lower(): each.unalias() for each in own}
+    return [exp.null() if columns.count(x) > 1 or x.startswith("_") else named[x] for x in columns]
 
 
 def unaliased(node: exp.Expr, select: exp.Expr) -> exp.Expr:
@@ -65,9 +70,13 @@ def unaliased(node: exp.Expr, select: exp.Expr) -> exp.Expr:
 
 def source(select: exp.Expr) -> exp.Expr | None:
     """The query that a SELECT reads first, in its FROM or by a WITH."""
-    table = select.args["from_"].this if select.args.get("from_") else None
+    return behind(select.args["from_"].this) if select.args.get("from_") else None
+
+
+def behind(table: exp.Expr) -> exp.Expr | None:
+    """The query that a FROM or a JOIN names."""
     if isinstance(table, exp.Table) and not table.db:
-        ctes = select.root().find_all(exp.CTE)
+        ctes = table.root().find_all(exp.CTE)
         return next((x.this for x in ctes if x.alias.lower() == table.name.lower()), None)
     return table.unnest() if isinstance(table, exp.Subquery) else None
 

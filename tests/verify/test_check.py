@@ -129,6 +129,69 @@ def test_columns_that_ties_do_not_decide_are_still_compared(reference):
     assert verdicts(reference, sql, answers) == ["right", "right", "wrong"]
 
 
+def test_numbers_that_ties_deal_out_may_go_to_any_of_the_tied_rows(reference):
+    """Too many ties for any of the orders that are tried to be the answer's."""
+    numbers = "(SELECT posexplode(split(space(39), ' ')) AS (at, x)) t"
+    sql = f"SELECT ntile(4) OVER (ORDER BY x), at, at % 2 FROM {numbers}"
+    right = [(at % 4 + 1, at, at % 2) for at in range(40)]
+    lost, uneven = right[1:], [(2, 0, 0), *right[1:]]
+    swapped = [(1, 0, 1), (2, 1, 0), *right[2:]]
+    assert verdicts(reference, sql, [right, lost, uneven, swapped]) == ["unchecked", *["wrong"] * 3]
+
+
+JOINED = "concat_ws('+', collect_list(who))"
+BY_TEAM = f"(SELECT team, {JOINED} AS l FROM scores GROUP BY team) t"
+
+
+@pytest.mark.parametrize(
+    ("sql", "answers"),
+    [
+        (
+            f"SELECT team, coalesce(l, 'none') AS l FROM {BY_TEAM}",
+            {"right": "x,c+a+b y,e+d", "wrong": "x,c+a y,e+d"},
+        ),
+        (
+            f"WITH w AS (SELECT * FROM {BY_TEAM}) SELECT l AS m FROM w",
+            {"right": "c+a+b e+d", "wrong": "c+a+a e+d"},
+        ),
+        (
+            f"SELECT team, upper({JOINED}) FROM scores GROUP BY team",
+            {"unchecked": "x,C+A+B y,E+D", "wrong": "x,C+A+B z,E+D"},
+        ),
+        (
+            "SELECT team, collect_list(who)[0] FROM scores GROUP BY team",
+            {"unchecked": "x,c y,e", "wrong": "x,c x,e"},
+        ),
+        (
+            "SELECT team, p || w FROM (SELECT team, collect_list(who) AS l FROM scores WHERE "
+            "team = 'y' GROUP BY team) t LATERAL VIEW posexplode(l) v AS p, w",
+            {"unchecked": "y,0e y,1d", "wrong": "y,0e"},
+        ),
+        (f"SELECT team FROM {BY_TEAM} WHERE l LIKE 'e%'", {"unchecked": "y"}),
+        (f"SELECT team FROM {BY_TEAM} WHERE l IS NOT NULL", {"wrong": "y"}),
+        (f"SELECT team FROM {BY_TEAM} WHERE size(split(l, '[+]')) > 2", {"wrong": "y"}),
+        (
+            f"SELECT {JOINED} AS who FROM scores WHERE who > 'c'",
+            {"right": "e+d", "wrong": "e+c"},
+        ),
+        (
+            "SELECT l FROM (SELECT concat_ws('', collect_list(w)) AS l FROM scores LATERAL VIEW "
+            "explode(array(who, '!')) v AS w GROUP BY who) t LIMIT 2",
+            {"right": "!a !e", "wrong": "!a !z"},
+        ),
+    ],
+)
+def test_the_order_of_a_collected_list_is_followed_through_the_query(reference, sql, answers):
+    rows = [[tuple(row.split(",")) for row in each.split()] for each in answers.values()]
+    assert verdicts(reference, sql, rows) == list(answers)
+
+
+def test_one_side_of_a_join_is_looked_up_under_a_limit(reference):
+    sql = "SELECT a.* FROM scores a JOIN scores b ON a.who = b.who LIMIT 1"
+    answers = [[("e", "y", 1, 0.7)], [("c", "x", 2, 0.35)], [("c", "y", 2, 0.35)]]
+    assert verdicts(reference, sql, answers) == ["right", "right", "wrong"]
+
+
 def test_a_count_of_rows_picked_by_chance_is_not_called_verified(reference):
     sql = "SELECT count(*) + 0.5 FROM scores WHERE rand() < 0.5"
     assert verdicts(reference, sql, [[(9,)]]) == ["unchecked"]
