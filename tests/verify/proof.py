@@ -185,6 +185,13 @@ SCALARS = {
     "dates": [
         *each("year(@); quarter(@); month(@); day(@); dayofmonth(@); weekofyear(@)", "d; ts; w"),
         *each("dayofweek(@); hour(@); minute(@); second(@); to_date(@)", "d; ts; w"),
+        *each("hour(@); minute(@); second(@)", "substr(ts, 12); substr(ts, 12, 5); substr(ts, 13)"),
+        *each("d + @; d - @", "nvl(k, 0); 1"),
+        *each(
+            "unix_timestamp(date_format(ts, '@'), '@')",
+            "yyyy-MM-dd HH; yyyyMMddHHmm; dd-MMM-yyyy; M/d/yyyy h:mm a; yyyy-MM-dd hh:mm:ss a; "
+            "yyyy-MM-dd HH:mm:ss.SSS",
+        ),
         *each("last_day(@); unix_timestamp(@)", "d; ts; w"),
         *each(
             "date_add(@, k); date_sub(@, 1); add_months(@, k); datediff(@, '2024-02-01')",

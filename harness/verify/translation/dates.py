@@ -2,6 +2,7 @@
 
 import re
 from functools import partial
+from string import ascii_letters
 
 from harness.verify.translation.casts import cast
 from harness.verify.translation.table import (
@@ -42,6 +43,9 @@ TRUNCATIONS = {
 }
 WEEKDAYS = ["SUNDAY", "MONDAY", "TUESDAY", "WEDNESDAY", "THURSDAY", "FRIDAY", "SATURDAY"]
 USUAL_FORMAT = text("yyyy-MM-dd HH:mm:ss")
+TIME_OF_DAY = r"(?:[01]\d|2[0-3]):[0-5]\d(?::[0-5]\d)?"
+# Java reads only a whole date, and a time from its hour down. DuckDB fills in what is missing.
+READABLE = {"".join(sorted(f"yMd{x}")) for x in ("", "H", "Hm", "Hms", "HmsS", "hma", "hmsa")}
 LETTERS = re.compile(r"([A-Za-z])\1*|'[^']+'|[^A-Za-z'\[\]{}#]+|.")
 STRFTIME = {
     **{"yyyy": "%Y", "yy": "%y", "MMMM": "%B", "MMM": "%b", "MM": "%m", "M": "%-m", "dd": "%d"},
@@ -66,8 +70,22 @@ def _part(template: str, kind: object, value: Value) -> Value:
     )
 
 
+def _clock_part(name: str, value: Value) -> Value:
+    """These also read a time of day that has no date."""
+    if value.type == STRING:
+        clock = f"regexp_extract({{0}}, '^ *({TIME_OF_DAY})$', 1)"
+        dated = f"CAST(DATE '1970-01-01' + CAST({clock} AS TIME) AS VARCHAR)"
+        nearly = r"regexp_matches({0}, '^\s*\d\d:\d')"
+        unusual = refusal("text that is nearly a time of day")
+        template = (
+            f"CASE WHEN {clock} <> '' THEN {dated} WHEN {nearly} THEN {unusual} ELSE {{0}} END"
+        )
+        value = fill(template, STRING, value)
+    return _part(f"{name}({{0}})", TIMESTAMP, value)
+
+
 PROVED.update({name: partial(_part, template, DATE) for name, template in DATE_PARTS.items()})
-PROVED.update({x: partial(_part, f"{x}({{0}})", TIMESTAMP) for x in ("hour", "minute", "second")})
+PROVED.update({name: partial(_clock_part, name) for name in ("hour", "minute", "second")})
 
 
 @proved("INTERVAL")
@@ -189,6 +207,8 @@ def _to_epoch(value: Value | None = None, pattern: Value = USUAL_FORMAT) -> Valu
         return _epoch(cast(value, TIMESTAMP))
     pieces = _pieces(pattern)
     require("yyyy" in pieces, "reading a date without yyyy")
+    fields = sorted(piece[0] for piece in pieces if piece[0] in ascii_letters)
+    require("".join(fields) in READABLE, f"reading a date as {pattern.literal}")
     spelling = inline(text("".join(map(_strftime, pieces))))
     # DuckDB is the more lenient, so only what it would write the same way counts as read.
     read, loose = f"try_strptime({{0}}, {spelling})", refusal("unix_timestamp() of loose text")

@@ -74,6 +74,7 @@ def _value(node: exp.Expr, scope: Scope) -> Value:
         case exp.Boolean():
             return Value(str(node.this), BOOLEAN, node.this)
         case exp.Cast():
+            require(not node.args.get("format"), "FORMAT in CAST")
             return cast(value(node.this, scope), types.named(node.to))
         case exp.And() | exp.Or():
             return apply(node.key.upper(), *values(node.flatten(), scope))

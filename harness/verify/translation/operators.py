@@ -8,8 +8,10 @@ from harness.verify.translation.table import NULL, PROVED, Value, fill, proved, 
 from harness.verify.translation.types import (
     BIGINT,
     BOOLEAN,
+    DATE,
     DOUBLE,
     DURATION,
+    INT,
     LEAST_SCALE,
     MONTHS,
     MOST_DIGITS,
@@ -69,6 +71,8 @@ def _with_times(sign: str, left: Value, right: Value) -> Value:
         return Value(f"CAST({left} {sign} to_months({right}) AS {left.type.sql})", left.type)
     if left.type.is_time and right.type == DURATION:
         return Value(f"({cast(left, TIMESTAMP)} {sign} to_microseconds({right}))", TIMESTAMP)
+    if left.type == DATE and right.type == INT:
+        return Value(f"({left} {sign} {right})", DATE)
     are_times = left.type.is_time and right.type.is_time
     require(sign == "-" and are_times, f"{left.type.kind} {sign} {right.type.kind}")
     # Hive is a second off there.
