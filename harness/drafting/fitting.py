@@ -5,7 +5,7 @@ import re
 from collections import Counter
 
 import sqlglot
-from sqlglot import TokenType, exp
+from sqlglot import ErrorLevel, TokenType, exp
 
 from harness.drafting import guesses, names
 from harness.drafting.queries import Query, full_name
@@ -80,14 +80,18 @@ def compared_columns(query: Query, columns: list[Column]) -> dict[str, str]:
     for test in reversed(list(query.tree.find_all(exp.Predicate))):
         inside = {known.get(each.name.lower()) for each in test.find_all(exp.Column)} - {None}
         if isinstance(test.this, exp.Column) and len(inside) == 1:
-            found |= dict.fromkeys(parameter_names(test.sql("hive")), str(inside.pop()))
-    for name in sorted(parameter_names(query.tree.sql("hive", comments=False))):
+            found |= dict.fromkeys(_parameters(test), str(inside.pop()))
+    for name in sorted(_parameters(query.tree)):
         if name not in found or not re.fullmatch("[a-z][a-z0-9_]{,59}", name):
             raise HarnessError(
                 f"{query.origin}: ${{{name}}} gets a default only if its name is in lower case and "
                 "it is compared with a column. Write a value in its place."
             )
     return found
+
+
+def _parameters(node: exp.Expr) -> set[str]:
+    return parameter_names(node.sql("hive", comments=False, unsupported_level=ErrorLevel.IGNORE))
 
 
 def _known(columns: list[Column]) -> dict[str, str]:
@@ -126,6 +130,7 @@ def _column_edits(query: Query, own: set[str], columns: list[Column]) -> Edits:
     foreign, mine = ({id(c) for c in _qualified(query, each)} for each in (others, own))
     aliases = [each.args["alias"] for each in tree.find_all(exp.Alias)]
     aliases += [name for each in tree.find_all(exp.TableAlias) for name in each.columns]
+    aliases += [name for each in tree.find_all(exp.Aliases) for name in each.aliases]
     defined = Counter(each.name.lower() for each in aliases)
     ours = [each for each in tree.find_all(exp.Column) if id(each) not in foreign]
     for column in ours:

@@ -25,6 +25,18 @@ def drafted(folder):
     return folder / "t"
 
 
+# First, because `loaded` holds the cluster's lock from its first use on.
+@pytest.mark.slow
+def test_only_hives_own_fault_among_the_cases_is_not_verified(cluster, tmp_path):
+    bench = ["bench", "--dataset", drafted(tmp_path), "--layouts", "text,parquet", "--runs", 1]
+    shown = harness(*bench, "--out", "out", status=1, TZ="Asia/Taipei").stdout
+    cells = saved(tmp_path / "out")["measurements"]
+    assert len(cells) == 2 * len(queries.read(CASES / "queries.sql"))
+    others = {(cell["query"], cell["answer"]) for cell in cells if cell["answer"] != "verified"}
+    assert others == {("trunc_month", "mismatch")}
+    assert f"SET {VECTORISATION}=false" in shown
+
+
 @pytest.fixture(scope="module")
 def loaded(cluster, tmp_path_factory):
     folder = tmp_path_factory.mktemp("verdicts")
@@ -113,14 +125,3 @@ def test_an_answer_past_the_limit_fails_and_the_connection_goes_on(loaded, monke
     with pytest.raises(QueryError, match="over 11 rows"):
         hive.run(f"SELECT id FROM {ROWS}")
     assert hive.rows("SELECT 1") == [(1,)]
-
-
-@pytest.mark.slow
-def test_only_hives_own_fault_among_the_cases_is_not_verified(cluster, tmp_path):
-    bench = ["bench", "--dataset", drafted(tmp_path), "--layouts", "text,parquet", "--runs", 1]
-    shown = harness(*bench, "--out", "out", status=1, TZ="Asia/Taipei").stdout
-    cells = saved(tmp_path / "out")["measurements"]
-    assert len(cells) == 2 * len(queries.read(CASES / "queries.sql"))
-    others = {(cell["query"], cell["answer"]) for cell in cells if cell["answer"] != "verified"}
-    assert others == {("trunc_month", "mismatch")}
-    assert f"SET {VECTORISATION}=false" in shown

@@ -38,6 +38,13 @@ def test_guessed_queries_say_so_and_find_rows():
     assert all("guess" in f.read_text() for f in (drafted.workload.folder / "queries").iterdir())
 
 
+def test_columns_that_a_table_function_names_are_known(caplog):
+    script = """SELECT pos, max(struct(pos, x)).col2
+    FROM (SELECT posexplode(split(shop, '')) AS (pos, x) FROM sales) s GROUP BY pos"""
+    assert "AS (pos, x)" in texts(init(SALES, queries=script).workload)["q_1"]
+    assert not caplog.records
+
+
 def test_a_file_of_queries_is_split_and_may_use_the_headers():
     script = """-- the first; of two
     SELECT sum(`Net Price`) FROM Sales WHERE shop <> ';' AND `date` > '2024-01-01';;
