@@ -41,7 +41,7 @@ def test_guessed_queries_say_so_and_find_rows():
 def test_columns_that_a_table_function_names_are_known(caplog):
     script = """SELECT pos, max(struct(pos, x)).col2
     FROM (SELECT posexplode(split(shop, '')) AS (pos, x) FROM sales) s GROUP BY pos"""
-    assert "AS (pos, x)" in texts(init(SALES, queries=script).workload)["q_1"]
+    assert "AS (pos, x)" in texts(init(SALES, queries=script).workload)["q"]
     assert not caplog.records
 
 
