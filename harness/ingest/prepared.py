@@ -58,6 +58,7 @@ def _kept(parquet: Path) -> Path:
     for stale in paths.home().glob(KEPT_ROWS.format("*")):
         if not psutil.pid_exists(int(stale.suffixes[0][1:].partition("-")[0])):
             stale.unlink()
+    parquet.chmod(0o600)
     kept = parquet.rename(paths.home() / KEPT_ROWS.format(f"{os.getpid()}-{uuid4().hex}"))
     atexit.register(kept.unlink, missing_ok=True)
     return kept

@@ -35,6 +35,7 @@ def _evidence(result: Result, advised: Advice | None) -> Iterator[Block]:
     yield Paragraph(finding(result))
     yield _times_table(result)
     yield Paragraph(f"A speed-up in brackets cannot be told from {result.base}.")
+    yield from _parameters(result)
     yield from galleries.of_queries(result)
     yield Heading("Layouts")
     yield layouts_table(result.layouts)
@@ -43,6 +44,15 @@ def _evidence(result: Result, advised: Advice | None) -> Iterator[Block]:
     yield from _gains(result)
     yield from verdicts.blocks(result)
     yield from advice.explored(result)
+
+
+def _parameters(result: Result) -> Iterator[Block]:
+    values = [
+        f"{name} = {value}{' (from the data)' if name in result.run.parameters_from_data else ''}"
+        for name, value in result.parameters.items()
+    ]
+    if values:
+        yield Paragraph(f"Parameters: {', '.join(values)}.")
 
 
 def _gains(result: Result) -> Iterator[Block]:

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from harness.report.wording import count, listed, seconds, size, times
+from harness.report.wording import count, listed, seconds, size, some, times
 from harness.results import ranking, statistics
 from harness.results.model import Result
 from harness.results.ranking import Contest
@@ -69,7 +69,7 @@ def _fastest(result: Result) -> str:
     sentences = [f"On {origin}, {'; '.join(clauses)}."] if clauses else []
     if undecided:
         cause = "There are too few samples to tell" if too_few else "The samples do not tell"
-        sentences.append(f"{cause} the layouts apart for {listed(undecided)}.")
+        sentences.append(f"{cause} the layouts apart for {some(undecided, 5)}.")
     return " ".join(sentences) or "No query has two layouts that can be ranked."
 
 

@@ -26,17 +26,11 @@ def blocks(result: Result) -> Iterator[Block]:
 def _subject(result: Result) -> str:
     dataset = result.dataset
     files = count(dataset.files, "generated file" if dataset.origin == "generated" else "file")
-    parameters = [
-        f"{name} = {value}"
-        + (" (from the data)" if name in result.run.parameters_from_data else "")
-        for name, value in result.parameters.items()
-    ]
     taken = f"where {dataset.filter}" if dataset.filter else f"{dataset.rejected_rows:,} rejected"
     return (
         f"{count(dataset.rows, 'row')} from {files} ({size(dataset.bytes)}), "
         f"{taken}. {count(result.run.rounds, 'sample')} a cell on "
         f"{listed(result.run.engines)}, after a warm-up."
-        + (f" Parameters: {', '.join(parameters)}." if parameters else "")
     )
 
 

@@ -28,14 +28,14 @@ def test_more_users_than_yarn_can_hold_are_refused(crowd):
 
 
 def test_every_answer_is_checked_and_no_application_is_left(cluster, crowd, tmp_path):
-    harness("stress", *crowd, "--users", "1,2", "--duration", "5s", "--out", "out", status=1)
+    harness("stress", *crowd, "--users", "1,2", "--duration", "5s", "--out", "out")
     assert cluster.yarn().active_applications() == []
     result = json.loads((tmp_path / "out/stress.json").read_text())
     assert [stage["users"] for stage in result["stages"]] == [1, 2]
     assert len(result["connect_seconds"]) == 2
     answers = {(r["query"], r["answer"]) for stage in result["stages"] for r in stage["requests"]}
-    assert answers == {("total", "verified"), ("wrong", "mismatch")}
-    assert (tmp_path / "out/stress.html").read_text().count("<svg") == 4
+    assert answers == {("total", "verified"), ("wrong", "disputed")}
+    assert (tmp_path / "out/stress.html").read_text().count("<svg") == 5
 
 
 @pytest.mark.slow
