@@ -7,6 +7,11 @@ hadoop_tez:
       $HARNESS_NODE/stack/lib/tez/*:$HARNESS_NODE/stack/lib/hive/hive-exec-{{ stack_versions.hive }}.jar
     tez.am.resource.memory.mb: "{{ application_master_mb }}"
     tez.task.resource.memory.mb: "{{ task_mb }}"
+    # The last is added to Tez's own. A reused container's heap can fill up over many builds, and
+    # its task then hangs. If the JVM ends, Tez runs the task again in a new one.
+    tez.task.launch.cluster-default.cmd-opts: >-
+      -server -Djava.net.preferIPv4Stack=true -Dhadoop.metrics.log.level=WARN
+      -XX:+ExitOnOutOfMemoryError
   tuned:
     # A held container must take any task at once: without all three, queries can hang for good.
     tez.am.container.reuse.non-local-fallback.enabled: true
