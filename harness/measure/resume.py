@@ -1,6 +1,7 @@
 """Going on with a run that was cut short."""
 
 from harness.errors import HarnessError
+from harness.results.differences import plain_ddl
 from harness.results.model import Result
 
 
@@ -23,7 +24,10 @@ def _job(result: Result) -> dict[str, object]:
         "source rows": result.dataset.fingerprint,
         "parameters": result.parameters,
         "queries": [(query.name, query.sql) for query in result.queries],
-        "layouts": [(each.label, each.ddl, each.files, each.bytes) for each in result.layouts],
+        "layouts": [
+            (each.label, each.definition, plain_ddl(each), each.files, each.bytes)
+            for each in result.layouts
+        ],
         "engines": result.run.engines,
         "cluster settings": result.environment,
     }

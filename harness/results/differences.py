@@ -4,11 +4,10 @@ import re
 from collections.abc import Iterator, Mapping
 
 from harness.results import statistics
-from harness.results.model import Environment, Result
+from harness.results.model import Environment, Layout, Result
 
 MACHINE = ("provider", "address", "processor", "workers", "cores")
 MEMORY = ("memory_mb", "yarn_memory_mb")
-# In a table's name and folder. It changes with anything else that does.
 FINGERPRINT = re.compile(r"(?<=[_/])[0-9a-f]{12}\b")
 
 
@@ -59,10 +58,15 @@ def of_texts(base: Result, new: Result) -> dict[str, tuple[str, str]]:
     """Each query and layout that both runs have and that was edited, before and after."""
     before, after = (
         {f"the SQL of {query.name}": query.sql for query in run.queries}
-        | {f"the DDL of {layout.label}": FINGERPRINT.sub("…", layout.ddl) for layout in run.layouts}
+        | {f"the DDL of {layout.label}": plain_ddl(layout) for layout in run.layouts}
         for run in (base, new)
     )
     return {name: (before[name], x) for name, x in after.items() if before.get(name, x) != x}
+
+
+def plain_ddl(layout: Layout) -> str:
+    """Without the fingerprint in its names, which also changes from one release to the next."""
+    return FINGERPRINT.sub("…", layout.ddl)
 
 
 def between(base: Result, new: Result) -> list[str]:

@@ -1,0 +1,49 @@
+"""A cluster and its work, begun with a release and carried on with today's code."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+import releases
+from support import harness, saved
+
+pytestmark = pytest.mark.slow
+TOTALS = [["2024-01-01", 20], ["2024-01-02", 15]]
+
+
+def tiers():
+    status = harness("tier", "status", "--table", "default.sales", "--json").stdout
+    return [(each["tier"], bool(each["unfinished"])) for each in json.loads(status)]
+
+
+@pytest.mark.parametrize("commit", releases.RELEASES)
+def test_todays_code_goes_on_where_a_release_stopped(commit, tmp_path, monkeypatch):
+    monkeypatch.setenv("HARNESS_HOME", str(home := tmp_path / "home"))
+    try:
+        releases.use(releases.unpacked(commit, tmp_path / "release"), home)
+        assert tiers()[0][1]
+        harness(*releases.MOVE)
+        assert tiers() == [("cold", False), ("hot", False)]
+        harness("cluster", "down")
+        harness("cluster", "up")
+        harness("tier", "restore", "--table", "default.sales", "--grace", "1s")
+        assert "36" in harness("sql", "-e", "SELECT sum(n) FROM harness.sales__parquet").stdout
+
+        chosen = ("--dataset", "./sales", "--layouts", "text,parquet")
+        before = saved(Path("run"))["measurements"]
+        harness("bench", *chosen, "--out", "run", "--resume")
+        assert [x["samples"] for x in saved(Path("run"))["measurements"]] == [
+            x["samples"] for x in before
+        ]
+        harness("bench", *chosen, "--runs", 1, "--out", "again")
+        harness("compare", "stored/result.json", "again")
+        outside = ("--dataset", "./table", "--cluster", "cluster.yaml")
+        harness("bench", *outside, "--layouts", "current,parquet", "--runs", 1, "--out", "own")
+        for run in ("again", "own"):
+            assert list(map(sorted, saved(Path(run))["answers"].values())) == [TOTALS]
+        harness("clean", *outside)
+        harness("clean")
+        assert "sales" not in harness("sql", "-e", "SHOW TABLES IN harness").stdout
+    finally:
+        harness("cluster", "destroy", "--yes")

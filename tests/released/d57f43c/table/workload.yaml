@@ -1,0 +1,19 @@
+# Written by `harness init`, and yours to edit. docs/workloads.md explains each key.
+format: 1
+
+# What the queries in queries/ call the table.
+name: sales
+
+# It is only read, and stands in reports as the layout `current`.
+table:
+  name: default.sales
+
+columns:
+  - {name: n, type: int}
+  - {name: day}
+
+# `harness bench --explore` also tries partitions, sort orders and codecs.
+layouts:
+  current: {format: table}
+  parquet: {format: parquet, source_mb_per_file: 1024}
+  orc: {format: orc, source_mb_per_file: 1024}
