@@ -44,6 +44,6 @@ def test_todays_code_goes_on_where_a_release_stopped(commit, tmp_path, monkeypat
             assert list(map(sorted, saved(Path(run))["answers"].values())) == [TOTALS]
         harness("clean", *outside)
         harness("clean")
-        assert "sales" not in harness("sql", "-e", "SHOW TABLES IN harness").stdout
+        assert "harness" not in harness("sql", "-e", "SHOW DATABASES").stdout
     finally:
         harness("cluster", "destroy", "--yes")
