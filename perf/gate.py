@@ -26,19 +26,16 @@ Run = dict[Cell, list[float]]  # seconds by round
 
 
 def rows(trials: int = 2000) -> Iterator[list[str]]:
-    def row(name: str, figures: list[str]) -> list[str]:
-        return [name, *figures]
-
     for name, pairs in (("Real pairs", real_pairs), ("Resampled pairs", resampled_pairs)):
         found = [[judged(*pair) for pair in pairs(samples, trials)] for samples in (5, 10)]
-        yield row(f"{name}: false alarms", [_runs(x, Speed.SLOWER) for x in found])
-        yield row(f"{name}: cannot tell", [_runs(x, Speed.UNCLEAR) for x in found])
-        yield row(f"{name}: cells that cannot be told", [f"{unclear(x):.0%}" for x in found])
+        yield [f"{name}: false alarms", *(_runs(x, Speed.SLOWER) for x in found)]
+        yield [f"{name}: cannot tell", *(_runs(x, Speed.UNCLEAR) for x in found)]
+        yield [f"{name}: cells that cannot be told", *(f"{unclear(x):.0%}" for x in found)]
     few = trials // 4
-    yield row("Smallest slowdown caught 9 times in 10", [_smallest(n, few) for n in (5, 10)])
+    yield ["Smallest slowdown caught 9 times in 10", *(_smallest(n, few) for n in (5, 10))]
     for factor in (timing.MARGIN, 2):
         missed = [share(Speed.SAME, factor, samples, few) for samples in (5, 10)]
-        yield row(f"A cell {factor}× as slow is said to have stayed", [f"{x:.1%}" for x in missed])
+        yield [f"A cell {factor}× as slow is said to have stayed", *(f"{x:.1%}" for x in missed)]
 
 
 def real_pairs(samples: int, _trials: int = 0) -> Iterator[tuple[Run, Run]]:

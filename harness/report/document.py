@@ -101,6 +101,11 @@ class Fact:
     value: str
     detail: str = ""
 
+    @property
+    def text(self) -> str:
+        """For a format that gives it one line."""
+        return ", ".join(filter(None, [self.value, self.detail]))
+
 
 @dataclass(frozen=True)
 class Decision:

@@ -8,7 +8,7 @@ from harness.results.model import Result
 
 
 def of_queries(result: Result) -> Iterator[Gallery]:
-    colours, times, reads = _colours(result), [], []
+    colours, times, reads = layout_colours(result), [], []
     for contest in ranking.contests(result):
         cells = [(c, colours.get(c.label, 0)) for c in contest.cells if c in contest.ranked]
         if bars := [Bar(cell.label, cell.median, colour, cell.seconds) for cell, colour in cells]:
@@ -34,7 +34,7 @@ def of_layouts(result: Result) -> Gallery:
 
 
 def of_gains(result: Result) -> Gallery:
-    colours, charts = _colours(result), []
+    colours, charts = layout_colours(result), []
     for contest in ranking.contests(result):
         bars = [
             Bar(x.cause, x.saved, colours.get(x.after.label, 0), hollow=not x.is_called)
@@ -44,5 +44,5 @@ def of_gains(result: Result) -> Gallery:
     return Gallery("Seconds saved", "A hollow bar cannot be told from zero.", charts)
 
 
-def _colours(result: Result) -> dict[str, int]:
+def layout_colours(result: Result) -> dict[str, int]:
     return {layout.label: number for number, layout in enumerate(result.layouts)}

@@ -30,10 +30,7 @@ def _parts(report: Report) -> Iterator[str]:
     decision = report.decision
     yield _block(Heading(report.title, 1))
     yield f"**{_prose(decision.headline)}**"
-    yield "\n".join(
-        f"- {_text(fact.label)}: {_prose(', '.join(filter(None, [fact.value, fact.detail])))}"
-        for fact in decision.facts
-    )
+    yield "\n".join(f"- {_text(fact.label)}: {_prose(fact.text)}" for fact in decision.facts)
     yield _prose(decision.reservation)
     yield from (_block(Notice(text)) for text in report.notices)
     yield " · ".join(f"[{_text(x.text)}](#{anchor(x.text)})" for x in report.sections)

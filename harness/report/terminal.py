@@ -15,7 +15,7 @@ PIPE_WIDTH = 200
 def show_summary(report: Report) -> None:
     """The decision comes last, which is where a terminal is read first."""
     decision = report.decision
-    facts = (f"  {x.label}: {', '.join(filter(None, [x.value, x.detail]))}" for x in decision.facts)
+    facts = (f"  {x.label}: {x.text}" for x in decision.facts)
     show([*report.summary, Heading(report.title, 1), *map(Notice, report.notices)])
     show([Heading(decision.headline), *map(Paragraph, facts)])
     show([Paragraph(decision.reservation)] if decision.reservation else [])

@@ -45,10 +45,15 @@ class CellChange:
         return None
 
     @property
+    def bytes_read(self) -> tuple[int | None, int | None] | None:
+        """Before and after, if both runs timed the cell."""
+        if self.base and self.base.is_timed and self.new and self.new.is_timed:
+            return self.base.bytes_read, self.new.bytes_read
+        return None
+
+    @property
     def growths(self) -> list[Growth]:
-        if not (self.base and self.base.is_timed and self.new and self.new.is_timed):
-            return []
-        return _growths("bytes read", self.base.bytes_read, self.new.bytes_read)
+        return _growths("bytes read", *read) if (read := self.bytes_read) else []
 
     @property
     def fails(self) -> bool:

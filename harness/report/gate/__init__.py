@@ -53,9 +53,7 @@ def _notices(comparison: Comparison) -> Iterator[str]:
     was_verified = ((c, new) for c, new in right if c.base and c.base.answer == "verified")
     if weaker := [str(c.cell) for c, new in was_verified if new.answer != "verified"]:
         yield f"The answer is no longer verified for {some(weaker)}. The run's report says why."
-    timed = [(c.base, c.new) for c in comparison.cells if c.base and c.new]
-    timed = [(base, new) for base, new in timed if base.is_timed and new.is_timed]
-    if unmeasured := sum(None in (base.bytes_read, new.bytes_read) for base, new in timed):
+    if unmeasured := sum(None in (each.bytes_read or ()) for each in comparison.cells):
         yield f"Bytes read do not gate in {count(unmeasured, 'cell')}: the engine gave none."
 
 

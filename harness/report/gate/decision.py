@@ -31,7 +31,7 @@ def verdict(comparison: Comparison) -> str:
 
 def decision(comparison: Comparison, places: tuple[Path, Path], notices: list[str]) -> Decision:
     return Decision(
-        f"{verdict(comparison).capitalize()}. {_most_changed(comparison)}".strip(),
+        f"{verdict(comparison).capitalize()}. {_most_changed(comparison)}",
         TONES[comparison.outcome],
         list(_facts(comparison, places)),
         _chart(comparison),

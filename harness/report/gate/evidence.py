@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from harness.report.document import Bar, Bars, Block, Code, Gallery, Heading, Paragraph, Table
+from harness.report.galleries import layout_colours
 from harness.report.gate.alarms import alarms, suspects
 from harness.report.gate.decision import by_change
 from harness.report.wording import ABSENT, change, minute, seconds, size, times
@@ -83,7 +84,7 @@ def _speed_ups(result: Result) -> dict[Cell, str]:
 
 
 def _gallery(comparison: Comparison) -> Gallery:
-    colours = {layout.label: number for number, layout in enumerate(comparison.new.layouts)}
+    colours = layout_colours(comparison.new)
     by_query: dict[str, list[Bar]] = {}
     for each in comparison.cells:
         cell = each.cell
