@@ -22,3 +22,10 @@
         tasks_from: download_hive3
         apply: {tags: hive3}
       tags: hive3
+
+    - name: Download and record Trino
+      ansible.builtin.include_role:
+        name: stack
+        tasks_from: download_trino
+        apply: {tags: trino}
+      tags: trino

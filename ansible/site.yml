@@ -15,7 +15,9 @@
     - {role: namenode, when: "'master' in group_names"}
     - {role: resourcemanager, when: "'master' in group_names"}
     - {role: historyserver, when: "'master' in group_names"}
+    - {role: metastore, when: "'master' in group_names"}
     - {role: hiveserver2, when: "'master' in group_names"}
+    - {role: trino, when: "'trino' in harness_node_service_names"}
     - {role: datanode, when: "'workers' in group_names"}
     - {role: nodemanager, when: "'workers' in group_names"}
     - {role: client, when: "'master' in group_names"}

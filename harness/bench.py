@@ -34,9 +34,10 @@ def run(job: Job, sampling: Sampling, folder: Path, earlier: Result | None = Non
         result, layouts = _without_samples(ready, sampling, started), list(ready.built)
         if sampling.budget_seconds:
             result.exploration = (earlier and earlier.exploration) or exploration.search(
-                job, ready, result, sampling.engines[0], sampling.budget_seconds
+                job, ready, result, sampling.engines, sampling.budget_seconds
             )
-            layouts += exploration.finalists(result.exploration, job, ready)
+            layouts += (finalists := exploration.finalists(result.exploration, job, ready))
+            result.unsupported += ready.unsupported_of(finalists, sampling.engines)
         result.layouts = [proposal.record(layout, ready, workspace) for layout in layouts]
     if earlier:
         result = resume.continued(earlier, result)
@@ -81,6 +82,7 @@ def _without_samples(ready: LoadedJob, sampling: Sampling, started: datetime) ->
         ],
         layouts=[],
         measurements=[],
+        unsupported=list(ready.unsupported),
         answers={},
     )
 

@@ -17,6 +17,8 @@ class Need(Enum):
     OTHER_START = auto()  # build from a starting layout that is not one folder of Hive's text
     JSON_SERDE = auto()  # read JSON Lines as Hive 3 and later do
     OBJECT_STORE = auto()  # keep partitions in S3, and count the bytes that are read from them
+    TRINO = auto()  # reach a Trino server
+    ICEBERG = auto()  # make Iceberg tables through it
 
 
 Lacks = Mapping[Need, str]

@@ -60,5 +60,12 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if item.path.parent.name in ("cluster", "providers"):
             item.add_marker(pytest.mark.cluster)
-    order = ["providers", "contracts", "cluster", "test_faults.py", "test_restart.py"]
+    order = [
+        "providers",
+        "contracts",
+        "cluster",
+        "test_trino.py",
+        "test_faults.py",
+        "test_restart.py",
+    ]
     items.sort(key=lambda item: [name in item.path.parts[-2:] for name in reversed(order)])

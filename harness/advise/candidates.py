@@ -2,8 +2,8 @@
 
 from collections.abc import Collection, Iterable
 
-from harness.advise import buckets
-from harness.advise.ideas import Ideas
+from harness.advise import buckets, iceberg
+from harness.advise.ideas import Idea, Ideas
 from harness.measure.job import LoadedJob
 from harness.results.model import Candidate
 from harness.workload.layout import Layout, Storage
@@ -14,14 +14,16 @@ LONGEST_NAME = 56  # leaves room for a number behind it
 
 
 def propose(
-    ready: LoadedJob, table: str, best: Layout, known: Iterable[Layout], taken: Collection[str] = ()
+    ready: LoadedJob,
+    table: str,
+    best: Layout,
+    known: Iterable[Layout],
+    taken: Collection[str] = (),
+    in_iceberg: bool = False,
 ) -> list[Candidate]:
     """Variations of `best`, the most promising first. Each is `out of time` until it is built."""
     workload = ready.workload
-    ideas = Ideas(ready, table)
-    arranged = ideas.arranged()
-    # Skipping rows usually gains more than a cheaper join, so the best idea for that goes first.
-    ordered = [*ideas.plain(), *arranged[:1], *buckets.ideas(ready, table, best), *arranged[1:]]
+    ordered = iceberg.ideas(ready, table) if in_iceberg else _for_hive(ready, table, best)
     names, found = {*workload.layouts, *taken}, []
     seen = [_storages(workload, layout) for layout in (*known, best)]
     for idea in ordered:
@@ -42,6 +44,13 @@ def propose(
             )
         )
     return sorted(found, key=lambda each: each.outcome == "dropped")
+
+
+def _for_hive(ready: LoadedJob, table: str, best: Layout) -> Iterable[Idea]:
+    ideas = Ideas(ready, table)
+    arranged = ideas.arranged()
+    # Skipping rows usually gains more than a cheaper join, so the best idea for that goes first.
+    return [*ideas.plain(), *arranged[:1], *buckets.ideas(ready, table, best), *arranged[1:]]
 
 
 def _storages(workload: Definition, layout: Layout) -> list[Storage]:

@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 
 from harness.results import ranking, statistics
-from harness.results.model import DEFAULT_BUILDER, Layout, Measurement, Query, Result
+from harness.results.model import USUAL_BUILDERS, Layout, Measurement, Query, Result
 
 # The cost of maintaining each layout option as the data grows.
 UPKEEP = {
@@ -15,6 +15,7 @@ UPKEEP = {
     "codec": 0.5,
     "keep_newest": 2,
 }
+LEAVING_HIVE = 100  # more than any change that its readers would not notice
 
 
 @dataclass(frozen=True)
@@ -62,9 +63,12 @@ class Advice:
         )
 
 
-def advise(result: Result) -> Advice | None:
+def advise(result: Result, engine: str | None = None) -> Advice | None:
     """None, unless two layouts gave every answer right. An empty answer counts for nothing."""
-    engine, queries = result.run.engines[0], [query for query in result.queries if query.rows != 0]
+    engine = engine or result.run.engines[0]
+    asked = {cell.query for cell in result.measurements if cell.engine == engine}
+    left_out = {cell.query for cell in result.unsupported if cell.engine == engine} - asked
+    queries = [x for x in result.queries if x.rows != 0 and x.name not in left_out]
     options = [
         each for layout in result.layouts if (each := _option(result, layout, queries, engine))
     ]
@@ -83,10 +87,33 @@ def advise(result: Result) -> Advice | None:
     return Advice(engine, queries, options, base, fastest, simplest, can_tell)
 
 
+def advise_each(result: Result) -> dict[str, Advice]:
+    return {x: advice for x in result.run.engines if (advice := advise(result, x))}
+
+
+def serving_all(each: list[Advice]) -> Layout | None:
+    """The simplest layout that every engine reads, and that none is shown to be slower on."""
+
+    def serving(advice: Advice) -> set[str]:
+        best = advice.chosen
+        return {
+            x.layout.name
+            for x in advice.options
+            if x.seconds <= best.seconds or not statistics.differ(x.rounds, best.rounds)
+        }
+
+    names = set.intersection(*map(serving, each))
+    chosen = [advice.chosen.layout for advice in each]
+    layouts = [option.layout for option in each[0].options if option.layout.name in names]
+    return min(layouts, key=lambda x: (-chosen.count(x), complexity(x)), default=None)
+
+
 def complexity(layout: Layout) -> float:
     """For tables that exist, the simplest layout is the one that changes least."""
     if layout.is_compaction:
         return 0
+    if layout.has_iceberg:
+        return LEAVING_HIVE + sum(UPKEEP.get(choice, 0) for choice in layout.definition)
     if layout.changes:
         return sum(change.shapes_files for change in layout.changes)
     rewritten = [table.definition for table in layout.tables if table.is_changed]
@@ -103,7 +130,7 @@ def _helps(base: Option, other: Option) -> bool:
 def _option(result: Result, layout: Layout, queries: list[Query], engine: str) -> Option | None:
     own = [m for m in result.measurements if (m.label, m.engine) == (layout.label, engine)]
     cells = {cell.query: cell for cell in own if cell.is_timed}
-    if layout.builder != DEFAULT_BUILDER or not all(cell.is_right for cell in own):
+    if layout.builder not in USUAL_BUILDERS or not all(cell.is_right for cell in own):
         return None
     if not queries or any(query.name not in cells for query in queries):
         return None

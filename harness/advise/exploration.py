@@ -8,6 +8,7 @@ finalists are measured again, and only those fresh samples name a winner.
 """
 
 import time
+from collections.abc import Sequence
 from contextlib import closing
 
 from harness import progress
@@ -29,11 +30,24 @@ MOST_FINALISTS = 4
 
 
 def search(
-    job: Job, ready: LoadedJob, result: Result, engine: Engine, budget: float
+    job: Job, ready: LoadedJob, result: Result, engines: list[Engine], budget: float
 ) -> Exploration:
-    """The candidates that are no finalists are removed from the cluster."""
+    """The candidates that are no finalists are removed from the cluster.
+
+    Hive's tables are screened on the first engine. Iceberg's get a third of the time, on Trino.
+    """
+    trino = next((x for x in engines if x.name == "trino" and "iceberg" in job.by_format), None)
     with job.workspace.noting_other_work(result.run.other_work):
-        return _Search(job, ready, result, engine).run(budget)
+        share = 2 / 3 if trino else 1
+        record = _Search(job, ready, result, engines[0]).run(budget * share)
+        if trino:
+            taken = [each.name for each in record.candidates]
+            more = _Search(job, ready, result, trino, taken, True).run(budget * (1 - share))
+            for each in more.candidates:
+                each.engine = None if trino is engines[0] else trino.name
+            record.candidates += more.candidates
+            record.seconds += more.seconds
+    return record.model_copy(update={"budget_seconds": budget})
 
 
 def finalists(record: Exploration, job: Job, ready: LoadedJob) -> list[BuiltLayout]:
@@ -45,7 +59,16 @@ def finalists(record: Exploration, job: Job, ready: LoadedJob) -> list[BuiltLayo
 
 
 class _Search:
-    def __init__(self, job: Job, ready: LoadedJob, result: Result, engine: Engine) -> None:
+    def __init__(
+        self,
+        job: Job,
+        ready: LoadedJob,
+        result: Result,
+        engine: Engine,
+        taken: Sequence[str] = (),  # the names of an earlier search's candidates
+        in_iceberg: bool = False,
+    ) -> None:
+        self._taken, self._in_iceberg = taken, in_iceberg
         self._job, self._ready, self._result, self._engine = job, ready, result, engine
         self._candidates: list[Candidate] = []
         self._built: dict[str, BuiltLayout] = {}
@@ -66,7 +89,11 @@ class _Search:
             self._explore(table, left / 2 if waiting else left)
         for candidate in self._promising():
             candidate.outcome = "finalist"
-        kept = [*ready.workload.layouts, *(each.name for each in self._with("finalist"))]
+        kept = [
+            *ready.workload.layouts,
+            *self._taken,
+            *(each.name for each in self._with("finalist")),
+        ]
         ready.layouts.drop((each.name for each in self._candidates), kept)
         return Exploration(
             budget_seconds=budget,
@@ -82,6 +109,7 @@ class _Search:
             name
             for name, layout in job.layouts.items()
             if any(layout.storage(table).is_columnar for table in ready.tables)
+            if not any(layout.storage(table).is_iceberg for table in ready.tables)
         )
         start = ready.layouts.build(next(columnar, ready.workload.base), job.builders[0])
         self._best.name, self._best.definition = start.name, start.definition.choices
@@ -92,9 +120,10 @@ class _Search:
     def _explore(self, table: str, seconds: float) -> None:
         ready, started = self._ready, time.monotonic()
         best = Layout.model_validate(self._best.definition)
-        taken = {each.name for each in self._candidates}
+        taken = {*self._taken, *(each.name for each in self._candidates)}
         with closing(ready.tables[table].reference):
-            proposed = candidates.propose(ready, table, best, self._job.layouts.values(), taken)
+            listed = self._job.layouts.values()
+            proposed = candidates.propose(ready, table, best, listed, taken, self._in_iceberg)
             self._candidates += proposed
             for each in proposed:
                 ready.layouts.define(each.name, Layout.model_validate(each.definition))
@@ -142,10 +171,14 @@ class _Search:
         layouts = [self._built[each.name] for each in screened]
         trial = self._result.model_copy(deep=True)
         trial.layouts, trial.run.rounds = [each.record() for each in layouts], SCREENING_ROUNDS
+        trial.unsupported = self._ready.unsupported_of(layouts, [self._engine])
         Sampler(trial, self._engine, asked, layouts, save=lambda: None).run("Screening", deadline)
         for candidate in screened:
             cells = [cell for cell in trial.measurements if cell.layout == candidate.name]
             timed = [cell for cell in cells if cell.is_timed]
+            if unread := [x for x in trial.unsupported if x.layout == candidate.name and not cells]:
+                candidate.outcome, candidate.reason = "dropped", unread[0].reason
+                continue
             if candidate is not self._best and len(timed) < len(cells):
                 wrong = next(cell for cell in cells if not cell.is_timed)
                 candidate.outcome, candidate.reason = "failed", f"{wrong.query}: {wrong.error}"

@@ -6,21 +6,24 @@ from harness.build.layouts import BuiltLayout
 from harness.cluster.workspace import Workspace
 from harness.formats.table import TablePlan
 from harness.measure.job import LoadedJob
-from harness.results.model import DEFAULT_BUILDER, Layout
+from harness.results.model import USUAL_BUILDERS, Layout
 from harness.sql import filters
 
 COMPACT = "-- Hive compacts in the background, and readers go on. SHOW COMPACTIONS tells how far.\n"
 
 
 def record(layout: BuiltLayout, ready: LoadedJob, workspace: Workspace) -> Layout:
-    """The layout as a result stores it. Only the default builder's can be advised."""
+    """The layout as a result stores it. Only the usual builders' can be advised."""
     stored = layout.record()
     changed = [name for name in ready.costliest_tables if name in layout.changed]
-    if layout.builder == DEFAULT_BUILDER:
-        texts = []
+    if layout.builder in USUAL_BUILDERS:
+        texts, for_trino = [], []
         for name in changed:
             new, old = layout.tables[name], ready.layouts.start[name]
             source = ready.tables[name]
+            if builder := ready.layouts.by_format.get(new.plan.storage.format):
+                for_trino.append(builder.script(new.plan, old))
+                continue
             if source.compactions and new.plan.storage == ideas.converted(source, "table"):
                 texts.append(COMPACT + "".join(f"{each};\n" for each in source.compactions))
                 stored.is_compaction = len(changed) == 1
@@ -31,7 +34,9 @@ def record(layout: BuiltLayout, ready: LoadedJob, workspace: Workspace) -> Layou
             changes = script.changes(old.usage.files, new.usage.files)
             table = name if ready.workload.has_several_tables else None
             stored.changes += [each.model_copy(update={"table": table}) for each in changes]
-        stored.script = joined(texts, ready.environment) or None
+        stored.script = (
+            "\n".join(filter(None, [joined(texts, ready.environment), *for_trino])) or None
+        )
     for question in ready.questions:
         schema = ready.workload.column_names
         needed = (rewrite(question.sql, schema, layout.tables[x].plan) for x in changed)
@@ -47,10 +52,11 @@ def rewrite(sql: str, schema: filters.Schema, table: TablePlan) -> str | None:
     for each in storage.keys:
         made_of = sources.get(each.column, {each.column})
         related = [name for name in used if sources.get(name, {name}) & made_of]
-        if related and each.name not in used:
-            remedy = f"Add a condition on {each.name}."
+        if related and (wanted := each.column if storage.is_iceberg else each.name) not in used:
+            remedy = f"Add a condition on {wanted}."
             return f"It filters on {related[0]}, which prunes nothing. {remedy}"
-    for key in [*storage.sort_by[:1], *storage.bucket_by, *storage.bloom_filters]:
+    hidden = storage.keyed_columns if storage.is_iceberg else []
+    for key in [*hidden, *storage.sort_by[:1], *storage.bucket_by, *storage.bloom_filters]:
         if used.get(key) == "hidden":
             return f"It filters on {key} through an expression. Compare the column itself."
     return None

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Protocol
 
 from harness.formats.base import BuiltTable
@@ -31,6 +32,13 @@ class SourceTable:
     settings: Mapping[str, object] = field(default_factory=dict)  # that Hive needs to read it
     compactions: Sequence[str] = ()  # the statements that merge a transactional table's deltas
 
+    @cached_property
+    def has_line_ends(self) -> bool:
+        texts = (x for x in self.definition.columns if x.type.startswith(("string", "varchar")))
+        tests = [rf"`{column.name}` RLIKE '[\\n\\r]'" for column in texts]
+        query = f"SELECT 1 FROM `{self.definition.name}` WHERE {' OR '.join(tests)} LIMIT 1"
+        return bool(tests and self.reference.row(query, "the line ends"))
+
 
 @dataclass(frozen=True)
 class Fill:
@@ -54,3 +62,13 @@ class Builder(Protocol):
 
     def fill(self, table: TablePlan, start: BuiltTable) -> Fill:
         """From the same table in the starting layout."""
+
+
+class FormatBuilder(Builder, Protocol):
+    """The one builder of a table format that Hive cannot write."""
+
+    def cannot_start_from(self, source: SourceTable) -> str | None:
+        """Why it would misread the starting layout."""
+
+    def script(self, table: TablePlan, start: BuiltTable) -> str:
+        """It builds the table for good, beside the original."""

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
-from harness.build.base import Builder
+from harness.build.base import Builder, FormatBuilder
 from harness.build.store import Store
 from harness.formats.base import BuiltTable
 from harness.results import model
@@ -70,9 +70,13 @@ class BuiltLayout:
 
 class Layouts:
     def __init__(
-        self, workload: Definition, stores: Mapping[str, Store], start: Mapping[str, BuiltTable]
+        self,
+        workload: Definition,
+        stores: Mapping[str, Store],
+        start: Mapping[str, BuiltTable],
+        by_format: Mapping[str, FormatBuilder],
     ) -> None:
-        self.start = dict(start)
+        self.start, self.by_format = dict(start), by_format
         self._workload, self._stores = workload, stores
         self._known = dict(workload.layouts)
         self._copies: dict[tuple[str, str, str], BuiltTable] = {}
@@ -83,7 +87,8 @@ class Layouts:
 
     def build(self, name: str, builder: Builder) -> BuiltLayout:
         tables = {table: self._table(name, table, builder) for table in self._stores}
-        return BuiltLayout(name, builder.name, self._known[name], tables)
+        own = (self.by_format.get(table.plan.storage.format) for table in tables.values())
+        return BuiltLayout(name, next(filter(None, own), builder).name, self._known[name], tables)
 
     def drop(self, names: Iterable[str], keep: Iterable[str]) -> None:
         """Drops these layouts' tables, except those that a layout in `keep` also uses."""
@@ -97,7 +102,10 @@ class Layouts:
         start, storage = self.start[table], self._storage(layout, table)
         if storage == start.plan.storage:
             return start
-        owner = self._named_after(layout, table)
+        owner, builder = (
+            self._named_after(layout, table),
+            self.by_format.get(storage.format, builder),
+        )
         if (key := (owner, table, builder.name)) not in self._copies:
             self._copies[key] = self._stores[table].copy(start, owner, storage, builder)
         return self._copies[key]

@@ -1,5 +1,7 @@
 """The partitions that a table would have, from its source's rows."""
 
+import math
+
 from harness.build.base import SourceTable
 from harness.errors import HarnessError
 from harness.formats import encoded_keys
@@ -8,6 +10,7 @@ from harness.sql.spec import quoted
 from harness.workload.layout import Storage
 
 LIMITS = {"dynamic": 10_000, "static": 100}  # each static one is a scan of the whole source
+ICEBERG_LIMIT = 1000  # a writer keeps a file open for each
 LONGEST_KEY_BYTES = 180  # a folder's name in HDFS has at most 255
 
 
@@ -19,6 +22,8 @@ def of(source: SourceTable, storage: Storage, label: str) -> Partitions:
     """A key that the user's table has already is neither checked nor encoded."""
     if not storage.partition_by:
         return Partitions()
+    if storage.is_iceberg:
+        return _hidden(source, storage, label)
     existing, limit = source.plain_keys, LIMITS[storage.partitioning]
     query = (
         f"SELECT DISTINCT {', '.join(key.selected for key in storage.keys)} "
@@ -47,3 +52,22 @@ def of(source: SourceTable, storage: Storage, label: str) -> Partitions:
             f"{label} cannot be static. Leave `partitioning` out."
         )
     return Partitions(tuple(rows), tuple(each for each in awkward if each not in existing))
+
+
+def _hidden(source: SourceTable, storage: Storage, label: str) -> Partitions:
+    """Iceberg keeps any value apart by itself, so they are only counted."""
+    types, items = source.definition.types, ["1"]
+    count = math.prod(key.size or 1 for key in storage.keys if key.period == "bucket")
+    for key in storage.keys:
+        if key.period == "truncate" and types[key.column] in ("int", "bigint"):
+            items.append(f"floor(`{key.column}` / {key.size}) AS `{key.name}`")
+        elif key.period != "bucket":
+            items.append(key.selected)
+    values = f"SELECT DISTINCT {', '.join(items)} FROM `{source.definition.name}`"
+    count *= source.reference.rows(f"SELECT count(*) FROM ({values}) k", "the partitions")[0][0]
+    if count > ICEBERG_LIMIT:
+        raise UnfitKeyError(
+            f"The layout {label} would have up to {count:,} partitions, and the limit for Iceberg "
+            f"is {ICEBERG_LIMIT:,}. Partition it by something coarser."
+        )
+    return Partitions()

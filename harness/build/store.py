@@ -74,7 +74,7 @@ class Store:
         try:
             built = reused or self._build(table, format, fill(table))
         except QueryError as error:
-            raise QueryError(f"Hive could not build the layout {table.label}: {error}") from None
+            raise QueryError(f"The layout {table.label} could not be built: {error}") from None
         for place in self._earlier_builds(table):  # also after reuse, as a crash may have left one
             clean.drop(place, format, self.workspace.files)
         format.move_cold_partitions(table)
@@ -83,8 +83,8 @@ class Store:
             plan=table,
             scanned=f"{database}.{place.table}",
             origin=Origin(database, place.prefix, f"`{database}`.`{place.view}`"),
-            is_partitioned=bool(table.keys),
-            ddl=f"{format.ddl(table)};\n\n{table.create_view()};",
+            is_partitioned=bool(table.storage.partition_by),
+            ddl=f"{format.ddl(table)};\n\n{format.view_ddl(table)};",
             usage=format.usage(table),
             rows=built.rows,
             build_seconds=built.build_seconds,

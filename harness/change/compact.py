@@ -8,6 +8,7 @@ from harness import progress
 from harness.build.partitions import LIMITS
 from harness.change import proof
 from harness.change.table import OwnTable
+from harness.errors import FindingError
 from harness.formats.encoded_keys import DEFAULT_PARTITION
 from harness.formats.hive import codecs, ddl, file_formats, inheritance
 from harness.formats.hive.folders import escaped
@@ -103,6 +104,8 @@ class CompactionWriter:
             for files, some in by_files.items():
                 self._insert(list(copies), some, files)
         table.as_for_listing()
+        if spec.buckets:
+            self._require_buckets(moves, spec.buckets)
 
     def compare(self, moves: list[Move]) -> list[list[int] | None]:
         own, *copies = self._figures([self._table.quoted, *self._copies(moves[0])], moves)
@@ -137,9 +140,21 @@ class CompactionWriter:
         if files > 1:
             self._hive.prefer({"mapreduce.job.reduces": files * len(moves)})
         partition = f" PARTITION ({quoted(keys)})" if keys else ""
-        inserts = (f"INSERT INTO TABLE {name}{partition} SELECT {columns}" for name in copies)
-        self._hive.run(f"FROM ({rows}) gathered {' '.join(inserts)}")
+        inserts = [f"INSERT INTO TABLE {name}{partition} SELECT {columns}" for name in copies]
+        # With two targets in one statement, Hive writes more files than there are buckets.
+        for each in inserts if spec.buckets else [" ".join(inserts)]:
+            self._hive.run(f"FROM ({rows}) gathered {each}")
         self._hive.prefer({"mapreduce.job.reduces": -1})
+
+    def _require_buckets(self, moves: list[Move], buckets: int) -> None:
+        """A file's name starts with its bucket."""
+        folders = (folder for move in moves for folder in (move.destination, move.twin))
+        for listing in self._table.files.listings(folders):
+            if any(int(name.partition("_")[0]) >= buckets for name in data_of(listing)):
+                raise FindingError(
+                    f"Hive wrote more than the {buckets} buckets of {self._table.name}, so nothing "
+                    "was changed. A setting of the cluster may fix the number of reducers."
+                )
 
     def _figures(self, tables: list[str], moves: list[Move]) -> list[dict[str, list[int]]]:
         spec = self._table.spec

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from statistics import median
 from typing import NamedTuple
 
+from harness import progress
 from harness.advise.choice import advise
 from harness.cluster import Cluster
 from harness.connect import fair
@@ -50,6 +51,11 @@ def changed_tables(result: Result, layout: Layout) -> Iterator[tuple[Dataset, St
         storage = Definition.model_validate(layout.definition).storage(table.name)
         if any(each.name == table.name and not each.is_changed for each in layout.tables):
             continue
+        if storage.is_iceberg:
+            raise HarnessError(
+                f"Hive could no longer read {table.table} as {layout.name}, so it is not changed "
+                "in place. Run the report's script in Trino: it makes a new table."
+            )
         if table.filter:
             raise HarnessError(
                 f"Only a part of {table.table} was measured, where {table.filter}. Measure all of "
@@ -61,6 +67,9 @@ def changed_tables(result: Result, layout: Layout) -> Iterator[tuple[Dataset, St
 def timings(result: Result, layout: Layout, cluster: Cluster) -> Iterator[Timing]:
     """The median of a few warm samples, on the user's own tables."""
     engine, tables = result.run.engines[0], result.dataset.tables or [result.dataset]
+    if engine not in ("tez", "mr"):
+        progress.say(f"The promise was made on {engine}. To check it, run `harness bench` again.")
+        return
     names = {each.name: ClusterTable(name=str(each.table)).quoted for each in tables}
     cells = {
         (x.query, x.layout): x.median

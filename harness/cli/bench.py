@@ -19,7 +19,8 @@ def bench(
     layouts: options.LayoutsOption = None,
     queries: options.QueriesOption = None,
     engine: Annotated[
-        str | None, typer.Option(metavar="tez,mr,spark", help="By default, the cluster's own.")
+        str | None,
+        typer.Option(metavar="tez,mr,spark,trino", help="By default, the cluster's own."),
     ] = None,
     builder: options.BuilderOption = options.Builder.hive,
     runs: Annotated[int, typer.Option(min=1, max=1000, help="Samples for each cell.")] = 5,
@@ -45,6 +46,7 @@ def bench(
     from harness.cluster import target
     from harness.measure import wiring
     from harness.report import advice, benchmark, formats, terminal
+    from harness.report import engines as shown_engines
     from harness.results import storage
     from harness.sources import locations
 
@@ -55,7 +57,10 @@ def bench(
     saved = folder / storage.FILE_NAME
     if saved.exists() and not resume:
         raise HarnessError(f"{folder} holds a result. Choose another --out, or add --resume.")
-    asked, where = workload.queries(options.names(queries)), target.of(cluster)
+    asked, where = (
+        workload.queries(options.names(queries), options.names(layouts)),
+        target.of(cluster),
+    )
     request = wiring.JobRequest(
         workload,
         source,
@@ -79,6 +84,8 @@ def bench(
         formats.write(report, folder / name)
     if (advised := advise(result)) and advised.script:
         (folder / advice.FILE_NAME).write_text(advised.script, encoding="utf-8")
+    for name, script in shown_engines.other_scripts(result).items():
+        (folder / name).write_text(script, encoding="utf-8")
     terminal.show_summary(report)
     progress.say(f"The report is {folder / 'report.html'}")
     if wrong := sum(not cell.is_right for cell in result.measurements):

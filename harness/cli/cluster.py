@@ -32,6 +32,7 @@ class Metastore(StrEnum):
 
 class Extra(StrEnum):
     s3 = "s3"
+    trino = "trino"
 
 
 @app.command()
@@ -48,7 +49,9 @@ def up(
         int | None, typer.Option(min=1, max=8, help="How many, on this machine.")
     ] = None,
     metastore: Annotated[Metastore | None, typer.Option(help="Hive's own database.")] = None,
-    extra: Annotated[Extra | None, typer.Option("--with", help="Add an S3 server.")] = None,
+    extra: Annotated[
+        list[Extra] | None, typer.Option("--with", help="Add an S3 server or Trino. Repeatable.")
+    ] = None,
     s3: Annotated[
         str | None,
         typer.Option("--s3", metavar="URL", help="Use this store instead: https://HOST/BUCKET."),
@@ -66,8 +69,9 @@ def up(
     """Install, start or repair the cluster. Options that are left out stay as they were."""
     from harness.cluster import lifecycle, lock
 
-    if s3 and (extra or not re.fullmatch(r"https?://[\w.-]+(:\d+)?/[a-z0-9][a-z0-9.-]+", s3)):
-        raise HarnessError("--s3 takes https://HOST/BUCKET, with no key in it, and no --with.")
+    own_store, trino = (each in (extra or []) for each in (Extra.s3, Extra.trino))
+    if s3 and (own_store or not re.fullmatch(r"https?://[\w.-]+(:\d+)?/[a-z0-9][a-z0-9.-]+", s3)):
+        raise HarnessError("--s3 takes https://HOST/BUCKET, with no key in it, and no --with s3.")
     if s3_region and not re.fullmatch(r"[\w-]+", s3_region):
         raise HarnessError(f"{s3_region!r} is not a region, such as eu-west-1.")
     with lock.exclusive("cluster up"):
@@ -77,7 +81,8 @@ def up(
             inventory=inventory and str(inventory),
             workers=workers,
             metastore=metastore and metastore.value,
-            s3="own" if extra else s3,
+            s3="own" if own_store else s3,
+            trino=trino or None,
             s3_region=s3_region,
             port_offset=port_offset,
             memory_mb=memory and memory * 1024,

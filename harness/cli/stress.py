@@ -16,6 +16,7 @@ def stress(
     scale: options.ScaleOption = None,
     layouts: options.LayoutsOption = None,
     queries: options.QueriesOption = None,
+    engine: Annotated[str | None, typer.Option(metavar="trino", help="By default, Hive.")] = None,
     users: Annotated[str, typer.Option(metavar="N,M", help="A stage for each number.")] = "1,2,4",
     duration: float = options.duration("60s", "How long each stage lasts on each layout."),
     param: options.ParamOption = None,
@@ -32,6 +33,7 @@ def stress(
     from harness.report import formats, stress, terminal
     from harness.results.stress import FILE_NAME
     from harness.sources import locations
+    from harness.workload.catalog import choose
 
     counts = [int(each) if each.isdecimal() else 0 for each in options.names(users) or [""]]
     if not all(counts):
@@ -42,18 +44,20 @@ def stress(
     outputs.require_folder(folder, REPORT_FILES)
     if (folder / FILE_NAME).exists():
         raise HarnessError(f"{folder} holds a stress result. Choose another --out.")
+    where = target.of(cluster)
     request = wiring.JobRequest(
         workload,
         source,
         scale,
         layouts=options.names(layouts),
-        queries=workload.queries(options.names(queries)),
+        queries=workload.queries(options.names(queries), options.names(layouts)),
         parameters=param or [],
         max_rejects=max_rejects,
+        engines=choose("engine", [engine or where.engine], dict.fromkeys([where.engine, "trino"])),
     )
-    job, _ = wiring.wire(request, where := target.of(cluster))
+    job, (chosen,) = wiring.wire(request, where)
     with where.exclusive("stress"):
-        result = command.run(job, where.started(set()), counts, duration, timeout, folder)
+        result = command.run(job, where.started(chosen.needs), counts, duration, timeout, folder)
 
     report = stress.report(result)
     for name in REPORT_FILES:

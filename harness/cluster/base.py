@@ -4,7 +4,7 @@ from typing import NamedTuple, Protocol
 
 from pydantic import BaseModel
 
-from harness.connect.address import HiveAddress
+from harness.connect.address import HiveAddress, TrinoAddress
 from harness.connect.hdfs import Hdfs
 from harness.connect.s3 import S3
 from harness.connect.yarn import Yarn
@@ -45,6 +45,9 @@ class Cluster(Protocol):
 
     @property
     def hive(self) -> HiveAddress: ...
+
+    @property
+    def trino(self) -> TrinoAddress | None: ...
 
     @property
     def environment(self) -> Environment: ...

@@ -8,9 +8,9 @@ from typing import Self
 
 from harness import progress
 from harness.cluster.base import Service
-from harness.cluster.file import ClusterFile
+from harness.cluster.file import TRINO_PASSWORD_VARIABLE, ClusterFile
 from harness.connect import kerberos
-from harness.connect.address import HiveAddress
+from harness.connect.address import HiveAddress, TrinoAddress
 from harness.connect.diagnosis import PASSWORD_VARIABLE
 from harness.connect.hdfs import Hdfs
 from harness.connect.hive import Hive, LoginError, UnreachableError
@@ -74,6 +74,20 @@ class External:
     def services(self) -> list[Service]:
         """Its own services cannot be seen from outside."""
         return []
+
+    @property
+    def trino(self) -> TrinoAddress | None:
+        if not (server := self.file.trino):
+            return None
+        return TrinoAddress(
+            url=server.url.rstrip("/"),
+            user=server.user or self.hive.user,
+            remedy=f"Check `trino` and `ca_file` in {self._path}, and {TRINO_PASSWORD_VARIABLE}.",
+            hive_catalog=server.hive_catalog,
+            iceberg_catalog=server.iceberg_catalog,
+            password=os.environ.get(TRINO_PASSWORD_VARIABLE),
+            ca_file=self.file.ca_file,
+        )
 
     def hdfs(self) -> Hdfs:
         urls = tuple(x.rstrip("/").removesuffix("/webhdfs/v1") for x in self.file.webhdfs)

@@ -11,6 +11,9 @@ from harness.connect.jdbc import Url
 from harness.documents import Strict, read_yaml
 from harness.errors import HarnessError
 
+TRINO_PASSWORD_VARIABLE = "HARNESS_TRINO_PASSWORD"
+User = Annotated[str, Field(pattern=r"^\w[\w.@-]*$")]
+Catalog = Annotated[str, Field(pattern=r"^[a-z][a-z0-9_-]*$")]
 WebUrl = Annotated[str, Field(pattern=r"^https?://[^\s/@?#;,]+(/[\w./-]*)?$")]
 
 
@@ -25,25 +28,42 @@ class Store(Strict):
     region: Annotated[str, Field(pattern=r"^[\w-]+$")] = "us-east-1"
 
 
+class TrinoServer(Strict):
+    url: Annotated[str, Field(pattern=r"^https?://[\w.-]+(:\d+)?/?$")]
+    user: User | None = None  # by default, Hive's
+    hive_catalog: Catalog = "hive"
+    iceberg_catalog: Catalog | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _no_password(cls, given: object) -> object:
+        return _without_password(given, TRINO_PASSWORD_VARIABLE)
+
+
+def _without_password(given: object, variable: str) -> object:
+    if "password" in (given if isinstance(given, dict) else {}):
+        raise ValueError(f"take the password out of the file, and set {variable}")
+    return given
+
+
 class ClusterFile(Strict):
     format: Literal[1]
     jdbc: str | None = None
     hiveserver2: Server | None = None
     webhdfs: list[WebUrl] = []
-    user: Annotated[str, Field(pattern=r"^\w[\w.@-]*$")] | None = None
+    user: User | None = None
     queue: Annotated[str, Field(pattern=r"^[\w.-]+$")] | None = None
     database: Annotated[str, Field(pattern=r"^[a-z][a-z0-9_]*$")] = "harness"
     hdfs_folder: Annotated[str, Field(pattern=r"^(/\w[\w.@-]*)+$")] | None = None
     ca_file: Path | None = None
     hold_containers: bool = False
     s3: Store | None = None
+    trino: TrinoServer | None = None
 
     @model_validator(mode="before")
     @classmethod
     def _no_password(cls, given: object) -> object:
-        if "password" in (given if isinstance(given, dict) else {}):
-            raise ValueError(f"take the password out of the file, and set {PASSWORD_VARIABLE}")
-        return given
+        return _without_password(given, PASSWORD_VARIABLE)
 
     @field_validator("webhdfs", mode="before")
     @classmethod

@@ -4,6 +4,7 @@ import socket
 import time
 import uuid
 from dataclasses import dataclass
+from typing import Any
 
 import requests
 
@@ -11,11 +12,15 @@ from harness import paths
 from harness.cluster.base import Service
 from harness.cluster.manifest import Managed
 from harness.connect.hive import Hive, QueryError
-from harness.connect.web import attribute, bean, session
+from harness.connect.web import attribute, bean, get_json, session, trino_attribute
 from harness.errors import HarnessError
 
 PATIENCE_SECONDS = 120
-POSTGRES_ASK_FOR_TLS = bytes.fromhex("0000000804d2162f")  # the one request that needs no login
+# Requests that need no login. Docker accepts a connection even if nothing listens behind it.
+GREETINGS = {
+    "postgres": bytes.fromhex("0000000804d2162f"),  # asks for TLS
+    "metastore": b"\x80\x01\0\x01\0\0\0\x09getStatus\0\0\0\0\0",  # a call in Thrift
+}
 
 
 @dataclass(frozen=True)
@@ -37,13 +42,13 @@ def start_time(service: Service) -> int | None:
     """When the service started, which is 0 if it does not tell. None, if it does not answer."""
     try:
         if service.web:
-            return attribute(service.web, "java.lang:type=Runtime", "StartTime")
+            return _of_runtime(service, "StartTime")
         if service.name == "s3":
             with session() as direct:
                 answer = direct.get(f"http://{service.host}:{service.port}/healthz", timeout=10)
             return 0 if answer.ok else None
         with socket.create_connection((service.host, service.port), 10) as connection:
-            connection.sendall(POSTGRES_ASK_FOR_TLS)
+            connection.sendall(GREETINGS[service.name])
             return 0 if connection.recv(1) else None
     except (OSError, LookupError):
         return None
@@ -95,8 +100,12 @@ def _check(cluster: Managed, service: Service) -> Health:
 
 
 def _is_ours(service: Service) -> bool:
-    arguments = attribute(service.web, "java.lang:type=Runtime", "InputArguments")
-    return f"-Dharness.home={paths.home()}" in arguments
+    return f"-Dharness.home={paths.home()}" in _of_runtime(service, "InputArguments")
+
+
+def _of_runtime(service: Service, key: str) -> Any:
+    ask = trino_attribute if service.name == "trino" else attribute
+    return ask(service.web, "java.lang:type=Runtime", key)
 
 
 def _problem(cluster: Managed, service: Service) -> str | None:
@@ -111,6 +120,8 @@ def _problem(cluster: Managed, service: Service) -> str | None:
         case "resourcemanager":
             if (live := cluster.yarn().metrics()["activeNodes"]) < workers:
                 return f"{live} of {workers} NodeManagers are usable; is the disk full?"
+        case "trino" if get_json(f"{service.web}/v1/info")["starting"]:
+            return "it is still starting"
         case "hiveserver2" if all(start_time(each) is not None for each in _needs(cluster)):
             with Hive(cluster.hive) as hive:
                 hive.run("SHOW DATABASES")
@@ -121,4 +132,4 @@ def _problem(cluster: Managed, service: Service) -> str | None:
 
 def _needs(cluster: Managed) -> list[Service]:
     """Without these, HiveServer2 keeps a new connection waiting for minutes."""
-    return [service for service in cluster.services if service.name in ("namenode", "postgres")]
+    return [x for x in cluster.services if x.name in ("namenode", "postgres", "metastore")]

@@ -35,11 +35,13 @@ def up(**chosen: object) -> Managed:
     return cluster
 
 
-def ensure_up(with_store: bool = False) -> Managed:
-    cluster = manifest.find()
+def ensure_up(with_store: bool = False, with_trino: bool = False) -> Managed:
+    cluster, missing = manifest.find(), dict[str, object]()
     if with_store and not (cluster and cluster.bucket):
-        return up(s3="own")
-    return cluster if cluster and not health.ailing(cluster) else up()
+        missing["s3"] = "own"
+    if with_trino and not (cluster and cluster.trino):
+        missing["trino"] = True
+    return cluster if cluster and not (missing or health.ailing(cluster)) else up(**missing)
 
 
 def down() -> None:

@@ -8,7 +8,7 @@ from pydantic import BaseModel, ValidationError
 from harness import paths
 from harness.cluster.base import Capacity, Service
 from harness.connect import s3
-from harness.connect.address import HiveAddress
+from harness.connect.address import HiveAddress, TrinoAddress
 from harness.connect.hdfs import Hdfs
 from harness.connect.s3 import S3
 from harness.connect.webhdfs import WebHdfsAddress
@@ -29,6 +29,7 @@ class Options(BaseModel):
     metastore: Literal["derby", "postgres"] = "derby"
     s3: str | None = None  # `own`, or a bucket's URL
     s3_region: str = "us-east-1"
+    trino: bool = False
     port_offset: int = 0
     memory_mb: int | None = None
 
@@ -70,6 +71,12 @@ class Managed(BaseModel):
             settings=HIVE_TAGGING,
             is_stock=is_stock,
         )
+
+    @property
+    def trino(self) -> TrinoAddress | None:
+        if not self.options.trino:
+            return None
+        return TrinoAddress(self.service("trino").web, self.user, REMEDY)
 
     def hdfs(self) -> Hdfs:
         return Hdfs(WebHdfsAddress((self.service("namenode").web,), self.user, REMEDY))

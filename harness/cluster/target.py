@@ -49,7 +49,7 @@ class OwnCluster:
         return lock.exclusive(command)
 
     def started(self, needs: set[Need]) -> Cluster:
-        return lifecycle.ensure_up(with_store=Need.OBJECT_STORE in needs)
+        return lifecycle.ensure_up(Need.OBJECT_STORE in needs, Need.TRINO in needs)
 
     def found(self) -> Cluster:
         return manifest.require()
@@ -76,6 +76,14 @@ class ExternalCluster:
         if not self.has_files:
             reason = f"To upload files, {file} needs `webhdfs`. Add it, or start from a --table."
             self.lacks = {**self.lacks, Need.UPLOAD: reason}
+            reason = f"For an Iceberg layout, {file} needs `webhdfs`. Add it."
+            self.lacks = {**self.lacks, Need.ICEBERG: reason}
+        if not (trino := self._cluster.trino):
+            reason = f"{file} names no Trino. Add `trino: {{url: https://HOST:PORT}}`."
+            self.lacks = {**self.lacks, Need.TRINO: reason}
+        elif not trino.iceberg_catalog:
+            reason = f"For an Iceberg layout, `trino` in {file} needs `iceberg_catalog`. Add it."
+            self.lacks = {**self.lacks, Need.ICEBERG: reason}
 
     @contextmanager
     def exclusive(self, command: str) -> Iterator[None]:

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from harness.cluster import health
 from harness.cluster.base import Service
 from harness.connect.hive import Hive
+from harness.connect.trino import Trino
 from harness.errors import HarnessError
 
 SECONDS_BETWEEN_LOOKS = 5
@@ -14,8 +15,8 @@ SECONDS_BETWEEN_LOOKS = 5
 class Watch:
     """While it is open, a lost service cuts the connection, and is named as the error's cause."""
 
-    def __init__(self, services: Iterable[Service], hive: Hive) -> None:
-        self._hive, self._closed = hive, threading.Event()
+    def __init__(self, services: Iterable[Service], connection: Hive | Trino) -> None:
+        self._connection, self._closed = connection, threading.Event()
         started = {service: health.start_time(service) for service in services}
         # Hot data can be used without the store, so one that is down already is no loss.
         self._started = {x: at for x, at in started.items() if at is not None or x.name != "s3"}
@@ -42,7 +43,7 @@ class Watch:
     def _keep_looking(self) -> None:
         while not self._closed.wait(SECONDS_BETWEEN_LOOKS):
             if self.lost():
-                self._hive.sever()
+                self._connection.sever()
                 break
 
 

@@ -9,7 +9,7 @@ from typing import NamedTuple, Protocol
 from harness.cluster import Cluster, lease, other_work
 from harness.cluster.watch import Watch
 from harness.connect import fair
-from harness.connect.address import HiveAddress
+from harness.connect.address import HiveAddress, TrinoAddress
 from harness.connect.filesystem import FileSystem
 from harness.connect.hdfs import Hdfs
 from harness.connect.hive import Hive, QueryError
@@ -81,6 +81,17 @@ class HadoopWorkspace:
     def address(self) -> HiveAddress:
         address = self.cluster.hive
         return replace(address, settings={**address.settings, **self.needed_settings})
+
+    @property
+    def trino(self) -> TrinoAddress:
+        address = self.cluster.trino
+        assert address  # `needs.check` has seen to that
+        return address
+
+    @cached_property
+    def file_system(self) -> str:
+        """What HDFS's addresses start with."""
+        return str(self.hive.setting("fs.defaultFS")).rstrip("/")
 
     @cached_property
     def cluster(self) -> Cluster:

@@ -1,4 +1,4 @@
-"""Where a HiveServer2 is, and how to log in."""
+"""Where a HiveServer2 or a Trino is, and how to log in."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -40,3 +40,14 @@ class HiveAddress:
         }
         listed = "".join(f";{name}={value}" for name, value in options.items() if value)
         return f"jdbc:hive2://{self}/{self.first_database or 'default'}{listed}"
+
+
+@dataclass(frozen=True)
+class TrinoAddress:
+    url: str
+    user: str
+    remedy: str  # for when it does not answer
+    hive_catalog: str = "hive"
+    iceberg_catalog: str | None = "iceberg"
+    password: str | None = field(default=None, repr=False)
+    ca_file: Path | None = None

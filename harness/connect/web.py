@@ -35,3 +35,11 @@ def bean(web: str, name: str) -> dict[str, Any]:
 
 def attribute(web: str, name: str, key: str) -> Any:
     return get_json(f"{web}/jmx", get=f"{name}::{key}")["beans"][0][key]
+
+
+def trino_attribute(web: str, name: str, key: str) -> Any:
+    with session() as direct:
+        url, user = f"{web}/v1/jmx/mbean/{name}/{key}", {"X-Trino-User": "health"}
+        response = direct.get(url, headers=user, timeout=10)
+    response.raise_for_status()
+    return response.json()

@@ -4,9 +4,14 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from typing import Protocol
 
+from harness.cluster.workspace import Types
 from harness.connect.hive import Column, Execution, Row
 from harness.formats.base import BuiltTable
-from harness.needs import Lacks
+from harness.needs import Lacks, Need
+from harness.results.model import Dataset
+from harness.sql.spec import Spec
+from harness.workload.layout import Storage
+from harness.workload.table import TableDefinition
 
 
 class Session(Protocol):
@@ -32,10 +37,36 @@ class Session(Protocol):
         """Those that died since the session began."""
 
 
+class Contents(Protocol):
+    """What is known of a table's source."""
+
+    @property
+    def definition(self) -> TableDefinition: ...
+
+    @property
+    def dataset(self) -> Dataset: ...
+
+    @property
+    def original(self) -> Spec | None: ...
+
+    @property
+    def has_line_ends(self) -> bool: ...
+
+
 class Engine(Protocol):
     name: str
+    needs: set[Need]
     lacks: Lacks
-    versions: Mapping[str, str]  # of software that the cluster does not report
+
+    @property
+    def versions(self) -> Mapping[str, str]:
+        """Of software that the cluster does not report."""
+
+    def cannot_read(self, storage: Storage, table: Contents) -> str | None:
+        """Why it would fail on the table stored that way, or misread it."""
+
+    def cannot_run(self, hiveql: str, tables: Types) -> str | None:
+        """Why the query would not mean there what it means in Hive."""
 
     def open(self, tables: Sequence[BuiltTable]) -> AbstractContextManager[Session]:
         """A session in which these tables' views can be queried."""

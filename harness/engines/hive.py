@@ -6,26 +6,36 @@ from contextlib import AbstractContextManager, ExitStack, contextmanager, suppre
 from dataclasses import replace
 
 from harness.cluster.watch import Watch
-from harness.cluster.workspace import HadoopWorkspace
+from harness.cluster.workspace import HadoopWorkspace, Types
 from harness.connect import fair
 from harness.connect.hive import Column, Execution, Hive, QueryError, Row
 from harness.engines import counters
+from harness.engines.base import Contents
 from harness.formats.base import BuiltTable
 from harness.needs import Lacks, Need
+from harness.workload.layout import Storage
 
 # Up to Hive 4.0, only this setting puts each vertex's bytes into the log. Outside LLAP it starts
 # no cache.
 VERTEX_SUMMARY = "hive.llap.io.enabled"
+NO_ICEBERG = "Hive needs a handler for Iceberg, which the harness does not have."
 STORE_NOT_COUNTED = "Only Tez counts what is read from the store. Leave --engine out."
 
 
 class HiveOnTez:
     name = "tez"
+    needs: set[Need] = set()
     lacks: Lacks = {}
     versions: Mapping[str, str] = {}
 
     def __init__(self, workspace: HadoopWorkspace) -> None:
         self._workspace = workspace
+
+    def cannot_read(self, storage: Storage, table: Contents) -> str | None:
+        return NO_ICEBERG if storage.is_iceberg else None
+
+    def cannot_run(self, hiveql: str, tables: Types) -> None:
+        return None
 
     @contextmanager
     def open(self, tables: Sequence[BuiltTable]) -> Iterator["HiveSession"]:

@@ -12,21 +12,24 @@ from typing import Any, NoReturn
 
 from harness.cluster import manifest
 from harness.cluster.watch import Watch
-from harness.cluster.workspace import HadoopWorkspace
+from harness.cluster.workspace import HadoopWorkspace, Types
 from harness.connect.hive import Column, Execution, Hive, QueryError, Row
 from harness.engines import spark_server
+from harness.engines.base import Contents
 from harness.engines.hive import STORE_NOT_COUNTED
 from harness.formats.base import BuiltTable
 from harness.formats.hive.format import HiveFormat
 from harness.formats.table import TablePlan
 from harness.needs import Lacks, Need
 from harness.sql.dialect import to_spark
+from harness.workload.layout import Storage
 
 EVENTS_WAIT_SECONDS = 10
 
 
 class Spark:
     name = "spark"
+    needs: set[Need] = set()
     lacks: Lacks = {
         Need.EXTERNAL_CLUSTER: "Spark runs only on a cluster of `harness cluster up`.",
         Need.CLUSTER_TABLE: "Spark cannot see the metastore's tables, so it takes only files.",
@@ -38,6 +41,12 @@ class Spark:
         spark_server.home()  # fails, if the extra is not installed
         self._workspace = workspace
         self.versions: Mapping[str, str] = {"spark": version("pyspark")}
+
+    def cannot_read(self, storage: Storage, table: Contents) -> None:
+        return None
+
+    def cannot_run(self, hiveql: str, tables: Types) -> None:
+        return None
 
     @contextmanager
     def open(self, tables: Sequence[BuiltTable]) -> Iterator["SparkSession"]:
@@ -56,10 +65,17 @@ class Spark:
 
     def _definition(self, table: TablePlan) -> Iterator[str]:
         place = table.place
+        rows = to_spark(table.select_from(place.table))
+        if table.storage.is_iceberg:
+            names = self._workspace.files.names(folder := f"{place.location}/metadata")
+            path = f"{folder}/{max(x for x in names if x.endswith('.metadata.json'))}"
+            yield f"CREATE TEMPORARY VIEW {place.table} USING iceberg OPTIONS (path '{path}')"
+            yield f"CREATE TEMPORARY VIEW {place.view} AS {rows}"
+            return
         yield HiveFormat(self._workspace).ddl(table)
         if table.keys:
             yield f"MSCK REPAIR TABLE {place.table}"
-        yield f"CREATE OR REPLACE VIEW {place.view} AS {to_spark(table.select_from(place.table))}"
+        yield f"CREATE OR REPLACE VIEW {place.view} AS {rows}"
 
 
 class SparkSession:

@@ -67,6 +67,12 @@ def _settings(cluster: Managed, scratch: Path, port: int) -> dict[str, object]:
         "spark.yarn.am.memory": f"{cluster.application_master_mb - OVERHEAD_MB}m",
         "spark.sql.session.timeZone": "UTC",
         "spark.sql.variable.substitute": "false",
+        # Iceberg's tables are read by their paths. Its vectorised reader gives wrong sums.
+        "spark.sql.catalog.default_iceberg": "org.apache.iceberg.spark.SparkCatalog",
+        "spark.sql.catalog.default_iceberg.type": "hadoop",
+        "spark.sql.catalog.default_iceberg.warehouse": (scratch / "iceberg").as_uri(),
+        "spark.sql.catalog.default_iceberg.cache-enabled": "false",
+        "spark.sql.iceberg.vectorization.enabled": "false",
         "spark.eventLog.enabled": "true",
         "spark.eventLog.dir": (scratch / "events").as_uri(),
         # Spark's client cannot talk to the metastore of Hive 4, so it has one for this run.

@@ -41,10 +41,19 @@ class BuiltTable:
     def view(self) -> str:
         return self.plan.place.view
 
+    @property
+    def query(self) -> str:
+        """What its view selects, for an engine that cannot read Hive's views."""
+        own = self.plan.definition.table
+        is_users = own and own.name == self.scanned
+        return self.plan.select_from(own.rows if own and is_users else self.scanned)
+
 
 class TableFormat(Protocol):
     def ddl(self, table: TablePlan) -> str:
         """The statement that creates it."""
+
+    def view_ddl(self, table: TablePlan) -> str: ...
 
     def create(self, table: TablePlan) -> None:
         """It is empty, and no query sees it yet."""

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from harness.formats import encoded_keys
-from harness.results.model import DEFAULT_BUILDER
+from harness.results.model import DEFAULT_BUILDER, USUAL_BUILDERS
 from harness.sql.spec import Spec
 from harness.workload.columns import Column, Derived
 from harness.workload.layout import Storage
@@ -42,7 +42,7 @@ class Place:
 
 
 def layout_key(layout: str, builder: str = DEFAULT_BUILDER) -> str:
-    return layout if builder == DEFAULT_BUILDER else f"{layout}__{builder}"
+    return layout if builder in USUAL_BUILDERS else f"{layout}__{builder}"
 
 
 @dataclass(frozen=True)
@@ -66,7 +66,8 @@ class TablePlan:
     @property
     def file_columns(self) -> dict[str, str]:
         """With their types."""
-        columns = (x for x in self.definition.columns if x.name not in self.storage.partition_by)
+        stored = filter(self._is_stored, self.definition.all_columns)
+        columns = (x for x in stored if x.name not in self.storage.folder_columns)
         return dict(self.written_as) or {column.name: column.type for column in columns}
 
     @property
@@ -107,7 +108,10 @@ class TablePlan:
             items.append(f"{value} AS `{column.name}`")
         return items + [f"`{key}`" for key in self.keys]
 
+    def _is_stored(self, column: Column | Derived) -> bool:
+        return isinstance(column, Column) or column.name in self.storage.keyed_columns
+
     def _selected(self, column: Column | Derived) -> str:
-        if isinstance(column, Derived) and column.name not in self.storage.partition_by:
+        if isinstance(column, Derived) and not self._is_stored(column):
             return f"CAST({column.expression} AS {column.type.upper()}) AS `{column.name}`"
         return f"`{column.name}`"

@@ -62,13 +62,12 @@ class Compaction(Rewriting):
             copies, self.files.listings(x for _, x in copies), strict=True
         ):
             rights.append((move.source, folder))
-            for name in data_of(listing):
-                self.folders.rename(
-                    f"{folder}/{name}", new := f"{folder}/{renamed(name, move.change)}"
-                )
-                rights.append((f"{move.source}/{min(data_of(move.listing))}", new))
+            names = {name: renamed(name, move.change) for name in data_of(listing)}
+            for old, new in names.items():
+                self.folders.rename(f"{folder}/{old}", f"{folder}/{new}")
+                rights.append((f"{move.source}/{min(data_of(move.listing))}", f"{folder}/{new}"))
             if folder == move.twin:
-                move.made = [renamed(name, move.change) for name in data_of(listing)]
+                move.made = list(names.values())
         self.folders.give_rights(rights)
 
     def _release(self) -> None:

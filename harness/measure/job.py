@@ -1,22 +1,24 @@
 """What `load`, `bench` and `stress` all do first: read the sources, and build the layouts."""
 
 import shutil
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import reduce
 from importlib.metadata import version
+from itertools import product
 from pathlib import Path
 
 from harness import paths, progress
-from harness.build.base import Builder, SourceTable
+from harness.build.base import Builder, FormatBuilder, SourceTable
 from harness.build.layouts import BuiltLayout, Layouts
 from harness.build.store import Formats, Store
 from harness.cluster.workspace import Workspace
+from harness.engines.base import Engine
 from harness.errors import HarnessError
-from harness.measure import preflight, questions
+from harness.measure import preflight, questions, support
 from harness.measure.questions import Question
-from harness.results.model import Dataset, Environment
+from harness.results.model import Dataset, Environment, Unsupported
 from harness.sources import totals
 from harness.sources.base import ReadOptions, Source
 from harness.verify.reference import Reference
@@ -43,6 +45,7 @@ class LoadedJob:
     built: list[BuiltLayout]
     layouts: Layouts  # for building more
     settings: Mapping[str, object]  # without which Hive cannot read a source
+    unsupported: list[Unsupported]
 
     @property
     def costliest_tables(self) -> list[str]:
@@ -53,6 +56,12 @@ class LoadedJob:
             return self.tables[table].dataset.bytes * sum(weights)
 
         return sorted(self.tables, key=cost, reverse=True)
+
+    def unsupported_of(
+        self, layouts: Sequence[BuiltLayout], engines: Sequence[Engine]
+    ) -> list[Unsupported]:
+        named = {layout.name: layout.definition for layout in layouts}
+        return support.unsupported(engines, self.questions, named, self.workload, self.tables)
 
 
 @dataclass(frozen=True)
@@ -67,6 +76,8 @@ class Job:
     formats: Formats
     builders: list[Builder]  # the first builds all layouts; the others add their own copies
     check: Callable[[], None]  # that the cluster can do all this
+    engines: Sequence[Engine] = ()
+    by_format: Mapping[str, FormatBuilder] = field(default_factory=dict)
 
     def set_up(self, out: Path) -> LoadedJob:
         """Rejects go into the folder `out`. The caller holds the cluster's lock."""
@@ -82,6 +93,7 @@ class Job:
                 values = {name: self._value(name, reference) for name in needed}
                 asked = questions.ask(self.queries, values, self.workload, reference)
                 preflight.check(asked, self.workload, reference, self.workspace)
+                left_out = self._unsupported(asked, tables)
                 self._announce(read)
                 layouts = self._started(tables)
                 built = [
@@ -103,6 +115,7 @@ class Job:
             built=built,
             layouts=layouts,
             settings=self.workspace.needed_settings,
+            unsupported=left_out,
         )
 
     def builders_of(self, layout: Layout) -> list[Builder]:
@@ -113,6 +126,22 @@ class Job:
             if (storage := self.workload.storage(layout, table.name)) != table.start
         ]
         return [first, *(x for x in others if changed and all(map(x.can_build, changed)))]
+
+    def _unsupported(
+        self, asked: list[Question], tables: dict[str, SourceTable]
+    ) -> list[Unsupported]:
+        for (name, layout), table in product(self.layouts.items(), tables.values()):
+            builder = self.by_format.get(
+                self.workload.storage(layout, table.definition.name).format
+            )
+            if builder and (reason := builder.cannot_start_from(table)):
+                raise HarnessError(
+                    f"The layout {name} is built by {builder.name} from {self.workload.base}, and "
+                    f"that cannot be done. {reason} Leave it out, or start from ORC or Parquet."
+                )
+        found = support.unsupported(self.engines, asked, self.layouts, self.workload, tables)
+        support.announce(found, len(self.engines) * len(asked) * len(self.layouts))
+        return found
 
     def _announce(self, tables: list[SourceTable]) -> None:
         """Counts each copy as large as its source, and a table of the cluster as no copy."""
@@ -137,7 +166,7 @@ class Job:
             for name, table in tables.items()
         }
         start = {name: x.start(stores[name]) for name, x in zip(tables, self.sources, strict=True)}
-        return Layouts(self.workload, stores, start)
+        return Layouts(self.workload, stores, start, self.by_format)
 
     def _value(self, parameter: str, reference: Reference) -> str:
         if parameter in self.parameters:

@@ -31,6 +31,9 @@ class Sampler:
         self._questions = {question.name: question for question in questions}
         self._layouts = {layout.label: layout for layout in layouts}
         self._cells = Cells(result, engine.name)
+        self._left_out = {
+            (x.query, x.layout) for x in result.unsupported if x.engine == engine.name
+        }
         self._control = result.control(engine.name) or Control(engine=engine.name, sql=control.SQL)
         if self._control not in result.controls:
             result.controls.append(self._control)
@@ -64,6 +67,8 @@ class Sampler:
 
     def _is_due(self, turn: Turn) -> bool:
         """A cell that failed or was wrong is not run again: it can never be ranked."""
+        if turn.layout and (turn.query, self._layouts[turn.layout].name) in self._left_out:
+            return False
         series = self._series(turn)
         if isinstance(series, Measurement) and not series.is_right:
             return False

@@ -9,17 +9,21 @@ from harness import needs
 from harness.build.base import Builder
 from harness.build.hive import HiveBuilder
 from harness.build.pig import PigBuilder
+from harness.build.trino import TrinoBuilder
 from harness.cluster import Cluster
 from harness.cluster.sql_only import SqlOnlyWorkspace
 from harness.cluster.target import Target
 from harness.cluster.workspace import HadoopWorkspace
+from harness.connect.trino import require_client
 from harness.engines.base import Engine
 from harness.engines.hive import HiveOnMapReduce, HiveOnTez
 from harness.engines.spark import Spark
+from harness.engines.trino import TrinoEngine
 from harness.errors import HarnessError
 from harness.formats.base import TableFormat
 from harness.formats.hive.format import HiveFormat
 from harness.formats.hive.unseen import UnseenHiveFormat
+from harness.formats.iceberg import IcebergFormat
 from harness.measure import check
 from harness.measure.job import Job
 from harness.needs import Need
@@ -35,6 +39,7 @@ ENGINES: dict[str, Callable[[HadoopWorkspace], Engine]] = {
     "tez": HiveOnTez,
     "mr": HiveOnMapReduce,
     "spark": Spark,
+    "trino": TrinoEngine,
 }
 BUILDERS: dict[str, Callable[[HadoopWorkspace], Builder]] = {
     "hive": HiveBuilder,
@@ -42,6 +47,7 @@ BUILDERS: dict[str, Callable[[HadoopWorkspace], Builder]] = {
 }
 FORMATS: dict[str, Callable[[HadoopWorkspace], TableFormat]] = {
     **dict.fromkeys(["text", "sequencefile", "orc", "parquet", "table"], HiveFormat),
+    "iceberg": IcebergFormat,
 }
 
 
@@ -64,6 +70,7 @@ def wire(request: JobRequest, target: Target) -> tuple[Job, list[Engine]]:
     """Refuses what cannot work together. It reads no rows, and starts nothing."""
     definition, layouts = request.workload.definition, request.workload.layouts(request.layouts)
     workspace, formats = workspace_of(target, lambda: target.started(needed))
+    engines = [ENGINES[name](workspace) for name in choose("engine", request.engines, ENGINES)]
     job = Job(
         workload=definition,
         layouts=layouts,
@@ -79,12 +86,16 @@ def wire(request: JobRequest, target: Target) -> tuple[Job, list[Engine]]:
         builders=[
             BUILDERS[x](workspace) for x in dict.fromkeys([DEFAULT_BUILDER, request.builder])
         ],
+        engines=engines,
+        by_format={} if Need.ICEBERG in target.lacks else {"iceberg": TrinoBuilder(workspace)},
     )
-    engines = [ENGINES[name](workspace) for name in choose("engine", request.engines, ENGINES)]
-    needed = target.needs.union(*(source.needs for source in job.sources))
-    stored = (
+    needed = target.needs.union(*(x.needs for x in job.sources), *(x.needs for x in engines))
+    stored = [
         definition.storage(x, each.name) for x in layouts.values() for each in definition.tables
-    )
+    ]
+    if any(storage.is_iceberg for storage in stored):
+        require_client()
+        needed |= {Need.TRINO, Need.ICEBERG}
     if any(storage.keep_newest is not None for storage in stored):
         needed.add(Need.OBJECT_STORE)
     needs.check(

@@ -7,10 +7,16 @@ from harness.advise.choice import Advice, Option
 from harness.report.document import Block, Code, Heading, Paragraph, Script, Table
 from harness.report.wording import ABSENT, change, listed, seconds, size
 from harness.results import statistics
-from harness.results.model import Result
+from harness.results.model import Layout, Result
 
 FILE_NAME = "advice.sql"
 MEAN = "Weighted mean"
+ICEBERG_SHUTS_OUT = [
+    ["Hive, on Tez or MapReduce", "It has Iceberg's handler. That was not measured."],
+    ["Pig and HCatalog", "The job is rewritten."],
+    ["Jobs that use the table's folders, and MSCK", "They go through an engine instead."],
+    ["Spark", "It has Iceberg's runtime, and a catalog for it."],
+]
 
 
 def script_blocks(advice: Advice | None, path: str | None) -> Iterator[Block]:
@@ -19,6 +25,7 @@ def script_blocks(advice: Advice | None, path: str | None) -> Iterator[Block]:
     yield Heading("Script")
     yield Paragraph(f"It builds {advice.chosen.layout.name} beside the original.")
     yield Script(advice.script, FILE_NAME, path)
+    yield from lost_readers(advice.chosen.layout)
     if changes := advice.chosen.layout.changes:
         yield Paragraph(
             "The script changes this, and keeps the rest of the table's definition. The new "
@@ -26,6 +33,12 @@ def script_blocks(advice: Advice | None, path: str | None) -> Iterator[Block]:
         )
         rows = [[f"{x.table}: {x.what}" if x.table else x.what, x.before, x.after] for x in changes]
         yield Table(["What", "Before", "After"], rows)
+
+
+def lost_readers(layout: Layout) -> Iterator[Block]:
+    if layout.has_iceberg:
+        yield Paragraph(f"These can no longer read the table as {layout.name}, nor write to it:")
+        yield Table(["Who", "Unless"], ICEBERG_SHUTS_OUT, sentences=["Unless"])
 
 
 def reasons(advice: Advice | None) -> Iterator[Block]:
@@ -86,7 +99,7 @@ def explored(result: Result) -> Iterator[Block]:
     header = ["Layout", "Outcome", "Time", "Read", "Why"]
     rows = [
         [
-            *(each.name, each.outcome),
+            *(each.name, each.outcome + (f", on {each.engine}" if each.engine else "")),
             seconds(mean(each.seconds)) if each.seconds else ABSENT,
             size(mean(each.bytes_read)) if each.bytes_read else ABSENT,
             each.reason,

@@ -3,7 +3,17 @@
 from collections.abc import Iterator
 
 from harness.advise.choice import Advice, advise
-from harness.report import advice, method, queries, run_charts, tables, tiering, verdicts, wording
+from harness.report import (
+    advice,
+    engines,
+    method,
+    queries,
+    run_charts,
+    tables,
+    tiering,
+    verdicts,
+    wording,
+)
 from harness.report.decision import decision
 from harness.report.document import Block, Check, Heading, Paragraph, Report, Table
 from harness.report.finding import finding
@@ -25,6 +35,7 @@ def report(result: Result, script_path: str | None = advice.FILE_NAME) -> Report
         summary=[
             *tables.advised(result, advised),
             *advice.script_blocks(advised, script_path),
+            *engines.blocks(result),
             *_evidence(result, advised),
         ],
         details=[*queries.blocks(result), *method.blocks(result)],
@@ -109,14 +120,18 @@ def layouts_table(layouts: list[Layout]) -> Table:
 def _times_table(result: Result) -> Table:
     header = ["Query", "Layout", "Median", "Min–max", "Speed-up", "Read", "Answer"]
     rows = [
-        [contest.name, cell.label, *_timing(contest, cell), verdicts.state(result, cell)]
+        [contest.name, cell.label, *_timing(result, contest, cell), verdicts.state(result, cell)]
         for contest in ranking.contests(result)
         for cell in contest.cells
     ]
+    for each in result.unsupported:
+        name = f"{each.query} on {each.engine}" if len(result.run.engines) > 1 else each.query
+        after = max((at + 1 for at, row in enumerate(rows) if row[0] == name), default=len(rows))
+        rows.insert(after, [name, each.layout, *[ABSENT] * 4, engines.NOT_SUPPORTED])
     return Table(header, rows, numeric=header[2:6])
 
 
-def _timing(contest: Contest, cell: Measurement) -> list[str]:
+def _timing(result: Result, contest: Contest, cell: Measurement) -> list[str]:
     if not cell.is_timed:
         return [ABSENT] * 4
     speed_up = ABSENT
@@ -124,4 +139,5 @@ def _timing(contest: Contest, cell: Measurement) -> list[str]:
         is_called = cell is contest.baseline or contest.differs_from_baseline(cell)
         speed_up = wording.times(ratio) if is_called else f"({wording.times(ratio)})"
     spread = f"{seconds(min(cell.seconds)).removesuffix(' s')}–{seconds(max(cell.seconds))}"
-    return [seconds(cell.median), spread, speed_up, size(cell.bytes_read)]
+    read = "from metadata" if result.is_from_metadata(cell) else size(cell.bytes_read)
+    return [seconds(cell.median), spread, speed_up, read]

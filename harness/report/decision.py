@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from harness.advise.choice import Advice, Option
-from harness.report import verdicts
+from harness.report import engines, verdicts
 from harness.report.document import Bar, Bars, Decision, Fact, Tone
 from harness.report.notes import more_samples, reservation
 from harness.report.wording import change, count, rows, seconds, size, some, times
@@ -14,7 +14,7 @@ MOST_BARS = 4
 
 
 def decision(result: Result, advice: Advice | None, notes: list[str]) -> Decision:
-    facts = [verdicts.fact(result), _basis(result)]
+    facts = [*engines.facts(result), verdicts.fact(result), _basis(result)]
     is_decided = False
     if not advice:
         headline = "No advice: that takes two layouts that give every answer right, and rows."

@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 from harness.report import verdicts
 from harness.report.wording import count, listed, seconds
 from harness.results import statistics
-from harness.results.model import Control, Dataset, Environment, Result
+from harness.results.model import Control, Dataset, Environment, Result, Unsupported
 
 UNSTEADY_QUARTILES, UNSTEADY_RANGE = 1.25, 1.75
 USUAL_CONTROL_SECONDS = 0.7  # on Tez, with two cores of an AMD EPYC
@@ -20,6 +20,14 @@ def notes(result: Result) -> Iterator[str]:
             if cell.answer == "mismatch" and not cell.cure:
                 text += " If its files were changed, `harness clean` makes the next run rebuild it."
             yield text
+    yield from Unsupported.in_words(result.unsupported)
+    if free := [str(cell.cell) for cell in result.measurements if result.is_from_metadata(cell)]:
+        yield (
+            f"Answered from Iceberg's metadata, with no data read: {listed(free)}. Such a time "
+            "says nothing of a scan."
+        )
+    if "trino" in result.run.engines and result.environment.address:
+        yield "The harness cannot turn off this Trino's caches. Check its catalogs for any."
     for each in result.exploration.candidates if result.exploration else []:
         if each.outcome == "failed":
             yield f"The candidate {each.name} failed, and was left out. {each.reason}"

@@ -56,7 +56,7 @@ def _summary(result: StressResult) -> Iterator[Block]:
         share = f", with up to {count(tasks, 'task')} at once on {count(cores, 'core')}"
     yield Paragraph(
         f"{count(result.dataset.rows, 'row')}{parameters}. Each user asked the queries in turn, "
-        f"without a pause, for {result.duration_seconds:g} s a stage{share}. "
+        f"without a pause, for {result.duration_seconds:g} s a stage on {result.engine}{share}. "
         "A connection took a median of "
         f"{seconds(median(result.connect_seconds))} to its first answer, which is timed apart."
     )

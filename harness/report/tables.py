@@ -77,6 +77,7 @@ def described(storage: dict[str, Any]) -> str:
         "the table itself" if format == "table" else format,
         storage.get("codec"),
         "partition_by" in storage and f"partitioned by {listing('partition_by')}",
+        "file_mb" in storage and f"files of up to {storage['file_mb']} MB",
         "bucket_by" in storage and f"{storage['buckets']} buckets by {listing('bucket_by')}",
         "sort_by" in storage and f"sorted by {listing('sort_by')}",
         "bloom_filters" in storage and f"bloom filters on {listing('bloom_filters')}",

@@ -1,12 +1,14 @@
 """`result.json`, format 1. A reader ignores keys that it does not know."""
 
 import statistics
+from collections.abc import Sequence
 from typing import Annotated, Any, Literal, NamedTuple
 
 from pydantic import AwareDatetime, BaseModel, Field
 
 FORMAT = 1
 DEFAULT_BUILDER = "hive"
+USUAL_BUILDERS = (DEFAULT_BUILDER, "trino")  # of Hive's tables, and of Iceberg's
 ANSWER_ROWS_KEPT = 500
 
 Answer = Literal["verified", "consistent", "disputed", "mismatch", "failed"]
@@ -15,7 +17,7 @@ Count = Annotated[int, Field(ge=0)]
 
 def label(layout: str, builder: str) -> str:
     """What tells a layout from the others of its run."""
-    return layout if builder == DEFAULT_BUILDER else f"{layout} by {builder}"
+    return layout if builder in USUAL_BUILDERS else f"{layout} by {builder}"
 
 
 class Dataset(BaseModel):
@@ -115,7 +117,7 @@ class Layout(BaseModel):
     builder: str
     definition: dict[str, Any] = Field({}, description="As in workload.yaml.")
     ddl: str
-    script: str | None = Field(None, description="HiveQL that builds it beside the original.")
+    script: str | None = Field(None, description="SQL that builds it beside the original.")
     is_compaction: bool = Field(False, description="Whether the script is Hive's own COMPACT.")
     changes: list[Change] = Field([], description="What the script changes, of a user's table.")
     rewrites: dict[str, str] = Field({}, description="What queries must say to gain from it.")
@@ -132,6 +134,11 @@ class Layout(BaseModel):
     @property
     def label(self) -> str:
         return label(self.name, self.builder)
+
+    @property
+    def has_iceberg(self) -> bool:
+        stored = [table.definition for table in self.tables] or [self.definition]
+        return any(each.get("format") == "iceberg" for each in stored)
 
 
 class Sample(BaseModel):
@@ -232,12 +239,33 @@ class Measurement(Series):
         return self.is_right and bool(self.seconds)
 
 
+class Unsupported(BaseModel):
+    """A cell that was left out before the run. It is no failure."""
+
+    layout: str
+    query: str
+    engine: str
+    reason: str
+
+    @staticmethod
+    def in_words(cells: Sequence["Unsupported"]) -> list[str]:
+        groups = dict.fromkeys((cell.engine, cell.reason) for cell in cells)
+        lines = []
+        for engine, reason in groups:
+            own = [x for x in cells if (x.engine, x.reason) == (engine, reason)]
+            queries, layouts = ({getattr(x, key): 0 for x in own} for key in ("query", "layout"))
+            which = ", ".join(queries) if len(queries) < 4 else f"{len(queries)} queries"
+            lines.append(f"Not supported on {engine}: {which} on {', '.join(layouts)}. {reason}")
+        return lines
+
+
 class Candidate(BaseModel):
     """A layout that `--explore` proposed. Only finalists appear in the measurements."""
 
     name: str
     table: str | None = Field(None, description="The one of several tables that it changes.")
     definition: dict[str, Any]
+    engine: str | None = Field(None, description="That screened it, if not the run's first.")
     outcome: Literal["dropped", "out of time", "failed", "screened", "finalist"]
     reason: str
     seconds: dict[str, float] = Field({}, description="Each query's median in the screening.")
@@ -264,6 +292,7 @@ class Result(BaseModel):
     unpruned: list[Measurement] = Field(
         [], description="Cells timed again with pruning held off, to tell what pruning saves."
     )
+    unsupported: list[Unsupported] = []
     answers: dict[str, list[list[Any]]] = Field(description="Each query's first 500 rows.")
     exploration: Exploration | None = None
 
@@ -274,6 +303,11 @@ class Result(BaseModel):
 
     def control(self, engine: str) -> Control | None:
         return next((control for control in self.controls if control.engine == engine), None)
+
+    def is_from_metadata(self, cell: Measurement) -> bool:
+        """Iceberg keeps each file's count and ranges, so some queries read no data."""
+        has_iceberg = any(x.label == cell.label and x.has_iceberg for x in self.layouts)
+        return has_iceberg and cell.bytes_read == 0
 
     def query(self, name: str) -> Query:
         return next(query for query in self.queries if query.name == name)

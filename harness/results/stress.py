@@ -34,6 +34,7 @@ class StressResult(BaseModel):
     format: Literal[1]
     kind: Literal["stress"] = "stress"
     started: AwareDatetime
+    engine: str = "tez"
     dataset: Dataset
     environment: Environment
     parameters: dict[str, str]

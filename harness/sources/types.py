@@ -6,7 +6,7 @@ from functools import lru_cache
 import pyarrow as pa
 
 from harness.errors import HarnessError
-from harness.verify.translation.types import Type, UnprovedError, of_column
+from harness.translation.types import Type, UnprovedError, of_column
 from harness.workload.table import TableDefinition
 
 ARROW = {

@@ -10,15 +10,15 @@ import duckdb
 import sqlglot
 from sqlglot import exp
 
+from harness import translation
 from harness.sql import dialect
 from harness.sql.statements import literal
-from harness.verify import translation
+from harness.translation import Relation, UnprovedError
+from harness.translation.types import named, of_column, quoted
 from harness.verify.answers import Answer
 from harness.verify.check import Check
 from harness.verify.judge import Judge
 from harness.verify.reference import Reference
-from harness.verify.translation import Relation, UnprovedError
-from harness.verify.translation.types import named, of_column, quoted
 from harness.verify.values import Row, from_duckdb
 from harness.workload.table import TableDefinition
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from sqlglot import exp
 
 from harness.sql.dialect import called, sort_keys
-from harness.verify.translation.aggregates import AGGREGATES
+from harness.translation.aggregates import AGGREGATES
 
 
 def calls(node: exp.Expr, *names: str) -> list[exp.Expr]:

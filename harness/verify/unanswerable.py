@@ -6,8 +6,8 @@ import duckdb
 import sqlglot
 
 from harness.connect.hive import QueryError
+from harness.translation import UnprovedError
 from harness.verify.answers import TooLargeError
-from harness.verify.translation import UnprovedError
 
 UNANSWERABLE = (
     *(sqlglot.errors.SqlglotError, duckdb.Error, QueryError),

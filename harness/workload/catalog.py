@@ -32,7 +32,9 @@ class Workload:
         usual = [name for name, layout in layouts.items() if not layout.on_request]
         return {name: layouts[name] for name in choose("layout", wanted or usual, layouts)}
 
-    def queries(self, wanted: list[str] | None) -> list[QueryFile]:
+    def queries(
+        self, wanted: list[str] | None, layouts: list[str] | None = None
+    ) -> list[QueryFile]:
         folder = self.folder / "queries"
         files = {
             file.stem: file
@@ -42,7 +44,11 @@ class Workload:
         if not files:
             raise HarnessError(f"{folder} has no queries. Put a HiveQL file there, as NAME.sql.")
         choose("query to weigh", self.definition.weights, files)
-        return [_query(files[name]) for name in choose("query", wanted or files, files)]
+        added = (x for each in self.definition.layouts.values() for x in each.adds_queries)
+        optional = set(choose("query to add", list(added), files))
+        optional -= {x for each in self.layouts(layouts).values() for x in each.adds_queries}
+        usual = [name for name in files if name not in optional]
+        return [_query(files[name]) for name in choose("query", wanted or usual, files)]
 
 
 def choose(kind: str, wanted: Iterable[str], known: Mapping[str, object]) -> list[str]:

@@ -1,4 +1,4 @@
-"""A layout's partition keys. Each is a column, or the month or year of one: `month(day)`."""
+"""A layout's partition keys. Each is a column, or a function of one: `month(day)`."""
 
 import re
 from dataclasses import dataclass
@@ -6,9 +6,17 @@ from typing import Annotated
 
 from pydantic import Field
 
-KeyText = Annotated[
-    str, Field(pattern=r"^([a-z][a-z0-9_]{0,59}|(month|year)\([a-z][a-z0-9_]{0,59}\))$")
-]
+_NAME = "[a-z][a-z0-9_]{0,59}"
+_OF_TIME = rf"(year|month|day|hour)\({_NAME}\)"
+_WITH_SIZE = rf"(bucket|truncate)\({_NAME}, ?[1-9][0-9]{{0,5}}\)"
+KeyText = Annotated[str, Field(pattern=f"^({_NAME}|{_OF_TIME}|{_WITH_SIZE})$")]
+# Iceberg's functions, with the types that each takes.
+TRANSFORMS = {
+    **dict.fromkeys(["year", "month", "day"], ("date", "timestamp")),
+    "hour": ("timestamp",),
+    "truncate": ("string", "varchar", "int", "bigint"),
+    "bucket": ("string", "varchar", "int", "bigint", "decimal", "date", "timestamp"),
+}
 # How the text of a date starts. It may be spelled 2024-03-02, 2024/03/02 or 20240302.
 PERIODS = {"month": "[0-9]{4}[-/]?[0-9]{2}", "year": "[0-9]{4}"}
 DATE = re.compile(r"[12]\d{3}([-/]?)(0[1-9]|1[0-2])\1(0[1-9]|[12]\d|3[01])([ T].*)?", re.ASCII)
@@ -17,15 +25,21 @@ DATE = re.compile(r"[12]\d{3}([-/]?)(0[1-9]|1[0-2])\1(0[1-9]|[12]\d|3[01])([ T].
 @dataclass(frozen=True)
 class Key:
     column: str
-    period: str | None = None
+    period: str | None = None  # or another of the functions
+    size: int | None = None  # of `bucket` or `truncate`
 
     @classmethod
     def parse(cls, text: str) -> "Key":
-        period, _, column = text.removesuffix(")").rpartition("(")
-        return cls(column, period or None)
+        period, _, arguments = text.removesuffix(")").rpartition("(")
+        column, _, size = arguments.partition(",")
+        return cls(column, period or None, int(size) if size else None)
 
     def __str__(self) -> str:
-        return f"{self.period}({self.column})" if self.period else self.column
+        return self.spelled(self.column)
+
+    def spelled(self, column: str) -> str:
+        arguments = f"{column}, {self.size}" if self.size else column
+        return f"{self.period}({arguments})" if self.period else column
 
     @property
     def name(self) -> str:
@@ -38,4 +52,7 @@ class Key:
         if not self.period:
             return f"`{self.column}`"
         text = f"CAST(`{self.column}` AS STRING)"
+        if self.period not in PERIODS:  # only ever counted, since Iceberg computes its own
+            length = {"day": 10, "hour": 13}.get(self.period, self.size)
+            return f"substr({text}, 1, {length}) AS `{self.name}`"
         return f"regexp_extract({text}, '^({PERIODS[self.period]})', 1) AS `{self.name}`"

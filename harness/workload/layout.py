@@ -6,9 +6,9 @@ from pydantic import Field, model_validator
 
 from harness.documents import Strict
 from harness.workload.columns import Name
-from harness.workload.keys import Key, KeyText
+from harness.workload.keys import PERIODS, Key, KeyText
 
-Format = Literal["text", "sequencefile", "orc", "parquet", "table"]
+Format = Literal["text", "sequencefile", "orc", "parquet", "iceberg", "table"]
 Codec = Literal["none", "snappy", "zlib", "gzip", "zstd", "lz4"]
 
 # The default comes first. Hadoop's own zstd and LZ4 need libraries that the stack lacks.
@@ -17,7 +17,15 @@ CODECS: dict[Format, list[Codec]] = {
     "sequencefile": ["none", "snappy", "zlib"],
     "orc": ["zlib", "none", "snappy", "zstd", "lz4"],
     "parquet": ["snappy", "none", "gzip", "zstd", "lz4"],
+    "iceberg": ["zstd", "none", "snappy", "gzip"],
     "table": ["none"],
+}
+
+ONLY_HIVES = {
+    "source_mb_per_file": "`file_mb`, the size of its largest file, for `source_mb_per_file`",
+    "bucket_by": "`bucket(COLUMN, N)` in `partition_by` for `bucket_by`",
+    "partitioning": "no `partitioning`",
+    "keep_newest": "no `keep_newest`",
 }
 
 
@@ -28,6 +36,7 @@ class Storage(Strict):
     codec: Codec | None = None
     # Megabytes of source data per output file. Only the starting layout has none.
     source_mb_per_file: int | None = Field(None, gt=0)
+    file_mb: int | None = Field(None, gt=0)  # in its place for Iceberg: the largest file
     partition_by: list[KeyText] = []
     # `static` fills each partition by a statement that names its key.
     partitioning: Literal["dynamic", "static"] = "dynamic"
@@ -40,7 +49,21 @@ class Storage(Strict):
 
     @property
     def is_columnar(self) -> bool:
-        return self.format in ("orc", "parquet")
+        return self.format in ("orc", "parquet", "iceberg")
+
+    @property
+    def is_iceberg(self) -> bool:
+        return self.format == "iceberg"
+
+    @property
+    def keyed_columns(self) -> list[str]:
+        """Those that are stored for the keys' sake, even if they are derived."""
+        return [key.column for key in self.keys] if self.is_iceberg else self.partition_by
+
+    @property
+    def folder_columns(self) -> list[str]:
+        """Those that only the folders' names hold."""
+        return [] if self.is_iceberg else self.partition_by
 
     @property
     def compression(self) -> Codec:
@@ -58,7 +81,7 @@ class Storage(Strict):
     @property
     def choices(self) -> dict[str, object]:
         """As `workload.yaml` would give them."""
-        return self.model_dump(exclude_defaults=True, exclude={"on_request"})
+        return self.model_dump(exclude_defaults=True, exclude={"on_request", "adds_queries"})
 
     @model_validator(mode="after")
     def _parts_fit(self) -> Self:
@@ -66,6 +89,12 @@ class Storage(Strict):
             raise ValueError("the format `table` keeps the table's codec. Name a format")
         if self.compression not in (codecs := CODECS[self.format]):
             raise ValueError(f"{self.format} takes the codecs {', '.join(codecs)}")
+        if self.is_iceberg and (key := next((x for x in ONLY_HIVES if x in self.choices), None)):
+            raise ValueError(f"iceberg takes {ONLY_HIVES[key]}")
+        if not self.is_iceberg and self.file_mb:
+            raise ValueError("only iceberg has `file_mb`. Take `source_mb_per_file`")
+        if not self.is_iceberg and {key.period for key in self.keys} - {None, *PERIODS}:
+            raise ValueError("only iceberg is partitioned by day(), hour(), bucket() or truncate()")
         if self.partitioning == "static" and not self.partition_by:
             raise ValueError("static partitions need `partition_by`")
         if self.partitioning == "static" and any(key.period for key in self.keys):
@@ -89,6 +118,7 @@ class Layout(Storage):
 
     tables: dict[Name, Storage] = {}
     on_request: bool = False
+    adds_queries: list[str] = []  # they run only with a layout that adds them, or by name
 
     def storage(self, table: str) -> Storage:
         own = {key: getattr(self, key) for key in Storage.model_fields}
@@ -100,7 +130,8 @@ class Layout(Storage):
         """An entry that names no format takes the layout's format, codec and file size."""
         if not (isinstance(given, dict) and isinstance(tables := given.get("tables"), dict)):
             return given
-        shared = {x: given[x] for x in ("format", "codec", "source_mb_per_file") if x in given}
+        inherited = ("format", "codec", "source_mb_per_file", "file_mb")
+        shared = {key: given[key] for key in inherited if key in given}
         tables = {name: {} if own is None else own for name, own in tables.items()}
         return given | {
             "tables": {

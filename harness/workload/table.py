@@ -6,6 +6,7 @@ from pydantic import Field, model_validator
 
 from harness.documents import Strict
 from harness.workload.columns import TEXT_TYPES, Column, Derived, Files, Name
+from harness.workload.keys import TRANSFORMS
 from harness.workload.layout import Storage
 
 
@@ -81,11 +82,15 @@ class TableDefinition(Strict):
 
     def objection(self, storage: Storage) -> str | None:
         """Why this table cannot be stored that way."""
-        stored = {column.name for column in self.columns} - set(storage.partition_by)
+        stored = {column.name for column in self.columns} - set(storage.folder_columns)
         if unknown := {key.column for key in storage.keys} - self.types.keys():
             return f"is partitioned by {min(unknown)!r}, not a column"
         if taken := {key.name for key in storage.keys if key.period} & self.types.keys():
             return f"would add {min(taken)!r}, which is a column"
+        for key in storage.keys if storage.is_iceberg else []:
+            kinds = TRANSFORMS.get(key.period or "")
+            if kinds and not self.types[key.column].startswith(kinds):
+                return f"has {key}, which takes a column of one of: {', '.join(kinds)}"
         if not stored:
             return "needs a column that is no partition key"
         if unknown := set(storage.arranged_by) - stored:
@@ -95,7 +100,7 @@ class TableDefinition(Strict):
             )
         if self.table and storage.keep_newest is not None:
             return "has `keep_newest`, which takes source files"
-        if storage != self.start and not storage.source_mb_per_file:
+        if storage != self.start and not (storage.source_mb_per_file or storage.is_iceberg):
             return "needs `source_mb_per_file` and a file format"
         return None
 

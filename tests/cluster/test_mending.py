@@ -237,7 +237,7 @@ def test_a_compaction_that_is_killed_at_each_step_is_finished(shop):
     steps = [
         "change.compact:CompactionWriter.compare",
         "maintain.transfer:Transfer._read_back",
-        "maintain.compaction:Compaction._carry_late",
+        "maintain.compaction:Compaction._carry_others",
         "change.compact:CompactionWriter.analyze",
     ]
     for step in steps:
@@ -255,6 +255,7 @@ def test_all_works_through_a_cluster_file_and_tiering_need_not_wait(shop, monkey
         monkeypatch.setenv(f"HARNESS_S3_{name}_KEY", key)
     theirs = Company(
         jdbc=cluster.hive.jdbc_url,
+        user=cluster.user,  # only the files' owner can give the new ones their rights
         webhdfs=cluster.service("namenode").web,
         database=f"{shop.database}_work",
         hdfs_folder=f"{shop.top}/work",

@@ -109,6 +109,9 @@ class MemoryFormat:
     def ddl(self, table):
         return f"CREATE {table.place.table} {table.file_columns} {table.storage.choices}"
 
+    def view_ddl(self, table):
+        return table.create_view()
+
     def create(self, table):
         self._space.fuse.step()
         if table.place.table in self._space.tables:
@@ -186,6 +189,12 @@ class MemoryEngine:
     @contextmanager
     def open(self, tables):
         yield self
+
+    def cannot_read(self, storage, table):
+        return None
+
+    def cannot_run(self, hiveql, tables):
+        return None
 
     def run(self, hiveql, limit_seconds=None, by_table=False):
         space = self._space

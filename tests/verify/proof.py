@@ -3,6 +3,7 @@
 import csv
 from itertools import cycle
 
+from harness.translation import UnprovedError, trino
 from support import workload
 
 # fmt: off
@@ -57,10 +58,12 @@ COLUMNS = {
 }
 # fmt: on
 ROWS = 60
+ORC = {"format": "orc", "source_mb_per_file": 64}
+OVERFLOWS = ["sum(b)"]  # which stops Trino
 GROUP = "if(id < 18, id, 20 + id % 3)"
 
 
-def dataset(folder):
+def dataset(folder, layouts=None):
     """The workload `proof` and its file."""
     values = [cycle(["?" if x is None else x for x in each]) for _, each in COLUMNS.values()]
     with (folder / "proof.csv").open("w", newline="") as file:
@@ -70,9 +73,20 @@ def dataset(folder):
         "%Y-%m-%d %H:%M:%S.%f",
         "%Y-%m-%d %H:%M:%S",
     ]
-    return workload(
-        folder / "proof", [{"name": "id", "type": "int"}, *columns]
-    ), folder / "proof.csv"
+    columns = [{"name": "id", "type": "int"}, *columns]
+    return workload(folder / "proof", columns, layouts=layouts), folder / "proof.csv"
+
+
+def for_trino(sql):
+    types = {"id": "int"} | {name: kind for name, (kind, _) in COLUMNS.items()}
+    return trino.translate(sql, {"proof": trino.relation("proof", types)})
+
+
+def is_for_trino(expression):
+    try:
+        return bool(for_trino(f"SELECT {expression} FROM proof"))
+    except UnprovedError:
+        return False
 
 
 def each(templates, arguments):
@@ -164,7 +178,7 @@ SCALARS = {
         *listed(r"""
             sha2(s, 256); s || '-' || k; concat(s, NULL); concat_ws('-', s, n, NULL)
             concat_ws('', split(s, ' ')); concat_ws(',', array(s, n), 'z'); substr(d, 1, 7)
-            substr(ts, 12); substring_index(s, '|', 2); substring_index(s, ' ', -1)
+            substring(ts, 12); substring_index(s, '|', 2); substring_index(s, ' ', -1)
             substring_index(s, '|', 0); trim(BOTH 'a' FROM s); trim(LEADING 'aA' FROM s)
             s NOT LIKE 'a%'; lpad(s, 5, '*'); rpad(s, 9, 'xy'); lpad(k, 3, '0')
             rpad(s, abs(k), '中'); repeat(s, k); space(k); replace(s, 'a', 'XX')
@@ -219,7 +233,7 @@ SCALARS = {
             ts - d; ts - TIMESTAMP '2024-03-01 00:00:00'; d - DATE '2024-01-01'; datediff(ts, d)
             months_between(ts, d); from_unixtime(b % 4000000000); from_unixtime(i, 'yyyy-MM-dd HH')
             unix_timestamp(w, 'yyyy/MM/dd'); unix_timestamp(w, 'yyyyMMdd')
-            to_unix_timestamp(w, 'dd/MM/yyyy'); INTERVAL 1 DAY + ts
+            to_unix_timestamp(ts); to_unix_timestamp(w, 'dd/MM/yyyy'); INTERVAL 1 DAY + ts
             ts + (INTERVAL 5 MINUTES + INTERVAL 1 SECOND); ts - d > INTERVAL 30 DAYS
             current_date > d; year(current_timestamp) > 2000; unix_timestamp() > 0
         """),
@@ -308,6 +322,8 @@ QUERIES = """
 
     SELECT k, sum(sum(m)) OVER w FROM proof GROUP BY k WINDOW w AS (ORDER BY k) ORDER BY k LIMIT
     2, 4;
+
+    SELECT p.id FROM proof p LEFT SEMI JOIN proof q ON q.i = p.k WHERE p.id > 3;
 
     SELECT id FROM proof QUALIFY rank() OVER (ORDER BY k NULLS FIRST) < 9
 """.split(";")  # noqa: SIM905

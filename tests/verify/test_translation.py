@@ -1,18 +1,20 @@
 import os
 import subprocess
 import sys
+from contextlib import suppress
 
 import pytest
 
+from harness import translation
 from harness.sql import dialect
-from harness.verify import translation
-from harness.verify.translation import PROVED, Relation, UnprovedError
-from harness.verify.translation.types import named
+from harness.translation import PROVED, Relation, UnprovedError
+from harness.translation.trino import SPELLINGS
+from harness.translation.types import named
 from support import CHECKOUT
 from verify import proof
 
 COLUMNS = [("id", named("int")), *((x, named(kind)) for x, (kind, _) in proof.COLUMNS.items())]
-NOT_HIVES = {"tie_break", "nudge"}
+NOT_HIVES = {"tie_break", "nudge", "crc32"}  # the last is the control's, whose answer is checked
 
 
 def translated(sql):
@@ -28,12 +30,31 @@ def test_the_proof_uses_every_entry_of_the_table(monkeypatch):
             unused.discard(name)
             return PROVED.get(name)
 
-    monkeypatch.setattr("harness.verify.translation.table.PROVED", Noting())
+    monkeypatch.setattr("harness.translation.table.PROVED", Noting())
     scalars = [each for kind in proof.SCALARS.values() for each in kind]
     for expression in scalars + proof.VECTORISED + proof.AGGREGATES + proof.WINDOWS:
         translated(f"SELECT {expression} FROM proof")
     for query in proof.QUERIES:
         translated(query)
+    assert not unused
+
+
+def test_the_proof_uses_every_spelling_for_trino(monkeypatch):
+    unused = set(SPELLINGS) - NOT_HIVES
+
+    class Noting(dict):
+        def get(self, name):
+            used.add(name)
+            return SPELLINGS.get(name)
+
+    monkeypatch.setattr("harness.translation.trino.SPELLINGS", Noting())
+    expressions = [x for kind in proof.SCALARS.values() for x in kind]
+    expressions += proof.AGGREGATES + proof.WINDOWS
+    for query in [*(f"SELECT {x} FROM proof" for x in expressions), *proof.QUERIES]:
+        used = set()
+        with suppress(UnprovedError):
+            proof.for_trino(query)
+            unused -= used
     assert not unused
 
 

@@ -51,3 +51,5 @@ layouts:
   parquet: {format: parquet, source_mb_per_file: 1024}
   partitioned: {format: parquet, source_mb_per_file: 1024, partition_by: [day]}
   partitioned_month: {format: parquet, source_mb_per_file: 1024, partition_by: [month], on_request: true}
+  # `dt` starts with its day, so a range of `dt` prunes, and no query has to name a key.
+  iceberg: {format: iceberg, partition_by: ["truncate(dt, 10)"], on_request: true, adds_queries: [day_by_range]}

@@ -8,6 +8,7 @@ harness_workers: 1 # local workers; an inventory of remote hosts lists its own
 harness_metastore: derby # or postgres
 harness_s3: null # `own`, or a bucket's URL
 harness_s3_region: us-east-1
+harness_trino: false
 harness_port_offset: 0
 harness_memory_mb: null # the limit for each machine; null means all its memory
 

@@ -18,3 +18,11 @@ harness_java_bind_agent: "{{ [] if harness_cluster_in_docker else ['-javaagent:%
 
 # For JVMs that only coordinate and process no rows: they start faster and use less CPU.
 harness_java_quick_start: "{{ '-XX:TieredStopAtLevel=1 -XX:+UseSerialGC' if harness_cluster_is_tuned else '' }}"
+
+harness_hive_bundle: "{{ 'hive3' if harness_cluster_has_hive3 else 'stack' }}"
+harness_hive_class_path:
+  - "{{ harness_node_dir }}/conf"
+  - "{{ harness_node_dir }}/{{ harness_hive_bundle }}/lib/hive/*"
+  - "{{ harness_stack_link }}/lib/tez/*" # Hive 3 loads Tez's classes even on MapReduce
+  - "{{ harness_stack_link }}/lib/hadoop/*"
+  - "{{ harness_node_dir }}/s3/lib/s3/*"

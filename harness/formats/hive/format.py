@@ -21,6 +21,9 @@ class HiveFormat:
         spec = inheritance.for_measuring(ddl.spec_of(table))
         return ddl.create_table(table.place.table, spec, table.place.location)
 
+    def view_ddl(self, table: TablePlan) -> str:
+        return table.create_view()
+
     def create(self, table: TablePlan) -> None:
         self._workspace.hive.run(self.ddl(table))
 

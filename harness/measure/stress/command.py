@@ -35,12 +35,15 @@ def run(
 ) -> StressResult:
     """The caller holds the cluster's lock."""
     _wait_until_idle(cluster, seconds=5)  # the last command's session is ending
-    tasks = tasks_per_user(cluster, max(users))
+    (engine,) = job.engines
+    tasks = None if engine.name == "trino" else tasks_per_user(cluster, max(users))
     with job.workspace.in_use():
         ready = job.set_up(folder)
+    ready.environment.versions |= engine.versions
     result = StressResult(
         format=1,
         started=datetime.now(UTC),
+        engine=engine.name,
         dataset=ready.dataset,
         environment=ready.environment,
         parameters=ready.parameters,
@@ -48,7 +51,7 @@ def run(
         tasks_per_user=tasks,
     )
     assignment = Assignment(
-        Plan.of(ready, cluster, tasks, timeout), sorted(set(users)), result, folder
+        Plan.of(ready, cluster, tasks, timeout, engine.name), sorted(set(users)), result, folder
     )
     saved, found = folder / FILE_NAME, list[str]()
     try:

@@ -1,4 +1,4 @@
-"""A Locust user with one Hive connection. With the cluster up, it also runs under plain Locust:
+"""A Locust user with one session. With the cluster up, it also runs under plain Locust:
 
 locust -f locustfile.py --headless -u 2 -t 60s --dataset twmask --layout parquet
 """
@@ -16,7 +16,7 @@ from locust.env import Environment
 from harness import paths, progress
 from harness.cluster import health, lock, manifest
 from harness.cluster.target import OwnCluster
-from harness.connect.hive import Hive
+from harness.engines.base import Session
 from harness.errors import HarnessError
 from harness.measure import wiring
 from harness.measure.stress.plan import Plan, tasks_per_user
@@ -28,17 +28,16 @@ TIMEOUT_SECONDS = 300
 class HiveUser(User):
     plan: ClassVar[Plan]
     layout: ClassVar[str]
-    lent: ClassVar[list[Hive]] = []  # open and warm, from `harness stress`
+    lent: ClassVar[list[Session]] = []  # open and warm, from `harness stress`
     _numbers = count()
 
     def on_start(self) -> None:
         self._turn = next(self._numbers)  # so that users start on different queries
         self._owned = ExitStack()
         if self.lent:
-            self._hive = self.lent.pop()
+            self._session = self.lent.pop()
         else:
-            self._hive, seconds = self.plan.connect()
-            self._owned.enter_context(self._hive)
+            self._session, seconds = self.plan.connect(self._owned)
             self._report("connect", "first answer", seconds, None)
 
     def on_stop(self) -> None:
@@ -47,7 +46,7 @@ class HiveUser(User):
     @task
     def ask(self) -> None:
         self._turn += 1
-        request = self.plan.ask(self._hive, self._turn, self.layout)
+        request = self.plan.ask(self._session, self._turn, self.layout)
         self._report(self.layout, request.query, request.seconds, request.error, request=request)
 
     def _report(self, kind: str, name: str, seconds: float, error: str | None, **more: Any) -> None:
@@ -85,7 +84,8 @@ def _plan(options: Any) -> tuple[Plan, str]:
         workload,
         Path(options.source) if options.source else None,
         layouts=[options.layout],
-        queries=workload.queries(None),
+        queries=workload.queries(None, [options.layout]),
+        engines=["tez"],
         parameters=options.param,
     )
     job, _ = wiring.wire(request, OwnCluster())

@@ -1,14 +1,17 @@
 """What the users ask, and how much of YARN each of them may take."""
 
 import time
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import dataclass, replace
 
 from harness import progress
 from harness.cluster import Cluster
 from harness.connect import fair
 from harness.connect.address import HiveAddress
-from harness.connect.hive import Hive
+from harness.engines.base import Session
 from harness.engines.hive import HiveSession
+from harness.engines.trino import TrinoLogin
 from harness.errors import HarnessError
 from harness.measure import control
 from harness.measure.job import LoadedJob
@@ -23,34 +26,53 @@ UNLIMITED = -1
 
 
 @dataclass(frozen=True)
-class Plan:
+class HiveLogin:
     address: HiveAddress
-    views: dict[str, Views]  # by layout
-    questions: list[Question]
     tasks_per_user: int | None
-    timeout_seconds: float
 
-    @classmethod
-    def of(cls, ready: LoadedJob, cluster: Cluster, tasks: int | None, timeout: float) -> "Plan":
-        views: dict[str, Views] = {layout.name: layout.views for layout in ready.built}
-        address = replace(cluster.hive, settings={**cluster.hive.settings, **ready.settings})
-        return cls(address, views, ready.questions, tasks, timeout)
-
-    def connect(self) -> tuple[Hive, float]:
-        """A connection, and the seconds to its first answer, which starts its Tez session."""
-        started = time.perf_counter()
+    @contextmanager
+    def open(self) -> Iterator[HiveSession]:
         settings = {"tez.am.vertex.max-task-concurrency": self.tasks_per_user or UNLIMITED}
         if self.address.holds_containers:
             settings |= dict.fromkeys(fair.RELEASE_TIMEOUTS, IDLE_RELEASE_MS)
-        dialect.sort_nulls(last=self.address.sorts_nulls_last)  # this may be another process
-        hive = fair.connect(self.address, settings)
-        control.run(HiveSession(hive))
-        return hive, time.perf_counter() - started
+        with fair.connect(self.address, settings) as hive:
+            yield HiveSession(hive)
 
-    def ask(self, hive: Hive, number: int, layout: str) -> Request:
+
+@dataclass(frozen=True)
+class Plan:
+    login: HiveLogin | TrinoLogin
+    sorts_nulls_last: bool
+    views: dict[str, Views]  # by layout
+    questions: list[Question]
+    timeout_seconds: float
+
+    @classmethod
+    def of(
+        cls, ready: LoadedJob, cluster: Cluster, tasks: int | None, timeout: float, engine: str = ""
+    ) -> "Plan":
+        if ready.unsupported:
+            raise HarnessError("Every user asks every query. Leave out what is not supported.")
+        views: dict[str, Views] = {layout.name: layout.views for layout in ready.built}
+        address = replace(cluster.hive, settings={**cluster.hive.settings, **ready.settings})
+        tables = [table for layout in ready.built for table in layout.tables.values()]
+        trino = cluster.trino if engine == "trino" else None
+        login = TrinoLogin.of(trino, tables) if trino else HiveLogin(address, tasks)
+        return cls(login, address.sorts_nulls_last, views, ready.questions, timeout)
+
+    def connect(self, owner: ExitStack) -> tuple[Session, float]:
+        """A session, and the seconds to its first answer, which starts Tez for it."""
+        started = time.perf_counter()
+        dialect.sort_nulls(last=self.sorts_nulls_last)  # this may be another process
+        opening: AbstractContextManager[Session] = self.login.open()
+        session = owner.enter_context(opening)
+        control.run(session)
+        return session, time.perf_counter() - started
+
+    def ask(self, session: Session, number: int, layout: str) -> Request:
         """Ask the workload's queries in turn, and check the answer."""
         question = self.questions[number % len(self.questions)]
-        session, views, started = HiveSession(hive), self.views[layout], time.perf_counter()
+        views, started = self.views[layout], time.perf_counter()
         try:
             execution = session.run(question.on(views), self.timeout_seconds)
         except HarnessError as error:

@@ -12,7 +12,7 @@ import gevent
 from gevent.pool import Group
 
 from harness import progress
-from harness.connect.hive import Hive
+from harness.engines.base import Session
 from harness.errors import HarnessError
 from harness.measure.stress.command import Assignment
 from harness.measure.stress.locustfile import HiveUser
@@ -21,13 +21,13 @@ from harness.results.stress import FILE_NAME, Request, Stage
 
 
 def run(assignment: Assignment) -> None:
-    result, connections = assignment.result, list[Hive]()
+    result, connections = assignment.result, list[Session]()
     with ExitStack() as opened:
         for users in assignment.users:
             with progress.step(f"Opening connections for {users} users"):
                 while len(connections) < users:
-                    hive, seconds = assignment.plan.connect()
-                    connections.append(opened.enter_context(hive))
+                    session, seconds = assignment.plan.connect(opened)
+                    connections.append(session)
                     result.connect_seconds.append(seconds)
             for layout in assignment.plan.views:
                 with progress.step(f"{users} users on {layout}"):
@@ -36,11 +36,11 @@ def run(assignment: Assignment) -> None:
                 storage.write(result, assignment.folder, FILE_NAME)
 
 
-def _stage(assignment: Assignment, layout: str, connections: list[Hive]) -> Stage:
+def _stage(assignment: Assignment, layout: str, connections: list[Session]) -> Stage:
     plan, users = assignment.plan, len(connections)
 
-    def warm_up(hive: Hive) -> list[Request]:
-        return [plan.ask(hive, number, layout) for number in range(len(plan.questions))]
+    def warm_up(session: Session) -> list[Request]:
+        return [plan.ask(session, number, layout) for number in range(len(plan.questions))]
 
     warmups = [request for each in Group().map(warm_up, connections) for request in each]
     HiveUser.plan, HiveUser.layout, HiveUser.lent = plan, layout, list(connections)

@@ -17,5 +17,8 @@ argument_specs:
       harness_home:
         description: The cluster's folder on the controller.
         type: path
+      harness_trino:
+        description: Whether the cluster has Trino.
+        type: bool
       harness_metastore:
         description: C(derby) or C(postgres).

@@ -1,10 +1,11 @@
 argument_specs:
   main:
     description:
-      - Defines HiveServer2, which creates the metastore's schema at its first start.
-      - From group_vars it reads harness_cluster_has_hive3, harness_cluster_user,
-        harness_java_quick_start, harness_node_dir and harness_stack_link.
-      - From earlier roles it reads node_addresses and node_ports.
+      - Defines HiveServer2.
+      - From group_vars it reads harness_hive_bundle, harness_hive_class_path and
+        harness_java_quick_start.
+      - From earlier roles it reads metastore_prepare, node_addresses and node_ports.
     options:
-      harness_metastore:
-        description: C(derby) or C(postgres). Hive 3 takes only C(derby).
+      harness_trino:
+        description: With Trino the metastore is a service. Otherwise it runs inside HiveServer2.
+        type: bool

@@ -22,6 +22,9 @@ argument_specs:
         description: C(own), a bucket's URL, or null for no object store.
       harness_s3_region:
         description: The bucket's region.
+      harness_trino:
+        description: Whether the cluster has Trino.
+        type: bool
       harness_port_offset:
         description: Added to every port.
         type: int

@@ -8,6 +8,7 @@ manifest_content:
     metastore: "{{ harness_metastore }}"
     s3: "{{ harness_s3 }}"
     s3_region: "{{ harness_s3_region }}"
+    trino: "{{ harness_trino }}"
     port_offset: "{{ harness_port_offset | int }}"
     memory_mb: "{{ harness_memory_mb }}"
   user: "{{ harness_cluster_user }}"

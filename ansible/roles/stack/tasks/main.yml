@@ -21,6 +21,10 @@
       ansible.builtin.import_tasks: download_s3.yml
       when: stack_bundles.s3 is defined and (stack_cache ~ '/' ~ stack_bundles.s3) is not directory
 
+    - name: Download Trino
+      ansible.builtin.import_tasks: download_trino.yml
+      when: stack_bundles.trino is defined and (stack_cache ~ '/' ~ stack_bundles.trino) is not directory
+
     - name: Download Hive 3
       ansible.builtin.import_tasks: download_hive3.yml
       when: stack_bundles.hive3 is defined and (stack_cache ~ '/' ~ stack_bundles.hive3) is not directory

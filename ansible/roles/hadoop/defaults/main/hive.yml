@@ -9,8 +9,13 @@ hadoop_metastores:
     javax.jdo.option.ConnectionUserName: "{{ harness_cluster_user }}"
     javax.jdo.option.ConnectionPassword: ${env.METASTORE_PASSWORD}
 
+hadoop_metastore_service:
+  hive.metastore.uris: thrift://{{ harness_master.node_addresses.metastore }}:{{ harness_master.node_ports.metastore_main }}
+  hive.metastore.port: "{{ harness_master.node_ports.metastore_main }}"
+  hive.metastore.thrift.bind.host: "{{ harness_master.node_addresses.metastore }}"
+
 hadoop_hive:
-  metastore: "{{ hadoop_metastores[harness_metastore] }}"
+  metastore: "{{ hadoop_metastores[harness_metastore] | combine(hadoop_metastore_service if harness_trino else {}) }}"
   required:
     # Hive 3 needs an older protobuf than Tez 0.10 has.
     hive.execution.engine: "{{ 'mr' if harness_cluster_has_hive3 else 'tez' }}"

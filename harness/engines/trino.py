@@ -1,0 +1,136 @@
+"""Trino, on the very files and metastore that Hive uses."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NoReturn
+
+from harness.cluster.base import Service
+from harness.cluster.watch import Watch
+from harness.cluster.workspace import HadoopWorkspace, Types
+from harness.connect.address import TrinoAddress
+from harness.connect.hive import Column, Execution, QueryError, Row
+from harness.connect.trino import Trino, require_client
+from harness.connect.trino_catalog import Catalog, fair_properties, full_name
+from harness.engines.base import Contents
+from harness.engines.hive import STORE_NOT_COUNTED
+from harness.formats.base import BuiltTable
+from harness.needs import Lacks, Need
+from harness.workload.layout import Storage
+
+ESCAPED_FORMATS = ("text", "sequencefile")
+
+
+class TrinoEngine:
+    name = "trino"
+    needs = {Need.TRINO}
+    lacks: Lacks = {Need.OBJECT_STORE: STORE_NOT_COUNTED}
+
+    def __init__(self, workspace: HadoopWorkspace) -> None:
+        require_client()
+        self._workspace = workspace
+
+    @cached_property
+    def versions(self) -> Mapping[str, str]:
+        with Trino(self._workspace.trino) as trino:
+            return {"trino": trino.rows("SELECT version()")[0][0]}
+
+    def cannot_read(self, storage: Storage, table: Contents) -> str | None:
+        definition, original = table.definition, table.original
+        format, codec = str(storage.format), str(storage.compression)
+        if storage.format == "table" and original:
+            format, codec = original.format, original.codec
+        if format in ESCAPED_FORMATS and table.has_line_ends:
+            return "A value has a line end. Hive's text escapes it, and Trino misreads that."
+        if (format, codec) == ("parquet", "lz4"):
+            return "Trino cannot read Parquet in LZ4."
+        if storage == definition.start and (own := definition.table):
+            if original and original.is_transactional:
+                return "Trino does not read Hive 4's transactional tables reliably."
+            if table.dataset.is_outside_hdfs and not self._workspace.environment.address:
+                return "The table has files outside HDFS, and this Trino has no keys for a store."
+            name = full_name(self._workspace.trino, own.name)
+            if problem := self._error(lambda x: x.run(f"SELECT 1 FROM {name} LIMIT 1")):
+                return f"Trino cannot read {own.name}: {problem}"
+        derived = (f"CAST({x.expression} AS {x.type})" for x in definition.derived)
+        query = f"SELECT {', '.join(['1', *derived])} FROM `{definition.name}`"
+        return self.cannot_run(query, {definition.name: definition.types})
+
+    def cannot_run(self, hiveql: str, tables: Types) -> str | None:
+        def translate(trino: Trino) -> None:
+            catalog = Catalog(trino, {})
+            for name, columns in tables.items():
+                catalog.pretend(name, columns)
+            catalog.translated(hiveql)
+
+        return self._error(translate)
+
+    @contextmanager
+    def open(self, tables: Sequence[BuiltTable]) -> Iterator["TrinoSession"]:
+        self._workspace.disconnect()
+        with TrinoLogin.of(self._workspace.trino, tables).open(
+            self._workspace.cluster.services
+        ) as x:
+            yield x
+
+    def _error(self, attempt: Callable[[Trino], object]) -> str | None:
+        with Trino(self._workspace.trino) as trino:
+            try:
+                attempt(trino)
+            except QueryError as error:
+                return str(error)
+        return None
+
+
+@dataclass(frozen=True)
+class TrinoLogin:
+    """All that a session needs, so that another process can open one."""
+
+    address: TrinoAddress
+    views: Mapping[str, str]
+    iceberg: frozenset[str]
+
+    @classmethod
+    def of(cls, address: TrinoAddress, tables: Sequence[BuiltTable]) -> "TrinoLogin":
+        iceberg = frozenset(x.scanned for x in tables if x.plan.storage.is_iceberg)
+        return cls(address, {table.view: table.query for table in tables}, iceberg)
+
+    @contextmanager
+    def open(self, watched: Sequence[Service] = ()) -> Iterator["TrinoSession"]:
+        with (
+            Trino(self.address, fair_properties(self.address)) as trino,
+            Watch(watched, trino) as watch,
+        ):
+            yield TrinoSession(trino, Catalog(trino, self.views, self.iceberg), watch.lost)
+
+
+class TrinoSession:
+    def __init__(self, trino: Trino, catalog: Catalog, lost: Callable[[], list[str]]) -> None:
+        self._trino, self._catalog, self._lost = trino, catalog, lost
+
+    def run(
+        self, hiveql: str, limit_seconds: float | None = None, by_table: bool = False
+    ) -> Execution:
+        query = self._catalog.translated(hiveql)
+        execution = self._trino.run(query.sql, limit_seconds)
+        return replace(execution, columns=[name for name, _ in query.columns])
+
+    def each_row(self, hiveql: str) -> tuple[list[Column], Iterator[Row]]:
+        query = self._catalog.translated(hiveql)
+        columns, rows = self._trino.each_row(query.sql)
+        pairs = zip(query.columns, columns, strict=True)
+        return [replace(column, name=name) for (name, _), column in pairs], rows
+
+    def explain(self, hiveql: str) -> str:
+        sql = self._catalog.translated(hiveql).sql
+        return f"{sql}\n\n{self._trino.rows(f'EXPLAIN {sql}')[0][0]}"
+
+    def partitions(self, hiveql: str) -> None:
+        return None
+
+    def changed(self, settings: Mapping[str, object]) -> NoReturn:
+        raise QueryError("Hive's settings mean nothing to Trino.")
+
+    def lost_services(self) -> list[str]:
+        return self._lost()

@@ -1,0 +1,104 @@
+"""With several engines: the advice for each, and the engine's gain apart from the layout's."""
+
+from collections.abc import Iterator
+
+from harness.advise.choice import Advice, Option, advise_each, serving_all
+from harness.report import advice as shown
+from harness.report.document import Block, Fact, Heading, Paragraph, Script, Table
+from harness.report.wording import ABSENT, change, listed, seconds
+from harness.results import statistics
+from harness.results.model import Query, Result
+
+NOT_SUPPORTED = "not supported"
+
+
+def facts(result: Result) -> Iterator[Fact]:
+    """For the first screen, whose headline is about the first engine."""
+    each = advise_each(result)
+    for engine in result.run.engines[1:]:
+        yield Fact(f"On {engine}", _verdict(each.get(engine)))
+
+
+def other_scripts(result: Result) -> dict[str, str]:
+    """By file name, where an engine's advice differs from the first one's."""
+    scripts = {engine: advice.script for engine, advice in advise_each(result).items()}
+    first = scripts.get(result.run.engines[0])
+    return {f"advice-{engine}.sql": x for engine, x in scripts.items() if x and x != first}
+
+
+def blocks(result: Result) -> Iterator[Block]:
+    if len(result.run.engines) < 2 or not (each := advise_each(result)):
+        return
+    shared = [x for x in result.queries if all(x in advice.queries for advice in each.values())]
+    yield Heading("Engines")
+    yield Paragraph(_one_for_all(result, each))
+    if shared:
+        yield _means(result, each, shared)
+        yield from _gains(each, shared)
+        are_all = all(advice.queries == shared for advice in each.values())
+        which = "" if are_all else f" These are of {listed(x.name for x in shared)} alone."
+        yield Paragraph(f"The times are a query's weighted means.{which}")
+    first = each.get(result.run.engines[0])
+    for engine, advice in each.items():
+        if script := other_scripts(result).get(name := f"advice-{engine}.sql"):
+            yield Paragraph(f"For {engine}, this builds {advice.chosen.layout.name}.")
+            yield Script(script, name, None)
+            if not (first and first.script and first.chosen.layout.has_iceberg):
+                yield from shown.lost_readers(advice.chosen.layout)
+
+
+def _verdict(advice: Advice | None) -> str:
+    if not advice or not advice.can_tell:
+        return "No advice"
+    return "Leave it as it is" if advice.keeps_base else f"Use {advice.chosen.layout.name}"
+
+
+def _one_for_all(result: Result, each: dict[str, Advice]) -> str:
+    engines = result.run.engines
+    said = " ".join(f"On {engine}: {_verdict(each.get(engine)).lower()}." for engine in engines)
+    if len(each) < len(engines) or not all(advice.can_tell for advice in each.values()):
+        return said
+    if layout := serving_all(list(each.values())):
+        return f"{said} One layout serves all: on no engine is {layout.name} shown to lose."
+    return f"{said} No one layout serves all: each is slower on some engine, or unreadable there."
+
+
+def _mean(option: Option, queries: list[Query]) -> float:
+    total = sum(query.weight * option.cells[query.name].median for query in queries)
+    return total / sum(query.weight for query in queries)
+
+
+def _means(result: Result, each: dict[str, Advice], queries: list[Query]) -> Table:
+    def cell(advice: Advice, layout: str) -> str:
+        if option := next((x for x in advice.options if x.layout.name == layout), None):
+            return seconds(_mean(option, queries))
+        left_out = {(x.layout, x.engine) for x in result.unsupported}
+        return NOT_SUPPORTED if (layout, advice.engine) in left_out else ABSENT
+
+    names = dict.fromkeys(layout.name for layout in result.layouts)
+    rows = [[name, *(cell(advice, name) for advice in each.values())] for name in names]
+    return Table(["Layout", *each], rows, numeric=list(each))
+
+
+def _gains(each: dict[str, Advice], queries: list[Query]) -> Iterator[Block]:
+    first = next(iter(each.values()))
+
+    def between(before: Option, after: Option) -> str:
+        if before is after:
+            return ABSENT
+        doubt = "" if statistics.differ(before.rounds, after.rounds) else ", perhaps by chance"
+        return change(_mean(after, queries) / _mean(before, queries)) + doubt
+
+    if start := first.base:
+        rows = [
+            [
+                *(engine, x.chosen.layout.name, between(start, x.base)),
+                *(between(x.base, x.chosen), between(start, x.chosen)),
+            ]
+            for engine, x in each.items()
+            if x.base and x.can_tell
+        ]
+        header = ["Engine", "Layout", "From the engine", "From the layout", "From both"]
+        if rows:
+            yield Paragraph(f"The gains, against {start.layout.name} on {first.engine}:")
+            yield Table(header, rows)

@@ -1,0 +1,80 @@
+"""Aggregates and window functions."""
+
+from dataclasses import replace
+
+from harness.translation.aggregates import ONE, RANKS, SPREADS, Call
+from harness.translation.casts import cast
+from harness.translation.table import NULL, Value, require
+from harness.translation.trino.table import listed, spell_each, spells, typed
+from harness.translation.types import DOUBLE, MOST_DIGITS, decimal
+
+
+@spells("count")
+def _count(result: Value, call: Call, *values: Value) -> str:
+    if len(values) < 2:
+        return call("count", *values or ["*"])
+    all_there = " AND ".join(f"{each} IS NOT NULL" for each in values)
+    return call("count", f"CASE WHEN {all_there} THEN ROW({listed(*values)}) END")
+
+
+@spells("sum")
+def _sum(result: Value, call: Call, value: Value) -> str:
+    require(value.type.is_number, f"sum() of a {value.type.kind}")
+    return typed(call("sum", value if value.type.is_exact else cast(value, DOUBLE)), result)
+
+
+@spells("avg")
+def _mean(result: Value, call: Call, value: Value) -> str:
+    """Trino's mean of decimals has only as many places as they have."""
+    kind = DOUBLE if result.type == DOUBLE else decimal(MOST_DIGITS, result.type.scale)
+    return typed(call("avg", cast(value, kind)), result)
+
+
+def _extreme(name: str, result: Value, call: Call, value: Value) -> str:
+    require(not value.type.parts, f"{name}() of a {value.type.kind}")
+    return call(name, value)
+
+
+def _of_doubles(name: str, result: Value, call: Call, *values: Value) -> str:
+    return call(name, *(cast(each, DOUBLE) for each in values))
+
+
+@spells("collect_list")
+def _collect(result: Value, call: Call, value: Value) -> str:
+    return f"coalesce(filter({call('array_agg', value)}, item -> item IS NOT NULL), ARRAY[])"
+
+
+@spells("collect_set")
+def _collect_distinct(result: Value, call: Call, value: Value) -> str:
+    return f"array_distinct({_collect(result, call, value)})"
+
+
+@spells("grouping")
+def _grouping(result: Value, _call: Call, *keys: Value) -> str:
+    return typed(f"grouping({listed(*keys)})", result)
+
+
+def _rank(name: str, result: Value, call: Call, *values: Value) -> str:
+    return typed(call(name, *values), result)
+
+
+def _neighbour(
+    name: str, result: Value, call: Call, value: Value, step: Value = ONE, absent: Value = NULL
+) -> str:
+    return _skipping(call, name, value, step, cast(absent, value.type))
+
+
+def _end(name: str, result: Value, call: Call, value: Value, skips: Value = NULL) -> str:
+    return _skipping(replace(call, ignore_nulls=True) if skips.literal else call, name, value)
+
+
+def _skipping(call: Call, name: str, *values: Value) -> str:
+    return f"{name}({listed(*values)}){' IGNORE NULLS' if call.ignore_nulls else ''}{call.suffix}"
+
+
+spell_each(_extreme, ["min", "max"])
+spell_each(_of_doubles, SPREADS)
+spell_each(_of_doubles, ["corr", "covar_pop", "covar_samp"])
+spell_each(_rank, [*RANKS, "ntile"])
+spell_each(_neighbour, ["lag", "lead"])
+spell_each(_end, ["first_value", "last_value"])

@@ -1,0 +1,208 @@
+"""Functions of numbers, text and nested values."""
+
+import re
+
+from harness.translation import patterns
+from harness.translation.casts import alike, as_number, cast
+from harness.translation.nested import Rows
+from harness.translation.numbers import NO_PLACES, OF_DOUBLES
+from harness.translation.strings import ONE, SPACE, STRINGS
+from harness.translation.table import Value, constant, require, text
+from harness.translation.trino.table import listed, spell_each, spells, template, typed
+from harness.translation.types import BIGINT, DOUBLE, INT, MOST_DIGITS, STRING
+
+# In Trino these classes take in other scripts too, and in Java they do not.
+IN_ASCII = {r"\d": "0-9", r"\w": "0-9A-Za-z_", r"\s": patterns.SPACES}
+
+for _name, _sql in OF_DOUBLES.items():
+    template(_name, _sql, DOUBLE)
+template("pow power", "power({0}, {1})", DOUBLE, DOUBLE)
+template("pi", "pi()")
+template("length char_length character_length", "length({0})", STRING)
+template("octet_length", "length(to_utf8({0}))", STRING)
+template("reverse", "reverse({0})", STRING)
+template("md5", "lower(to_hex(md5(to_utf8({0}))))", STRING)
+template("sha1", "lower(to_hex(sha1(to_utf8({0}))))", STRING)
+template("sha2", "lower(to_hex(sha256(to_utf8({0}))))", STRING, INT)
+template("crc32", "crc32(to_utf8({0}))", STRING)
+template("upper ucase", "upper(replace({0}, 'ß', 'SS'))", STRING)
+template("lower lcase", "lower(replace({0}, 'İ', 'i\N{COMBINING DOT ABOVE}'))", STRING)
+template("lpad", "lpad({0}, {1}, {2})", STRING, INT, STRING)
+template("rpad", "rpad({0}, {1}, {2})", STRING, INT, STRING)
+template("space", "lpad('', greatest({0}, 0), ' ')", INT)
+template("replace", "if({1} = '', {0}, replace({0}, {1}, {2}))", STRING, STRING, STRING)
+template("translate", "translate({0}, {1}, {2})", STRING, STRING, STRING)
+template("instr", "strpos({0}, {1})", STRING, STRING)
+template("levenshtein", "levenshtein_distance({0}, {1})", STRING, STRING)
+
+
+@spells("rand")
+def _random(result: Value, _seed: Value | None = None) -> str:
+    return "random()"
+
+
+def _of_number(name: str, result: Value, value: Value) -> str:
+    return typed(f"{name}({as_number(value)})", result)
+
+
+spell_each(_of_number, ["abs", "sign", "floor", "ceil", "ceiling"])
+
+
+@spells("round")
+def _round(result: Value, value: Value, places: Value = NO_PLACES) -> str:
+    if value.type.is_exact:
+        return typed(f"round({value}, {places})", result)
+    require(places.literal >= 0, "round() of a double to tens")
+    # Java rounds the digits that it would print, as a cast to a decimal does here.
+    digits = f"TRY_CAST({as_number(value)} AS DECIMAL({MOST_DIGITS}, {places.literal}))"
+    return f"coalesce({typed(digits, result)}, {as_number(value)})"
+
+
+@spells("concat", "||")
+def _concat(result: Value, *values: Value) -> str:
+    return f"({' || '.join(cast(each, STRING).sql for each in values)})"
+
+
+@spells("concat_ws")
+def _joined(result: Value, separator: Value, *values: Value) -> str:
+    spelled = "coalesce(transform({}, item -> coalesce(item, 'null')), ARRAY[])"
+    lists = (
+        spelled.format(x) if x.type == STRINGS else f"ARRAY[{cast(x, STRING)}]" for x in values
+    )
+    return f"array_join({' || '.join(lists)}, {separator})"
+
+
+@spells("substr", "substring")
+def _substring(result: Value, value: Value, start: Value, length: Value | None = None) -> str:
+    """Hive takes 0 for the first character, where Trino would give nothing."""
+    first = cast(start, BIGINT).sql
+    first = first if start.literal and start.type.is_whole else f"if({first} = 0, 1, {first})"
+    rest = f", {cast(length, BIGINT)}" if length else ""
+    return f"substr({cast(value, STRING)}, {first}{rest})"
+
+
+def _trimmed(side: str, result: Value, value: Value, characters: Value = SPACE) -> str:
+    return f"trim({side} {cast(characters, STRING)} FROM {cast(value, STRING)})"
+
+
+spell_each(_trimmed, {"trim": "BOTH", "ltrim": "LEADING", "rtrim": "TRAILING"})
+
+
+@spells("locate")
+def _located(result: Value, part: Value, value: Value) -> str:
+    return typed(f"strpos({cast(value, STRING)}, {part})", result)
+
+
+@spells("LIKE")
+def _like(result: Value, value: Value, pattern: Value) -> str:
+    plain = re.sub(r"\\(?![%_])", r"\\\\", constant(pattern, str, "a LIKE pattern"))
+    return f"({cast(value, STRING)} LIKE {text(plain)} ESCAPE '\\')"
+
+
+def _regex(pattern: Value) -> Value:
+    pieces, in_class = [], False
+    for piece in (match[0] for match in patterns.PIECE.finditer(pattern.literal)):
+        is_known = not re.match(r"\\[bBp]", piece)
+        require(is_known, f"{piece} in a regular expression")
+        if members := IN_ASCII.get(piece.lower()):
+            piece = f"[^{members}]" if piece.isupper() else members if in_class else f"[{members}]"
+        else:
+            in_class = piece != "]" if in_class else piece == "["
+        pieces.append(piece)
+    return text("".join(pieces))
+
+
+@spells("RLIKE")
+def _matches(result: Value, value: Value, pattern: Value) -> str:
+    return f"regexp_like({cast(value, STRING)}, {_regex(pattern)})"
+
+
+@spells("regexp_extract")
+def _extracted(result: Value, value: Value, pattern: Value, group: Value = ONE) -> str:
+    searched = f"{cast(value, STRING)}, {_regex(pattern)}"
+    return f"if(NOT regexp_like({searched}), '', regexp_extract({searched}, {group}))"
+
+
+@spells("regexp_replace")
+def _substituted(result: Value, value: Value, pattern: Value, new: Value) -> str:
+    return f"regexp_replace({cast(value, STRING)}, {_regex(pattern)}, {new})"
+
+
+@spells("split")
+def _split(result: Value, value: Value, pattern: Value) -> str:
+    return f"regexp_split({cast(value, STRING)}, {_regex(pattern)})"
+
+
+@spells("array")
+def _array(result: Value, *values: Value) -> str:
+    return typed(f"ARRAY[{listed(*alike(*values))}]", result)
+
+
+@spells("map")
+def _map(result: Value, *parts: Value) -> str:
+    keys, values = (listed(*alike(*parts[side::2])) for side in (0, 1))
+    return typed(f"map(ARRAY[{keys}], ARRAY[{values}])", result)
+
+
+@spells("named_struct")
+def _named_struct(result: Value, *parts: Value) -> str:
+    return _struct(result, *parts[1::2])
+
+
+@spells("struct")
+def _struct(result: Value, *values: Value) -> str:
+    return typed(f"ROW({listed(*values)})", result)
+
+
+@spells(".")
+def _field(result: Value, value: Value, name: str) -> str:
+    return f"({value})[{value.type.names.index(name) + 1}]"
+
+
+@spells("[]")
+def _item(result: Value, value: Value, key: Value) -> str:
+    if value.type.kind == "map":
+        return f"element_at({value}, {cast(key, value.type.parts[0])})"
+    place = cast(key, INT)
+    return f"if({place} >= 0, element_at({value}, {place} + 1))"
+
+
+@spells("size")
+def _size(result: Value, value: Value) -> str:
+    return typed(f"coalesce(cardinality({value}), -1)", result)
+
+
+@spells("array_contains")
+def _contains(result: Value, value: Value, item: Value) -> str:
+    return f"coalesce(contains({value}, {cast(item, value.type.parts[0])}), false)"
+
+
+@spells("sort_array")
+def _sorted(result: Value, value: Value) -> str:
+    nulls, others = (f"filter({value}, item -> item IS {x}NULL)" for x in ("", "NOT "))
+    return f"({nulls} || array_sort({others}))"
+
+
+def _side_of_map(name: str, result: Value, value: Value) -> str:
+    return f"coalesce({name}({value}), ARRAY[])"
+
+
+spell_each(_side_of_map, ["map_keys", "map_values"])
+
+
+@spells("explode")
+def _explode(result: Rows, value: Value) -> str:
+    """UNNEST would take a struct apart."""
+    is_plain = value.type.kind == "map" or value.type.parts[0].kind != "struct"
+    return f"UNNEST({value})" if is_plain else f"UNNEST(transform({value}, item -> ROW(item)))"
+
+
+@spells("posexplode")
+def _explode_numbered(result: Rows, value: Value) -> str:
+    numbered = f"{_explode(result, value)} WITH ORDINALITY numbered(item, place)"
+    return f"LATERAL (SELECT CAST(place - 1 AS INTEGER), item FROM {numbered})"
+
+
+@spells("inline")
+def _inline(result: Rows, value: Value) -> str:
+    return f"UNNEST({value})"

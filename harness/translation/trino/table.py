@@ -1,0 +1,56 @@
+"""Trino's SQL for the entries of the table. Each first takes the typed result that it spells."""
+
+from collections.abc import Callable, Iterable, Mapping
+from functools import partial
+
+from harness.translation.casts import cast
+from harness.translation.table import Entry, Value, require
+from harness.translation.types import Type, quoted
+
+SPELLINGS: dict[str, Callable[..., str]] = {}
+NAMES = {"string": "VARCHAR", "float": "REAL", "timestamp": "TIMESTAMP(6)", "binary": "VARBINARY"}
+LONGEST_SQL = 100_000  # an argument that stands twice doubles it at each level
+
+
+def spells(*names: str) -> Callable[[Entry], Entry]:
+    def enter(entry: Entry) -> Entry:
+        SPELLINGS.update(dict.fromkeys(names, entry))
+        return entry
+
+    return enter
+
+
+def spell_each(entry: Callable[..., str], spellings: Iterable[str] | Mapping[str, str]) -> None:
+    """For entries that differ only in a word: their own name, or the one that it maps to."""
+    for name in spellings:
+        word = spellings[name] if isinstance(spellings, Mapping) else name
+        SPELLINGS[name] = partial(entry, word)
+
+
+def template(names: str, sql: str, *kinds: Type) -> None:
+    """For a function whose arguments are cast to these types, and stand for {0}, {1} and so on."""
+    spells(*names.split())(partial(_filled, names.split()[0], sql, kinds))
+
+
+def type_name(type: Type) -> str:
+    parts = list(map(type_name, type.parts))
+    if type.kind == "struct":
+        parts = [f"{quoted(name)} {part}" for name, part in zip(type.names, parts, strict=True)]
+    if parts:
+        return f"{'ROW' if type.kind == 'struct' else type.kind.upper()}({', '.join(parts)})"
+    return NAMES.get(type.kind) or type.sql
+
+
+def typed(sql: str, result: Value) -> str:
+    return f"CAST({sql} AS {type_name(result.type)})"
+
+
+def listed(*values: Value) -> str:
+    return ", ".join(map(format, values))
+
+
+def _filled(name: str, sql: str, kinds: tuple[Type, ...], result: Value, *values: Value) -> str:
+    require(len(values) == len(kinds), f"{name}() with {len(values)} arguments")
+    filled = sql.format(*map(cast, values, kinds))
+    require(len(filled) < LONGEST_SQL, "an expression that is nested too deeply")
+    return typed(filled, result) if result.type.is_number else f"({filled})"

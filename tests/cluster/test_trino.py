@@ -1,0 +1,337 @@
+"""Trino and Iceberg on the real cluster, which gains Trino here and must keep its tables."""
+
+import csv
+import json
+import re
+import time
+from pathlib import Path
+
+import psutil
+import pyarrow.parquet
+import pytest
+
+from companies import Company
+from harness.cluster import manifest
+from harness.connect import fair
+from harness.connect.hive import QueryError
+from harness.connect.trino import Trino
+from harness.connect.trino_catalog import Catalog, fair_properties
+from harness.engines.hive import HiveSession
+from harness.engines.trino import TrinoSession
+from harness.sql.names import replace_tables
+from harness.translation import PROVED
+from harness.translation.trino import SPELLINGS
+from harness.verify.answers import Expected
+from harness.verify.asking import ask
+from harness.verify.judge import CAREFUL
+from harness.verify.values import same
+from support import (
+    clear,
+    eventually,
+    harness,
+    kill,
+    mask_files,
+    saved,
+    shared,
+    started,
+    workload,
+)
+from verify import proof
+
+pytestmark = pytest.mark.slow
+ENDLESS = (
+    "SELECT sum(a * b * c) FROM UNNEST(sequence(1, 9000)) x(a), UNNEST(sequence(1, 9000)) y(b), "
+    "UNNEST(sequence(1, 9000)) z(c) WHERE a + b + c = 3 OR rand() < 0"
+)
+
+
+@pytest.fixture(scope="module")
+def gained(cluster):
+    if not cluster.trino:
+        harness("sql", "-e", "CREATE TABLE default.before AS SELECT 42 AS n")
+        harness("cluster", "up", "--with", "trino")
+        with Trino(manifest.require().trino) as connection:
+            assert connection.rows('SELECT n FROM hive.default."before"') == [(42,)]
+        assert "42" in harness("sql", "-e", "SELECT n FROM default.before").stdout
+        harness("sql", "-e", "DROP TABLE default.before")
+    return manifest.require()
+
+
+@pytest.fixture
+def trino(gained):
+    with Trino(gained.trino, fair_properties(gained.trino)) as connection:
+        yield connection
+
+
+def cells(folder):
+    return {(x["engine"], x["layout"], x["query"]): x for x in saved(folder)["measurements"]}
+
+
+def is_running(trino, text):
+    running = "SELECT query FROM system.runtime.queries WHERE state = 'RUNNING'"
+    return any(text in query for (query,) in trino.rows(running))
+
+
+@pytest.fixture(scope="module")
+def sessions(gained, tmp_path_factory):
+    """Hive and Trino on the same ORC table of awkward values."""
+    dataset, file = proof.dataset(tmp_path_factory.mktemp("proof"), {"orc": proof.ORC})
+    harness("load", "--dataset", dataset, "--source", file)
+    with (
+        fair.connect(gained.hive, CAREFUL | {"hive.fetch.task.conversion": "more"}) as hive,
+        Trino(gained.trino, fair_properties(gained.trino)) as connection,
+    ):
+        (table,) = (x for (x,) in hive.rows("SHOW TABLES") if x.startswith("proof__orc__"))
+        catalog = Catalog(connection, {"proof": f"SELECT * FROM harness.{table}"})
+        yield HiveSession(hive), TrinoSession(connection, catalog, list)
+
+
+def in_hive(hive, sql):
+    return ask(hive, replace_tables(sql, {"proof": "proof__text"})).whole()
+
+
+@pytest.mark.parametrize("kind", [*proof.SCALARS, "windows", "aggregates"])
+def test_expressions_have_hives_values_or_are_an_error(sessions, kind, monkeypatch):
+    """A row on which Trino stops, as at an overflow, is no silent difference."""
+    hive, trino = sessions
+    monkeypatch.setitem(PROVED, "attempt", lambda value: value)
+    monkeypatch.setitem(SPELLINGS, "attempt", lambda _, value: f"try({value})")
+    query, attempt = "SELECT id, {} FROM proof", "attempt({0}), attempt(({0}) IS NULL)"
+    expressions = proof.SCALARS.get(kind, proof.WINDOWS)
+    if kind == "aggregates":
+        query = f"SELECT {proof.GROUP}, {{}} FROM proof GROUP BY {proof.GROUP}"
+        expressions = proof.AGGREGATES
+    if kind not in proof.SCALARS:
+        attempt = "{0}, true"
+    expressions = [x for x in expressions if proof.is_for_trino(x) and x not in proof.OVERFLOWS]
+    wrong = []
+    for start in range(0, len(expressions), 30):
+        batch = expressions[start : start + 30]
+        right = {x[0]: x for x in in_hive(hive, query.format(", ".join(batch)))}
+        rows = ask(trino, query.format(", ".join(map(attempt.format, batch)))).whole()
+        assert len(rows) == len(right)
+        for at, expression in enumerate(batch, 1):
+            found = {row[0]: row[2 * at - 1] for row in rows if row[2 * at] is not None}
+            assert len(found) > len(rows) / 2, expression
+            differing = ((key, x, right[key][at]) for key, x in found.items())
+            wrong += [(expression, *x) for x in differing if not same(*x[1:])][:3]
+    assert not wrong, "\n".join(map(str, wrong))
+
+
+@pytest.mark.parametrize("number", range(len(proof.QUERIES)))
+def test_clauses_give_hives_rows_or_are_refused(sessions, number):
+    (hive, trino), sql = sessions, proof.QUERIES[number]
+    if re.search("json_tuple|parse_url_tuple|QUALIFY|SEMI JOIN proof q ON q.n", sql):
+        with pytest.raises(QueryError, match="no exact translation"):
+            trino.run(sql)
+        return
+    with hive.changed({"hive.cbo.enable": "true"}):
+        rows = in_hive(hive, sql)
+    assert rows
+    assert Expected.in_any_order(rows).difference(ask(trino, sql).whole()) is None
+
+
+def test_a_time_limit_cancels_the_query_on_the_server(trino):
+    began = time.monotonic()
+    with pytest.raises(QueryError, match="limit of 1 s"):
+        trino.run(ENDLESS, 1)
+    eventually(lambda: not is_running(trino, "z(c)"), 20)
+    assert time.monotonic() > began + 1
+
+
+def test_it_listens_on_loopback_and_cannot_reach_a_store(gained, trino, home):
+    ports = {gained.service(name).port for name in ("trino", "metastore")}
+    listening = (x.laddr for x in psutil.net_connections() if x.status == "LISTEN")
+    assert {(x.ip, x.port) for x in listening if x.port in ports} == {
+        ("127.0.0.1", x) for x in ports
+    }
+    make = f"CREATE EXTERNAL TABLE default.cold (n INT) LOCATION '{gained.bucket}/t'"
+    harness("sql", "-e", make)
+    try:
+        with pytest.raises(QueryError, match=r"S3AFileSystem not found|No FileSystem"):
+            trino.run("SELECT * FROM hive.default.cold")
+    finally:
+        harness("sql", "-e", "DROP TABLE default.cold")
+
+
+def test_the_real_hourly_files_on_both_engines(gained, tmp_path):
+    done = harness(
+        *("bench", "--dataset", "twmask", "--source", shared("twmask-hourly.tar.xz")),
+        *("--engine", "tez,trino", "--layouts", "text,parquet,partitioned,iceberg"),
+        *("--runs", 4, "--out", "run"),
+    )
+    assert done.stderr.index("Not supported on tez") < done.stderr.index("Building")
+    found = cells(tmp_path / "run")
+    assert (len(found), {x["answer"] for x in found.values()}) == (35, {"verified"})
+    iceberg, parquet = (
+        found["trino", x, "day_by_range"]["samples"][0] for x in ("iceberg", "parquet")
+    )
+    assert 0 < iceberg["bytes_read"] < parquet["bytes_read"]
+    assert iceberg["cpu_ms"] > 0 < iceberg["tasks"]
+    assert "From the engine" in Path("run/report.md").read_text()
+
+
+def test_tpch_is_verified(gained, tmp_path):
+    harness(
+        *("bench", "--dataset", "tpch", "--engine", "trino", "--layouts", "text,parquet"),
+        *("--runs", 1, "--out", "run"),
+    )
+    assert [x["answer"] for x in cells(tmp_path / "run").values()] == ["verified"] * 44
+
+
+def visits(folder, note="plain"):
+    with (folder / "visits.csv").open("w", newline="") as file:
+        rows = [
+            [n, f"2024-03-{1 + n % 4:02} 10:{n % 60:02}:00", f"{note} {n % 7}", n % 3]
+            for n in range(2000)
+        ]
+        csv.writer(file).writerows([["id", "ts", "note", "small"], *rows])
+    types = {"id": "bigint", "ts": "timestamp", "note": "string", "small": "tinyint"}
+    hidden = {"partition_by": ["day(ts)", "bucket(id, 2)"], "sort_by": ["id"], "codec": "gzip"}
+    return workload(
+        folder / "visits",
+        [{"name": name, "type": kind} for name, kind in types.items()],
+        {
+            "all": "SELECT count(*) FROM visits",
+            "day": "SELECT note, avg(id) / 2, max(small) FROM visits "
+            "WHERE ts >= '2024-03-02' AND ts < '2024-03-03' GROUP BY note",
+            "odd": "SELECT max(find_in_set('a', note)) FROM visits",
+        },
+        {
+            "ice": {"format": "iceberg", "descending": ["id"], "file_mb": 64, **hidden},
+            "lz4": {"format": "parquet", "codec": "lz4", "source_mb_per_file": 64},
+            "orc": {"format": "orc", "source_mb_per_file": 64},
+        },
+        source="../visits.csv",
+    )
+
+
+def test_an_iceberg_layout_is_built_reused_scripted_and_cleaned(gained, trino, tmp_path):
+    run = ["bench", "--dataset", visits(tmp_path), "--engine", "trino", "--runs", 1]
+    said = harness(*run, "--out", "one").stderr
+    assert "of find_in_set()" in said and "LZ4" in said
+    assert [x["answer"] for x in cells(tmp_path / "one").values()] == ["verified"] * 6
+    assert "from metadata" in Path("one/report.md").read_text()
+    (layout,) = (x for x in saved(tmp_path / "one")["layouts"] if x["name"] == "ice")
+    hdfs = gained.hdfs()
+    sizes = {x: y for each in hdfs.sizes_by_folder("/harness/visits/ice") for x, y in each.items()}
+    data = [x for x in sizes if "/data/" in x]
+    assert (len(data), layout["builder"]) == (8, "trino")
+    assert layout["bytes"] == sum(y for x, y in sizes.items() if "/data/" in x or "/metadata/" in x)
+    ids = pyarrow.parquet.read_table(hdfs.open(data[0], sizes[data[0]]))["id"].to_pylist()
+    assert ids == sorted(ids, reverse=True)
+    assert "Reusing ice" in harness(*run, "--layouts", "text,ice", "--out", "two").stderr
+
+    *statements, create, _ = layout["script"].split(";\n")
+    for statement in [*statements, create]:
+        trino.run(statement)
+    with pytest.raises(QueryError, match="already exists"):
+        trino.run(create)
+    for name in ("visits_ice", "visits__ice"):
+        assert trino.rows(f"SELECT count(*), sum(id) FROM iceberg.harness.{name}") == [
+            (2000, 1999000)
+        ]
+    trino.run("DROP TABLE iceberg.harness.visits_ice")
+    harness("clean", "--dataset", "visits")
+    assert not trino.rows("SHOW TABLES FROM iceberg.harness LIKE 'visits%'")
+    assert not hdfs.exists("/harness/visits")
+
+
+def test_line_ends_in_text_are_refused_before_anything_is_built(gained, tmp_path):
+    run = ["bench", "--dataset", visits(tmp_path, "two\nlines"), "--engine", "trino", "--runs", 1]
+    for layouts in ("text", "text,ice"):
+        said = harness(*run, "--layouts", layouts, status=2).stderr
+        assert "A value has a line end" in said and "Building" not in said
+    harness(*run, "--layouts", "text,orc", "--out", "run")
+    assert {x[1] for x in cells(tmp_path / "run")} == {"orc"}
+
+
+def test_spark_reads_iceberg(gained, tmp_path):
+    pytest.importorskip("pyspark")
+    harness(
+        *("bench", "--dataset", visits(tmp_path), "--engine", "spark", "--layouts", "ice"),
+        *("--runs", 1, "--out", "run"),
+    )
+    assert [x["answer"] for x in cells(tmp_path / "run").values()] == ["verified"] * 3
+
+
+def test_exploring_proposes_iceberg_and_stress_checks_every_answer(gained, tmp_path):
+    common = ["--dataset", visits(tmp_path), "--engine", "trino", "--queries", "day"]
+    harness(
+        "bench",
+        *common,
+        "--layouts",
+        "text",
+        "--explore",
+        "--budget",
+        "20s",
+        "--runs",
+        1,
+        "--out",
+        "run",
+    )
+    outcomes = {
+        x["name"]: x["outcome"] for x in saved(tmp_path / "run")["exploration"]["candidates"]
+    }
+    assert "finalist" in {y for x, y in outcomes.items() if x.startswith("iceberg_")}
+    harness(
+        "stress", *common, "--layouts", "ice", "--users", 2, "--duration", "3s", "--out", "many"
+    )
+    (stage,) = json.loads(Path("many/stress.json").read_text())["stages"]
+    assert {x["answer"] for x in stage["requests"]} == {"verified"}
+
+
+def test_a_cluster_file_names_a_trino_for_a_table_of_the_users(gained, tmp_path):
+    harness(
+        "sql", "-e",
+        "CREATE EXTERNAL TABLE default.theirs STORED AS ORC "
+        "TBLPROPERTIES ('external.table.purge'='true') AS SELECT 7 AS n, array('a') AS tags",
+    )  # fmt: skip
+    theirs = Company(
+        jdbc=gained.hive.jdbc_url,
+        webhdfs=gained.service("namenode").web,
+        database="with_trino",
+        hdfs_folder="/tmp/with_trino",
+        trino={"url": gained.trino.url, "iceberg_catalog": "iceberg"},
+    )
+    own = workload(
+        tmp_path / "own",
+        [{"name": "n", "type": "int"}, {"name": "tags", "type": "array<string>"}],
+        {"half": "SELECT n / 2, tags FROM own"},
+        {"current": {"format": "table"}, "text": {"format": "iceberg"}},
+        table={"name": "default.theirs", "where": "n > 1"},
+    )
+    try:
+        theirs.run("bench", "--dataset", own, "--engine", "trino", "--runs", 1, "--out", "run")
+        assert [x["answer"] for x in cells(tmp_path / "run").values()] == ["consistent"] * 2
+        refusal = theirs.run("apply", "run", "--layout", "text", "--yes", status=2).stderr
+        assert "not changed in place" in refusal
+    finally:
+        theirs.run("clean")
+        harness("sql", "-e", "DROP TABLE default.theirs")
+
+
+@pytest.mark.fault
+def test_killing_trino_in_mid_query_flags_the_sample_and_up_repairs_it(gained, home, tmp_path):
+    source = mask_files(tmp_path / "files", ["2020/02/17 07:00:04"])
+    run = ["bench", "--dataset", "twmask", "--source", source, "--engine", "trino", "--out", "run"]
+    run += ["--layouts", "text", "--queries", "daily_totals"]
+    with started(*run, "--runs", 1000) as running, Trino(gained.trino) as trino:
+        eventually(lambda: Path("run/result.json").exists() and cells(tmp_path / "run"))
+        eventually(lambda: is_running(trino, "AS c0"), pause=0)
+        kill(home, "trino")
+        assert running.wait(60) == 2
+    result = saved(tmp_path / "run")
+    series = result["measurements"] + result["controls"]
+    flags = [
+        x
+        for each in series
+        for sample in each["samples"] + each["warmups"]
+        for x in sample["flags"]
+    ]
+    assert flags == ["trino was lost"]
+    assert "trino" in harness("cluster", "status", status=2).stdout
+    assert "starting trino" in harness("cluster", "logs", "trino", "--lines", 9000).stdout
+    harness("cluster", "up")
+    harness(*run[:-5], "again", *run[-4:], "--runs", 1)
+    clear(gained, ["twmask"])
