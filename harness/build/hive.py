@@ -73,6 +73,8 @@ def settings(
     else:
         chosen["mapreduce.input.fileinputformat.split.maxsize"] = -(-source_bytes // writers) + 1
         chosen["hive.merge.mapfiles"] = "false"
+    if storage.buckets and table.original:
+        chosen |= fair.FOR_BUCKETS
     if _is_shuffled(storage):
         chosen["mapreduce.job.reduces"] = writers
     if storage.partition_by:

@@ -8,6 +8,7 @@ from harness import progress
 from harness.build.partitions import LIMITS
 from harness.change import proof
 from harness.change.table import OwnTable
+from harness.connect import fair
 from harness.errors import FindingError
 from harness.formats.encoded_keys import DEFAULT_PARTITION
 from harness.formats.hive import codecs, ddl, file_formats, inheritance
@@ -22,6 +23,7 @@ from harness.sql.spec import quoted
 
 OWN_FILE = re.compile(r"_copy_(\d{6})(\.|$)")
 SETTINGS = {
+    **fair.FOR_BUCKETS,
     "hive.cbo.enable": "true",
     "hive.exec.dynamic.partition.mode": "nonstrict",
     "hive.exec.max.dynamic.partitions": 10 * LIMITS["dynamic"],
@@ -140,10 +142,8 @@ class CompactionWriter:
         if files > 1:
             self._hive.prefer({"mapreduce.job.reduces": files * len(moves)})
         partition = f" PARTITION ({quoted(keys)})" if keys else ""
-        inserts = [f"INSERT INTO TABLE {name}{partition} SELECT {columns}" for name in copies]
-        # With two targets in one statement, Hive writes more files than there are buckets.
-        for each in inserts if spec.buckets else [" ".join(inserts)]:
-            self._hive.run(f"FROM ({rows}) gathered {each}")
+        inserts = (f"INSERT INTO TABLE {name}{partition} SELECT {columns}" for name in copies)
+        self._hive.run(f"FROM ({rows}) gathered {' '.join(inserts)}")
         self._hive.prefer({"mapreduce.job.reduces": -1})
 
     def _require_buckets(self, moves: list[Move], buckets: int) -> None:
@@ -153,7 +153,7 @@ class CompactionWriter:
             if any(int(name.partition("_")[0]) >= buckets for name in data_of(listing)):
                 raise FindingError(
                     f"Hive wrote more than the {buckets} buckets of {self._table.name}, so nothing "
-                    "was changed. A setting of the cluster may fix the number of reducers."
+                    "was changed. The server may refuse to turn hive.optimize.bucketingsorting off."
                 )
 
     def _figures(self, tables: list[str], moves: list[Move]) -> list[dict[str, list[int]]]:

@@ -44,8 +44,11 @@ FOR_BUILDING: dict[str, object] = {
     # A writer takes whole files, so that rows keep the source's order.
     "mapreduce.input.fileinputformat.list-status.num-threads": 1,
 }
+# Otherwise, from a table with the same buckets, Hive writes a "bucket" for each file that it reads.
+FOR_BUCKETS = {"hive.optimize.bucketingsorting": "false"}
 # Some builds set these too. The values are the defaults, or do no harm.
 FOR_SOME_BUILDS: dict[str, object] = {
+    **FOR_BUCKETS,
     "tez.grouping.split-count": 0,
     "mapreduce.job.reduces": -1,
     "hive.exec.compress.output": "false",

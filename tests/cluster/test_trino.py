@@ -74,14 +74,14 @@ def is_running(trino, text):
 
 @pytest.fixture(scope="module")
 def sessions(gained, tmp_path_factory):
-    """Hive and Trino on the same ORC table of awkward values."""
-    dataset, file = proof.dataset(tmp_path_factory.mktemp("proof"), {"orc": proof.ORC})
+    """Hive and Trino on the same table of awkward values."""
+    dataset, file = proof.dataset(tmp_path_factory.mktemp("proof"), {"parquet": proof.PARQUET})
     harness("load", "--dataset", dataset, "--source", file)
     with (
         fair.connect(gained.hive, CAREFUL | {"hive.fetch.task.conversion": "more"}) as hive,
         Trino(gained.trino, fair_properties(gained.trino)) as connection,
     ):
-        (table,) = (x for (x,) in hive.rows("SHOW TABLES") if x.startswith("proof__orc__"))
+        (table,) = (x for (x,) in hive.rows("SHOW TABLES") if x.startswith("proof__parquet__"))
         catalog = Catalog(connection, {"proof": f"SELECT * FROM harness.{table}"})
         yield HiveSession(hive), TrinoSession(connection, catalog, list)
 
@@ -103,7 +103,7 @@ def test_expressions_have_hives_values_or_are_an_error(sessions, kind, monkeypat
         expressions = proof.AGGREGATES
     if kind not in proof.SCALARS:
         attempt = "{0}, true"
-    expressions = [x for x in expressions if proof.is_for_trino(x) and x not in proof.OVERFLOWS]
+    expressions = [x for x in expressions if proof.is_for_trino(x) and x not in proof.NOT_ON_TRINO]
     wrong = []
     for start in range(0, len(expressions), 30):
         batch = expressions[start : start + 30]
@@ -121,7 +121,7 @@ def test_expressions_have_hives_values_or_are_an_error(sessions, kind, monkeypat
 @pytest.mark.parametrize("number", range(len(proof.QUERIES)))
 def test_clauses_give_hives_rows_or_are_refused(sessions, number):
     (hive, trino), sql = sessions, proof.QUERIES[number]
-    if re.search("json_tuple|parse_url_tuple|QUALIFY|SEMI JOIN proof q ON q.n", sql):
+    if re.search(r"sign\(f|json_tuple|parse_url_tuple|QUALIFY|SEMI JOIN proof q ON q.n", sql):
         with pytest.raises(QueryError, match="no exact translation"):
             trino.run(sql)
         return

@@ -58,8 +58,9 @@ COLUMNS = {
 }
 # fmt: on
 ROWS = 60
-ORC = {"format": "orc", "source_mb_per_file": 64}
-OVERFLOWS = ["sum(b)"]  # which stops Trino
+PARQUET = {"format": "parquet", "source_mb_per_file": 64}
+# The first overflows, which stops Trino. Of a FLOAT past 2^25, Hive prints more digits.
+NOT_ON_TRINO = ["sum(b)", *(f"CAST({x} AS FLOAT)" for x in "ibn")]
 GROUP = "if(id < 18, id, 20 + id % 3)"
 
 
@@ -324,6 +325,8 @@ QUERIES = """
     2, 4;
 
     SELECT p.id FROM proof p LEFT SEMI JOIN proof q ON q.i = p.k WHERE p.id > 3;
+
+    SELECT k, i, count(*), grouping(k) FROM proof GROUP BY k, i WITH ROLLUP;
 
     SELECT id FROM proof QUALIFY rank() OVER (ORDER BY k NULLS FIRST) < 9
 """.split(";")  # noqa: SIM905

@@ -1,5 +1,6 @@
 """Aggregates and window functions."""
 
+import re
 from dataclasses import replace
 
 from harness.translation.aggregates import ONE, RANKS, SPREADS, Call
@@ -51,6 +52,8 @@ def _collect_distinct(result: Value, call: Call, value: Value) -> str:
 
 @spells("grouping")
 def _grouping(result: Value, _call: Call, *keys: Value) -> str:
+    are_columns = all(re.fullmatch(r"\w+\.\w+", key.sql) for key in keys)
+    require(are_columns, "ROLLUP, CUBE or GROUPING SETS of a computed value")
     return typed(f"grouping({listed(*keys)})", result)
 
 

@@ -2,7 +2,7 @@
 
 from harness.translation.casts import CLOCK, DAY, NUMBER, SPACES
 from harness.translation.table import Value
-from harness.translation.trino.table import spells, type_name, typed
+from harness.translation.trino.table import spells, type_name, typed, unless
 from harness.translation.types import BITS, Type
 
 
@@ -93,7 +93,10 @@ def _read_date(result: Value, value: Value, to: Type) -> str:
 
 @spells("CAST(string AS timestamp)")
 def _read_timestamp(result: Value, value: Value, to: Type) -> str:
-    return _read(f"replace({value}, 'T', ' ')", f" *({DAY}(?: {CLOCK})?) *", to)
+    """Text that only starts like a date is read by rules that differ between Hive's versions."""
+    read = _read(f"replace({value}, 'T', ' ')", f" *({DAY}(?: {CLOCK})?) *", to)
+    nearly = rf"regexp_like({value}, '\A\s*[+-]?\d+-\d+-\d+[ T]\d')"
+    return f"coalesce({read}, {unless(nearly, 'NULL', 'text that is nearly a timestamp')})"
 
 
 def _read(text: str, pattern: str, to: Type) -> str:

@@ -8,11 +8,15 @@ from harness.translation.nested import Rows
 from harness.translation.numbers import NO_PLACES, OF_DOUBLES
 from harness.translation.strings import ONE, SPACE, STRINGS
 from harness.translation.table import Value, constant, require, text
-from harness.translation.trino.table import listed, spell_each, spells, template, typed
+from harness.translation.trino.table import listed, spell_each, spells, template, typed, unless
 from harness.translation.types import BIGINT, DOUBLE, INT, MOST_DIGITS, STRING
 
 # In Trino these classes take in other scripts too, and in Java they do not.
 IN_ASCII = {r"\d": "0-9", r"\w": "0-9A-Za-z_", r"\s": patterns.SPACES}
+
+# Java counts a character past U+FFFF, such as an emoji, as two.
+PAST_FFFF = r"U&'[\+010000-\+10FFFF]'"
+FIRST, SECOND = (unless(f"regexp_like({x}, {PAST_FFFF})", x, "emoji") for x in ("{0}", "{1}"))
 
 for _name, _sql in OF_DOUBLES.items():
     template(_name, _sql, DOUBLE)
@@ -27,13 +31,13 @@ template("sha2", "lower(to_hex(sha256(to_utf8({0}))))", STRING, INT)
 template("crc32", "crc32(to_utf8({0}))", STRING)
 template("upper ucase", "upper(replace({0}, 'ß', 'SS'))", STRING)
 template("lower lcase", "lower(replace({0}, 'İ', 'i\N{COMBINING DOT ABOVE}'))", STRING)
-template("lpad", "lpad({0}, {1}, {2})", STRING, INT, STRING)
-template("rpad", "rpad({0}, {1}, {2})", STRING, INT, STRING)
+template("lpad", f"lpad({FIRST}, {{1}}, {{2}})", STRING, INT, STRING)
+template("rpad", f"rpad({FIRST}, {{1}}, {{2}})", STRING, INT, STRING)
 template("space", "lpad('', greatest({0}, 0), ' ')", INT)
-template("replace", "if({1} = '', {0}, replace({0}, {1}, {2}))", STRING, STRING, STRING)
+template("replace", "replace({0}, {1}, {2})", STRING, STRING, STRING)
 template("translate", "translate({0}, {1}, {2})", STRING, STRING, STRING)
-template("instr", "strpos({0}, {1})", STRING, STRING)
-template("levenshtein", "levenshtein_distance({0}, {1})", STRING, STRING)
+template("instr", f"strpos({FIRST}, {{1}})", STRING, STRING)
+template("levenshtein", f"levenshtein_distance({FIRST}, {SECOND})", STRING, STRING)
 
 
 @spells("rand")
@@ -78,7 +82,9 @@ def _substring(result: Value, value: Value, start: Value, length: Value | None =
     first = cast(start, BIGINT).sql
     first = first if start.literal and start.type.is_whole else f"if({first} = 0, 1, {first})"
     rest = f", {cast(length, BIGINT)}" if length else ""
-    return f"substr({cast(value, STRING)}, {first}{rest})"
+    is_computed = start.literal is None or (length and length.literal is None)  # not vectorised
+    whole = (FIRST if is_computed else "{0}").format(cast(value, STRING))
+    return f"substr({whole}, {first}{rest})"
 
 
 def _trimmed(side: str, result: Value, value: Value, characters: Value = SPACE) -> str:
@@ -90,7 +96,7 @@ spell_each(_trimmed, {"trim": "BOTH", "ltrim": "LEADING", "rtrim": "TRAILING"})
 
 @spells("locate")
 def _located(result: Value, part: Value, value: Value) -> str:
-    return typed(f"strpos({cast(value, STRING)}, {part})", result)
+    return typed(f"strpos({FIRST.format(cast(value, STRING))}, {part})", result)
 
 
 @spells("LIKE")

@@ -4,11 +4,12 @@ from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 
 from harness.translation.casts import cast
-from harness.translation.table import Entry, Value, require
+from harness.translation.table import Entry, Value, require, text
 from harness.translation.types import Type, quoted
 
 SPELLINGS: dict[str, Callable[..., str]] = {}
 NAMES = {"string": "VARCHAR", "float": "REAL", "timestamp": "TIMESTAMP(6)", "binary": "VARBINARY"}
+INVALID_ARGUMENT = 7  # Trino's code of that error
 LONGEST_SQL = 100_000  # an argument that stands twice doubles it at each level
 
 
@@ -43,6 +44,11 @@ def type_name(type: Type) -> str:
 
 def typed(sql: str, result: Value) -> str:
     return f"CAST({sql} AS {type_name(result.type)})"
+
+
+def unless(test: str, sql: str, construct: str) -> str:
+    """The query stops at a value on which the two engines would differ."""
+    return f"if({test}, fail({INVALID_ARGUMENT}, {text(f'Hive differs in {construct}')}), {sql})"
 
 
 def listed(*values: Value) -> str:
