@@ -69,7 +69,7 @@ test-servers: $(INSTALLED)
 	$(BIN)/pytest $(patsubst %,tests/providers/test_%.py,external guarded hive3 kerberos) $(ARGS)
 
 test-all: $(INSTALLED)
-	$(BIN)/pip install --quiet --editable '.[spark,kerberos]'
+	$(BIN)/pip install --quiet --editable '.[spark,kerberos,trino]'
 	$(BIN)/pytest $(ARGS)
 
 lint: $(INSTALLED)

@@ -8,7 +8,7 @@ import pytest
 
 from journeys import check_fs, check_hourly, check_kept, check_spark, check_tools, keep_numbers
 from namespaces import namespace, require_root_and, serving
-from support import CHECKOUT, eventually, harness
+from support import CHECKOUT, eventually, harness, mask_files, saved
 
 TOOLS = CHECKOUT / ".tools"
 UP = ["cluster", "up", "--provider", "docker", "--memory", 12]
@@ -178,3 +178,16 @@ def test_partitions_move_to_a_store_in_a_container(engine, run, tmp_path):
     eventually(lambda: states(engine[0])["s3"] == "healthy")
     listed = engine[0].containers.list()[0].exec_run(["ls", "/harness/nodes/local"]).output
     assert b"s3.env" not in listed
+
+
+def test_the_cluster_gains_trino_and_keeps_its_tables(engine, run, kept, tmp_path):
+    run(*UP, "--workers", 1, "--with", "trino")
+    eventually(lambda: set(states(engine[0]).values()) == {"healthy"})
+    assert {"metastore", "trino"} <= set(states(engine[0]))
+    check_kept(run, kept)
+    source = mask_files(tmp_path / "files", ["2020/02/17 07:00:04"])
+    run(
+        *("bench", "--dataset", "twmask", "--source", source, "--engine", "trino"),
+        *("--layouts", "text,iceberg", "--runs", 1, "--out", "run"),
+    )
+    assert {x["answer"] for x in saved(tmp_path / "run")["measurements"]} == {"verified"}

@@ -42,6 +42,9 @@ def test_todays_code_goes_on_where_a_release_stopped(commit, tmp_path, monkeypat
         harness("bench", *outside, "--layouts", "current,parquet", "--runs", 1, "--out", "own")
         for run in ("again", "own"):
             assert list(map(sorted, saved(Path(run))["answers"].values())) == [TOTALS]
+        harness("bench", *chosen, "--engine", "trino", "--runs", 1, "--out", "trino")
+        assert list(map(sorted, saved(Path("trino"))["answers"].values())) == [TOTALS]
+        assert "36" in harness("sql", "-e", "SELECT sum(n) FROM default.sales").stdout
         harness("clean", *outside)
         harness("clean")
         assert "harness" not in harness("sql", "-e", "SHOW DATABASES").stdout

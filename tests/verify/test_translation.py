@@ -1,4 +1,5 @@
 import os
+import re
 import subprocess
 import sys
 from contextlib import suppress
@@ -62,6 +63,10 @@ def test_the_manual_lists_every_function():
     manual = (CHECKOUT / "docs/answers.md").read_text()
     functions = {name for name in PROVED if name.isidentifier() and name.islower()} - NOT_HIVES
     assert {name for name in functions if f"`{name}`" not in manual} == set()
+    listed = re.search(
+        r"Functions that are not translated.*", (CHECKOUT / "docs/trino.md").read_text()
+    )
+    assert set(re.findall(r"`(\w+)`", listed[0])) == functions - SPELLINGS.keys()
 
 
 @pytest.mark.parametrize(
