@@ -21,6 +21,7 @@ HOURLY ?= ../shared/data/twmask-hourly.tar.xz
 FULL ?= ../shared/data/twmask-full.tar.xz
 
 .PHONY: perf perf-reading perf-mending perf-experiment perf-settings perf-endurance perf-scale perf-gate
+.PHONY: perf-release perf-sample perf-stopping
 .PHONY: bench regression install test-quick test test-docker test-servers test-faults test-all lint schema lock lock-stack $(CLUSTER_COMMANDS)
 
 bench: $(INSTALLED)
@@ -36,12 +37,16 @@ regression: $(INSTALLED)
 perf: $(INSTALLED)
 	$(BIN)/python -m perf reading
 	$(BIN)/python -m perf ratios --hourly "$(HOURLY)" --full "$(FULL)" $(ARGS)
+	$(MAKE) perf-release perf-sample
 
-perf-experiment perf-mending perf-settings perf-endurance: perf-%: $(INSTALLED)
+perf-experiment perf-mending perf-release perf-settings perf-endurance: perf-%: $(INSTALLED)
 	$(BIN)/python -m perf $* --hourly "$(HOURLY)" $(ARGS)
 
-perf-reading perf-scale perf-gate: perf-%: $(INSTALLED)
+perf-reading perf-scale perf-gate perf-stopping: perf-%: $(INSTALLED)
 	$(BIN)/python -m perf $* $(ARGS)
+
+perf-sample: $(INSTALLED)
+	$(BIN)/python -m perf sample --full "$(FULL)" $(ARGS)
 
 cluster-up: override ARGS += $(if $(PROVIDER),--provider $(PROVIDER))
 $(CLUSTER_COMMANDS): cluster-%: $(INSTALLED)

@@ -1,21 +1,29 @@
 """The main job, from sources to a result: set up, explore, and take the samples."""
 
+import math
 import shutil
 import subprocess
-from dataclasses import dataclass
+import time
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
 
 from harness import progress
-from harness.advise import exploration, proposal
+from harness.advise import exploration, prediction, proposal
+from harness.build.layouts import BuiltLayout
+from harness.cluster.target import Target
 from harness.engines.base import Engine
-from harness.measure import resume
+from harness.errors import HarnessError
+from harness.measure import resume, sampled, wiring
 from harness.measure.job import Job, LoadedJob
 from harness.measure.sampler import Sampler
+from harness.measure.time_limit import TimeUp, interrupted_after
+from harness.measure.wiring import JobRequest
 from harness.results import storage
 from harness.results.model import Query, Result, Run
 
 SEED = 1
+SMALLER_ROUNDS = 2  # of a run that only gives a prediction its slope
 
 
 @dataclass(frozen=True)
@@ -24,38 +32,85 @@ class Sampling:
     rounds: int
     timeout_seconds: float
     budget_seconds: float | None = None  # for exploring
+    stops_early: bool = False
+    deadline: float | None = None  # on the monotonic clock
+
+    @property
+    def seconds_left(self) -> float:
+        return self.deadline - time.monotonic() if self.deadline else math.inf
 
 
 def run(job: Job, sampling: Sampling, folder: Path, earlier: Result | None = None) -> Result:
     """With an `earlier` result, it takes only the missing samples. The caller holds the lock."""
-    started, workspace = datetime.now(UTC), job.workspace
-    with workspace.in_use():
-        ready = job.set_up(folder)
-        result, layouts = _without_samples(ready, sampling, started), list(ready.built)
-        if sampling.budget_seconds:
-            result.exploration = (earlier and earlier.exploration) or exploration.search(
-                job, ready, result, sampling.engines, sampling.budget_seconds
-            )
-            layouts += (finalists := exploration.finalists(result.exploration, job, ready))
-            result.unsupported += ready.unsupported_of(finalists, sampling.engines)
-        result.layouts = [proposal.record(layout, ready, workspace) for layout in layouts]
-    if earlier:
-        result = resume.continued(earlier, result)
+    try:
+        with interrupted_after(sampling.seconds_left):
+            result, layouts, ready = _prepare(job, sampling, folder, earlier)
+    except TimeUp:
+        raise HarnessError(
+            "The time limit ended before two layouts were built. What was built is kept, so repeat "
+            "the command, raise --time-limit, or take a --sample."
+        ) from None
 
     def save() -> None:
         storage.write(result, folder)
 
     save()
     try:
-        with workspace.noting_other_work(result.run.other_work):
+        with (
+            job.workspace.noting_other_work(result.run.other_work),
+            interrupted_after(sampling.seconds_left),
+        ):
             for engine in sampling.engines:
                 Sampler(result, engine, ready.questions, layouts, save).run()
-    except BaseException:
+        result.run.complete = True
+    except BaseException as error:
         progress.say(f"The samples so far are in {folder}. Repeat the command with --resume.")
-        raise
-    result.run.complete = True
+        if not isinstance(error, TimeUp):
+            raise
     save()
     return result
+
+
+def run_on_samples(
+    request: JobRequest, target: Target, wanted: float, sampling: Sampling, folder: Path
+) -> Result:
+    """The larger sample's result, with a prediction. The smaller one's is in a folder below."""
+    small, large = sampled.requests(request, target, wanted)
+    job, engines = wiring.wire(small.request, target)
+    deadline = sampling.deadline and sampling.deadline - sampling.seconds_left * 0.6
+    brief = Sampling(engines[:1], SMALLER_ROUNDS, sampling.timeout_seconds, deadline=deadline)
+    first = run(job, brief, folder / "smaller")
+    same = [f"{name}={value}" for name, value in first.parameters.items()]
+    job, engines = wiring.wire(replace(large.request, parameters=same), target)
+    result = run(job, replace(sampling, engines=engines), folder)
+    result.run.parameters_from_data = first.run.parameters_from_data
+    result.prediction = prediction.predict(first, result, (small.share, large.share))
+    for layout in result.layouts:
+        layout.script = None  # it would copy the sample alone
+    storage.write(result, folder)
+    return result
+
+
+def _prepare(
+    job: Job, sampling: Sampling, folder: Path, earlier: Result | None
+) -> tuple[Result, list[BuiltLayout], LoadedJob]:
+    started, workspace = datetime.now(UTC), job.workspace
+    with workspace.in_use():
+        ready = job.set_up(
+            folder, sampling.rounds + 1, time.monotonic() + sampling.seconds_left / 2
+        )
+        result, layouts = _without_samples(ready, sampling, started), list(ready.built)
+        built = {layout.name for layout in layouts}
+        result.run.layouts_not_reached = [name for name in job.layouts if name not in built]
+        if sampling.budget_seconds:
+            budget = min(sampling.budget_seconds, sampling.seconds_left / 3)
+            result.exploration = (earlier and earlier.exploration) or exploration.search(
+                job, ready, result, sampling.engines, budget
+            )
+            layouts += (finalists := exploration.finalists(result.exploration, job, ready))
+            result.unsupported += ready.unsupported_of(finalists, sampling.engines)
+        result.layouts = [proposal.record(layout, ready, workspace) for layout in layouts]
+    return resume.continued(earlier, result) if earlier else result, layouts, ready
 
 
 def _without_samples(ready: LoadedJob, sampling: Sampling, started: datetime) -> Result:
@@ -67,6 +122,7 @@ def _without_samples(ready: LoadedJob, sampling: Sampling, started: datetime) ->
             started=started,
             engines=[engine.name for engine in sampling.engines],
             rounds=sampling.rounds,
+            stops_early=sampling.stops_early,
             seed=SEED,
             timeout_seconds=sampling.timeout_seconds,
             read_seconds=sum(table.read_seconds for table in ready.tables.values()),

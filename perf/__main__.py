@@ -11,7 +11,7 @@ import typer
 
 from harness.cli.options import new_run_folder
 from harness.cluster import manifest
-from perf import endurance, gate, mending, ratios, reading, rig, scale, settings
+from perf import advice, endurance, gate, mending, ratios, reading, rig, scale, settings, stopping
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 Source = Annotated[Path, typer.Option(exists=True, help="Real twmask files: an archive or folder.")]
@@ -28,6 +28,25 @@ def measure_ratios(hourly: Source, full: Source, runs: int = 5) -> None:
 def measure_experiment(hourly: Source, runs: int = 5) -> None:
     """Of the ratios, only the whole experiment, which needs no full set."""
     _write("ratios", ratios.HEADER, lambda scratch: ratios.experiment_alone(hourly, runs, scratch))
+
+
+@app.command("release")
+def measure_release(hourly: Source, runs: int = 3) -> None:
+    """From a new cluster to the report, beside the last release."""
+    sys.stdout.writelines(map(_line, [ratios.HEADER, advice.against_release(hourly, runs)]))
+
+
+@app.command("sample")
+def measure_sample(full: Source, runs: int = 3) -> None:
+    """`--sample` beside the full run, and its error."""
+    _write("sample", ratios.HEADER, lambda scratch: advice.on_a_sample(full, scratch, runs))
+
+
+@app.command("stopping")
+def measure_stopping() -> None:
+    """Wrong calls with and without stopping early. It needs no cluster."""
+    rule = ["---"] * len(stopping.HEADER)
+    sys.stdout.writelines(map(_line, chain([stopping.HEADER, rule], stopping.rows())))
 
 
 @app.command("reading")

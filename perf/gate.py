@@ -51,6 +51,12 @@ def resampled_pairs(samples: int, trials: int) -> Iterator[tuple[Run, Run]]:
         yield base, new
 
 
+def noise(samples: int, chance: random.Random) -> Run:
+    """By how much each sample is off its cell's usual time."""
+    run = _resampled(chance.choice(_real()), samples, chance)
+    return {cell: [x / _usual()[cell] for x in times] for cell, times in run.items()}
+
+
 def judged(base: Run, new: Run) -> dict[Cell, Speed]:
     pairs = {cell: (_series(base[cell]), _series(new[cell])) for cell in base}
     control = pairs.pop(CONTROL)

@@ -44,12 +44,12 @@ def rows(hourly_source: Path, full_source: Path, runs: int, scratch: Path) -> It
 
     rig.harness("cluster", "up", "--profile", "stock")
     one_by_one = _restarts(by_hand.start, min(runs, STARTS))
-    yield _faster("From `down` to the first answer", start, one_by_one, 2)
+    yield faster("From `down` to the first answer", start, one_by_one, 2)
     stock = _warm(hourly, full, runs)
-    yield _faster("Hourly set, warm queries", tuned.hourly, stock.hourly, 2)
-    yield _faster("One row, warm", tuned.one_row, stock.one_row, 3)
-    yield _faster("Full set, `day_by_time` on `text`", tuned.full_text, stock.full_text, 2)
-    yield _faster("The same on `partitioned`", tuned.full_partitioned, stock.full_partitioned, 2)
+    yield faster("Hourly set, warm queries", tuned.hourly, stock.hourly, 2.5)
+    yield faster("One row, warm", tuned.one_row, stock.one_row, 3)
+    yield faster("Full set, `day_by_time` on `text`", tuned.full_text, stock.full_text, 2)
+    yield faster("The same on `partitioned`", tuned.full_partitioned, stock.full_partitioned, 2)
     yield _against_by_hand(experiment, hourly, runs)
 
 
@@ -68,7 +68,7 @@ def _experiment(masks: data.Masks, runs: int, scratch: Path) -> float:
 def _against_by_hand(ours: float, masks: data.Masks, runs: int) -> list[str]:
     questions = masks.questions  # reads the files, which must not count in the baseline's time
     theirs = rig.seconds(lambda: by_hand.experiment(masks, questions, runs))
-    return _faster("Hourly set, the whole experiment", ours, theirs, 10)
+    return faster("Hourly set, the whole experiment", ours, theirs, 10)
 
 
 def _help() -> tuple[float, float]:
@@ -125,7 +125,7 @@ def _restarts(start: Callable[[], object], times: int) -> float:
     return median(once() for _ in range(times))
 
 
-def _faster(what: str, ours: float, theirs: float, aim: float) -> list[str]:
+def faster(what: str, ours: float, theirs: float, aim: float) -> list[str]:
     ratio = theirs / ours
     return _row(what, ours, theirs, f"{ratio:.2f}× faster", f"{aim}×", ratio >= aim)
 

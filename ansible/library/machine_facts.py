@@ -51,21 +51,24 @@ def cgroup_limits(name: str) -> list[list[int]]:
     return [[int(word) for word in words] for words in values if words[0] != "max"]
 
 
-def main() -> None:
-    module = AnsibleModule({}, supports_check_mode=True)
-    if (platform.system(), platform.machine()) != ("Linux", "x86_64"):
-        module.fail_json(msg=f"The cluster needs Linux on x86-64, not {platform.platform()}.")
+def facts() -> dict[str, object]:
     installed = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
     memory = min([installed, *(limit for (limit,) in cgroup_limits("memory.max"))])
     quotas = [math.ceil(quota / period) for quota, period in cgroup_limits("cpu.max")]
     described = Path("/proc/cpuinfo").read_text().partition("model name")[2]
-    machine = {
+    return {
         "cores": min([len(os.sched_getaffinity(0)), *quotas]),
         "memory_mb": memory // 2**20,
         "home": str(Path.home()),
         "processor": described.partition("\n")[0].strip("\t :"),
     }
-    module.exit_json(changed=False, ansible_facts={"machine": machine})
+
+
+def main() -> None:
+    module = AnsibleModule({}, supports_check_mode=True)
+    if (platform.system(), platform.machine()) != ("Linux", "x86_64"):
+        module.fail_json(msg=f"The cluster needs Linux on x86-64, not {platform.platform()}.")
+    module.exit_json(changed=False, ansible_facts={"machine": facts()})
 
 
 if __name__ == "__main__":

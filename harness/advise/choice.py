@@ -83,7 +83,10 @@ def advise(result: Result, engine: str | None = None) -> Advice | None:
         key=lambda each: (complexity(each.layout) if tied else 0, each.seconds),
         default=base or fastest,
     )
-    can_tell = min(len(each.rounds) for each in options) >= statistics.samples_to_tell()
+    enough = statistics.samples_to_tell()
+    can_tell = len(fastest.rounds) >= enough and all(
+        len(x.rounds) >= enough or statistics.has_lost(x.rounds, fastest.rounds) for x in options
+    )
     return Advice(engine, queries, options, base, fastest, simplest, can_tell)
 
 
@@ -132,14 +135,9 @@ def _option(result: Result, layout: Layout, queries: list[Query], engine: str) -
     cells = {cell.query: cell for cell in own if cell.is_timed}
     if layout.builder not in USUAL_BUILDERS or not all(cell.is_right for cell in own):
         return None
-    if not queries or any(query.name not in cells for query in queries):
+    if not (rounds := ranking.means_by_round(queries, cells)):
         return None
-    times = [{each.round: each.seconds for each in cells[query.name].counted} for query in queries]
     weights = [query.weight / sum(each.weight for each in queries) for query in queries]
-    rounds = [
-        sum(weight * each[number] for weight, each in zip(weights, times, strict=True))
-        for number in sorted(set.intersection(*map(set, times)))
-    ]
     cells = {query.name: cells[query.name] for query in queries}
     mean = sum(weight * cell.median for weight, cell in zip(weights, cells.values(), strict=True))
-    return Option(layout, cells, mean, rounds) if rounds else None
+    return Option(layout, cells, mean, rounds)

@@ -171,6 +171,7 @@ class _Search:
         layouts = [self._built[each.name] for each in screened]
         trial = self._result.model_copy(deep=True)
         trial.layouts, trial.run.rounds = [each.record() for each in layouts], SCREENING_ROUNDS
+        trial.run.stops_early = False
         trial.unsupported = self._ready.unsupported_of(layouts, [self._engine])
         Sampler(trial, self._engine, asked, layouts, save=lambda: None).run("Screening", deadline)
         for candidate in screened:

@@ -19,6 +19,7 @@ from harness.maintain.compaction import work_folder
 from harness.maintain.files import data_of, is_being_written
 from harness.maintain.journal import Move
 from harness.maintain.plan import Plan
+from harness.sql.partitions import name_of, within
 from harness.sql.spec import quoted
 
 OWN_FILE = re.compile(r"_copy_(\d{6})(\.|$)")
@@ -51,9 +52,9 @@ def is_fine(listing: Listing, target: int, buckets: int | None) -> bool:
 
 def planned(table: OwnTable, where: str | None, target: int) -> Plan:
     catalog, found, change = table.catalog, Plan(), table.next_change()
-    everything, wanted = catalog.partitions(), {proof.name_of(x) for x in catalog.keys_where(where)}
+    everything, wanted = catalog.partitions(), {name_of(x) for x in catalog.keys_where(where)}
     busy = {move.name for move in table.journal.moves}
-    chosen = [x for x in everything if proof.name_of(x.values) in wanted and x.name not in busy]
+    chosen = [x for x in everything if name_of(x.values) in wanted and x.name not in busy]
     found.left |= {x.name: "It is not in HDFS." for x in chosen if not x.is_hot}
     chosen, work = [x for x in chosen if x.is_hot], work_folder(catalog.location, change)
     for each, listing in zip(chosen, table.files.listings(x.location for x in chosen), strict=True):
@@ -111,14 +112,14 @@ class CompactionWriter:
 
     def compare(self, moves: list[Move]) -> list[list[int] | None]:
         own, *copies = self._figures([self._table.quoted, *self._copies(moves[0])], moves)
-        names = [proof.name_of(move.values) for move in moves]
+        names = [name_of(move.values) for move in moves]
         return [
             own.get(x) if all(each.get(x) == own.get(x) for each in copies) else None for x in names
         ]
 
     def read(self, moves: list[Move]) -> list[list[int]]:
         (found,) = self._figures([self._table.quoted], moves)
-        return [found.get(proof.name_of(move.values), []) for move in moves]
+        return [found.get(name_of(move.values), []) for move in moves]
 
     def give_up(self, moves: list[Move]) -> None:
         for name in {name for move in moves for name in self._copies(move)}:
@@ -162,7 +163,7 @@ class CompactionWriter:
 
     def _where(self, moves: list[Move]) -> str:
         keys = self._table.spec.keys
-        return proof.within(keys, (move.values for move in moves)) if keys else "true"
+        return within(keys, (move.values for move in moves)) if keys else "true"
 
     def _copies(self, move: Move) -> dict[str, str]:
         database = self._hive.address.database

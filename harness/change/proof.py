@@ -1,22 +1,12 @@
 """SQL that tells whether two tables hold the same rows, in any order."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 
 from harness.connect.hive import Hive
-from harness.sql.spec import quoted, text
+from harness.sql.partitions import name_sql
 
 # A plain sum of Hive's hashes would miss two rows that swapped a value.
 SUMS = "count(*), sum(digest), sum(CAST(digest AS BIGINT) * digest % 1000000007)"
-GLUE = "\x01"
-
-
-def name_of(values: Mapping[str, str]) -> str:
-    return GLUE.join(values.values())
-
-
-def within(keys: Iterable[str], partitions: Iterable[Mapping[str, str]]) -> str:
-    """A condition that prunes to just these."""
-    return f"{_name(keys)} IN ({', '.join(text(name_of(each)) for each in partitions)})"
 
 
 def figures(
@@ -26,7 +16,7 @@ def figures(
     # Hive gives NULL, zero and the empty text the same hash.
     parts = ", ".join(f"`{name}`, `{name}` IS NULL" for name in columns)
     sides = " UNION ALL ".join(
-        f"SELECT {at} AS side, part, {SUMS} FROM (SELECT {_name(keys)} AS part, "
+        f"SELECT {at} AS side, part, {SUMS} FROM (SELECT {name_sql(keys)} AS part, "
         f"hash({parts}) AS digest FROM {table} WHERE {where}) rows_{at} GROUP BY part"
         for at, table in enumerate(tables)
     )
@@ -34,8 +24,3 @@ def figures(
     for side, part, *sums in hive.rows(sides):
         found[side][part] = sums
     return found
-
-
-def _name(keys: Iterable[str]) -> str:
-    texts = [f"CAST({quoted([key])} AS STRING)" for key in keys]
-    return f"concat_ws({text(GLUE)}, {', '.join(texts)})" if texts else "''"

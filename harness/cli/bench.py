@@ -1,5 +1,6 @@
 """`harness bench`"""
 
+import time
 from pathlib import Path
 from typing import Annotated
 
@@ -9,6 +10,7 @@ from harness.cli import options, outputs
 from harness.errors import FindingError, HarnessError
 
 REPORT_FILES = ("report.md", "report.html")
+USUAL_SAMPLES = 5
 GATE_SAMPLES = 10  # docs/ci.md says what that many can tell
 
 
@@ -23,7 +25,12 @@ def bench(
         typer.Option(metavar="tez,mr,spark,trino", help="By default, the cluster's own."),
     ] = None,
     builder: options.BuilderOption = options.Builder.hive,
-    runs: Annotated[int, typer.Option(min=1, max=1000, help="Samples for each cell.")] = 5,
+    runs: Annotated[
+        int | None,
+        typer.Option(
+            min=1, max=1000, help="Samples a cell. By default 5, and 2 where it has lost."
+        ),
+    ] = None,
     for_gate: Annotated[
         bool, typer.Option("--for-gate", help="Take enough samples for `harness compare`.")
     ] = False,
@@ -31,6 +38,8 @@ def bench(
         bool, typer.Option("--explore", help="Also try layouts that suit the queries' filters.")
     ] = False,
     budget: float = options.duration("15m", "How long --explore may build and screen them."),
+    sample: float | None = options.sample(),
+    time_limit: float | None = options.optional_duration("End with a report within this time."),
     param: options.ParamOption = None,
     out: options.OutFolderOption = None,
     resume: Annotated[
@@ -41,6 +50,9 @@ def bench(
     cluster: options.ClusterOption = None,
 ) -> None:
     """Store a data set in several layouts, time its queries on each and check every answer."""
+    deadline = time_limit and time.monotonic() + time_limit
+    if sample and (resume or explore):
+        raise HarnessError("--sample goes with neither --resume nor --explore.")
     from harness import bench, progress
     from harness.advise.choice import advise
     from harness.cluster import target
@@ -73,11 +85,17 @@ def bench(
         engines=options.names(engine) or [where.engine],
     )
     job, engines = wiring.wire(request, where)
-    rounds = max(runs, GATE_SAMPLES) if for_gate else runs
-    sampling = bench.Sampling(engines, rounds, timeout, budget if explore else None)
+    rounds = max(runs or USUAL_SAMPLES, GATE_SAMPLES if for_gate else 0)
+    sampling = bench.Sampling(
+        engines, rounds, timeout, budget if explore else None, not (runs or for_gate), deadline
+    )
     with where.exclusive("bench"):
-        earlier = storage.read(saved) if saved.exists() else None
-        result = bench.run(job, sampling, folder, earlier)
+        if sample:
+            result = bench.run_on_samples(request, where, sample, sampling, folder)
+        else:
+            result = bench.run(
+                job, sampling, folder, storage.read(saved) if saved.exists() else None
+            )
 
     report = benchmark.report(result)
     for name in REPORT_FILES:

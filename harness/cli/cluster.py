@@ -10,9 +10,10 @@ import typer
 
 from harness import paths
 from harness.cli import options, tools
+from harness.cli.help import Commands
 from harness.errors import HarnessError
 
-app = typer.Typer(help="Start, look at and stop the cluster.", no_args_is_help=True)
+app = typer.Typer(help="Start, look at and stop the cluster.", no_args_is_help=True, cls=Commands)
 
 
 class Provider(StrEnum):

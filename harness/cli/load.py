@@ -63,6 +63,9 @@ def clean(
     if dataset:
         definition = catalog.find(dataset).definition
         prefixes = {definition.name, *(definition.prefix(x.name) for x in definition.tables)}
+        prefixes |= {
+            x.replace(definition.name, definition.name + catalog.SAMPLE_SUFFIX, 1) for x in prefixes
+        }
     (where := target.of(cluster)).found()
     with where.exclusive("clean"):
         started = where.started(set())

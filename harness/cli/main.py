@@ -21,6 +21,7 @@ from harness.cli import (
     tier,
     tools,
 )
+from harness.cli.help import Commands
 from harness.errors import HarnessError
 
 INTERRUPTED = 130
@@ -28,7 +29,7 @@ INTERRUPTED = 130
 app = typer.Typer(
     help="Find out how to store your data in Hive, on a real cluster, with every answer checked.",
     no_args_is_help=True,
-    add_completion=False,
+    cls=Commands,
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
@@ -51,6 +52,21 @@ for command in (
 ):
     app.command()(command)
 tools.register(app)
+
+
+def _show_version(is_asked: bool) -> None:
+    if is_asked:
+        from importlib.metadata import version
+
+        print(f"harness {version('harness')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    _: bool = typer.Option(False, "--version", callback=_show_version, help="Show the version."),
+) -> None:
+    pass
 
 
 def main() -> None:

@@ -73,6 +73,21 @@ def size(default: str, help: str) -> int:
     return typer.Option(default, parser=_size, metavar="SIZE", help=help)
 
 
+def _share_or_size(text: str) -> float:
+    if not text.endswith("%"):
+        return _size(text)
+    if not 0 < (share := _share(text)) < 1:
+        raise typer.BadParameter("A sample is more than 0% and less than 100%.")
+    return share
+
+
+def sample() -> float | None:
+    help = "Measure this much of the largest table, and predict the rest."
+    return typer.Option(
+        None, parser=_share_or_size, metavar="10%|1GB", help=help, show_default=False
+    )
+
+
 def max_rejects() -> float:
     help = "Stop before loading if a larger share of the rows does not fit."
     return typer.Option(MAX_REJECTS, parser=_share, metavar="SHARE", help=help)

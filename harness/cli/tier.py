@@ -7,13 +7,16 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from harness.cli import options
+from harness.cli.help import Commands
 from harness.errors import FindingError, HarnessError
 
 if TYPE_CHECKING:
     from harness.cluster.target import Target
     from harness.maintain.plan import Choice
 
-app = typer.Typer(help="Move partitions between HDFS and an object store.", no_args_is_help=True)
+app = typer.Typer(
+    help="Move partitions between HDFS and an object store.", no_args_is_help=True, cls=Commands
+)
 
 TableOption = Annotated[str, typer.Option(metavar="DB.TABLE", help="A partitioned table.")]
 WhereOption = Annotated[str | None, typer.Option(metavar="SQL", help="A condition on its keys.")]

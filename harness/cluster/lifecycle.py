@@ -8,7 +8,7 @@ from harness.cluster.manifest import Managed, Options
 from harness.errors import HarnessError
 
 
-def up(**chosen: object) -> Managed:
+def up(prove: bool = True, **chosen: object) -> Managed:
     """Start, repair or resize the cluster. An option that is None stays as it was."""
     started = time.monotonic()
     earlier, given = manifest.find(), keys.take_from_environment()
@@ -19,7 +19,7 @@ def up(**chosen: object) -> Managed:
     if earlier and leaving:
         replicas.outnumber(_start(earlier.options), len(leaving))
         providers.of(earlier.options).stop()
-    cluster = _start(options)
+    cluster = _start(options, prove)
     keys.install(cluster, given)
     if earlier and earlier.workers != cluster.workers:
         replicas.match(cluster)
@@ -36,12 +36,14 @@ def up(**chosen: object) -> Managed:
 
 
 def ensure_up(with_store: bool = False, with_trino: bool = False) -> Managed:
+    """With no trial query, since the caller's own come next."""
     cluster, missing = manifest.find(), dict[str, object]()
     if with_store and not (cluster and cluster.bucket):
         missing["s3"] = "own"
     if with_trino and not (cluster and cluster.trino):
         missing["trino"] = True
-    return cluster if cluster and not (missing or health.ailing(cluster)) else up(**missing)
+    is_ready = cluster and not (missing or health.ailing(cluster))
+    return cluster if cluster and is_ready else up(False, **missing)
 
 
 def down() -> None:
@@ -52,7 +54,7 @@ def destroy() -> None:
     providers.of(_options(manifest.find(), {})).delete()
 
 
-def _start(options: Options) -> Managed:
+def _start(options: Options, prove: bool = True) -> Managed:
     provider, earlier = providers.of(options), manifest.find()
     states = {each.state for each in health.check(earlier)} if earlier else set()
     if states - {"down"} and states - {"healthy"}:
@@ -61,9 +63,10 @@ def _start(options: Options) -> Managed:
     if not provider.start():
         progress.say("It was up already, and nothing changed.")
     cluster = manifest.require()
-    with progress.step("Writing to HDFS and querying on Tez"):
-        health.wait_until_healthy(cluster)
-        health.prove(cluster)
+    health.wait_until_healthy(cluster)
+    if prove:
+        with progress.step("Writing to HDFS and querying on Tez"):
+            health.prove(cluster)
     return cluster
 
 

@@ -127,16 +127,11 @@ class HiveCatalog:
             raise HarnessError(f"--where takes a condition on {keys} alone, and has {min(others)}.")
         if not self.keys:
             return [{}]
-        return [
-            dict(
-                zip(
-                    self.keys,
-                    (unquote(part.partition("=")[2]) for part in name.split("/")),
-                    strict=True,
-                )
-            )
-            for name in self._names_where(condition)
-        ]
+        return list(map(self.values_of, self._names_where(condition)))
+
+    def values_of(self, partition: str) -> dict[str, str]:
+        values = (unquote(part.partition("=")[2]) for part in partition.split("/"))
+        return dict(zip(self.keys, values, strict=True))
 
     def _names_where(self, condition: str | None) -> list[str]:
         where = f" WHERE ({condition}\n)" if condition else ""

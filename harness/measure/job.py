@@ -1,6 +1,8 @@
 """What `load`, `bench` and `stress` all do first: read the sources, and build the layouts."""
 
+import math
 import shutil
+import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field, replace
@@ -16,7 +18,7 @@ from harness.build.store import Formats, Store
 from harness.cluster.workspace import Workspace
 from harness.engines.base import Engine
 from harness.errors import HarnessError
-from harness.measure import preflight, questions, support
+from harness.measure import estimate, preflight, questions, support
 from harness.measure.questions import Question
 from harness.results.model import Dataset, Environment, Unsupported
 from harness.sources import totals
@@ -79,8 +81,11 @@ class Job:
     engines: Sequence[Engine] = ()
     by_format: Mapping[str, FormatBuilder] = field(default_factory=dict)
 
-    def set_up(self, out: Path) -> LoadedJob:
-        """Rejects go into the folder `out`. The caller holds the cluster's lock."""
+    def set_up(self, out: Path, runs: int = 0, build_until: float = math.inf) -> LoadedJob:
+        """Rejects go into the folder `out`. The caller holds the cluster's lock.
+
+        Each cell will have that many `runs`. Past `build_until`, no third layout is begun.
+        """
         needed = parameters.needed(self.workload, self.queries)
         self.check()
         with _read_options(out / REJECTS_FILE, self.max_rejects) as options:
@@ -95,10 +100,12 @@ class Job:
                 preflight.check(asked, self.workload, reference, self.workspace)
                 left_out = self._unsupported(asked, tables)
                 self._announce(read)
+                self._estimate(read, runs * len(asked) * len(self.engines))
                 layouts = self._started(tables)
                 built = [
                     layouts.build(name, builder)
-                    for name, layout in self.layouts.items()
+                    for at, (name, layout) in enumerate(self.layouts.items())
+                    if at < 2 or time.monotonic() < build_until
                     for builder in self.builders_of(layout)
                 ]
         environment = self.workspace.environment.model_copy(deep=True)
@@ -158,6 +165,15 @@ class Job:
                 f"The layouts will take about {size / 10**9:,.1f} GB on the cluster, before "
                 "replication, and less where they compress better than the source."
             )
+
+    def _estimate(self, tables: list[SourceTable], runs: int) -> None:
+        if runs and (cores := self.workspace.environment.cores):
+            largest = max(tables, key=lambda table: table.dataset.bytes)
+            stored = [
+                self.workload.storage(x, largest.definition.name) for x in self.layouts.values()
+            ]
+            minutes = math.ceil(estimate.seconds(largest.dataset.bytes, stored, runs, cores) / 60)
+            progress.say(f"Building and measuring will take roughly {minutes:,} min on Tez.")
 
     def _started(self, tables: dict[str, SourceTable]) -> Layouts:
         """Stores the starting layout first, since all others are built from it."""

@@ -14,6 +14,7 @@ def continued(earlier: Result, fresh: Result) -> Result:
             "Repeat its command with --resume added, or leave --resume out for a new run."
         )
     earlier.run.rounds = max(earlier.run.rounds, fresh.run.rounds)
+    earlier.run.stops_early &= fresh.run.stops_early
     earlier.run.timeout_seconds = fresh.run.timeout_seconds
     earlier.run.complete = False
     return earlier

@@ -15,6 +15,7 @@ from harness.measure import control, schedule
 from harness.measure.cells import Cells, add_sample
 from harness.measure.questions import Question
 from harness.measure.schedule import WARM_UP, Turn
+from harness.measure.stopping import settled
 from harness.results.model import Control, Measurement, Result, Series
 
 
@@ -34,6 +35,7 @@ class Sampler:
         self._left_out = {
             (x.query, x.layout) for x in result.unsupported if x.engine == engine.name
         }
+        self._stopped = self._settled()
         self._control = result.control(engine.name) or Control(engine=engine.name, sql=control.SQL)
         if self._control not in result.controls:
             result.controls.append(self._control)
@@ -53,24 +55,36 @@ class Sampler:
             with self._engine.open(list(tables.values())) as session:
                 control.run(session)
                 self._control.connect_seconds.append(time.perf_counter() - started)
-                for position, turn in enumerate(turns):
+                # The second pass makes up for a layout that seemed to have lost, and has not.
+                again = [x for x in turns if x.round != WARM_UP] if run.stops_early else []
+                for position, turn in enumerate([*turns, *again]):
+                    if position >= len(turns) and not self._is_due(turn):
+                        continue
                     if turn.round > 1 and not turn.query and time.monotonic() > deadline:
                         break
-                    update(_status(turn, run.rounds, turns[position:], latest))
+                    due = [each for each in turns[position:] if not self._has_stopped(each)]
+                    update(_status(turn, run.rounds, due, latest))
                     started = time.perf_counter()
                     if self._is_due(turn):
                         self._take(turn, session)
-                    latest[turn] = time.perf_counter() - started
+                        latest[turn] = time.perf_counter() - started
+                        self._stopped = self._settled()
 
     def _series(self, turn: Turn) -> Series | None:
         return self._cells.find(turn.query, turn.layout) if turn.query else self._control
+
+    def _settled(self) -> set[tuple[str, str]]:
+        return settled(self._result, self._engine.name) if self._result.run.stops_early else set()
+
+    def _has_stopped(self, turn: Turn) -> bool:
+        return (turn.query, turn.layout) in self._stopped
 
     def _is_due(self, turn: Turn) -> bool:
         """A cell that failed or was wrong is not run again: it can never be ranked."""
         if turn.layout and (turn.query, self._layouts[turn.layout].name) in self._left_out:
             return False
         series = self._series(turn)
-        if isinstance(series, Measurement) and not series.is_right:
+        if self._has_stopped(turn) or (isinstance(series, Measurement) and not series.is_right):
             return False
         return series is None or turn.round not in {sample.round for sample in series.counted}
 

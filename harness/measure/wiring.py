@@ -1,7 +1,7 @@
 """Where a job's sources, formats, builders and engines are chosen."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
@@ -64,6 +64,7 @@ class JobRequest:
     max_rejects: float = 0.01
     builder: str = DEFAULT_BUILDER
     engines: Sequence[str] = ()
+    shares: Mapping[str, float] = field(default_factory=dict)  # of some tables' files
 
 
 def wire(request: JobRequest, target: Target) -> tuple[Job, list[Engine]]:
@@ -127,6 +128,6 @@ def _sources(request: JobRequest, workspace: HadoopWorkspace) -> list[Source]:
     return [
         TableSource(table, table.table, definition.prefix(table.name), workspace)
         if table.table
-        else FileSource(files[table.name])
+        else FileSource(replace(files[table.name], share=request.shares.get(table.name, 1)))
         for table in definition.tables
     ]

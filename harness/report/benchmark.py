@@ -7,6 +7,7 @@ from harness.report import (
     advice,
     engines,
     method,
+    prediction,
     queries,
     run_charts,
     tables,
@@ -33,6 +34,7 @@ def report(result: Result, script_path: str | None = advice.FILE_NAME) -> Report
         decision=decision(result, advised, doubts),
         notes=doubts,
         summary=[
+            *prediction.blocks(result),
             *tables.advised(result, advised),
             *advice.script_blocks(advised, script_path),
             *engines.blocks(result),

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from harness.advise.choice import Advice, Option
-from harness.report import engines, verdicts
+from harness.report import engines, prediction, verdicts
 from harness.report.document import Bar, Bars, Decision, Fact, Tone
 from harness.report.notes import more_samples, reservation
 from harness.report.wording import change, count, rows, seconds, size, some, times
@@ -26,6 +26,9 @@ def decision(result: Result, advice: Advice | None, notes: list[str]) -> Decisio
     else:
         headline, is_decided = _use(advice.chosen.layout, result.dataset.table), True
         facts = [*_about_changing(result, advice), *facts]
+    if predicted := prediction.headline(result):
+        headline, is_decided = predicted, False
+        facts = [Fact(f"On the sample: {x.label}", x.value, x.detail) for x in facts]
     if not result.run.complete:
         headline, is_decided = f"Provisional, as the run was cut short. {headline}", False
     is_right = all(cell.is_right for cell in result.measurements)

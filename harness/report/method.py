@@ -27,10 +27,11 @@ def _subject(result: Result) -> str:
     dataset = result.dataset
     files = count(dataset.files, "generated file" if dataset.origin == "generated" else "file")
     taken = f"where {dataset.filter}" if dataset.filter else f"{dataset.rejected_rows:,} rejected"
+    stopped = " A layout that was twice as slow as the best in its first two has no more."
     return (
         f"{count(dataset.rows, 'row')} from {files} ({size(dataset.bytes)}), "
         f"{taken}. {count(result.run.rounds, 'sample')} a cell on "
-        f"{listed(result.run.engines)}, after a warm-up."
+        f"{listed(result.run.engines)}, after a warm-up.{stopped if result.run.stops_early else ''}"
     )
 
 

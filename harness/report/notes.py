@@ -31,6 +31,8 @@ def notes(result: Result) -> Iterator[str]:
     for each in result.exploration.candidates if result.exploration else []:
         if each.outcome == "failed":
             yield f"The candidate {each.name} failed, and was left out. {each.reason}"
+    if left := result.run.layouts_not_reached:
+        yield f"The time limit left no room for {listed(left)}. Raise it, or take a --sample."
     if not result.run.complete:
         yield "The run was cut short. Repeat its command with --resume."
     yield from about_other_work(result.run.other_work)
@@ -140,7 +142,9 @@ def about_flags(result: Result) -> Iterator[str]:
 
 def _about_samples(result: Result) -> Iterator[str]:
     yield from about_flags(result)
-    fewest = min((len(m.seconds) for m in result.measurements if m.is_right), default=None)
+    counts = [len(each.seconds) for each in result.measurements if each.is_right]
+    has_stopped = result.run.stops_early and result.run.complete
+    fewest = (max if has_stopped else min)(counts, default=None)
     if fewest is not None and fewest < statistics.samples_to_tell():
         yield (
             f"With {count(fewest, 'sample')} a cell, no difference can reach p < 0.05, so none is "

@@ -71,12 +71,14 @@ class Run(BaseModel):
     complete: bool = False
     engines: list[str] = Field(min_length=1)
     rounds: int
+    stops_early: bool = Field(False, description="Whether a layout that lost has fewer samples.")
     seed: int
     timeout_seconds: float
     read_seconds: float = Field(description="Reading and checking the source files.")
     parameters_from_data: list[str] = Field(description="Parameters that the user left unset.")
     commit: str | None = Field(None, description="Of the git checkout that the command ran in.")
     other_work: list[str] = Field([], description="What else ran on the cluster meanwhile.")
+    layouts_not_reached: list[str] = Field([], description="The time limit left them unbuilt.")
 
 
 class Query(BaseModel):
@@ -279,6 +281,27 @@ class Exploration(BaseModel):
     tables_not_reached: list[str] = Field([], description="The budget ended before their turn.")
 
 
+class Guess(BaseModel):
+    value: float
+    low: float
+    high: float
+
+
+class PredictedLayout(BaseModel):
+    name: str
+    seconds: Guess = Field(description="A query's weighted mean, on the first engine.")
+    bytes: Guess
+    build_seconds: Guess
+
+
+class Prediction(BaseModel):
+    """For the whole table, where the rest of the result is of a sample."""
+
+    shares: tuple[float, float] = Field(description="Of the smaller sample, and of this one.")
+    source_bytes: Count
+    layouts: list[PredictedLayout]
+
+
 class Result(BaseModel):
     format: Literal[1]
     run: Run
@@ -295,6 +318,7 @@ class Result(BaseModel):
     unsupported: list[Unsupported] = []
     answers: dict[str, list[list[Any]]] = Field(description="Each query's first 500 rows.")
     exploration: Exploration | None = None
+    prediction: Prediction | None = None
 
     @property
     def base(self) -> str:

@@ -1,9 +1,10 @@
 """What a result says about the layouts, query by query."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from harness.results import statistics
-from harness.results.model import Measurement, Result
+from harness.results.model import Measurement, Query, Result
 
 # Less than both of these is not worth a second copy of the data, however surely it is measured.
 WORTHWHILE_SECONDS = 0.5
@@ -42,6 +43,18 @@ class Contest:
 
 def is_worthwhile(before: float, after: float) -> bool:
     return before - after >= WORTHWHILE_SECONDS or before >= after * WORTHWHILE_RATIO
+
+
+def means_by_round(queries: list[Query], cells: Mapping[str, Measurement]) -> list[float]:
+    """The weighted mean of the queries' times, in each round that has them all."""
+    if not queries or any(query.name not in cells for query in queries):
+        return []
+    times = [{x.round: x.seconds for x in cells[query.name].counted} for query in queries]
+    total = sum(query.weight for query in queries)
+    return [
+        sum(x.weight / total * own[number] for x, own in zip(queries, times, strict=True))
+        for number in sorted(set.intersection(*map(set, times)))
+    ]
 
 
 def contests(result: Result) -> list[Contest]:

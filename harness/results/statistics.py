@@ -8,6 +8,9 @@ from statistics import median
 
 ALPHA = 0.05
 THRESHOLD = 1.10
+# A layout that is this many times as slow in each of this many samples needs no more of them.
+LOST_RATIO, LOST_SAMPLES = 2, 2
+FEW_SAMPLES_SLACK = 1.25  # widens an interval that rests on so few
 MOST_FOR_EXACT = 50  # samples; the exact test is slow above that, and no better
 
 
@@ -21,6 +24,8 @@ def p_value(one: Sequence[float], other: Sequence[float]) -> float:
 def ratio_interval(one: Sequence[float], other: Sequence[float]) -> tuple[float, float]:
     """The ratios of `one` to `other` that the test of `differ` does not reject (Hodges-Lehmann)."""
     ratios = sorted(a / b for a in one for b in other)
+    if _stopped_early(one, other):
+        return ratios[0] / FEW_SAMPLES_SLACK, ratios[-1] * FEW_SAMPLES_SLACK
 
     def is_plausible(ratio: float) -> bool:
         return p_value(one, [each * ratio * (1 + 1e-12) for each in other]) >= ALPHA
@@ -34,8 +39,19 @@ def far_apart(one: float, other: float) -> bool:
 
 
 def differ(one: Sequence[float], other: Sequence[float]) -> bool:
-    """Medians over 10% apart, and an exact Mann-Whitney test with p < 0.05."""
+    """Medians over 10% apart, and an exact Mann-Whitney test with p < 0.05. Or one has lost."""
+    if _stopped_early(one, other) and has_lost(*sorted([one, other], key=len)):
+        return True
     return far_apart(median(one), median(other)) and p_value(one, other) < ALPHA
+
+
+def has_lost(slow: Sequence[float], fast: Sequence[float]) -> bool:
+    return min(len(slow), len(fast)) >= LOST_SAMPLES and min(slow) >= LOST_RATIO * median(fast)
+
+
+def _stopped_early(one: Sequence[float], other: Sequence[float]) -> bool:
+    fewer, more = sorted([len(one), len(other)])
+    return LOST_SAMPLES <= fewer < samples_to_tell() <= more
 
 
 def samples_to_tell() -> int:

@@ -9,6 +9,7 @@ from statistics import median
 
 import numpy as np
 
+from harness.results import statistics
 from harness.results.levels import Level, levels
 from harness.results.model import Cell, Series
 from harness.results.statistics import THRESHOLD
@@ -102,7 +103,12 @@ def _changes(pairs: list[Pair]) -> list[Change]:
 def _timing(change: Change, pair: Pair, drift: float, cells: int) -> Timing:
     samples = min(len(series.seconds) for series in pair)
     if samples < FEWEST_SAMPLES:
-        return Timing(Speed.UNCLEAR, exp(change.value), USUAL_SAMPLES)
+        # A default run stops sampling a layout that has lost, as one that regressed may have.
+        before, after = (series.seconds for series in pair)
+        is_slower = statistics.has_lost(after, [drift * max(before)] * len(before))
+        return Timing(
+            Speed.SLOWER if is_slower else Speed.UNCLEAR, exp(change.value), USUAL_SAMPLES
+        )
     speed = Speed.SLOWER if _is_glaring(pair, drift) else _speed(change, cells)
 
     def settles(more: int) -> bool:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import count
 from pathlib import Path
 
 from harness.errors import HarnessError
@@ -12,6 +13,8 @@ from harness.workload.catalog import Workload
 from harness.workload.names import words
 from harness.workload.table import TableDefinition
 
+GOLDEN_RATIO = (1 + 5**0.5) / 2
+
 
 @dataclass(frozen=True)
 class TableFiles:
@@ -19,12 +22,19 @@ class TableFiles:
     table: TableDefinition
     path: Path | None  # None for generated files
     scale: str = "small"
+    share: float = 1
 
     def __str__(self) -> str:
         of_table = f" of {self.table.name}" if self._is_one_of_several else ""
         return str(self.path or f"generated files{of_table} ({self.scale})")
 
     def each(self, left_out: LeftOut) -> Iterator[SourceFile]:
+        numbers = count()
+        for file in self._all(left_out):
+            if not file.is_data or is_taken(next(numbers), self.share):
+                yield file
+
+    def _all(self, left_out: LeftOut) -> Iterator[SourceFile]:
         if not self.path:
             which = [] if self.workload.definition.format == 1 else [self.table.name]
             return streams.generated(self.workload, self.scale, *which)
@@ -35,6 +45,11 @@ class TableFiles:
     @property
     def _is_one_of_several(self) -> bool:
         return self.workload.definition.has_several_tables
+
+
+def is_taken(number: int, share: float) -> bool:
+    """Spread evenly, in step with no period such as the hour. A larger share takes them too."""
+    return number * GOLDEN_RATIO % 1 < share
 
 
 def of(workload: Workload, source: Path | None, scale: str | None = None) -> list[TableFiles]:

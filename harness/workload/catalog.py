@@ -12,6 +12,7 @@ from harness.workload.layout import Layout
 from harness.workload.schema import FORMAT, Definition, OneTable
 
 FILE_NAME = "workload.yaml"
+SAMPLE_SUFFIX = "_sample"  # of the name under which a part of it is stored
 OVERRIDE_SUFFIX = ".duckdb.sql"
 
 

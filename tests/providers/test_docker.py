@@ -180,8 +180,11 @@ def test_partitions_move_to_a_store_in_a_container(engine, run, tmp_path):
     assert b"s3.env" not in listed
 
 
-def test_the_cluster_gains_trino_and_keeps_its_tables(engine, run, kept, tmp_path):
-    run(*UP, "--workers", 1, "--with", "trino")
+def test_the_cluster_gains_trino_and_keeps_its_tables(engine, run, tmp_path):
+    run("cluster", "destroy", "--yes")
+    run(*UP)
+    kept = keep_numbers(run, tmp_path)
+    run(*UP, "--with", "trino")
     eventually(lambda: set(states(engine[0]).values()) == {"healthy"})
     assert {"metastore", "trino"} <= set(states(engine[0]))
     check_kept(run, kept)

@@ -1,10 +1,13 @@
 """Processes under a supervisor, on this machine or on an inventory's hosts."""
 
+import hashlib
+import runpy
 from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from harness import paths
 from harness.cluster import playbook
 from harness.cluster.base import Service
 from harness.cluster.manifest import Options
@@ -15,7 +18,15 @@ class Native:
     options: Options
 
     def start(self) -> bool:
-        return playbook.run("site.yml", "Launching the services", self.options).changed
+        """Most of site.yml's time goes to writing files that are there already."""
+        stamp = paths.home() / ".client/written"
+        is_written = stamp.exists() and stamp.read_text() == self._digest()
+        outcome = playbook.run(
+            "start.yml" if is_written else "site.yml", "Launching the services", self.options
+        )
+        if not self.options.inventory:
+            stamp.write_text(self._digest())
+        return outcome.changed
 
     def stop(self) -> None:
         playbook.run("stop.yml", "Stopping the cluster", self.options)
@@ -37,6 +48,17 @@ class Native:
 
     def entrance(self, folders: Sequence[Path], ports: Sequence[int]) -> list[str]:
         return []
+
+    def _digest(self) -> str:
+        """Of all that the files are made from, and of the files."""
+        home, ansible = paths.home(), paths.assets() / "ansible"
+        machine = runpy.run_path(str(ansible / "library/machine_facts.py"))["facts"]()
+        digest = hashlib.sha256(repr([self.options, home, paths.cache(), machine]).encode())
+        made = ["cluster.json", ".client/*", "nodes/*/*.env", "nodes/*/bin/*", "nodes/*/conf/*"]
+        for file in sorted([*ansible.rglob("*"), *(x for each in made for x in home.glob(each))]):
+            if file.is_file() and file.name != "written" and file.suffix != ".pyc":
+                digest.update(f"{file} {file.stat().st_mode}".encode() + file.read_bytes())
+        return digest.hexdigest()
 
 
 def _tail(log: Path, lines: int) -> str:

@@ -1,0 +1,56 @@
+"""From a run on each of two samples to the whole table, along the straight line through both."""
+
+from harness.advise.choice import Option, advise, complexity
+from harness.results import ranking, statistics
+from harness.results.model import Guess, PredictedLayout, Prediction, Result
+
+# The line is a model. This allows for how far the whole table was seen to lie off it.
+BEND = 1.5
+
+
+def predict(small: Result, large: Result, shares: tuple[float, float]) -> Prediction:
+    def line(at_small: float, at_large: float) -> float:
+        """Nothing shrinks with more data, nor grows faster than it."""
+        slope = (at_large - at_small) / (shares[1] - shares[0])
+        return min(max(at_large + slope * (1 - shares[1]), at_large), at_large / shares[1])
+
+    def guess(before: list[float], after: list[float], middle: tuple[float, float]) -> Guess:
+        value = line(*middle)
+        low, high = line(max(before), min(after)), line(min(before), max(after))
+        return Guess(value=value, low=min(low, value) / BEND, high=max(high, value) * BEND)
+
+    def of(one: float, other: float) -> Guess:
+        return guess([one], [other], (one, other))
+
+    layouts = []
+    earlier, later = ({x.layout.name: x for x in _options(run)} for run in (small, large))
+    for name in (x for x in later if x in earlier):
+        one, other = earlier[name], later[name]
+        layouts.append(
+            PredictedLayout(
+                name=name,
+                seconds=guess(one.rounds, other.rounds, (one.seconds, other.seconds)),
+                bytes=of(one.layout.bytes, other.layout.bytes),
+                build_seconds=of(one.layout.build_seconds, other.layout.build_seconds),
+            )
+        )
+    whole = round(line(small.dataset.bytes, large.dataset.bytes))
+    return Prediction(shares=shares, source_bytes=whole, layouts=layouts)
+
+
+def chosen(result: Result) -> PredictedLayout | None:
+    """The simplest that is about as fast as the fastest, unless the start is nearly so."""
+    layouts = result.prediction.layouts if result.prediction else []
+    if len(layouts) < 2:
+        return None
+    least = min(each.seconds.value for each in layouts)
+    base = next((each for each in layouts if each.name == result.base), None)
+    if base and not ranking.is_worthwhile(base.seconds.value, least):
+        return base
+    upkeep = {layout.name: complexity(layout) for layout in result.layouts}
+    near = (x for x in layouts if not statistics.far_apart(x.seconds.value, least))
+    return min(near, key=lambda each: (upkeep[each.name], each.seconds.value))
+
+
+def _options(result: Result) -> list[Option]:
+    return advice.options if (advice := advise(result)) else []

@@ -1,0 +1,58 @@
+"""What a run on a sample predicts for the whole table."""
+
+import math
+from collections.abc import Callable, Iterator
+
+from harness.advise.prediction import chosen
+from harness.report.document import Block, Heading, Paragraph, Table
+from harness.report.wording import ABSENT, seconds, size
+from harness.results.model import Guess, PredictedLayout, Result
+
+
+def headline(result: Result) -> str | None:
+    if not (result.prediction and (best := chosen(result))):
+        return None
+    advice = "leave it as it is" if best.name == result.base else f"use {best.name}"
+    whole, share = size(result.prediction.source_bytes), result.prediction.shares[1]
+    return f"A prediction for all {whole}, from {share:.0%} of it: {advice}."
+
+
+def blocks(result: Result) -> Iterator[Block]:
+    if not (prediction := result.prediction):
+        return
+    base = next((each for each in prediction.layouts if each.name == result.base), None)
+    header = ["Layout", "A query", "Size", "Build time", "Paid off after"]
+    rows = [
+        [
+            *(each.name, _shown(each.seconds, seconds), _shown(each.bytes, size)),
+            *(_shown(each.build_seconds, seconds), _pay_off(base, each)),
+        ]
+        for each in prediction.layouts
+    ]
+    yield Heading("Prediction")
+    yield Table(header, rows, numeric=header[1:])
+    yield Paragraph(
+        "These figures are predicted for the whole table, and not measured. They lie on the line "
+        f"through runs on {prediction.shares[0]:.1%} and {prediction.shares[1]:.1%} of it. All "
+        "other figures in this report were measured on the larger sample. For a script that "
+        "builds a layout, run without --sample and name it in --layouts."
+    )
+
+
+def _shown(guess: Guess, spelled: Callable[[float], str]) -> str:
+    return f"{spelled(guess.value)} ({spelled(guess.low)} to {spelled(guess.high)})"
+
+
+def _pay_off(base: PredictedLayout | None, other: PredictedLayout) -> str:
+    if not base or base.seconds.value <= other.seconds.value:
+        return ABSENT
+
+    def queries(build: float, saved: float) -> str:
+        return f"{math.ceil(build / saved):,}" if saved > 0 else "never"
+
+    build, before, after = other.build_seconds, base.seconds, other.seconds
+    least, most = (
+        queries(build.low, before.high - after.low),
+        queries(build.high, before.low - after.high),
+    )
+    return f"{queries(build.value, before.value - after.value)} queries ({least} to {most})"

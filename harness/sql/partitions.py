@@ -1,0 +1,21 @@
+"""A partition as one text, and a condition that names some."""
+
+from collections.abc import Iterable, Mapping
+
+from harness.sql.spec import quoted, text
+
+GLUE = "\x01"
+
+
+def name_of(values: Mapping[str, str]) -> str:
+    return GLUE.join(values.values())
+
+
+def name_sql(keys: Iterable[str]) -> str:
+    texts = [f"CAST({quoted([key])} AS STRING)" for key in keys]
+    return f"concat_ws({text(GLUE)}, {', '.join(texts)})" if texts else "''"
+
+
+def within(keys: Iterable[str], partitions: Iterable[Mapping[str, str]]) -> str:
+    """It prunes to just these."""
+    return f"{name_sql(keys)} IN ({', '.join(text(name_of(each)) for each in partitions)})"

@@ -1,0 +1,82 @@
+"""The time to advice: beside the last release, and on a sample beside the full run."""
+
+import os
+import subprocess
+import sys
+import tarfile
+import tempfile
+from collections.abc import Iterator
+from io import BytesIO
+from pathlib import Path
+from statistics import median
+
+from harness import paths
+from harness.advise import prediction
+from harness.advise.choice import advise
+from harness.results import storage
+from perf import ratios, rig
+
+RELEASE = "d57f43c"
+SAMPLE = "10%"
+
+
+def against_release(hourly: Path, runs: int) -> list[str]:
+    """Each run makes a new cluster, from a full cache. The two sides take turns."""
+    with tempfile.TemporaryDirectory(prefix="harness-perf-") as name:
+        scratch, today = Path(name), paths.assets()
+        packed = subprocess.check_output(["git", "-C", today, "archive", RELEASE])
+        with tarfile.open(fileobj=BytesIO(packed)) as archive:
+            archive.extractall(release := scratch / "release", filter="data")
+        files = rig.unpacked(hourly, scratch / "files")
+        pairs = [[_to_report(code, files) for code in (today, release)] for _ in range(runs)]
+    ours, theirs = map(median, zip(*pairs, strict=True))
+    return ratios.faster(f"A new cluster to the report, against {RELEASE}", ours, theirs, 2)
+
+
+def on_a_sample(full: Path, scratch: Path, runs: int) -> Iterator[list[str]]:
+    """The ratio, and then how far each prediction was off."""
+    files = rig.unpacked(full, scratch / "files")
+
+    def timed(out: str, *options: str) -> float:
+        rig.harness("clean")
+        common = ["--dataset", "twmask", "--source", files, "--param", "day=2020-03-10"]
+        return rig.harness("bench", *common, "--out", scratch / out, *options)
+
+    pairs = [(timed(f"part{x}", "--sample", SAMPLE), timed(f"whole{x}")) for x in range(runs)]
+    ours, theirs = map(median, zip(*pairs, strict=True))
+    yield ratios.faster(f"The full set with `--sample {SAMPLE}`", ours, theirs, 5)
+    part, advice = storage.read(scratch / "part0"), advise(storage.read(scratch / "whole0"))
+    predicted = prediction.chosen(part)
+    assert part.prediction and advice and predicted
+    is_same = predicted.name == advice.chosen.layout.name
+    yield ["Its advice", predicted.name, advice.chosen.layout.name, "", "the same", _yes(is_same)]
+    for guess, option in zip(part.prediction.layouts, advice.options, strict=True):
+        time, true = guess.seconds, option.seconds
+        yield [
+            *(f"Its time for `{guess.name}`", rig.shown(time.value), rig.shown(true)),
+            *(
+                f"{time.value / true - 1:+.0%}",
+                "in its interval",
+                _yes(time.low <= true <= time.high),
+            ),
+        ]
+
+
+def _to_report(code: Path, files: Path) -> float:
+    with tempfile.TemporaryDirectory(prefix="harness-perf-") as scratch:
+        environment = os.environ | {"PYTHONPATH": str(code), "HARNESS_HOME": f"{scratch}/home"}
+
+        def run(*arguments: object) -> None:
+            command = [sys.executable, "-P", "-m", "harness", *map(str, arguments)]
+            subprocess.run(
+                command, env=environment, cwd=scratch, check=True, stdout=subprocess.PIPE
+            )
+
+        try:
+            return rig.seconds(lambda: run("bench", "--dataset", "twmask", "--source", files))
+        finally:
+            run("cluster", "destroy", "--yes")
+
+
+def _yes(holds: bool) -> str:
+    return "yes" if holds else "no"

@@ -1,0 +1,117 @@
+"""Stopping where a layout has lost or the time is up, and predicting from a sample."""
+
+import time
+from pathlib import Path
+
+import pytest
+
+import made_up
+import shop
+from doubles.warehouse import MemoryEngine, MemoryWorkspace
+from harness import bench
+from harness.advise import prediction
+from harness.advise.choice import advise
+from harness.cluster.target import OwnCluster
+from harness.errors import HarnessError
+from harness.measure import sampled, wiring
+from harness.report import benchmark, formats
+from harness.results import storage
+from harness.results.comparison import Outcome, compare
+from harness.sources.listing import LeftOut
+from harness.workload import catalog
+from perf import stopping
+from support import mask_files, workload
+
+
+def run(seconds, out="out", **options):
+    Path("n.csv").write_text("n\n1\n2\n")
+    layouts = {"parquet": shop.PARQUET, "orc": shop.PARQUET | {"format": "orc"}}
+    queries = {"total": "SELECT sum(n) FROM numbers"}
+    own = workload(
+        Path("numbers"), [{"name": "n", "type": "int"}], queries, layouts, source="../n.csv"
+    )
+    space = MemoryWorkspace(lambda table, sql: seconds(table.storage.format))
+    sampling = bench.Sampling([MemoryEngine(space)], 5, 60, **{"stops_early": True} | options)
+    return bench.run(space.job(own), sampling, Path(out))
+
+
+def counts(result):
+    return {cell.layout: len(cell.samples) for cell in result.measurements}
+
+
+def test_only_a_layout_that_has_lost_stops_and_the_advice_is_the_same():
+    times = {"text": 28, "parquet": 1, "orc": 1.6}.get
+    early, whole = run(times), run(times, "whole", stops_early=False)
+    assert counts(early) == {"text": 2, "parquet": 5, "orc": 5}
+    assert counts(whole) == {"text": 5, "parquet": 5, "orc": 5}
+    assert advise(early).chosen.layout.name == advise(whole).chosen.layout.name == "parquet"
+    page = formats.render(benchmark.report(early), "markdown")
+    assert "Use parquet." in page and "no difference can reach" not in page
+    assert compare(whole, early).outcome != Outcome.REGRESSION
+
+
+def test_a_layout_that_only_seemed_to_lose_is_made_up_for():
+    parquet = iter([1, 1, 1, 2.9, 2.9, 2.9])
+    result = run(lambda format: next(parquet) if format == "parquet" else 3)
+    assert set(counts(result).values()) == {5}
+
+
+def test_the_gate_fails_a_layout_that_got_so_slow_that_it_stopped():
+    base = run({"text": 2.5, "parquet": 1, "orc": 1.6}.get, "base")
+    new = run({"text": 2.5, "parquet": 9, "orc": 1.6}.get, "new")
+    assert counts(new)["parquet"] == 2
+    assert [x.cell.layout for x in compare(base, new).cells if x.fails] == ["parquet"]
+
+
+@pytest.mark.thorough
+@pytest.mark.parametrize("truth", [(2, 2, 1, 1), (28, 20, 3, 1)])
+def test_on_real_noise_stopping_early_gives_no_more_wrong_advice(truth):
+    fixed, early = (stopping.tally(truth, 30, x) for x in (False, True))
+    assert early["advice"] <= fixed["advice"] and early["time"] < fixed["time"]
+
+
+def test_a_time_limit_interrupts_a_query_and_leaves_a_result(monkeypatch):
+    monkeypatch.setattr("harness.measure.time_limit.REPORT_SECONDS", 0)
+    calls = iter(range(100))
+
+    def seconds(format):
+        if next(calls) == 7:
+            time.sleep(600)
+        return 1
+
+    result = run(seconds, deadline=time.monotonic() + 4)
+    assert not storage.read(Path("out")).run.complete
+    assert sum(counts(result).values()) == 4
+    assert "cut short" in formats.render(benchmark.report(result), "markdown")
+    with pytest.raises(HarnessError, match="time limit ended before"):
+        run(seconds, "none", deadline=time.monotonic())
+
+
+def test_a_sample_takes_whole_files_from_every_day_under_a_name_of_its_own(tmp_path):
+    times = [f"2020/02/{10 + n // 24} {n % 24:02}:00:00" for n in range(240)]
+    request = wiring.JobRequest(catalog.find("twmask"), mask_files(tmp_path / "files", times, 1))
+    taken = []
+    for part in sampled.requests(request, OwnCluster(), 0.15):
+        job, _ = wiring.wire(part.request, OwnCluster())
+        assert job.workload.prefix("twmask") == "twmask_sample"
+        taken.append({int(x.name[:-4]) for x in job.sources[0]._files.each(LeftOut())})
+        assert part.share == pytest.approx(len(taken[-1]) / 240)
+    assert list(map(len, taken)) == pytest.approx([12, 36], abs=1)
+    assert taken[0] < taken[1] and {n // 24 for n in taken[1]} == set(range(10))
+    for wanted, cause in ((0.001, "too few files"), (10**9, "over half")):
+        with pytest.raises(HarnessError, match=cause):
+            sampled.requests(request, OwnCluster(), wanted)
+
+
+def test_a_prediction_follows_the_line_and_is_labelled():
+    def at(share):
+        times = {"text": 1 + 30 * share, "parquet": 1 + 6 * share, "partitioned": 1.5 + share}
+        return made_up.result(noise=0, layouts=times)
+
+    result = at(0.1)
+    result.prediction = prediction.predict(at(0.02), result, (0.02, 0.1))
+    assert [x.seconds.value for x in result.prediction.layouts] == pytest.approx([31, 7, 2.5])
+    assert all(x.seconds.low < x.seconds.value < x.seconds.high for x in result.prediction.layouts)
+    assert advise(result).chosen.layout.name == "parquet"  # on the sample
+    headline = benchmark.report(result).decision.headline
+    assert headline.startswith("A prediction") and headline.endswith("use partitioned.")
