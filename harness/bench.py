@@ -21,6 +21,7 @@ from harness.measure.time_limit import TimeUp, interrupted_after
 from harness.measure.wiring import JobRequest
 from harness.results import storage
 from harness.results.model import Query, Result, Run
+from harness.workload.catalog import SAMPLE_SUFFIX
 
 SEED = 1
 SMALLER_ROUNDS = 2  # of a run that only gives a prediction its slope
@@ -55,19 +56,20 @@ def run(job: Job, sampling: Sampling, folder: Path, earlier: Result | None = Non
         storage.write(result, folder)
 
     save()
+    is_complete, engines = True, sampling.engines
     try:
-        with (
-            job.workspace.noting_other_work(result.run.other_work),
-            interrupted_after(sampling.seconds_left),
-        ):
-            for engine in sampling.engines:
-                Sampler(result, engine, ready.questions, layouts, save).run()
-        result.run.complete = True
-    except BaseException as error:
-        progress.say(f"The samples so far are in {folder}. Repeat the command with --resume.")
-        if not isinstance(error, TimeUp):
-            raise
-    save()
+        with job.workspace.noting_other_work(result.run.other_work):
+            for at, engine in enumerate(engines):
+                try:
+                    with interrupted_after(sampling.seconds_left / (len(engines) - at)):
+                        Sampler(result, engine, ready.questions, layouts, save).run()
+                except TimeUp:
+                    is_complete = False
+        result.run.complete = is_complete
+        save()
+    finally:
+        if not (result.run.complete or job.workload.name.endswith(SAMPLE_SUFFIX)):
+            progress.say(f"The samples so far are in {folder}. Repeat the command with --resume.")
     return result
 
 

@@ -125,3 +125,26 @@ def test_generated_masks_have_the_real_shape():
     assert adult[22] < adult[7] / 2
     first, again = (next(streams.generated(twmask, "small")).content.read() for _ in range(2))
     assert first == again
+
+
+@pytest.mark.parametrize(
+    ("choices", "message"),
+    [
+        ({"partition_by": ["days(ts)"]}, "is no key"),
+        ({"partition_by": ["day(ts)", "month(ts)"]}, "one partition key of each column"),
+        ({"partition_by": ["day(note)"]}, "takes a column of one of: date, timestamp"),
+        ({"source_mb_per_file": 8}, "`file_mb`"),
+        ({"format": "orc", "source_mb_per_file": 8, "partition_by": ["day(ts)"]}, "only iceberg"),
+    ],
+)
+def test_an_iceberg_layout_that_cannot_be_is_refused_by_name(choices, message, tmp_path):
+    columns = [{"name": "ts", "type": "timestamp"}, {"name": "note"}]
+    folder = workload(tmp_path / "w", columns, layouts={"ice": {"format": "iceberg"} | choices})
+    with pytest.raises(HarnessError, match=message):
+        catalog.find(str(folder))
+
+
+def test_a_query_that_a_layout_adds_runs_only_with_it():
+    masks = catalog.find("twmask")
+    usual, more = ({x.name for x in masks.queries(None, y)} for y in (None, ["text", "iceberg"]))
+    assert (len(usual), more - usual) == (4, {"day_by_range"})

@@ -1,5 +1,7 @@
 """What adopting a layout takes: its script, its changes, and the queries to rewrite."""
 
+import textwrap
+
 from harness.advise import ideas
 from harness.advise.script import Script, joined
 from harness.build.layouts import BuiltLayout
@@ -9,6 +11,7 @@ from harness.measure.job import LoadedJob
 from harness.results.model import USUAL_BUILDERS, Layout
 from harness.sql import filters
 
+ALSO_IN_TRINO = "-- Run the rest in Trino, without the two dashes at the start of each line."
 COMPACT = "-- Hive compacts in the background, and readers go on. SHOW COMPACTIONS tells how far.\n"
 
 
@@ -34,9 +37,10 @@ def record(layout: BuiltLayout, ready: LoadedJob, workspace: Workspace) -> Layou
             changes = script.changes(old.usage.files, new.usage.files)
             table = name if ready.workload.has_several_tables else None
             stored.changes += [each.model_copy(update={"table": table}) for each in changes]
-        stored.script = (
-            "\n".join(filter(None, [joined(texts, ready.environment), *for_trino])) or None
-        )
+        for_hive = joined(texts, ready.environment)
+        if for_hive and for_trino:  # no one client can run both
+            for_trino = [ALSO_IN_TRINO, textwrap.indent("\n".join(for_trino), "-- ")]
+        stored.script = "\n".join(filter(None, [for_hive, *for_trino])) or None
     for question in ready.questions:
         schema = ready.workload.column_names
         needed = (rewrite(question.sql, schema, layout.tables[x].plan) for x in changed)

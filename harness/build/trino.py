@@ -50,6 +50,7 @@ class TrinoBuilder:
         ]
         return (
             f"-- For Trino, not Hive. Builds {name}, and leaves the original as it is.\n"
+            "-- Over 100 partitions need a higher iceberg.max-partitions-per-writer.\n"
             "-- Hive and Pig cannot read the new table without Iceberg's own libraries.\n"
         ) + "".join(f"{statement};\n" for statement in statements)
 

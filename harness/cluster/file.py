@@ -29,8 +29,8 @@ class Store(Strict):
 
 
 class TrinoServer(Strict):
-    url: Annotated[str, Field(pattern=r"^https?://[\w.-]+(:\d+)?/?$")]
-    user: User | None = None  # by default, Hive's
+    url: Annotated[str, Field(pattern=r"^https?://[\w.-]+(:[1-5]?[0-9]{1,4})?/?$")]
+    user: Annotated[str, Field(pattern=r"^[A-Za-z0-9_.@-]+$")] | None = None  # by default, Hive's
     hive_catalog: Catalog = "hive"
     iceberg_catalog: Catalog | None = None
 

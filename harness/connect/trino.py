@@ -119,7 +119,7 @@ class Trino:
             yield cursor.execute(sql)
             if self._is_severed:  # then the rows simply end
                 raise QueryError("The query was cancelled.")
-        except (exceptions.TrinoQueryError, QueryError) as error:
+        except (exceptions.TrinoQueryError, exceptions.TrinoDataError, QueryError) as error:
             if time.monotonic() > deadline:
                 raise QueryError(f"Cancelled after its limit of {limit_seconds:g} s.") from None
             raise QueryError(getattr(error, "message", str(error))[:500]) from None

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache
 from typing import NoReturn
 
 from harness.cluster.base import Service
@@ -15,11 +15,23 @@ from harness.connect.trino import Trino, require_client
 from harness.connect.trino_catalog import Catalog, fair_properties, full_name
 from harness.engines.base import Contents
 from harness.engines.hive import STORE_NOT_COUNTED
+from harness.errors import HarnessError
 from harness.formats.base import BuiltTable
 from harness.needs import Lacks, Need
 from harness.workload.layout import Storage
 
 ESCAPED_FORMATS = ("text", "sequencefile")
+
+
+@cache
+def version(address: TrinoAddress) -> str:
+    """Asking for it also tries the login, the catalogs and the session's properties."""
+    with Trino(address, fair_properties(address)) as trino:
+        try:
+            trino.run("SELECT 1")
+            return trino.rows("SELECT version()")[0][0]
+        except QueryError as error:
+            raise HarnessError(f"Trino refuses a session: {error}\n{address.remedy}") from None
 
 
 class TrinoEngine:
@@ -31,10 +43,9 @@ class TrinoEngine:
         require_client()
         self._workspace = workspace
 
-    @cached_property
+    @property
     def versions(self) -> Mapping[str, str]:
-        with Trino(self._workspace.trino) as trino:
-            return {"trino": trino.rows("SELECT version()")[0][0]}
+        return {"trino": version(self._workspace.trino)}
 
     def cannot_read(self, storage: Storage, table: Contents) -> str | None:
         definition, original = table.definition, table.original
@@ -75,6 +86,7 @@ class TrinoEngine:
             yield x
 
     def _error(self, attempt: Callable[[Trino], object]) -> str | None:
+        version(self._workspace.trino)  # a wrong address or catalog shows before anything is built
         with Trino(self._workspace.trino) as trino:
             try:
                 attempt(trino)

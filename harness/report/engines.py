@@ -8,6 +8,7 @@ from harness.report.document import Block, Fact, Heading, Paragraph, Script, Tab
 from harness.report.wording import ABSENT, change, listed, seconds
 from harness.results import statistics
 from harness.results.model import Query, Result
+from harness.results.ranking import means_by_round
 
 NOT_SUPPORTED = "not supported"
 
@@ -16,7 +17,10 @@ def facts(result: Result) -> Iterator[Fact]:
     """For the first screen, whose headline is about the first engine."""
     each = advise_each(result)
     for engine in result.run.engines[1:]:
-        yield Fact(f"On {engine}", _verdict(each.get(engine)))
+        asked = {cell.query for cell in result.measurements if cell.engine == engine}
+        is_all = len(asked) == len(result.queries)
+        which = "" if is_all else f"from {len(asked)} of {len(result.queries)} queries"
+        yield Fact(f"On {engine}", _verdict(each.get(engine)), which)
 
 
 def other_scripts(result: Result) -> dict[str, str]:
@@ -86,7 +90,8 @@ def _gains(each: dict[str, Advice], queries: list[Query]) -> Iterator[Block]:
     def between(before: Option, after: Option) -> str:
         if before is after:
             return ABSENT
-        doubt = "" if statistics.differ(before.rounds, after.rounds) else ", perhaps by chance"
+        rounds = (means_by_round(queries, option.cells) for option in (before, after))
+        doubt = "" if statistics.differ(*rounds) else ", perhaps by chance"
         return change(_mean(after, queries) / _mean(before, queries)) + doubt
 
     if start := first.base:

@@ -34,7 +34,8 @@ def notes(result: Result) -> Iterator[str]:
     if left := result.run.layouts_not_reached:
         yield f"The time limit left no room for {listed(left)}. Raise it, or take a --sample."
     if not result.run.complete:
-        yield "The run was cut short. Repeat its command with --resume."
+        how = "a longer --time-limit" if result.prediction else "--resume"
+        yield f"The run was cut short. Repeat its command with {how}."
     yield from about_other_work(result.run.other_work)
     yield from about_data(result.dataset)
     yield from about_server(result.environment)

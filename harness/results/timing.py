@@ -1,7 +1,7 @@
 """Whether cells got slower between two runs. docs/ci.md gives the method and its error rates."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from functools import cache
 from math import exp, hypot, log, sqrt
@@ -81,6 +81,8 @@ def judge(cells: Mapping[Cell, Pair], control: Pair) -> tuple[Drift, dict[Cell, 
         error = hypot(raw.sampling_error, drift_error)
         change = Change(raw.value - drift, error, raw.freedom, drift - least, most - drift)
         timings[cell] = _timing(change, pair, exp(most), len(cells))
+        if _has_stopped_slower(pair, control, exp(most)):
+            timings[cell] = replace(timings[cell], speed=Speed.SLOWER)
     return Drift(exp(drift), exp(of_control.value)), timings
 
 
@@ -103,12 +105,7 @@ def _changes(pairs: list[Pair]) -> list[Change]:
 def _timing(change: Change, pair: Pair, drift: float, cells: int) -> Timing:
     samples = min(len(series.seconds) for series in pair)
     if samples < FEWEST_SAMPLES:
-        # A default run stops sampling a layout that has lost, as one that regressed may have.
-        before, after = (series.seconds for series in pair)
-        is_slower = statistics.has_lost(after, [drift * max(before)] * len(before))
-        return Timing(
-            Speed.SLOWER if is_slower else Speed.UNCLEAR, exp(change.value), USUAL_SAMPLES
-        )
+        return Timing(Speed.UNCLEAR, exp(change.value), USUAL_SAMPLES)
     speed = Speed.SLOWER if _is_glaring(pair, drift) else _speed(change, cells)
 
     def settles(more: int) -> bool:
@@ -131,6 +128,14 @@ def _speed(change: Change, cells: int) -> Speed:
     if most < -bar:
         return Speed.FASTER
     return Speed.SAME if most + change.reach(DOUBT) < log(MARGIN) else Speed.UNCLEAR
+
+
+def _has_stopped_slower(pair: Pair, control: Pair, drift: float) -> bool:
+    """A default run stops sampling a layout that has lost, as one that regressed may have."""
+    before, after = (series.seconds for series in pair)
+    rounds = min(len(series.seconds) for series in control)
+    has_stopped = min(len(before), len(after)) < FEWEST_SAMPLES <= rounds
+    return has_stopped and statistics.has_lost(after, [drift * max(before)] * len(before))
 
 
 def _is_glaring(pair: Pair, drift: float) -> bool:

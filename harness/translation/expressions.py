@@ -13,7 +13,7 @@ from harness.translation.aggregates import AGGREGATES, Call
 from harness.translation.casts import cast
 from harness.translation.operators import for_comparing
 from harness.translation.scope import Scope
-from harness.translation.table import NULL, Value, apply, require, text
+from harness.translation.table import NULL, Value, apply, is_for_duckdb, require, text
 from harness.translation.types import BIGINT, BOOLEAN, DOUBLE, INT, STRING, UnprovedError
 
 OPERATORS: dict[type[exp.Expr], str] = {
@@ -226,6 +226,10 @@ def _over(node: exp.Window, scope: Scope) -> str:
         clauses.append(f"ORDER BY {', '.join(sorts)}")
     if frame := parts.get("spec"):
         only(frame, "kind", "start", "start_side", "end", "end_side")
+        is_by_offset = any(frame.text(side).isdecimal() for side in ("start", "end"))
+        if frame.text("kind").upper() == "RANGE" and is_by_offset and order:
+            is_of_numbers = value(order.expressions[0].this, scope).type.is_number
+            require(is_of_numbers or is_for_duckdb(), "a RANGE of days or times")
         start, end = (_bound(frame, side) for side in ("start", "end"))
         clauses.append(f"{frame.text('kind')} BETWEEN {start} AND {end}")
     return f" OVER ({' '.join(clauses)})"

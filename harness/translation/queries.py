@@ -13,7 +13,7 @@ from harness.translation.expressions import only, ordering, value, values
 from harness.translation.nested import Rows
 from harness.translation.operators import truth
 from harness.translation.scope import Column, Relation, Scope
-from harness.translation.table import Value, apply, fill, refusal, require
+from harness.translation.table import Value, apply, fill, is_for_duckdb, refusal, require
 from harness.translation.types import DOUBLE, DURATION, FLOAT, MONTHS, STRING, UnprovedError
 
 ENDINGS = ("with_", "order", "sort", "cluster", "distribute", "limit", "offset")
@@ -212,7 +212,7 @@ def _selected(item: exp.Expr, scope: Scope) -> Selected:
 
 
 def _grouped(group: exp.Group, scope: Scope) -> str:
-    keys, sets = [], None
+    keys, sets = list[Value](), None
     parts = [
         x
         for name in ("expressions", "rollup", "cube", "grouping_sets")
@@ -222,7 +222,10 @@ def _grouped(group: exp.Group, scope: Scope) -> str:
         if isinstance(part, exp.GroupingSets):
             members = [x.expressions if isinstance(x, exp.Tuple) else [x] for x in part.expressions]
             listed = [values(each, scope) for each in members]
-            keys += [key for each in listed for key in each]
+            in_sets = [key for each in listed for key in each]
+            is_used = set(keys) <= set(in_sets)
+            require(is_used or is_for_duckdb(), "a key that is in none of the GROUPING SETS")
+            keys += in_sets
             sets = f"GROUPING SETS ({', '.join(f'({_joined(each)})' for each in listed)})"
         elif isinstance(part, exp.Rollup | exp.Cube):
             require(not (sets or (keys and part.expressions)), "a ROLLUP of some of the keys")

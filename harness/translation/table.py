@@ -50,6 +50,10 @@ def spelled(spellings: Mapping[str, Callable[..., str]] | None) -> Iterator[None
         _SPELLINGS.reset(before)
 
 
+def is_for_duckdb() -> bool:
+    return _SPELLINGS.get() is None
+
+
 def apply(name: str, *arguments: Any) -> Any:
     if (spellings := _SPELLINGS.get()) is None:
         return _called(PROVED, name, arguments)

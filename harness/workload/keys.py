@@ -4,12 +4,23 @@ import re
 from dataclasses import dataclass
 from typing import Annotated
 
-from pydantic import Field
+from pydantic import AfterValidator
 
 _NAME = "[a-z][a-z0-9_]{0,59}"
 _OF_TIME = rf"(year|month|day|hour)\({_NAME}\)"
 _WITH_SIZE = rf"(bucket|truncate)\({_NAME}, ?[1-9][0-9]{{0,5}}\)"
-KeyText = Annotated[str, Field(pattern=f"^({_NAME}|{_OF_TIME}|{_WITH_SIZE})$")]
+
+
+def _is_a_key(text: str) -> str:
+    if not re.fullmatch(f"{_NAME}|{_OF_TIME}|{_WITH_SIZE}", text):
+        raise ValueError(
+            f"{text!r} is no key. Take a column or year(), month(), day() or hour() of one, or, in "
+            'quotes, "bucket(column, 16)" or "truncate(column, 10)"'
+        )
+    return text
+
+
+KeyText = Annotated[str, AfterValidator(_is_a_key)]
 # Iceberg's functions, with the types that each takes.
 TRANSFORMS = {
     **dict.fromkeys(["year", "month", "day"], ("date", "timestamp")),

@@ -91,6 +91,8 @@ class Storage(Strict):
             raise ValueError(f"{self.format} takes the codecs {', '.join(codecs)}")
         if self.is_iceberg and (key := next((x for x in ONLY_HIVES if x in self.choices), None)):
             raise ValueError(f"iceberg takes {ONLY_HIVES[key]}")
+        if self.is_iceberg and len({key.column for key in self.keys}) < len(self.keys):
+            raise ValueError("iceberg takes one partition key of each column")
         if not self.is_iceberg and self.file_mb:
             raise ValueError("only iceberg has `file_mb`. Take `source_mb_per_file`")
         if not self.is_iceberg and {key.period for key in self.keys} - {None, *PERIODS}:

@@ -1,16 +1,17 @@
 import csv
 import io
+import re
 from xml.etree import ElementTree
 
 import pytest
 from markdown_it import MarkdownIt
 
 import made_up
-from harness.report import benchmark, formats
+from harness.report import benchmark, engines, formats
 from harness.report.document import Gallery
 from harness.report.finding import finding
 from harness.report.notes import notes
-from harness.results.model import Difference
+from harness.results.model import Difference, Unsupported
 from support import in_process
 
 
@@ -168,3 +169,21 @@ def test_the_finding_gives_the_cost_of_tiny_files():
     result.layouts[1].files, result.layouts[1].bytes = 3000, 6_000_000
     assert "by_day makes 3,000 files of 2 kB on average" in finding(result)
     assert "is 8.0× as slow as text for q." in finding(result)
+
+
+def test_with_two_engines_the_engines_gain_stands_apart_from_the_layouts():
+    result = made_up.result(noise=0.01, layouts={"text": 8, "parquet": 2})
+    other = made_up.result(noise=0.01, layouts={"text": 4, "parquet": 2, "iceberg": 0.5})
+    (iceberg,) = other.layouts[2:]
+    iceberg.definition, iceberg.script = {"format": "iceberg"}, "CREATE TABLE new;"
+    result.layouts.append(iceberg)
+    result.run.engines.append("trino")
+    result.measurements += [x.model_copy(update={"engine": "trino"}) for x in other.measurements]
+    result.unsupported = [
+        Unsupported(layout="iceberg", query=x, engine="tez", reason="No.") for x in made_up.QUERIES
+    ]
+    page = formats.render(benchmark.report(result), "markdown")
+    assert "On tez: use parquet. On trino: use iceberg. No one layout serves all" in page
+    assert re.search(r"\| trino \| iceberg \| (2\.0|1\.99)× as fast \| [78]\.\d× as fast \|", page)
+    assert "| iceberg | not supported | 0.50 s |" in page and "| Pig and HCatalog |" in page
+    assert engines.other_scripts(result) == {"advice-trino.sql": "CREATE TABLE new;"}

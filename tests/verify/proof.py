@@ -158,7 +158,7 @@ SCALARS = {
             exp(k); degrees(f); radians(f); log(2, f); log(k, 8); pow(f, 2); power(k, 0.5); pi()
             round(n, 1); abs(n); floor(n); sqrt(m); CAST(round(m, 1) AS STRING)
             CAST(m / 3 AS STRING); CAST(round(m, 4) AS STRING); CAST(m * 1.10 AS STRING); rand() < 1
-            abs(b); floor(k / 2)
+            round(CAST(if(abs(f) < 9, f, 2.675) AS FLOAT), 2); abs(b); floor(k / 2)
         """),
     ],
     "strings": [
@@ -181,6 +181,8 @@ SCALARS = {
             concat_ws('', split(s, ' ')); concat_ws(',', array(s, n), 'z'); substr(d, 1, 7)
             substring(ts, 12); substring_index(s, '|', 2); substring_index(s, ' ', -1)
             substring_index(s, '|', 0); trim(BOTH 'a' FROM s); trim(LEADING 'aA' FROM s)
+            regexp_extract(concat(s, '\r'), '(.*)', 1); concat(s, '\r') RLIKE 'e$'; s RLIKE '\\xc9'
+            regexp_replace(s, '[\\x80-\\xFF]', '?'); regexp_extract(s, '([\\w-.]+)', 1)
             s NOT LIKE 'a%'; lpad(s, 5, '*'); rpad(s, 9, 'xy'); lpad(k, 3, '0')
             rpad(s, abs(k), '中'); repeat(s, k); space(k); replace(s, 'a', 'XX')
             replace(s, '|', ''); replace(s, n, '-'); translate(s, 'an', 'é'); instr(s, 'e')
@@ -236,6 +238,8 @@ SCALARS = {
             unix_timestamp(w, 'yyyy/MM/dd'); unix_timestamp(w, 'yyyyMMdd')
             to_unix_timestamp(ts); to_unix_timestamp(w, 'dd/MM/yyyy'); INTERVAL 1 DAY + ts
             ts + (INTERVAL 5 MINUTES + INTERVAL 1 SECOND); ts - d > INTERVAL 30 DAYS
+            date_format(if(k > 0, ts, TIMESTAMP '2024-12-31 23:59:59.9996'), 'yyyy-MM-dd HH SSS')
+            from_unixtime(k + 2147483648); d - INTERVAL 30000 DAYS
             current_date > d; year(current_timestamp) > 2000; unix_timestamp() > 0
         """),
     ],
@@ -281,6 +285,7 @@ WINDOWS = [
     ),
     *each("@ OVER (PARTITION BY id % 3 ORDER BY k)", "sum(i); count(*); max(s); avg(f)"),
     *each("lead(@) OVER (ORDER BY id)", "d, 1, '9999-12-31'; ts, 2, '2030-01-01'; m, 1, 0.0"),
+    "row_number() OVER (ORDER BY id ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING)",
     *each("lag(@) OVER (ORDER BY id)", "f, 1, 0.5; m, 1, 1.5"),
     *each("@ OVER (PARTITION BY id % 3)", "sum(m); count(DISTINCT k); min(d); stddev(k)"),
     *each(

@@ -58,17 +58,23 @@ def _grouping(result: Value, _call: Call, *keys: Value) -> str:
 
 
 def _rank(name: str, result: Value, call: Call, *values: Value) -> str:
-    return typed(call(name, *values), result)
+    return typed(_without_frame(call)(name, *values), result)
 
 
 def _neighbour(
     name: str, result: Value, call: Call, value: Value, step: Value = ONE, absent: Value = NULL
 ) -> str:
-    return _skipping(call, name, value, step, cast(absent, value.type))
+    require("ORDER BY" in call.suffix, f"{name}() with no order")
+    return _skipping(_without_frame(call), name, value, step, cast(absent, value.type))
 
 
 def _end(name: str, result: Value, call: Call, value: Value, skips: Value = NULL) -> str:
     return _skipping(replace(call, ignore_nulls=True) if skips.literal else call, name, value)
+
+
+def _without_frame(call: Call) -> Call:
+    """These functions take no notice of it, and Trino forbids it."""
+    return replace(call, suffix=re.sub(r"(?i)\b(ROWS|RANGE) BETWEEN [\w ]+\)$", ")", call.suffix))
 
 
 def _skipping(call: Call, name: str, *values: Value) -> str:

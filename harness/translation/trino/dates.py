@@ -62,12 +62,12 @@ def _formatted(result: Value, value: Value, pattern: Value) -> str:
     for piece in pieces_of(pattern):
         is_letters = piece.isascii() and piece.isalpha()
         require(piece in SAME_IN_JODA or not is_letters, f"{piece} in a date's pattern")
-    return f"format_datetime({cast(value, TIMESTAMP)}, {pattern})"
+    return f"format_datetime(date_trunc('millisecond', {cast(value, TIMESTAMP)}), {pattern})"
 
 
 @spells("from_unixtime")
 def _from_epoch(result: Value, seconds: Value, pattern: Value = USUAL_FORMAT) -> str:
-    moment = f"date_add('second', {cast(seconds, BIGINT)}, TIMESTAMP '1970-01-01 00:00:00')"
+    moment = f"CAST(from_unixtime({cast(seconds, BIGINT)}, 'UTC') AS TIMESTAMP(6))"
     return _formatted(result, Value(moment, TIMESTAMP), pattern)
 
 

@@ -14,9 +14,14 @@ from harness.translation.types import BIGINT, DOUBLE, INT, MOST_DIGITS, STRING
 # In Trino these classes take in other scripts too, and in Java they do not.
 IN_ASCII = {r"\d": "0-9", r"\w": "0-9A-Za-z_", r"\s": patterns.SPACES}
 
+# Java knows more line ends.
+LINE_ENDS = r"\n\r\u0085\u2028\u2029"
+AT_LINE_ENDS = {".": f"[^{LINE_ENDS}]", "$": rf"(?=(?:\r\n|[{LINE_ENDS}])?\z)"}
 # Java counts a character past U+FFFF, such as an emoji, as two.
 PAST_FFFF = r"U&'[\+010000-\+10FFFF]'"
-FIRST, SECOND = (unless(f"regexp_like({x}, {PAST_FFFF})", x, "emoji") for x in ("{0}", "{1}"))
+FIRST, SECOND, THIRD = (
+    unless(f"regexp_like({x}, {PAST_FFFF})", x, "emoji") for x in ("{0}", "{1}", "{2}")
+)
 
 for _name, _sql in OF_DOUBLES.items():
     template(_name, _sql, DOUBLE)
@@ -31,8 +36,8 @@ template("sha2", "lower(to_hex(sha256(to_utf8({0}))))", STRING, INT)
 template("crc32", "crc32(to_utf8({0}))", STRING)
 template("upper ucase", "upper(replace({0}, 'ß', 'SS'))", STRING)
 template("lower lcase", "lower(replace({0}, 'İ', 'i\N{COMBINING DOT ABOVE}'))", STRING)
-template("lpad", f"lpad({FIRST}, {{1}}, {{2}})", STRING, INT, STRING)
-template("rpad", f"rpad({FIRST}, {{1}}, {{2}})", STRING, INT, STRING)
+template("lpad", f"lpad({FIRST}, {{1}}, {THIRD})", STRING, INT, STRING)
+template("rpad", f"rpad({FIRST}, {{1}}, {THIRD})", STRING, INT, STRING)
 template("space", "lpad('', greatest({0}, 0), ' ')", INT)
 template("replace", "replace({0}, {1}, {2})", STRING, STRING, STRING)
 template("translate", "translate({0}, {1}, {2})", STRING, STRING, STRING)
@@ -58,7 +63,7 @@ def _round(result: Value, value: Value, places: Value = NO_PLACES) -> str:
         return typed(f"round({value}, {places})", result)
     require(places.literal >= 0, "round() of a double to tens")
     # Java rounds the digits that it would print, as a cast to a decimal does here.
-    digits = f"TRY_CAST({as_number(value)} AS DECIMAL({MOST_DIGITS}, {places.literal}))"
+    digits = f"TRY_CAST({cast(value, DOUBLE)} AS DECIMAL({MOST_DIGITS}, {places.literal}))"
     return f"coalesce({typed(digits, result)}, {as_number(value)})"
 
 
@@ -106,14 +111,19 @@ def _like(result: Value, value: Value, pattern: Value) -> str:
 
 
 def _regex(pattern: Value) -> Value:
+    written = [match[0] for match in patterns.PIECE.finditer(pattern.literal)]
     pieces, in_class = [], False
-    for piece in (match[0] for match in patterns.PIECE.finditer(pattern.literal)):
-        is_known = not re.match(r"\\[bBp]", piece)
-        require(is_known, f"{piece} in a regular expression")
+    for before, piece, after in zip(["", *written], written, [*written[1:], ""], strict=False):
+        require(not re.match(r"\\[bBp]", piece), f"{piece} in a regular expression")
         if members := IN_ASCII.get(piece.lower()):
             piece = f"[^{members}]" if piece.isupper() else members if in_class else f"[{members}]"
+        elif piece == "-" and in_class and {before.lower(), after.lower()} & IN_ASCII.keys():
+            piece = r"\-"
+        elif piece.startswith(r"\x"):  # there, it would be one byte of UTF-8
+            piece = rf"\u00{piece[2:]}"
         else:
-            in_class = piece != "]" if in_class else piece == "["
+            was_in_class, in_class = in_class, piece != "]" if in_class else piece == "["
+            piece = piece if was_in_class else AT_LINE_ENDS.get(piece, piece)
         pieces.append(piece)
     return text("".join(pieces))
 

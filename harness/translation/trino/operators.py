@@ -14,6 +14,8 @@ from harness.translation.types import (
     TIMESTAMP,
 )
 
+DAY = 86_400 * 10**6  # in microseconds
+MOST_PLACES_OF_A_PRODUCT = 24  # Trino keeps them all, and has 38 digits
 BITWISE = {"&": "bitwise_and", "|": "bitwise_or", "^": "bitwise_xor"}
 
 
@@ -24,9 +26,13 @@ def _arithmetic(sign: str, result: Value, left: Value, right: Value) -> str:
     if result.type.is_time:
         time, step = (left, right) if left.type.is_time else (right, left)
         if step.type == DURATION:
-            return f"date_add('second', {sign}({step}) / 1000000, {cast(time, TIMESTAMP)})"
+            # In two parts, since `date_add` counts in 32 bits.
+            days = f"date_add('day', {sign}({step}) / {DAY}, {cast(time, TIMESTAMP)})"
+            return f"date_add('second', {sign}({step}) % {DAY} / 1000000, {days})"
         return f"date_add('{'month' if step.type == MONTHS else 'day'}', {sign}({step}), {time})"
     left, right = operands(left, right)
+    is_too_fine = sign == "*" and left.type.scale + right.type.scale > MOST_PLACES_OF_A_PRODUCT
+    require(not is_too_fine, f"a product of decimals with over {MOST_PLACES_OF_A_PRODUCT} places")
     return _fitted(f"{left} {sign} {right}", result)
 
 
