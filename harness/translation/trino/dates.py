@@ -3,7 +3,7 @@
 from harness.translation.casts import cast
 from harness.translation.dates import INTERVALS, STRFTIME, TRUNCATIONS, USUAL_FORMAT, pieces_of
 from harness.translation.table import Value, require, text
-from harness.translation.trino.table import spell_each, spells, template, typed
+from harness.translation.trino.table import spell_each, spells, template, typed, unless
 from harness.translation.types import BIGINT, DATE, INT, STRING, TIMESTAMP
 
 SAME_IN_JODA = STRFTIME.keys() - {"u", "uuuu"}
@@ -31,11 +31,10 @@ template(
 def _clock_part(name: str, result: Value, value: Value) -> str:
     """These also read a time of day that has no date."""
     if value.type == STRING:
-        dated = (
-            rf"regexp_replace({value}, '\A *(\d\d:\d\d)(:\d\d(?:\.\d+)?)?\z', '1970-01-01 $1$2')"
-        )
+        dated = rf"regexp_replace({value}, '\A *(\d\d:\d\d)(:\d\d)?\z', '1970-01-01 $1$2')"
         with_seconds = rf"regexp_replace({dated}, '\A(1970-01-01 \d\d:\d\d)\z', '$1:00')"
-        value = Value(with_seconds, STRING)
+        nearly = rf"regexp_like({with_seconds}, '\A\s*\d\d:\d')"
+        value = Value(unless(nearly, with_seconds, "text that is nearly a time of day"), STRING)
     return typed(f"{name}({cast(value, TIMESTAMP)})", result)
 
 
