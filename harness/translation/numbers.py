@@ -100,7 +100,8 @@ def _round(value: Value, places: Value = NO_PLACES) -> Value:
         return Value(f"CAST(round({value}, {count}) AS {kind.sql})", kind)
     # Java rounds the digits that it would print: 1.005 is a little less, and still goes up.
     require(abs(count) <= 15, "round() to over 15 places")
-    digits = f"TRY_CAST(CAST({{0}} AS VARCHAR) AS DECIMAL(38, {count if count >= 0 else 9}))"
+    printed = "CAST(CAST({0} AS DOUBLE) AS VARCHAR)"  # also of a FLOAT
+    digits = f"TRY_CAST({printed} AS DECIMAL(38, {count if count >= 0 else 9}))"
     rounded = f"CAST(CAST(round({digits}, {count}) AS VARCHAR) AS {kind.sql})"
     return fill(f"coalesce({rounded}, {{0}})", kind, value)
 

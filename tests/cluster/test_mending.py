@@ -118,7 +118,7 @@ def mend(cluster, home, table, queries, layout):
     with Hive(cluster.hive) as hive:
         for query in queries:
             hive.run(query)
-    log = home / "nodes/local/logs/hiveserver2.log"
+    log = home / "nodes/local/logs/hiveserver2.log*"  # it may just have been rotated
     database = table.partition(".")[0]
     survey = harness("survey", "--database", database, "--query-log", log, "--out", "survey.html")
     assert f"Start with {table}" in survey.stdout and "<svg" in Path("survey.html").read_text()

@@ -181,7 +181,8 @@ SCALARS = {
             concat_ws('', split(s, ' ')); concat_ws(',', array(s, n), 'z'); substr(d, 1, 7)
             substring(ts, 12); substring_index(s, '|', 2); substring_index(s, ' ', -1)
             substring_index(s, '|', 0); trim(BOTH 'a' FROM s); trim(LEADING 'aA' FROM s)
-            regexp_extract(concat(s, '\r'), '(.*)', 1); concat(s, '\r') RLIKE 'e$'; s RLIKE '\\xc9'
+            regexp_extract(concat(s, '\r'), '(.*)', 1); s RLIKE '\\xc9'
+            if(id % 4 = 0, concat(s, '\r'), s) RLIKE 'e$'
             regexp_replace(s, '[\\x80-\\xFF]', '?'); regexp_extract(s, '([\\w-.]+)', 1)
             s NOT LIKE 'a%'; lpad(s, 5, '*'); rpad(s, 9, 'xy'); lpad(k, 3, '0')
             rpad(s, abs(k), '中'); repeat(s, k); space(k); replace(s, 'a', 'XX')

@@ -1,0 +1,57 @@
+"""`--sample` on a table of the user's, and `--time-limit` on a query that would not end."""
+
+from pathlib import Path
+
+import pytest
+
+from support import clear, eventually, harness, saved, workload
+
+pytestmark = pytest.mark.slow
+LAYOUTS = {"parquet": {"format": "parquet", "source_mb_per_file": 64}}
+
+
+def test_a_sample_of_a_table_takes_whole_partitions_and_those_that_a_query_names(cluster, tmp_path):
+    for day in range(40):
+        cluster.hdfs().write(f"/tmp/sampled/day={day}/rows", b"1\n2\n")
+    make = "CREATE EXTERNAL TABLE default.sampled (n INT) PARTITIONED BY (day INT)"
+    harness("sql", "-e", f"{make} LOCATION '/tmp/sampled'; MSCK REPAIR TABLE default.sampled")
+    own = workload(
+        tmp_path / "own",
+        [{"name": "n", "type": "int"}, {"name": "day", "type": "int"}],
+        {"all": "SELECT count(*) FROM own", "one": "SELECT sum(n) FROM own WHERE day = 27"},
+        LAYOUTS,
+        table={"name": "default.sampled"},
+    )
+    definition = own / "workload.yaml"
+    text = definition.read_text().replace("text:\n    format: text", "current:\n    format: table")
+    definition.write_text(text)
+    try:
+        assert (
+            "A prediction"
+            in harness("bench", "--dataset", own, "--sample", "25%", "--out", "run").stdout
+        )
+        result = saved(Path("run"))
+        assert result["answers"] == {
+            "all": [[80 * result["prediction"]["shares"][1]]],
+            "one": [[3]],
+        }
+        assert result["prediction"]["source_bytes"] == 160
+        assert not Path("run/advice.sql").exists()
+        assert "own_sample" in harness("clean", "--dataset", own).stdout
+    finally:
+        harness("sql", "-e", "DROP TABLE default.sampled")
+        cluster.hdfs().delete("/tmp/sampled")
+
+
+def test_a_time_limit_cancels_the_query_and_ends_in_a_report(cluster, tmp_path):
+    Path("n.csv").write_text("n\n1\n2\n")
+    sleepy = (
+        "SELECT max(reflect('java.lang.Thread', 'sleep', CAST(n AS BIGINT) * 600000)) FROM late"
+    )
+    queries = {"a_quick": "SELECT sum(n) FROM late", "b_endless": sleepy}
+    own = workload(tmp_path / "late", [{"name": "n", "type": "int"}], queries, source="../n.csv")
+    harness("bench", "--dataset", own, "--time-limit", "60s", "--out", "run")
+    assert "cut short" in Path("run/report.md").read_text()
+    assert [x["query"] for x in saved(Path("run"))["measurements"]] == ["a_quick"]
+    eventually(lambda: not cluster.running_applications(), 60)
+    clear(cluster, ["late"])
