@@ -14,7 +14,7 @@ from harness import paths
 from harness.advise import prediction
 from harness.advise.choice import advise
 from harness.results import storage
-from perf import ratios, rig
+from perf import data, ratios, rig
 
 RELEASE = "d57f43c"
 SAMPLE = "10%"
@@ -39,7 +39,7 @@ def on_a_sample(full: Path, scratch: Path, runs: int) -> Iterator[list[str]]:
 
     def timed(out: str, *options: str) -> float:
         rig.harness("clean")
-        common = ["--dataset", "twmask", "--source", files, "--param", "day=2020-03-10"]
+        common = ["--dataset", "twmask", "--source", files, "--param", f"day={data.DAY}"]
         return rig.harness("bench", *common, "--out", scratch / out, *options)
 
     pairs = [(timed(f"part{x}", "--sample", SAMPLE), timed(f"whole{x}")) for x in range(runs)]

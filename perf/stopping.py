@@ -13,8 +13,16 @@ from harness.results import ranking, statistics, storage
 from harness.results.model import Result, Sample
 from perf import gate
 
-HEADER = ["True times", "Rule", "Wrong advice", "Wrong differences", "Interval misses", "Time"]
+HEADER = [
+    "True times",
+    "Rule",
+    "Advice 10% off the best",
+    "Wrong differences",
+    "Interval misses",
+    "Time",
+]
 ROUNDS = 5
+FASTEST_SECONDS = 10  # so that every gain is worthwhile
 # For text, compacted, parquet and partitioned. Twice as slow is the edge of the rule.
 TRUTHS = [(1, 1, 1, 1), (1.5, 1.5, 1, 1), (2, 2, 1, 1), (3, 2.2, 1.3, 1), (28, 20, 3, 1)]
 
@@ -59,6 +67,6 @@ def _sampled(example: Result, true: dict[str, float], noise: gate.Run, stops_ear
         stopped = settled(result, "tez") if stops_early else set()
         for cell in cells:
             if (cell.query, cell.label) not in stopped and len(cell.samples) == number:
-                seconds = true[cell.layout] * noise[cell.cell][number]
+                seconds = FASTEST_SECONDS * true[cell.layout] * noise[cell.cell][number]
                 cell.samples.append(Sample(round=number + 1, started=gate.MOMENT, seconds=seconds))
     return result
