@@ -23,7 +23,10 @@ def predict(small: Result, large: Result, shares: tuple[float, float]) -> Predic
         return guess([one], [other], (one, other))
 
     layouts = []
-    earlier, later = ({x.layout.name: x for x in _options(run)} for run in (small, large))
+    answered = {query.name for query in small.queries if query.rows}
+    queries = [query for query in large.queries if query.rows and query.name in answered]
+    runs = (run.model_copy(update={"queries": queries}) for run in (small, large))
+    earlier, later = ({x.layout.name: x for x in _options(run)} for run in runs)
     for name in (x for x in later if x in earlier):
         one, other = earlier[name], later[name]
         layouts.append(

@@ -56,7 +56,7 @@ class Sampler:
                 control.run(session)
                 self._control.connect_seconds.append(time.perf_counter() - started)
                 # The second pass makes up for a layout that seemed to have lost, and has not.
-                again = [x for x in turns if x.round != WARM_UP] if run.stops_early else []
+                again = [x for x in order if x.round != WARM_UP] if run.stops_early else []
                 for position, turn in enumerate([*turns, *again]):
                     if position >= len(turns) and not self._is_due(turn):
                         continue

@@ -30,6 +30,9 @@ def blocks(result: Result) -> Iterator[Block]:
         for each in prediction.layouts
     ]
     yield Heading("Prediction")
+    if not rows:
+        yield Paragraph("There is none: that takes two layouts with right answers on both samples.")
+        return
     yield Table(header, rows, numeric=header[1:])
     yield Paragraph(
         "These figures are predicted for the whole table, and not measured. They lie on the line "
