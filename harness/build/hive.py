@@ -77,8 +77,10 @@ def settings(
         chosen |= fair.FOR_BUCKETS
     if _is_shuffled(storage):
         chosen["mapreduce.job.reduces"] = writers
+    sort_first = len(table.partitions.values) * (storage.buckets or 1) > OPEN_FILES_PER_WRITER
+    if engine == "tez" and (sort_first or storage.sort_by or storage.buckets):
+        chosen |= fair.FOR_SORTING
     if storage.partition_by:
-        sort_first = len(table.partitions.values) * (storage.buckets or 1) > OPEN_FILES_PER_WRITER
         chosen |= {
             "hive.exec.dynamic.partition.mode": "nonstrict",
             "hive.exec.max.dynamic.partitions": partitions.LIMITS["dynamic"],

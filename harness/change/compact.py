@@ -25,6 +25,7 @@ from harness.sql.spec import quoted
 OWN_FILE = re.compile(r"_copy_(\d{6})(\.|$)")
 SETTINGS = {
     **fair.FOR_BUCKETS,
+    **fair.FOR_SORTING,
     "hive.cbo.enable": "true",
     "hive.exec.dynamic.partition.mode": "nonstrict",
     "hive.exec.max.dynamic.partitions": 10 * LIMITS["dynamic"],

@@ -46,9 +46,12 @@ FOR_BUILDING: dict[str, object] = {
 }
 # Otherwise, from a table with the same buckets, Hive writes a "bucket" for each file that it reads.
 FOR_BUCKETS = {"hive.optimize.bucketingsorting": "false"}
+# Tez 0.10.4's usual sorter can make a span for each row, until the heap is full (TEZ-4577).
+FOR_SORTING = {"tez.runtime.sorter.class": "LEGACY"}
 # Some builds set these too. The values are the defaults, or do no harm.
 FOR_SOME_BUILDS: dict[str, object] = {
     **FOR_BUCKETS,
+    **FOR_SORTING,
     "tez.grouping.split-count": 0,
     "mapreduce.job.reduces": -1,
     "hive.exec.compress.output": "false",

@@ -11,12 +11,15 @@ from pathlib import Path
 import pytest
 
 from companies import Company
+from harness.cluster import workspace
 from harness.connect import describe
 from harness.connect.hdfs import Rights
 from harness.connect.hive import Hive, QueryError
 from harness.sources.table import TRANSACTIONS
 from harness.workload.table import ClusterTable
-from support import clear, command, harness, in_process, killed_at
+from perf import rig
+from perf.mending import make_masks
+from support import clear, command, harness, in_process, killed_at, shared
 
 HERE = Path(__file__).parent
 
@@ -188,6 +191,24 @@ def test_the_events_are_mended_with_the_same_rows_after_every_step(cluster, home
     finally:
         harness("sql", "-e", "DROP DATABASE app CASCADE")
         cluster.hdfs().delete("/user/hive/warehouse/app.db")
+
+
+@pytest.mark.slow
+def test_the_real_hourly_files_are_mended_with_the_same_rows(cluster, home, tmp_path):
+    """They are enough to fill the heap of Tez's usual sorter."""
+    files = rig.unpacked(shared("twmask-hourly.tar.xz"), tmp_path / "files")
+    harness("sql", "-e", "CREATE DATABASE pharm")
+    try:
+        workspace.claim(cluster)
+        make_masks(files, table := "pharm.masks")
+        query = f"SELECT dt, sum(adult) FROM {table} WHERE day = '2020-02-17' GROUP BY dt"
+        totals = f"SELECT count(*), sum(adult), sum(child) FROM {table}"
+        for step in mend(cluster, home, table, [query], "parquet"):
+            found = harness("sql", "-e", totals).stdout.split()[-3:]
+            assert found == ["2015634", "243080584", "576928988"], step
+    finally:
+        harness("sql", "-e", "DROP DATABASE pharm CASCADE")
+        cluster.hdfs().delete("/perf")
 
 
 @pytest.mark.slow

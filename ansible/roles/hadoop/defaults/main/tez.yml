@@ -9,8 +9,8 @@ hadoop_tez:
     tez.task.resource.memory.mb: "{{ harness_task_mb }}"
     # Without it, MapReduce's limit of 120 applies, which is too low for a join of eight tables.
     tez.counters.max: 1200
-    # Tez's defaults, plus ExitOnOutOfMemoryError. A reused container's heap can fill up over many
-    # builds, and its task then hangs. If the JVM exits, Tez retries the task in a new one.
+    # Tez's defaults, plus ExitOnOutOfMemoryError. A task whose heap is full would hang.
+    # If the JVM exits, Tez retries the task in a new one.
     tez.task.launch.cluster-default.cmd-opts: >-
       -server -Djava.net.preferIPv4Stack=true -Dhadoop.metrics.log.level=WARN
       -XX:+ExitOnOutOfMemoryError
