@@ -12,15 +12,12 @@ SUMS = "count(*), sum(digest), sum(CAST(digest AS BIGINT) * digest % 1000000007)
 def figures(
     hive: Hive, tables: list[str], columns: Iterable[str], keys: list[str], where: str = "true"
 ) -> list[dict[str, list[int]]]:
-    """For each table, by `name_of` its partitions. One job reads them all."""
+    """For each table, by `name_of` its partitions. They take turns, and so use the same warm tasks."""
     # Hive gives NULL, zero and the empty text the same hash.
     parts = ", ".join(f"`{name}`, `{name}` IS NULL" for name in columns)
-    sides = " UNION ALL ".join(
-        f"SELECT {at} AS side, part, {SUMS} FROM (SELECT {name_sql(keys)} AS part, "
-        f"hash({parts}) AS digest FROM {table} WHERE {where}) rows_{at} GROUP BY part"
-        for at, table in enumerate(tables)
+    rows = (
+        f"SELECT {name_sql(keys)} AS part, hash({parts}) AS digest FROM {table} WHERE {where}"
+        for table in tables
     )
-    found: list[dict[str, list[int]]] = [{} for _ in tables]
-    for side, part, *sums in hive.rows(sides):
-        found[side][part] = sums
-    return found
+    queries = (f"SELECT part, {SUMS} FROM ({each}) hashed GROUP BY part" for each in rows)
+    return [{part: sums for part, *sums in hive.rows(query)} for query in queries]
