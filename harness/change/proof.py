@@ -12,7 +12,7 @@ SUMS = "count(*), sum(digest), sum(CAST(digest AS BIGINT) * digest % 1000000007)
 def figures(
     hive: Hive, tables: list[str], columns: Iterable[str], keys: list[str], where: str = "true"
 ) -> list[dict[str, list[int]]]:
-    """For each table, by `name_of` its partitions. They take turns, and so use the same warm tasks."""
+    """For each table, by `name_of` its partitions. In turns, they share the warm tasks."""
     # Hive gives NULL, zero and the empty text the same hash.
     parts = ", ".join(f"`{name}`, `{name}` IS NULL" for name in columns)
     rows = (
