@@ -6,8 +6,9 @@ from pathlib import Path
 import pytest
 
 from harness.cluster import health, lifecycle, manifest, playbook
+from harness.cluster.providers.native import Native
 from harness.errors import HarnessError
-from support import HEADER, in_process, mask_files, mask_row
+from support import CHECKOUT, HEADER, in_process, mask_files, mask_row
 
 TWMASK = ["bench", "--dataset", "twmask"]
 
@@ -112,8 +113,25 @@ def test_a_playbook_that_is_killed_is_not_done(monkeypatch, tmp_path, capsys):
     assert "done" not in capsys.readouterr().err
 
 
+def test_the_files_are_written_again_only_after_a_change(monkeypatch, tmp_path):
+    def start(**options):
+        Native(manifest.Options(**options)).start()
+
+    use_playbook("", monkeypatch, tmp_path)
+    ran = []
+    monkeypatch.setattr(playbook, "run", lambda name, *_: ran.append(name) or playbook.Outcome())
+    start()
+    start()
+    start(memory_mb=9000)
+    (tmp_path / "cluster.json").write_text("edited")
+    start(memory_mb=9000)
+    assert ran == ["site.yml", "start.yml", "site.yml", "site.yml"]
+
+
 def use_playbook(site, monkeypatch, folder):
     (folder / "ansible").mkdir()
+    (folder / "ansible/library").symlink_to(CHECKOUT / "ansible/library")
+    (folder / ".client").mkdir()
     (folder / "ansible/site.yml").write_text(site)
     (folder / "ansible/inventory.yml").write_text("all: {}")
     monkeypatch.setattr("harness.paths.assets", lambda: folder)
