@@ -104,7 +104,7 @@ def test_no_label_is_cut_off(pages):
 
 
 def test_every_sample_is_drawn(page):
-    assert page.locator(".gallery [id^=samples] use").count() == 16 * 5
+    assert page.locator(".gallery [id^=samples] use").count() == 8 * 5 + 8 * 2  # half had lost
 
 
 def test_each_link_of_the_contents_leads_to_its_heading(page):

@@ -117,9 +117,10 @@ def test_the_third_outcome_fails_only_when_strict():
         assert "5 samples a side. It looks 10.0×" in suite.find(f"testcase/{kind}").get("message")
 
 
-def test_a_result_of_format_1_compares():
+def test_a_default_run_compares_but_for_the_seconds_of_cells_that_stopped():
     base, new = (storage.read(CHECKOUT / "reports/example") for _ in range(2))
-    assert compare(base, new).outcome == Outcome.NONE
+    stopped = [cell.cell for cell in new.measurements if len(cell.samples) < 3]
+    assert [change.cell for change in compare(base, new).unclear] == stopped != []
     made_up.slow_down(new.measurements[7], 10)
     assert alarms(base, new) == [f"{new.measurements[7].cell}: it is 10.0× as slow"]
 
