@@ -15,7 +15,7 @@ import pytest
 from harness.engines import spark_server
 from infer.drafted import init, save
 from infer.test_formats import orc, parquet, workbook
-from support import harness, saved
+from support import eventually, harness, saved
 
 INT96 = {"use_deprecated_int96_timestamps": True}
 NESTED = {"tags": [["a", "b"], None], "shop": [{"Town": "Bern"}, None]}
@@ -92,6 +92,8 @@ WRITTEN = [
 
 def fetched(cluster, folder):
     hdfs = cluster.hdfs()
+    # Hive deletes its staging folder a moment after it has answered.
+    eventually(lambda: not any(x.startswith(".hive-staging") for x in hdfs.names(folder)))
     paths = [path for sizes in hdfs.sizes_by_folder(folder) for path in sizes]
     files = save({path.removeprefix(f"{folder}/"): hdfs.read(path) for path in paths})
     hdfs.delete(folder)
