@@ -102,10 +102,8 @@ class Layouts:
         start, storage = self.start[table], self._storage(layout, table)
         if storage == start.plan.storage:
             return start
-        owner, builder = (
-            self._named_after(layout, table),
-            self.by_format.get(storage.format, builder),
-        )
+        owner = self._named_after(layout, table)
+        builder = self.by_format.get(storage.format, builder)
         if (key := (owner, table, builder.name)) not in self._copies:
             self._copies[key] = self._stores[table].copy(start, owner, storage, builder)
         return self._copies[key]

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from harness.advise.choice import Advice, Option, advise_each, serving_all
+from harness.advise.choice import Advice, Option, advise, advise_each, serving_all
 from harness.report import advice as shown
 from harness.report.document import Block, Fact, Heading, Paragraph, Script, Table
 from harness.report.wording import ABSENT, change, listed, seconds
@@ -15,12 +15,11 @@ NOT_SUPPORTED = "not supported"
 
 def facts(result: Result) -> Iterator[Fact]:
     """For the first screen, whose headline is about the first engine."""
-    each = advise_each(result)
     for engine in result.run.engines[1:]:
         asked = {cell.query for cell in result.measurements if cell.engine == engine}
         is_all = len(asked) == len(result.queries)
         which = "" if is_all else f"from {len(asked)} of {len(result.queries)} queries"
-        yield Fact(f"On {engine}", _verdict(each.get(engine)), which)
+        yield Fact(f"On {engine}", _verdict(advise(result, engine)), which)
 
 
 def other_scripts(result: Result) -> dict[str, str]:
@@ -42,9 +41,9 @@ def blocks(result: Result) -> Iterator[Block]:
         are_all = all(advice.queries == shared for advice in each.values())
         which = "" if are_all else f" These are of {listed(x.name for x in shared)} alone."
         yield Paragraph(f"The times are a query's weighted means.{which}")
-    first = each.get(result.run.engines[0])
+    first, scripts = each.get(result.run.engines[0]), other_scripts(result)
     for engine, advice in each.items():
-        if script := other_scripts(result).get(name := f"advice-{engine}.sql"):
+        if script := scripts.get(name := f"advice-{engine}.sql"):
             yield Paragraph(f"For {engine}, this builds {advice.chosen.layout.name}.")
             yield Script(script, name, None)
             if not (first and first.script and first.chosen.layout.has_iceberg):
