@@ -6,6 +6,10 @@ INSTALLED := $(VENV)/installed
 DATASET ?= twmask
 CLUSTER_COMMANDS := cluster-up cluster-down cluster-status cluster-logs cluster-destroy
 
+# uv installs in parallel. It is not fetched for that, since it would ignore pip's mirrors.
+UV ?= $(shell command -v uv)
+PIP_INSTALL := $(if $(UV),$(UV) pip install --python $(BIN)/python,$(BIN)/pip install --no-compile --use-pep517)
+
 # The install compiles nothing. With this set, as in many images, each command would do it anew.
 unexport PYTHONDONTWRITEBYTECODE
 
@@ -16,12 +20,14 @@ RUN := reports/regression-$(shell date +%Y%m%d-%H%M%S)
 # pytest's exit status where ARGS leave nothing for one of the two passes of `make test`.
 NO_TEST_CHOSEN := 5
 
-# The real twmask files, for the benchmark of the harness itself.
-HOURLY ?= ../shared/data/twmask-hourly.tar.xz
-FULL ?= ../shared/data/twmask-full.tar.xz
+# The real files, for the benchmark of the harness itself.
+DATA ?= ../shared/data
+HOURLY ?= $(DATA)/twmask-hourly.tar.xz
+FULL ?= $(DATA)/twmask-full.tar.xz
 
 .PHONY: perf perf-reading perf-mending perf-experiment perf-settings perf-endurance perf-scale perf-gate
-.PHONY: perf-release perf-sample perf-stopping
+.PHONY: perf-release perf-sample perf-stopping perf-ratios perf-explore
+.NOTPARALLEL:
 .PHONY: bench regression install test-quick test test-docker test-servers test-faults test-all lint schema lock lock-stack $(CLUSTER_COMMANDS)
 
 bench: $(INSTALLED)
@@ -34,10 +40,13 @@ regression: $(INSTALLED)
 	$(BIN)/harness compare "$(BASE)" "$(RUN)" --out "$(RUN)/compare.html" >/dev/null 2>&1 || true
 	$(BIN)/harness compare "$(BASE)" "$(RUN)" --out "$(RUN)/compare.md"
 
-perf: $(INSTALLED)
-	$(BIN)/python -m perf reading
+perf: perf-release perf-sample perf-explore perf-ratios perf-reading
+
+perf-ratios: $(INSTALLED)
 	$(BIN)/python -m perf ratios --hourly "$(HOURLY)" --full "$(FULL)" $(ARGS)
-	$(MAKE) perf-release perf-sample
+
+perf-explore: $(INSTALLED)
+	$(BIN)/python -m perf explore --data "$(DATA)" $(ARGS)
 
 perf-experiment perf-mending perf-release perf-settings perf-endurance: perf-%: $(INSTALLED)
 	$(BIN)/python -m perf $* --hourly "$(HOURLY)" $(ARGS)
@@ -97,6 +106,6 @@ lock-stack: $(INSTALLED)
 
 $(INSTALLED): pyproject.toml requirements.lock
 	$(PYTHON) -m venv $(VENV)
-	$(BIN)/pip install --quiet --no-compile --use-pep517 --require-hashes -r requirements.lock
+	$(PIP_INSTALL) --quiet --require-hashes -r requirements.lock
 	$(BIN)/pip install --quiet --no-deps --no-build-isolation --editable .
 	touch $@

@@ -11,7 +11,20 @@ import typer
 
 from harness.cli.options import new_run_folder
 from harness.cluster import manifest
-from perf import advice, endurance, gate, mending, ratios, reading, rig, scale, settings, stopping
+from perf import (
+    advice,
+    endurance,
+    exploring,
+    gate,
+    mending,
+    ratios,
+    reading,
+    rig,
+    scale,
+    settings,
+    stopping,
+    table,
+)
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 Source = Annotated[Path, typer.Option(exists=True, help="Real twmask files: an archive or folder.")]
@@ -19,27 +32,37 @@ Only = Annotated[str, typer.Option(help="Measure only the rows whose names hold 
 
 
 @app.command("ratios")
-def measure_ratios(hourly: Source, full: Source, runs: int = 5) -> None:
+def measure_ratios(hourly: Source, full: Source, runs: int = 3) -> None:
     """The harness beside the same work by hand, and on the stock profile."""
-    _write("ratios", ratios.HEADER, lambda scratch: ratios.rows(hourly, full, runs, scratch))
+    _write("ratios", table.HEADER, lambda scratch: ratios.rows(hourly, full, runs, scratch))
 
 
 @app.command("experiment")
 def measure_experiment(hourly: Source, runs: int = 5) -> None:
-    """Of the ratios, only the whole experiment, which needs no full set."""
-    _write("ratios", ratios.HEADER, lambda scratch: ratios.experiment_alone(hourly, runs, scratch))
+    """A whole benchmark beside the same one by hand, on MapReduce."""
+    _write("experiment", table.HEADER, lambda scratch: ratios.experiment(hourly, runs, scratch))
 
 
 @app.command("release")
 def measure_release(hourly: Source, runs: int = 3) -> None:
     """From a new cluster to the report, beside the last release."""
-    sys.stdout.writelines(map(_line, [ratios.HEADER, advice.against_release(hourly, runs)]))
+    sys.stdout.writelines(map(_line, [table.HEADER, advice.against_release(hourly, runs)]))
 
 
 @app.command("sample")
 def measure_sample(full: Source, runs: int = 3) -> None:
     """`--sample` beside the full run, and its error."""
-    _write("sample", ratios.HEADER, lambda scratch: advice.on_a_sample(full, scratch, runs))
+    _write("sample", table.HEADER, lambda scratch: advice.on_a_sample(full, scratch, runs))
+
+
+@app.command("explore")
+def measure_explore(
+    data: Annotated[Path, typer.Option(exists=True, help="The folder of the real archives.")],
+    runs: int = 3,
+    only: Only = "",
+) -> None:
+    """`--explore` beside a grid of layouts."""
+    _write("explore", table.HEADER, lambda scratch: exploring.rows(data, scratch, runs, only))
 
 
 @app.command("stopping")
@@ -98,12 +121,12 @@ def _write(name: str, header: list[str], rows: Callable[[Path], Iterable[list[st
     """Row by row, so that a run that is cut short keeps what it has measured."""
     file = new_run_folder("perf") / f"{name}.md"
     file.parent.mkdir(parents=True)
-    with rig.own_cluster() as scratch, file.open("w", encoding="utf-8", buffering=1) as table:
+    with rig.own_cluster() as scratch, file.open("w", encoding="utf-8", buffering=1) as out:
         machine = manifest.require().environment
-        table.write(f"{machine.processor}, {machine.cores} cores, {machine.memory_mb} MB\n\n")
-        table.writelines(map(_line, [header, ["---"] * len(header)]))
+        out.write(f"{machine.processor}, {machine.cores} cores, {machine.memory_mb} MB\n\n")
+        out.writelines(map(_line, [header, ["---"] * len(header)]))
         for row in rows(scratch):
-            table.write(_line(row))
+            out.write(_line(row))
     print(file.read_text("utf-8"))
     print(f"The table is {file}", file=sys.stderr)
 

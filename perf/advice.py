@@ -14,7 +14,7 @@ from harness import paths
 from harness.advise import prediction
 from harness.advise.choice import advise
 from harness.results import storage
-from perf import data, ratios, rig
+from perf import data, rig, table
 
 RELEASE = "d57f43c"
 SAMPLE = "10%"
@@ -28,9 +28,10 @@ def against_release(hourly: Path, runs: int) -> list[str]:
         with tarfile.open(fileobj=BytesIO(packed)) as archive:
             archive.extractall(release := scratch / "release", filter="data")
         files = rig.unpacked(hourly, scratch / "files")
-        pairs = [[_to_report(code, files) for code in (today, release)] for _ in range(runs)]
-    ours, theirs = map(median, zip(*pairs, strict=True))
-    return ratios.faster(f"A new cluster to the report, against {RELEASE}", ours, theirs, 2)
+        ours, theirs = rig.in_turns(
+            lambda: _to_report(today, files), lambda: _to_report(release, files), runs
+        )
+    return table.faster(f"A new cluster to the report, against {RELEASE}", ours, theirs, 2)
 
 
 def on_a_sample(full: Path, scratch: Path, runs: int) -> Iterator[list[str]]:
@@ -44,7 +45,7 @@ def on_a_sample(full: Path, scratch: Path, runs: int) -> Iterator[list[str]]:
 
     pairs = [(timed(f"part{x}", "--sample", SAMPLE), timed(f"whole{x}")) for x in range(runs)]
     ours, theirs = map(median, zip(*pairs, strict=True))
-    yield ratios.faster(f"The full set with `--sample {SAMPLE}`", ours, theirs, 5)
+    yield table.faster(f"The full set with `--sample {SAMPLE}`", ours, theirs, 5)
     part, advice = storage.read(scratch / "part0"), advise(storage.read(scratch / "whole0"))
     predicted = prediction.chosen(part)
     assert part.prediction and advice and predicted

@@ -11,10 +11,9 @@ from statistics import geometric_mean, median
 from harness.cluster import manifest
 from harness.connect.hive import Hive
 from perf import by_hand, data, rig
+from perf.table import at_most, faster
 
-HEADER = ["What", "Harness", "Baseline", "Ratio", "Aim", "Met"]
 SHORT_RUNS = 30  # of a query that takes a fraction of a second
-STARTS = 3
 
 
 @dataclass(frozen=True)
@@ -28,54 +27,57 @@ class Warm:
 def rows(hourly_source: Path, full_source: Path, runs: int, scratch: Path) -> Iterator[list[str]]:
     hourly = data.Masks.named("hourly", hourly_source, scratch)
     full = data.Masks.named("whole", full_source, scratch)
-    yield _at_most("`harness --help`", *_help(), 3)
+    yield at_most("`harness --help`", *_help(), 3)
 
-    experiment = _experiment(hourly, runs, scratch)
+    rig.harness("load", *hourly.options)
     data.make_one_row()
-    yield _at_most("A sample, against a bare PyHive loop", *_sample(hourly), 1.05)
+    yield at_most("A sample, against a bare PyHive loop", *_sample(hourly), 1.05)
 
-    bare = rig.seconds(lambda: by_hand.upload(full.files))
-    manifest.require().hdfs().delete("/bare")
-    loading = rig.harness("load", *full.options, "--layouts", "text")
-    yield _at_most("Full set, from files to `text`", loading, bare, 1.5)
+    yield at_most("Full set, from files to `text`", *_loading(full, runs), 1.5)
     rig.harness("load", *full.options, "--layouts", "partitioned")
     tuned = _warm(hourly, full, runs)
-    start = _restarts(lambda: rig.harness("cluster", "up"), min(runs, STARTS))
+    start = _restarts(lambda: rig.harness("cluster", "up"), runs)
 
     rig.harness("cluster", "up", "--profile", "stock")
-    one_by_one = _restarts(by_hand.start, min(runs, STARTS))
+    one_by_one = _restarts(by_hand.start, runs)
     yield faster("From `down` to the first answer", start, one_by_one, 2)
     stock = _warm(hourly, full, runs)
     yield faster("Hourly set, warm queries", tuned.hourly, stock.hourly, 2.5)
     yield faster("One row, warm", tuned.one_row, stock.one_row, 3)
     yield faster("Full set, `day_by_time` on `text`", tuned.full_text, stock.full_text, 2)
     yield faster("The same on `partitioned`", tuned.full_partitioned, stock.full_partitioned, 2)
-    yield _against_by_hand(experiment, hourly, runs)
 
 
-def experiment_alone(hourly_source: Path, runs: int, scratch: Path) -> Iterator[list[str]]:
+def experiment(hourly_source: Path, runs: int, scratch: Path) -> Iterator[list[str]]:
     hourly = data.Masks.named("hourly", hourly_source, scratch)
-    experiment = _experiment(hourly, runs, scratch)
-    rig.harness("cluster", "up", "--profile", "stock")
-    yield _against_by_hand(experiment, hourly, runs)
-
-
-def _experiment(masks: data.Masks, runs: int, scratch: Path) -> float:
     chosen = ["--queries", ",".join(data.QUERIES), "--param", f"day={data.DAY}", "--runs", runs]
-    return rig.harness("bench", *masks.options, *chosen, "--out", scratch / "run")
+    ours = rig.harness("bench", *hourly.options, *chosen, "--out", scratch / "run")
+    rig.harness("cluster", "up", "--profile", "stock")
+    questions = hourly.questions  # reads the files, which must not count in the baseline's time
+    theirs = rig.seconds(lambda: by_hand.experiment(hourly, questions, runs))
+    yield faster("Hourly set, the whole experiment", ours, theirs, 10)
 
 
-def _against_by_hand(ours: float, masks: data.Masks, runs: int) -> list[str]:
-    questions = masks.questions  # reads the files, which must not count in the baseline's time
-    theirs = rig.seconds(lambda: by_hand.experiment(masks, questions, runs))
-    return faster("Hourly set, the whole experiment", ours, theirs, 10)
+def _loading(masks: data.Masks, runs: int) -> tuple[float, float]:
+    def bare() -> float:
+        seconds = rig.seconds(lambda: by_hand.upload(masks.files))
+        manifest.require().hdfs().delete("/bare")
+        return seconds
+
+    def checked() -> float:
+        rig.harness("clean", "--dataset", masks.workload)
+        return rig.harness("load", *masks.options, "--layouts", "text")
+
+    return rig.in_turns(checked, bare, runs)
 
 
 def _help() -> tuple[float, float]:
     def import_typer() -> None:
         subprocess.run([sys.executable, "-c", "import typer"], check=True)
 
-    return _in_turns(lambda: rig.harness("--help"), lambda: rig.seconds(import_typer))
+    return rig.in_turns(
+        lambda: rig.harness("--help"), lambda: rig.seconds(import_typer), SHORT_RUNS
+    )
 
 
 def _sample(masks: data.Masks) -> tuple[float, float]:
@@ -94,12 +96,7 @@ def _sample(masks: data.Masks) -> tuple[float, float]:
 
     with rig.connect() as hive:
         rig.warm(hive, question, sql, 10)
-        return _in_turns(lambda: rig.sample(hive, question, sql), lambda: bare(hive))
-
-
-def _in_turns(one: Callable[[], float], other: Callable[[], float]) -> tuple[float, float]:
-    ones, others = zip(*((one(), other()) for _ in range(SHORT_RUNS)), strict=True)
-    return median(ones), median(others)
+        return rig.in_turns(lambda: rig.sample(hive, question, sql), lambda: bare(hive), SHORT_RUNS)
 
 
 def _warm(hourly: data.Masks, full: data.Masks, runs: int) -> Warm:
@@ -123,17 +120,3 @@ def _restarts(start: Callable[[], object], times: int) -> float:
         return rig.seconds(start)
 
     return median(once() for _ in range(times))
-
-
-def faster(what: str, ours: float, theirs: float, aim: float) -> list[str]:
-    ratio = theirs / ours
-    return _row(what, ours, theirs, f"{ratio:.2f}× faster", f"{aim}×", ratio >= aim)
-
-
-def _at_most(what: str, ours: float, theirs: float, aim: float) -> list[str]:
-    ratio = ours / theirs
-    return _row(what, ours, theirs, f"{ratio:.2f}× as long", f"{aim}×", ratio <= aim)
-
-
-def _row(what: str, ours: float, theirs: float, ratio: str, aim: str, is_met: bool) -> list[str]:
-    return [what, rig.shown(ours), rig.shown(theirs), ratio, aim, "yes" if is_met else "no"]

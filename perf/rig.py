@@ -48,6 +48,14 @@ def seconds(work: Callable[[], object]) -> float:
     return time.perf_counter() - started
 
 
+def in_turns(
+    one: Callable[[], float], other: Callable[[], float], runs: int
+) -> tuple[float, float]:
+    """Each side's median."""
+    ones, others = zip(*((one(), other()) for _ in range(runs)), strict=True)
+    return median(ones), median(others)
+
+
 def connect(settings: dict[str, object] | None = None) -> Hive:
     return fair.connect(manifest.require().hive, settings or {})
 

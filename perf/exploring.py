@@ -1,0 +1,89 @@
+"""`--explore` beside trying every layout of a grid."""
+
+import shutil
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import product
+from pathlib import Path
+from statistics import median
+
+import yaml
+
+from harness.advise.choice import Advice, advise
+from harness.results import storage
+from harness.workload import catalog
+from perf import rig, table
+
+FORMATS = ("orc", "parquet")
+
+
+@dataclass(frozen=True)
+class Grid:
+    """Each format, with each key or none, in each order or none."""
+
+    workload: str
+    archive: str
+    keys: list[str]
+    orders: list[str]
+
+    @property
+    def layouts(self) -> dict[str, dict[str, object]]:
+        every = product(FORMATS, ["", *self.keys], ["", *self.orders])
+        return {
+            "_".join(filter(None, [format, key and f"by_{key}", order and f"sorted_{order}"])): {
+                "format": format,
+                "source_mb_per_file": 1024,
+                **({"partition_by": [key]} if key else {}),
+                **({"sort_by": [order]} if order else {}),
+            }
+            for format, key, order in every
+        }
+
+
+# The columns that the queries filter on. Keys with thousands of values are left out.
+GRIDS = [
+    Grid("twmask", "twmask-hourly.tar.xz", ["day", "month"], ["code", "dt"]),
+    Grid("nycrash", "nycrash.tar.xz", ["month", "borough"], ["crash_date", "crash_time"]),
+    Grid("airline", "airline.tar.xz", ["year", "month"], ["arr_delay", "dep_delay"]),
+]
+
+
+def rows(data: Path, scratch: Path, runs: int, only: str) -> Iterator[list[str]]:
+    for grid in (each for each in GRIDS if only in each.workload):
+        files = rig.unpacked(data / grid.archive, scratch / f"{grid.workload}-files")
+        trials = [_trial(grid, files, scratch / f"{grid.workload}{x}") for x in range(runs)]
+        advised, best, exploring, trying_all = map(median, zip(*trials, strict=True))
+        name, count = f"`{grid.workload}`", len(grid.layouts)
+        yield table.at_most(f"{name}: a query on the advised layout", advised, best, 1.1)
+        yield table.at_most(f"{name}: the search, against {count}", exploring, trying_all, 0.25)
+
+
+def _trial(grid: Grid, files: Path, folder: Path) -> tuple[float, float, float, float]:
+    """The advised layout joins the grid, so that both its time and the best come from one run."""
+    exploring, advice = _bench(grid, files, folder / "explore", {}, "--explore")
+    advised, layouts = advice.chosen.layout.definition, grid.layouts
+    name = next((name for name, each in layouts.items() if each == advised), "advised")
+    if advice.keeps_base:
+        name = "text"
+    else:
+        layouts[name] = advised
+    trying_all, every = _bench(grid, files, folder / "grid", layouts)
+    seconds = {option.layout.name: option.seconds for option in every.options}
+    return seconds[name], every.fastest.seconds, exploring, trying_all
+
+
+def _bench(
+    grid: Grid, files: Path, folder: Path, layouts: dict[str, dict[str, object]], *options: str
+) -> tuple[float, Advice]:
+    """From an empty cluster, and a workload that has `text` and these layouts alone."""
+    workload = shutil.copytree(catalog.find(grid.workload).folder, folder / grid.workload)
+    definition = yaml.safe_load((file := workload / "workload.yaml").read_text("utf-8"))
+    asked = ",".join(each.name for each in catalog.find(grid.workload).queries(None))
+    definition["layouts"] = {"text": {"format": "text"}, **layouts}
+    file.write_text(yaml.safe_dump(definition, sort_keys=False), "utf-8")
+    rig.harness("clean")
+    chosen = ["--dataset", workload, "--source", files, "--queries", asked, *options]
+    seconds = rig.harness("bench", *chosen, "--out", folder / "out")
+    advice = advise(storage.read(folder / "out"))
+    assert advice
+    return seconds, advice
