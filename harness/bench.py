@@ -78,13 +78,13 @@ def run_on_samples(
 ) -> Result:
     """The larger sample's result, with a prediction. The smaller one's is in a folder below."""
     small, large = sampled.requests(request, target, wanted)
-    job, engines = wiring.wire(small.request, target)
+    job = wiring.wire(small.request, target)
     deadline = sampling.deadline and sampling.deadline - sampling.seconds_left * 0.6
-    brief = Sampling(engines[:1], SMALLER_ROUNDS, sampling.timeout_seconds, deadline=deadline)
+    brief = Sampling(job.engines[:1], SMALLER_ROUNDS, sampling.timeout_seconds, deadline=deadline)
     first = run(job, brief, folder / "smaller")
     same = [f"{name}={value}" for name, value in first.parameters.items()]
-    job, engines = wiring.wire(replace(large.request, parameters=same), target)
-    result = run(job, replace(sampling, engines=engines), folder)
+    job = wiring.wire(replace(large.request, parameters=same), target)
+    result = run(job, replace(sampling, engines=job.engines), folder)
     result.run.parameters_from_data = first.run.parameters_from_data
     result.prediction = prediction.predict(first, result, (small.share, large.share))
     for layout in result.layouts:

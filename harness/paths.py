@@ -5,6 +5,10 @@ from pathlib import Path
 
 import platformdirs
 
+# Copies of a source's rows, in the home. A command that is killed leaves them behind.
+SPOOL = ".spool"
+KEPT_ROWS = ".rows.{}.parquet"  # named after the process that needs them
+
 
 def home() -> Path:
     """A cluster's state."""

@@ -98,7 +98,7 @@ def only_table(workload, path=None):
 @contextmanager
 def loaded(workload, source, out, **options):
     """On the harness's own cluster. Afterwards it has its containers back."""
-    job, _ = wiring.wire(wiring.JobRequest(workload, source, **options), OwnCluster())
+    job = wiring.wire(wiring.JobRequest(workload, source, **options), OwnCluster())
     with lock.exclusive("test"):
         with job.workspace.in_use():
             ready = job.set_up(out)

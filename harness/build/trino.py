@@ -3,7 +3,7 @@
 from harness.build.base import Fill, SourceTable
 from harness.cluster.workspace import HadoopWorkspace
 from harness.connect.trino import Trino
-from harness.connect.trino_catalog import Catalog, fair_properties, full_name
+from harness.connect.trino_catalog import Catalog, fair_trino, full_name
 from harness.engines.trino import TrinoEngine
 from harness.formats import iceberg
 from harness.formats.base import BuiltTable
@@ -66,7 +66,6 @@ class TrinoBuilder:
         return full_name(self._workspace.trino, table, is_iceberg=True)
 
     def _run(self, statements: list[str]) -> None:
-        address = self._workspace.trino
-        with Trino(address, fair_properties(address)) as trino:
+        with fair_trino(self._workspace.trino) as trino:
             for statement in statements:
                 trino.run(statement)

@@ -84,10 +84,10 @@ def bench(
         builder=builder,
         engines=options.names(engine) or [where.engine],
     )
-    job, engines = wiring.wire(request, where)
+    job = wiring.wire(request, where)
     rounds = max(runs or USUAL_SAMPLES, GATE_SAMPLES if for_gate else 0)
     sampling = bench.Sampling(
-        engines, rounds, timeout, budget if explore else None, not (runs or for_gate), deadline
+        job.engines, rounds, timeout, budget if explore else None, not (runs or for_gate), deadline
     )
     with where.exclusive("bench"):
         if sample:

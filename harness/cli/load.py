@@ -31,7 +31,7 @@ def load(
     request = wiring.JobRequest(
         workload, source, scale, options.names(layouts), max_rejects=max_rejects, builder=builder
     )
-    job, _ = wiring.wire(request, where := target.of(cluster))
+    job = wiring.wire(request, where := target.of(cluster))
     with where.exclusive("load"), job.workspace.in_use():
         built = job.set_up(folder).built
     views = dict.fromkeys(view for layout in built for view in layout.views.values())

@@ -55,9 +55,10 @@ def stress(
         max_rejects=max_rejects,
         engines=choose("engine", [engine or where.engine], dict.fromkeys([where.engine, "trino"])),
     )
-    job, (chosen,) = wiring.wire(request, where)
+    job = wiring.wire(request, where)
     with where.exclusive("stress"):
-        result = command.run(job, where.started(chosen.needs), counts, duration, timeout, folder)
+        started = where.started(job.engines[0].needs)
+        result = command.run(job, started, counts, duration, timeout, folder)
 
     report = stress.report(result)
     for name in REPORT_FILES:

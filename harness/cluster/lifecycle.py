@@ -1,5 +1,6 @@
 """Up, down and destroy. The caller holds the cluster's lock."""
 
+import shutil
 import time
 
 from harness import paths, progress
@@ -52,6 +53,9 @@ def down() -> None:
 
 def destroy() -> None:
     providers.of(_options(manifest.find(), {})).delete()
+    shutil.rmtree(paths.home() / paths.SPOOL, ignore_errors=True)
+    for left in paths.home().glob(paths.KEPT_ROWS.format("*")):
+        left.unlink()
 
 
 def _start(options: Options, prove: bool = True) -> Managed:

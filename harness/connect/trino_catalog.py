@@ -10,13 +10,12 @@ from harness.translation import Relation, UnprovedError, trino
 from harness.translation.types import quoted
 
 
-def fair_properties(address: TrinoAddress) -> dict[str, str]:
+def fair_trino(address: TrinoAddress) -> Trino:
     """By default Trino reads a small file whole, and cuts a timestamp to milliseconds."""
     hive, iceberg = address.hive_catalog, address.iceberg_catalog
     whole_files = ("parquet_small_file_threshold", "orc_tiny_stripe_threshold")
-    return {f"{x}.{name}": "0B" for x in (hive, iceberg) if x for name in whole_files} | {
-        f"{hive}.timestamp_precision": "MICROSECONDS"
-    }
+    properties = {f"{x}.{name}": "0B" for x in (hive, iceberg) if x for name in whole_files}
+    return Trino(address, properties | {f"{hive}.timestamp_precision": "MICROSECONDS"})
 
 
 def full_name(address: TrinoAddress, table: str, is_iceberg: bool = False) -> str:

@@ -21,9 +21,9 @@ def basic(user: str, password: str) -> str:
     return f"Basic {base64.b64encode(f'{user}:{password}'.encode()).decode()}"
 
 
-def get_json(url: str, **parameters: str) -> Any:
+def get_json(url: str, headers: dict[str, str] | None = None, /, **parameters: str) -> Any:
     with session() as direct:
-        response = direct.get(url, params=parameters, timeout=10)
+        response = direct.get(url, params=parameters, headers=headers, timeout=10)
     response.raise_for_status()
     return response.json()
 
@@ -38,8 +38,4 @@ def attribute(web: str, name: str, key: str) -> Any:
 
 
 def trino_attribute(web: str, name: str, key: str) -> Any:
-    with session() as direct:
-        url, user = f"{web}/v1/jmx/mbean/{name}/{key}", {"X-Trino-User": "health"}
-        response = direct.get(url, headers=user, timeout=10)
-    response.raise_for_status()
-    return response.json()
+    return get_json(f"{web}/v1/jmx/mbean/{name}/{key}", {"X-Trino-User": "health"})

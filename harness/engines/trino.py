@@ -12,7 +12,7 @@ from harness.cluster.workspace import HadoopWorkspace, Types
 from harness.connect.address import TrinoAddress
 from harness.connect.hive import Column, Execution, QueryError, Row
 from harness.connect.trino import Trino, require_client
-from harness.connect.trino_catalog import Catalog, fair_properties, full_name
+from harness.connect.trino_catalog import Catalog, fair_trino, full_name
 from harness.engines.base import Contents
 from harness.engines.hive import STORE_NOT_COUNTED
 from harness.errors import HarnessError
@@ -26,7 +26,7 @@ ESCAPED_FORMATS = ("text", "sequencefile")
 @cache
 def version(address: TrinoAddress) -> str:
     """Asking for it also tries the login, the catalogs and the session's properties."""
-    with Trino(address, fair_properties(address)) as trino:
+    with fair_trino(address) as trino:
         try:
             trino.run("SELECT 1")
             return trino.rows("SELECT version()")[0][0]
@@ -111,7 +111,7 @@ class TrinoLogin:
     @contextmanager
     def open(self, watched: Sequence[Service] = ()) -> Iterator["TrinoSession"]:
         with (
-            Trino(self.address, fair_properties(self.address)) as trino,
+            fair_trino(self.address) as trino,
             Watch(watched, trino) as watch,
         ):
             yield TrinoSession(trino, Catalog(trino, self.views, self.iceberg), watch.lost)

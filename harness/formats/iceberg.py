@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from harness.connect.trino import Trino
-from harness.connect.trino_catalog import Catalog, fair_properties, full_name
+from harness.connect.trino_catalog import Catalog, fair_trino, full_name
 from harness.errors import FindingError, HarnessError
 from harness.formats.hive import codecs
 from harness.formats.hive.format import HiveFormat
@@ -43,8 +43,8 @@ class IcebergFormat(HiveFormat):
             )
 
     def aggregate(self, table: TablePlan, expressions: list[str]) -> tuple[Any, ...]:
-        name, address = self._full_name(table.place), self._workspace.trino
-        with Trino(address, fair_properties(address)) as trino:
+        name = self._full_name(table.place)
+        with fair_trino(self._workspace.trino) as trino:
             catalog = Catalog(trino, {"built": table.select_from(name)}, [name])
             query = catalog.translated(f"SELECT {', '.join(expressions)} FROM built")
             return trino.rows(query.sql)[0]

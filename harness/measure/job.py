@@ -78,7 +78,7 @@ class Job:
     formats: Formats
     builders: list[Builder]  # the first builds all layouts; the others add their own copies
     check: Callable[[], None]  # that the cluster can do all this
-    engines: Sequence[Engine] = ()
+    engines: list[Engine] = field(default_factory=list)
     by_format: Mapping[str, FormatBuilder] = field(default_factory=dict)
 
     def set_up(self, out: Path, runs: int = 0, build_until: float = math.inf) -> LoadedJob:
@@ -196,7 +196,7 @@ class Job:
 
 @contextmanager
 def _read_options(rejects_file: Path, max_rejects: float) -> Iterator[ReadOptions]:
-    scratch = paths.home() / ".spool"  # the cluster's lock keeps other commands out
+    scratch = paths.home() / paths.SPOOL  # the cluster's lock keeps other commands out
     shutil.rmtree(scratch, ignore_errors=True)  # left by a run that was killed
     scratch.mkdir(mode=0o700)
     rejects_file.unlink(missing_ok=True)  # it may be left from an earlier run

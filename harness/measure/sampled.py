@@ -15,7 +15,7 @@ from harness.sources.listing import LeftOut
 from harness.sources.locations import is_taken
 from harness.sql import filters
 from harness.sql.names import replace_tables
-from harness.sql.partitions import within
+from harness.sql.partitions import name_of, within
 from harness.sql.statements import parameter_names
 from harness.workload.catalog import SAMPLE_SUFFIX
 from harness.workload.table import ClusterTable, TableDefinition
@@ -96,8 +96,9 @@ class _Partitions:
         )
 
     def part(self, share: float) -> Sampled:
-        named = [x for read in self._read if len(read) <= share * len(self._all) + 1 for x in read]
-        taken = [x for at, x in enumerate(self._all) if is_taken(at, share) or x in named]
+        few = (read for read in self._read if len(read) <= share * len(self._all) + 1)
+        named = {name_of(x) for read in few for x in read}
+        taken = [x for at, x in enumerate(self._all) if is_taken(at, share) or name_of(x) in named]
         where = within(self._catalog.keys, taken)
         where += f" AND ({self._own.where}\n)" if self._own.where else ""
         own = self._own.model_copy(update={"where": where})

@@ -67,7 +67,7 @@ class JobRequest:
     shares: Mapping[str, float] = field(default_factory=dict)  # of some tables' files
 
 
-def wire(request: JobRequest, target: Target) -> tuple[Job, list[Engine]]:
+def wire(request: JobRequest, target: Target) -> Job:
     """Refuses what cannot work together. It reads no rows, and starts nothing."""
     definition, layouts = request.workload.definition, request.workload.layouts(request.layouts)
     workspace, formats = workspace_of(target, lambda: target.started(needed))
@@ -108,7 +108,7 @@ def wire(request: JobRequest, target: Target) -> tuple[Job, list[Engine]]:
                 f"{builder.name.capitalize()} builds {builder.builds}, and there is none among "
                 "these layouts. Add one to --layouts, or leave --builder out."
             )
-    return job, engines
+    return job
 
 
 def workspace_of(

@@ -22,8 +22,6 @@ from harness.sources.reading import Reading
 from harness.sources.spool import Spool
 from harness.verify.duckdb_reference import DuckDbReference, LocalTable
 
-KEPT_ROWS = ".rows.{}.parquet"  # named after the process that needs them
-
 
 class FileSource:
     def __init__(self, files: TableFiles) -> None:
@@ -57,10 +55,10 @@ class FileSource:
 
 def _kept(parquet: Path) -> Path:
     """The rows outlast the spool, since an answer that differs is looked up in them."""
-    for stale in paths.home().glob(KEPT_ROWS.format("*")):
+    for stale in paths.home().glob(paths.KEPT_ROWS.format("*")):
         if not psutil.pid_exists(int(stale.suffixes[0][1:].partition("-")[0])):
             stale.unlink()
     parquet.chmod(0o600)
-    kept = parquet.rename(paths.home() / KEPT_ROWS.format(f"{os.getpid()}-{uuid4().hex}"))
+    kept = parquet.rename(paths.home() / paths.KEPT_ROWS.format(f"{os.getpid()}-{uuid4().hex}"))
     atexit.register(kept.unlink, missing_ok=True)
     return kept

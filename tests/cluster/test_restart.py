@@ -64,9 +64,10 @@ def test_up_repairs_it_and_the_data_outlives_a_change_of_ports_and_profile(clust
 @pytest.mark.fault
 def test_destroy_asks_and_then_deletes_only_its_own(cluster, home):
     (home / "notes.txt").write_text("mine")
+    (left := home / ".rows.1-0.parquet").write_text("a killed command's copy of the source")
     harness("cluster", "destroy", input="n\n", status=1)
     assert (home / "nodes/local/data").exists()
     harness("cluster", "destroy", input="y\n")
     assert processes_of(home) == []
-    assert not (home / "nodes/local").exists()
+    assert not (home / "nodes/local").exists() and not left.exists()
     assert (home / "notes.txt").read_text() == "mine"

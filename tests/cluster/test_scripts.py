@@ -84,7 +84,7 @@ def rebuilt(cluster, database):
                 hive.run(f"INSERT INTO {own.name} SELECT {row} {NUMBERS}")
         definition.layouts["new"] = Layout(**definition.layouts["compacted"].choices | choices)
         request = wiring.JobRequest(Workload(Path(), definition), layouts=["new"])
-        job, _ = wiring.wire(request, OwnCluster())
+        job = wiring.wire(request, OwnCluster())
         with job.workspace.in_use():
             ready = job.set_up(Path())
             return proposal.record(ready.built[0], ready, job.workspace)

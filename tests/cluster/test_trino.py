@@ -15,7 +15,7 @@ from harness.cluster import manifest
 from harness.connect import fair
 from harness.connect.hive import QueryError
 from harness.connect.trino import Trino
-from harness.connect.trino_catalog import Catalog, fair_properties
+from harness.connect.trino_catalog import Catalog, fair_trino
 from harness.engines.hive import HiveSession
 from harness.engines.trino import TrinoSession
 from harness.sql.names import replace_tables
@@ -59,7 +59,7 @@ def gained(cluster):
 
 @pytest.fixture
 def trino(gained):
-    with Trino(gained.trino, fair_properties(gained.trino)) as connection:
+    with fair_trino(gained.trino) as connection:
         yield connection
 
 
@@ -79,7 +79,7 @@ def sessions(gained, tmp_path_factory):
     harness("load", "--dataset", dataset, "--source", file)
     with (
         fair.connect(gained.hive, CAREFUL | {"hive.fetch.task.conversion": "more"}) as hive,
-        Trino(gained.trino, fair_properties(gained.trino)) as connection,
+        fair_trino(gained.trino) as connection,
     ):
         (table,) = (x for (x,) in hive.rows("SHOW TABLES") if x.startswith("proof__parquet__"))
         catalog = Catalog(connection, {"proof": f"SELECT * FROM harness.{table}"})

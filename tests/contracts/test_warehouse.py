@@ -21,7 +21,8 @@ def world(real, tmp_path_factory):
     workload = catalog.find(str(shop.workload(folder / "contract", queries)))
     if real:
         request = wiring.JobRequest(workload, layouts=["text"], engines=["tez"])
-        job, (engine,) = wiring.wire(request, OwnCluster())
+        job = wiring.wire(request, OwnCluster())
+        (engine,) = job.engines
     else:
         job = MemoryWorkspace().job(workload.folder, layouts=["text"])
         engine = MemoryEngine(job.workspace)

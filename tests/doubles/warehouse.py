@@ -83,7 +83,7 @@ class MemoryWorkspace:
         """As the commands wire it, with the doubles in the place of the cluster."""
         workload = catalog.find(str(dataset))
         request = wiring.JobRequest(workload, queries=workload.queries(None), **options)
-        job, _ = wiring.wire(request, _Nowhere())
+        job = wiring.wire(request, _Nowhere())
         formats = dict.fromkeys(wiring.FORMATS, MemoryFormat(self))
         sources = [ReadOnce(files) for files in locations.of(workload, request.source)]
         builders = [MemoryBuilder(self)]

@@ -92,7 +92,7 @@ def test_a_sample_takes_whole_files_from_every_day_under_a_name_of_its_own(tmp_p
     request = wiring.JobRequest(catalog.find("twmask"), mask_files(tmp_path / "files", times, 1))
     taken = []
     for part in sampled.requests(request, OwnCluster(), 0.15):
-        job, _ = wiring.wire(part.request, OwnCluster())
+        job = wiring.wire(part.request, OwnCluster())
         assert job.workload.prefix("twmask") == "twmask_sample"
         taken.append({int(x.name[:-4]) for x in job.sources[0]._files.each(LeftOut())})
         assert part.share == pytest.approx(len(taken[-1]) / 240)

@@ -88,7 +88,7 @@ def _plan(options: Any) -> tuple[Plan, str]:
         engines=["tez"],
         parameters=options.param,
     )
-    job, _ = wiring.wire(request, OwnCluster())
+    job = wiring.wire(request, OwnCluster())
     if health.ailing(cluster := manifest.require()):
         raise HarnessError("The cluster is not ready. Run `harness cluster up`.")
     tasks = tasks_per_user(cluster, options.num_users or 1)
