@@ -7,7 +7,7 @@ from hypothesis import settings
 from harness.cluster import manifest, workspace
 from harness.connect import fair
 from harness.sql import dialect
-from support import harness
+from support import harness, processes_of
 
 PORT_OFFSET = 3300  # clear of a cluster that the user has up
 
@@ -42,9 +42,17 @@ def cluster(home):
         return
     try:
         harness("cluster", "up", "--port-offset", PORT_OFFSET, "--memory", 8, "--with", "s3")
+        _lower_the_stores_priority(home)
         yield manifest.require()
     finally:
         harness("cluster", "destroy", "--yes")
+
+
+def _lower_the_stores_priority(home):
+    """SeaweedFS can spin while it is idle, which would take a core from all other tests."""
+    for process in processes_of(home):
+        if process.name() == "weed":
+            os.setpriority(os.PRIO_PGRP, os.getpgid(process.pid), 19)
 
 
 @pytest.fixture
