@@ -1,4 +1,4 @@
-# Needs only Python 3.11 and make. Options pass through: make bench ARGS="--source masks.zip"
+# Needs only Python 3.11 to 3.13 and make. Options pass through: make bench ARGS="--source masks.zip"
 PYTHON ?= $(shell command -v python3.11 || command -v python3)
 VENV := .venv
 BIN := $(VENV)/bin

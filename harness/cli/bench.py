@@ -28,7 +28,10 @@ def bench(
     runs: Annotated[
         int | None,
         typer.Option(
-            min=1, max=1000, help="Samples a cell. By default 5, and 2 where it has lost."
+            min=1,
+            max=1000,
+            metavar="N",
+            help="Samples a cell. By default 5, and 2 where it has lost.",
         ),
     ] = None,
     for_gate: Annotated[

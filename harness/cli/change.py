@@ -94,9 +94,11 @@ def undo(
         _report(changes, changes.run(plan.moves), plan.left, "Brought back")
 
 
-def clean(table: str, cluster: Path | None) -> None:
+def clean(table: str, yes: bool, cluster: Path | None) -> None:
     from harness.cluster import target
+    from harness.report.document import Paragraph
 
+    _confirm([Paragraph(f"This deletes the old files of {table}, which `undo` needs.")], yes)
     with _changing(target.of(cluster), table, "clean", yes=True) as changes:
         gone, kept = changes.expire(), changes.table.journal.kept
     print(

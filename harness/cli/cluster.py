@@ -47,7 +47,7 @@ def up(
         typer.Option(exists=True, resolve_path=True, metavar="FILE", help="Hosts, over SSH."),
     ] = None,
     workers: Annotated[
-        int | None, typer.Option(min=1, max=8, help="How many, on this machine.")
+        int | None, typer.Option(min=1, max=8, metavar="N", help="How many, on this machine.")
     ] = None,
     metastore: Annotated[Metastore | None, typer.Option(help="Hive's own database.")] = None,
     extra: Annotated[
@@ -61,7 +61,8 @@ def up(
         str | None, typer.Option("--s3-region", metavar="NAME", help="That store's region.")
     ] = None,
     port_offset: Annotated[
-        int | None, typer.Option(min=0, max=12_000, help="Move every port up by this much.")
+        int | None,
+        typer.Option(min=0, max=12_000, metavar="N", help="Move every port up by this much."),
     ] = None,
     memory: Annotated[
         int | None, typer.Option(min=1, metavar="GB", help="Use no more memory than this.")
@@ -173,7 +174,9 @@ def apps(as_json: options.JsonOption = False) -> None:
 @app.command()
 def logs(
     service: Annotated[str | None, typer.Argument(help="By default, every service.")] = None,
-    lines: Annotated[int, typer.Option(min=1, help="How many lines of each log.")] = 50,
+    lines: Annotated[
+        int, typer.Option(min=1, metavar="N", help="How many lines of each log.")
+    ] = 50,
     application: Annotated[
         str | None, typer.Option("--app", metavar="ID", help="The whole logs of this application.")
     ] = None,

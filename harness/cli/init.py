@@ -29,7 +29,7 @@ def init(
     out: Annotated[Path, _option("DIR", "The new workload's folder.")],
     source: Annotated[
         list[Path] | None,
-        typer.Argument(metavar="[SOURCE]", help="A file, folder, archive, or a glob in quotes."),
+        typer.Argument(metavar="SOURCE", help="A file, folder, archive, or a glob in quotes."),
     ] = None,
     table: Annotated[
         list[str] | None, _option("DB.TABLE", "Start from a table, not from files. Repeatable.")

@@ -14,7 +14,9 @@ def inspect(
     source: options.SourceOption = None,
     scale: options.ScaleOption = None,
     as_json: options.JsonOption = False,
-    head: Annotated[int, typer.Option(min=0, max=100_000, help="Show the first rows.")] = 0,
+    head: Annotated[
+        int, typer.Option(min=0, max=100_000, metavar="N", help="Show the first rows.")
+    ] = 0,
     rejects: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Write every reject into this new file.")
     ] = None,

@@ -47,12 +47,13 @@ def clean(
         str | None,
         typer.Option(metavar="DB.TABLE", help="Delete its old files, which `undo` needs."),
     ] = None,
+    yes: change.YesOption = False,
 ) -> None:
     """Remove the layouts of one data set, or of all. Other tables and files stay."""
     if table and dataset:
         raise HarnessError("Name a --dataset or a --table, and not both.")
     if table:
-        change.clean(table, cluster)
+        change.clean(table, yes, cluster)
         return
     from harness.build import clean
     from harness.cluster import target

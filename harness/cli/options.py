@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from datetime import datetime
 from enum import StrEnum
 from pathlib import Path
@@ -74,15 +75,16 @@ def size(default: str, help: str) -> int:
 
 
 def _share_or_size(text: str) -> float:
-    if not text.endswith("%"):
-        return _size(text)
-    if not 0 < (share := _share(text)) < 1:
-        raise typer.BadParameter("A sample is more than 0% and less than 100%.")
-    return share
+    with suppress(typer.BadParameter):
+        if not text.endswith("%"):
+            return _size(text)
+        if 0 < (share := _share(text)) <= 0.5:
+            return share
+    raise typer.BadParameter(f"{text!r} is neither a share up to 50% nor a size, such as 1GB.")
 
 
 def sample() -> float | None:
-    help = "Measure this much of the largest table, and predict the rest."
+    help = "Measure this much of the largest table, at most half, and predict the rest."
     return typer.Option(
         None, parser=_share_or_size, metavar="10%|1GB", help=help, show_default=False
     )

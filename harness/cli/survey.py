@@ -11,13 +11,18 @@ from harness.errors import HarnessError
 
 
 def survey(
-    more_logs: Annotated[list[Path] | None, typer.Argument(hidden=True)] = None,
+    more_logs: Annotated[
+        list[Path] | None,
+        typer.Argument(metavar="FILE", help="More logs, as a glob behind --query-log gives."),
+    ] = None,
     database: Annotated[
         list[str] | None, typer.Option(metavar="NAME", help="By default, all. Repeatable.")
     ] = None,
     query_log: options.QueryLogOption = None,
     as_json: options.JsonOption = False,
-    out: Annotated[Path | None, typer.Option(metavar="FILE", help="A page: .html or .md.")] = None,
+    out: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="A page (.html, .md) or a .csv.")
+    ] = None,
     cluster: options.ClusterOption = None,
 ) -> None:
     """Rank tables by what mending would save. It reads no rows, and changes nothing."""

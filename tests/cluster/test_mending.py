@@ -136,7 +136,8 @@ def mend(cluster, home, table, queries, layout):
     yield "apply"
     harness("undo", "--table", table, "--yes")
     yield "undo"
-    harness("clean", "--table", table)
+    assert "Add --yes" in harness("clean", "--table", table, status=2).stderr
+    harness("clean", "--table", table, "--yes")
     clear(cluster, [table.partition(".")[2]])
     yield "clean"
 

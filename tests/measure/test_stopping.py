@@ -20,7 +20,7 @@ from harness.results.comparison import Outcome, compare
 from harness.sources.listing import LeftOut
 from harness.workload import catalog
 from perf import stopping
-from support import mask_files, workload
+from support import in_process, mask_files, workload
 
 
 def run(seconds, out="out", **options):
@@ -115,3 +115,9 @@ def test_a_prediction_follows_the_line_and_is_labelled():
     assert advise(result).chosen.layout.name == "parquet"  # on the sample
     headline = benchmark.report(result).decision.headline
     assert headline.startswith("A prediction") and headline.endswith("use partitioned.")
+
+
+@pytest.mark.parametrize("given", ["0%", "60%", "150%", "0.05", "10", "abc", "0GB", "nan%"])
+def test_a_sample_that_is_no_share_up_to_half_and_no_size_is_refused_at_once(given):
+    said = in_process("bench", "--dataset", "twmask", "--sample", given, status=2).stderr
+    assert "neither a share up to 50% nor a size" in said

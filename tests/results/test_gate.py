@@ -108,13 +108,13 @@ def test_the_third_outcome_fails_only_when_strict():
         "  New: 1 January 2020, 00:00 UTC, after, commit abc123",
         "  What differs: Nothing that is recorded",
         "  Seconds of 16 cells: 16 cannot be told",
-        "  To settle it: Take 5 samples a side",
+        "  To settle it: Take 5 samples a side, with --runs 5",
     ]
     for flags, status, kind in (([], 0, "skipped"), (["--strict"], 1, "failure")):
         done = in_process("compare", "before", "after", "--format", "junit", *flags, status=status)
         suite = ElementTree.fromstring(done.stdout).find("testsuite")
         assert suite.get("name") == f"made_up: {CANNOT_TELL}"
-        assert "5 samples a side. It looks 10.0×" in suite.find(f"testcase/{kind}").get("message")
+        assert "with --runs 5. It looks 10.0×" in suite.find(f"testcase/{kind}").get("message")
 
 
 def test_a_default_run_compares_but_for_the_seconds_of_cells_that_stopped():

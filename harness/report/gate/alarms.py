@@ -68,6 +68,6 @@ def doubt(comparison: Comparison) -> tuple[str, str] | None:
         cause = f"too much noise to tell, as even the control is {times(drift)} as slow"
         return cause, "Run both again, in turn"
     if samples := comparison.samples_to_settle:
-        remedy = f"Take {count(samples, 'sample')} a side"
+        remedy = f"Take {count(samples, 'sample')} a side, with --runs {samples}"
         return "too few samples or too much noise to tell", remedy
     return None
