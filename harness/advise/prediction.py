@@ -1,5 +1,7 @@
 """From a run on each of two samples to the whole table, along the straight line through both."""
 
+import math
+
 from harness.advise.choice import Option, advise, complexity
 from harness.results import ranking, statistics
 from harness.results.model import Guess, PredictedLayout, Prediction, Result
@@ -22,6 +24,13 @@ def predict(small: Result, large: Result, shares: tuple[float, float]) -> Predic
     def of(one: float, other: float) -> Guess:
         return guess([one], [other], (one, other))
 
+    def of_a_build(one: float, other: float) -> Guess:
+        """A sample may have one writer where the whole has one a core. And in so short a build,
+        one slow start can hide all growth."""
+        value, cores = line(one, other), large.environment.cores or math.inf
+        low, high = max(other, value / cores), other / shares[1]
+        return Guess(value=value, low=low / BEND, high=high * BEND)
+
     layouts = []
     answered = {query.name for query in small.queries if query.rows}
     queries = [query for query in large.queries if query.rows and query.name in answered]
@@ -34,7 +43,7 @@ def predict(small: Result, large: Result, shares: tuple[float, float]) -> Predic
                 name=name,
                 seconds=guess(one.rounds, other.rounds, (one.seconds, other.seconds)),
                 bytes=of(one.layout.bytes, other.layout.bytes),
-                build_seconds=of(one.layout.build_seconds, other.layout.build_seconds),
+                build_seconds=of_a_build(one.layout.build_seconds, other.layout.build_seconds),
             )
         )
     whole = round(line(small.dataset.bytes, large.dataset.bytes))

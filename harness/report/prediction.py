@@ -37,7 +37,7 @@ def blocks(result: Result) -> Iterator[Block]:
     yield Paragraph(
         "These figures are predicted for the whole table, and not measured. They lie on the line "
         f"through runs on {prediction.shares[0]:.1%} and {prediction.shares[1]:.1%} of it. A "
-        "build time, and so a pay-off, is the least sure, and can lie outside its interval. All "
+        "build time, and so a pay-off, is the least sure: it rests on one build at each size. All "
         "other figures in this report were measured on the larger sample. For a script that "
         "builds a layout, run without --sample and name it in --layouts."
     )

@@ -117,6 +117,15 @@ def test_a_prediction_follows_the_line_and_is_labelled():
     assert headline.startswith("A prediction") and headline.endswith("use partitioned.")
 
 
+@pytest.mark.parametrize("builds", [(5.7, 5.4, 45.8), (6.8, 15.5, 72.4)])
+def test_a_builds_interval_allows_for_a_slow_start_and_for_more_writers(builds):
+    small, large = (made_up.result(noise=0) for _ in range(2))
+    small.layouts[1].build_seconds, large.layouts[1].build_seconds, whole = builds
+    large.environment.cores = 2
+    guess = prediction.predict(small, large, (0.033, 0.1)).layouts[1].build_seconds
+    assert guess.low < whole < guess.high
+
+
 @pytest.mark.parametrize("given", ["0%", "60%", "150%", "0.05", "10", "abc", "0GB", "nan%"])
 def test_a_sample_that_is_no_share_up_to_half_and_no_size_is_refused_at_once(given):
     said = in_process("bench", "--dataset", "twmask", "--sample", given, status=2).stderr
