@@ -42,9 +42,9 @@ class Grid:
 
 # The columns that the queries filter on. Keys with thousands of values are left out.
 GRIDS = [
-    Grid("twmask", "twmask-hourly.tar.xz", ["day", "month"], ["code", "dt"]),
-    Grid("nycrash", "nycrash.tar.xz", ["month", "borough"], ["crash_date", "crash_time"]),
     Grid("airline", "airline.tar.xz", ["year", "month"], ["arr_delay", "dep_delay"]),
+    Grid("nycrash", "nycrash.tar.xz", ["month", "borough"], ["crash_date", "crash_time"]),
+    Grid("twmask", "twmask-hourly.tar.xz", ["day", "month"], ["code", "dt"]),
 ]
 
 

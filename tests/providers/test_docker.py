@@ -117,7 +117,7 @@ def test_status_and_logs_ask_the_engine(engine, run):
     services = json.loads(run("cluster", "status", "--json").stdout)["services"]
     assert {(each["health"], each["container"]) for each in services} == {("healthy", "healthy")}
     assert sum(each["cpu_seconds"] for each in services) > 0
-    shown = run("cluster", "logs", "datanode", "--lines", 999).stdout
+    shown = run("cluster", "logs", "datanode", "--lines", 100_000).stdout
     assert shown.count("Starting DataNode with") == 2
 
 
