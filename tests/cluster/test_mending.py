@@ -112,7 +112,7 @@ def test_a_survey_leads_to_a_compaction_that_readers_do_not_notice_and_that_is_u
     refusal = shop.run("undo", "--yes", status=1).stdout
     assert "day=10:01 is left: It was written to since" in refusal
     assert (len(shop.files()), shop.numbers()) == (3 + 2, [1, 2, 3, 4, 5, 6, 7])
-    shop.run("clean")
+    shop.run("clean", "--yes")
     assert (shop.hdfs.names(shop.top), shop.numbers()) == (["sales"], [1, 2, 3, 4, 5, 6, 7])
 
 
@@ -227,7 +227,7 @@ def test_a_writer_that_inserts_meanwhile_loses_no_row(shop):
     with repeated(shop.cluster, insert) as written:
         done = subprocess.run(command("compact", "--table", shop.name, "--yes"))
     assert done.returncode in (0, 1)
-    shop.run("clean")
+    shop.run("clean", "--yes")
     assert shop.numbers() == [1, 2, 3, 4, 5, 6, *written]
 
 
