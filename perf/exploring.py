@@ -10,6 +10,7 @@ from statistics import median
 import yaml
 
 from harness.advise.choice import Advice, advise
+from harness.advise.ideas import SOURCE_MB_PER_FILE
 from harness.results import storage
 from harness.workload import catalog
 from perf import rig, table
@@ -32,7 +33,7 @@ class Grid:
         return {
             "_".join(filter(None, [format, key and f"by_{key}", order and f"sorted_{order}"])): {
                 "format": format,
-                "source_mb_per_file": 1024,
+                "source_mb_per_file": SOURCE_MB_PER_FILE,
                 **({"partition_by": [key]} if key else {}),
                 **({"sort_by": [order]} if order else {}),
             }
@@ -40,7 +41,7 @@ class Grid:
         }
 
 
-# The columns that the queries filter on. Keys with thousands of values are left out.
+# Columns that the queries use, and dates. Keys with thousands of values are left out.
 GRIDS = [
     Grid("airline", "airline.tar.xz", ["year", "month"], ["arr_delay", "dep_delay"]),
     Grid("nycrash", "nycrash.tar.xz", ["month", "borough"], ["crash_date", "crash_time"]),
@@ -76,9 +77,10 @@ def _bench(
     grid: Grid, files: Path, folder: Path, layouts: dict[str, dict[str, object]], *options: str
 ) -> tuple[float, Advice]:
     """From an empty cluster, and a workload that has `text` and these layouts alone."""
-    workload = shutil.copytree(catalog.find(grid.workload).folder, folder / grid.workload)
-    definition = yaml.safe_load((file := workload / "workload.yaml").read_text("utf-8"))
-    asked = ",".join(each.name for each in catalog.find(grid.workload).queries(None))
+    shipped = catalog.find(grid.workload)
+    workload = shutil.copytree(shipped.folder, folder / grid.workload)
+    definition = yaml.safe_load((file := workload / catalog.FILE_NAME).read_text("utf-8"))
+    asked = ",".join(each.name for each in shipped.queries(None))
     definition["layouts"] = {"text": {"format": "text"}, **layouts}
     file.write_text(yaml.safe_dump(definition, sort_keys=False), "utf-8")
     rig.harness("clean")

@@ -114,7 +114,8 @@ def test_the_third_outcome_fails_only_when_strict():
         done = in_process("compare", "before", "after", "--format", "junit", *flags, status=status)
         suite = ElementTree.fromstring(done.stdout).find("testsuite")
         assert suite.get("name") == f"made_up: {CANNOT_TELL}"
-        assert "with --runs 5. It looks 10.0×" in suite.find(f"testcase/{kind}").get("message")
+        message = suite.find(f"testcase/{kind}").get("message")
+        assert "5 samples a side, with --runs 5. It looks 10.0×" in message
 
 
 def test_a_default_run_compares_but_for_the_seconds_of_cells_that_stopped():
