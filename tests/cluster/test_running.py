@@ -1,6 +1,7 @@
 import json
 import os
 import re
+import subprocess
 from pathlib import Path
 
 import psutil
@@ -52,6 +53,16 @@ def test_heaps_and_containers_fit_in_8_gb(cluster, home):
     launchers = [home / "nodes/local/bin" / each.name for each in cluster.services if each.web]
     heaps = sum(int(re.search(r"-Xmx(\d+)m", file.read_text())[1]) for file in launchers)
     assert heaps + cluster.yarn().metrics()["totalMB"] <= 8192 - 1536
+
+
+def test_hiveserver2_keeps_one_client_of_hdfs_however_many_statements_ran(home, hive):
+    """One for each statement would fill its heap after about a thousand."""
+    for _ in range(10):
+        hive.run("SHOW TABLES")
+    (server,) = [x for x in processes_of(home) if x.cmdline()[-1].endswith(".HiveServer2")]
+    jmap = [home / "nodes/local/stack/jdk/bin/jmap", "-histo:live", str(server.pid)]
+    objects = subprocess.check_output(jmap, text=True)
+    assert re.findall(r"(\d+) +\d+ +\S+\.DistributedFileSystem$", objects, re.M) == ["1"]
 
 
 def test_a_second_cluster_names_the_taken_ports(cluster, tmp_path):

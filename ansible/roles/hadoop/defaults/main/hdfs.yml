@@ -6,7 +6,7 @@ hadoop_core:
     hadoop.tmp.dir: "{{ harness_node_dir }}/tmp"
     # A group lookup would fail, because the cluster's user has no account on the host.
     hadoop.user.group.static.mapping.overrides: "{{ harness_cluster_user }}=supergroup;dr.who=;"
-    # When HADOOP_USER_NAME is set, Hive accesses HDFS as a proxy user.
+    # The clients set HADOOP_USER_NAME, and Hive's code in them then accesses HDFS as a proxy user.
     hadoop.proxyuser.harness.hosts: "*"
     hadoop.proxyuser.harness.users: "{{ harness_cluster_user }}"
 
