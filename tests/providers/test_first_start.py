@@ -67,7 +67,7 @@ def test_a_corrupt_download_is_refused_and_not_kept(folders, tmp_path):
         "nodes/*/data/new-metastore/seg0",
     ],
 )
-def test_up_is_killed_half_way(folders, half_made):
+def test_up_is_killed_half_way_and_then_works(folders, half_made):
     def is_there():
         return any(any(folder.glob(half_made)) for folder in folders)
 
@@ -77,9 +77,12 @@ def test_up_is_killed_half_way(folders, half_made):
         kill(folders[0])
         running.kill()
     assert is_there()
+    harness(*UP)
+    assert not is_there()
+    harness("cluster", "destroy", "--yes")  # services start together, so each case needs new ones
 
 
-def test_up_then_works_and_replaces_a_damaged_jar(folders):
+def test_up_replaces_a_damaged_jar(folders):
     (jar,) = folders[1].glob("stack/*/lib/hive/hive-exec-*.jar")
     size = jar.stat().st_size
     os.truncate(jar, size // 2)
