@@ -34,6 +34,12 @@ def test_running_the_playbook_again_and_directly_changes_nothing(cluster, home):
     assert re.search(r"^local .*changed=0 +unreachable=0 +failed=0", printed, re.MULTILINE), printed
 
 
+def test_the_tag_stack_only_installs(cluster, tmp_path):
+    playbook("site.yml", tmp_path, "stack", harness_port_offset=3400)
+    assert (tmp_path / "nodes/local/stack/jdk/bin/java").exists()
+    assert processes_of(tmp_path) == []
+
+
 def test_every_socket_is_on_loopback_while_an_application_runs(cluster, home, hive):
     hive.run("SELECT count(*) FROM (SELECT explode(array(1, 2))) numbers")
     processes = processes_of(home)

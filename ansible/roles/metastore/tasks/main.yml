@@ -6,6 +6,7 @@
 - name: Render the lines that create the schema
   ansible.builtin.set_fact:
     metastore_prepare: "{{ lookup('template', 'schema.sh.j2') }}"
+  tags: always # Ansible validates the service role's arguments under any --tags
 
 - name: Run the metastore as a service
   when: "'metastore' in harness_node_service_names"
