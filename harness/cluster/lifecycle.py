@@ -18,7 +18,10 @@ def up(prove: bool = True, **chosen: object) -> Managed:
         keys.require_both(given)
     leaving = earlier.workers[options.workers :] if earlier and not options.inventory else []
     if earlier and leaving:
-        replicas.outnumber(_start(earlier.options), len(leaving))
+        # A file written after the copying could be lost, and YARN writes an application's logs
+        # seconds after its end. So the blocks are copied on a cluster that has run nothing.
+        providers.of(earlier.options).stop()
+        replicas.outnumber(_start(earlier.options, prove=False), len(leaving))
         providers.of(earlier.options).stop()
     cluster = _start(options, prove)
     keys.install(cluster, given)
