@@ -129,7 +129,7 @@ def test_every_command_that_builds_takes_the_lease(command, holder, tiny):
 @pytest.mark.slow
 @pytest.mark.parametrize("kind", ["managed", "external"])
 def test_a_run_notes_the_work_of_others_and_not_its_own(kind, cluster, theirs, tiny):
-    command, tag = run if kind == "external" else harness, theirs.database
+    command, tag = run if kind == "external" else harness, theirs.hive.database
     with Hive(cluster.hive, {"hive.query.tag": tag}) as other:
         other.run("SELECT count(*) FROM (SELECT explode(array(1, 2))) numbers")
         (session,) = cluster.yarn().active_applications(tag)
