@@ -108,7 +108,7 @@ def test_every_codec_is_written_as_asked(cluster, tmp_path):
         }
         for format, codecs in CODECS.items()
         for codec in codecs
-        if format != "table"
+        if format not in ("table", "iceberg")  # test_trino.py has Iceberg's
     }
     sums = {"sums": "SELECT count(*), sum(n) FROM codecs"}
     dataset = workload(tmp_path / "codecs", [{"name": "n", "type": "int"}], sums, layouts)

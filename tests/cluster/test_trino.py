@@ -25,6 +25,8 @@ from harness.verify.answers import Expected
 from harness.verify.asking import ask
 from harness.verify.judge import CAREFUL
 from harness.verify.values import same
+from harness.workload.layout import CODECS
+from journeys import numbers_source
 from support import (
     clear,
     eventually,
@@ -235,6 +237,17 @@ def test_an_iceberg_layout_is_built_reused_scripted_and_cleaned(gained, trino, t
     harness("clean", "--dataset", "visits")
     assert not trino.rows("SHOW TABLES FROM iceberg.harness LIKE 'visits%'")
     assert not hdfs.exists("/harness/visits")
+
+
+def test_each_of_icebergs_codecs_is_written_as_asked(gained, tmp_path):
+    layouts = {f"ice_{x}": {"format": "iceberg", "codec": x} for x in CODECS["iceberg"]}
+    sums = {"sums": "SELECT count(*), sum(n) FROM packed"}
+    dataset = workload(tmp_path / "packed", [{"name": "n", "type": "int"}], sums, layouts)
+    options = ["--source", numbers_source(tmp_path, 3), "--engine", "trino", "--runs", 1]
+    harness("bench", "--dataset", dataset, *options, "--out", "run")
+    assert [x["answer"] for x in cells(tmp_path / "run").values()] == ["verified"] * 5
+    sizes = {x["name"]: x["bytes"] for x in saved(tmp_path / "run")["layouts"]}
+    assert max(sizes["ice_gzip"], sizes["ice_zstd"]) < sizes["ice_none"]
 
 
 def test_line_ends_in_text_are_refused_before_anything_is_built(gained, tmp_path):
