@@ -3,12 +3,11 @@
 import time
 from pathlib import Path
 
-import psutil
 import yaml
 
 from harness.cluster import External
 from harness.connect.hive import Hive
-from support import harness, in_process, processes_of, saved
+from support import harness, in_process, saved
 
 SALES = "id,item,price\n1,nut,\n2,bolt,2.50\n3,nut,1.25\n"
 # Which row comes first depends on where the server sorts NULL.
@@ -84,8 +83,3 @@ class Company:
 def run_script(hive, script):
     for statement in script.split(";\n")[:-1]:
         hive.run("\n".join(x for x in statement.splitlines() if not x.startswith("--")))
-
-
-def listening_addresses(home):
-    sockets = [each for process in processes_of(home) for each in process.net_connections("inet")]
-    return {each.laddr.ip for each in sockets if each.status == psutil.CONN_LISTEN}

@@ -1,13 +1,14 @@
 import os
 from pathlib import Path
 
+import psutil
 import pytest
 from hypothesis import settings
 
 from harness.cluster import manifest, workspace
 from harness.connect import fair
 from harness.sql import dialect
-from support import harness, processes_of
+from support import ask_each, harness
 
 PORT_OFFSET = 3300  # clear of a cluster that the user has up
 
@@ -50,8 +51,8 @@ def cluster(home):
 
 def _lower_the_stores_priority(home):
     """SeaweedFS can spin while it is idle, which would take a core from all other tests."""
-    for process in processes_of(home):
-        if process.name() == "weed":
+    for process, name in ask_each(home, psutil.Process.name).items():
+        if name == "weed":
             os.setpriority(os.PRIO_PGRP, os.getpgid(process.pid), 19)
 
 

@@ -10,6 +10,7 @@ import tempfile
 import time
 from contextlib import contextmanager, nullcontext, redirect_stderr, redirect_stdout, suppress
 from functools import partial
+from itertools import chain
 from pathlib import Path
 
 import psutil
@@ -163,6 +164,24 @@ def processes_of(home):
         return (process.info["environ"] or {}).get("HARNESS_NODE", "").startswith(f"{home}/")
 
     return list(filter(is_ours, psutil.process_iter(["environ"])))
+
+
+def ask_each(home, question):
+    """Each process's answer. A task may end at any moment, and then gives none."""
+    answers = {}
+    for process in processes_of(home):
+        with suppress(psutil.NoSuchProcess):
+            answers[process] = question(process)
+    return answers
+
+
+def command_lines(home):
+    return ask_each(home, lambda process: " ".join(process.cmdline()))
+
+
+def listening_addresses(home):
+    sockets = chain(*ask_each(home, psutil.Process.net_connections).values())
+    return {each.laddr.ip for each in sockets if each.status == psutil.CONN_LISTEN}
 
 
 def kill(home, service=None):

@@ -9,7 +9,7 @@ import pytest
 import requests
 
 from harness.cluster import lock
-from support import harness, playbook, processes_of
+from support import ask_each, command_lines, harness, listening_addresses, playbook, processes_of
 
 
 def test_status_gives_health_and_addresses(cluster):
@@ -42,14 +42,12 @@ def test_the_tag_stack_only_installs(cluster, tmp_path):
 
 def test_every_socket_is_on_loopback_while_an_application_runs(cluster, home, hive):
     hive.run("SELECT count(*) FROM (SELECT explode(array(1, 2))) numbers")
-    processes = processes_of(home)
-    assert any("DAGAppMaster" in " ".join(process.cmdline()) for process in processes)
-    sockets = [each for process in processes for each in process.net_connections("inet")]
-    assert {s.laddr.ip for s in sockets if s.status == psutil.CONN_LISTEN} == {"127.0.0.1"}
+    assert any("DAGAppMaster" in line for line in command_lines(home).values())
+    assert listening_addresses(home) == {"127.0.0.1"}
 
 
 def test_no_process_has_a_file_open_for_writing_outside_the_home(cluster, home):
-    files = [file for process in processes_of(home) for file in process.open_files()]
+    files = [file for each in ask_each(home, psutil.Process.open_files).values() for file in each]
     written = [Path(file.path) for file in files if file.mode != "r"]
     assert written
     assert [path for path in written if not path.is_relative_to(home)] == []
@@ -65,7 +63,7 @@ def test_hiveserver2_keeps_one_client_of_hdfs_however_many_statements_ran(home, 
     """One for each statement would fill its heap after about a thousand."""
     for _ in range(10):
         hive.run("SHOW TABLES")
-    (server,) = [x for x in processes_of(home) if x.cmdline()[-1].endswith(".HiveServer2")]
+    (server,) = [x for x, line in command_lines(home).items() if line.endswith(".HiveServer2")]
     jmap = [home / "nodes/local/stack/jdk/bin/jmap", "-histo:live", str(server.pid)]
     objects = subprocess.check_output(jmap, text=True)
     assert re.findall(r"(\d+) +\d+ +\S+\.DistributedFileSystem$", objects, re.M) == ["1"]

@@ -2,8 +2,9 @@
 
 import pytest
 
-from companies import Company, listening_addresses, run_script
+from companies import Company, run_script
 from servers import guarded
+from support import listening_addresses
 
 pytestmark = pytest.mark.slow
 THEIRS = Company(jdbc=f"jdbc:hive2://localhost:{guarded.PORT}", webhdfs=guarded.WEBHDFS)

@@ -2,9 +2,10 @@
 
 import pytest
 
-from companies import Company, listening_addresses, run_script
+from companies import Company, run_script
 from harness.cluster import External
 from servers import hive3
+from support import listening_addresses
 
 pytestmark = pytest.mark.slow
 

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import pytest
 
-from companies import Company, listening_addresses
+from companies import Company
 from servers import kerberos
-from support import saved
+from support import listening_addresses, saved
 
 pytestmark = pytest.mark.slow
 

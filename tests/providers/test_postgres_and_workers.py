@@ -7,7 +7,7 @@ import pytest
 import requests
 
 from journeys import check_hourly, check_kept, keep_numbers
-from support import harness, kill, processes_of
+from support import command_lines, harness, kill, processes_of
 
 NAMENODE = "http://localhost:13470"
 
@@ -49,7 +49,7 @@ def test_the_password_is_needed_and_stands_in_one_private_file(run, own_home):
     assert (node / "metastore.env").stat().st_mode & 0o777 == 0o600
     found = subprocess.run(["grep", "-rlF", "-f-", own_home], input=password, text=True, stdout=-1)
     assert found.stdout.split() == [str(node / "metastore.env")]
-    assert not any(password in " ".join(each.cmdline()) for each in processes_of(own_home))
+    assert not any(password in line for line in command_lines(own_home).values())
     assert password not in requests.get("http://localhost:13602/conf").text
 
     def count_databases(password):
