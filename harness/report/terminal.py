@@ -18,7 +18,6 @@ def show_summary(report: Report) -> None:
     facts = (f"  {x.label}: {x.text}" for x in decision.facts)
     show([*report.summary, Heading(report.title, 1), *map(Note, report.notes)])
     show([Heading(decision.headline), *map(Paragraph, facts)])
-    show([Paragraph(decision.reservation)] if decision.reservation else [])
 
 
 def show(blocks: Iterable[Block]) -> None:

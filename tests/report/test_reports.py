@@ -7,7 +7,7 @@ import pytest
 from markdown_it import MarkdownIt
 
 import made_up
-from harness.report import benchmark, engines, formats
+from harness.report import benchmark, engines, formats, terminal
 from harness.report.document import Gallery
 from harness.report.finding import finding
 from harness.report.notes import notes
@@ -127,6 +127,14 @@ def test_the_command_takes_the_format_from_the_files_suffix(tmp_path):
     assert in_process("report", run).stdout.startswith("# made_up")
     in_process("report", run / "result.json", "--out", "new/checks.xml")
     assert ElementTree.parse(tmp_path / "new/checks.xml").getroot().get("tests") == "16"
+
+
+def test_the_terminal_ends_with_the_decision_and_points_to_nothing_below(capsys):
+    report = benchmark.report(made_up.result(runs=3))
+    terminal.show_summary(report)
+    before, after = capsys.readouterr().out.rsplit(report.decision.headline, 1)
+    assert f"Note: {report.notes[-1]}" in before
+    assert after.strip().endswith(report.decision.facts[-1].text)
 
 
 def test_a_control_that_ranged_widely_or_was_slow_is_named():
