@@ -16,6 +16,10 @@ from harness.workload.layout import Storage
 from harness.workload.table import ClusterTable
 
 SAMPLES = 3
+OF_A_SAMPLE = (
+    "This result is of a sample, and `apply` needs one of the whole table. Run `harness bench` "
+    "without --sample. To keep that short, name the base and the predicted layout with --layouts."
+)
 
 
 class Timing(NamedTuple):
@@ -38,6 +42,8 @@ def layout_of(result: Result, name: str | None) -> Layout:
             choices = ", ".join(right) or "none"
             raise HarnessError(f"--layout takes one that gave every answer right: {choices}.")
         return right[name]
+    if result.prediction:
+        raise HarnessError(OF_A_SAMPLE)
     if not advice or not advice.script:
         raise HarnessError(
             "This result advises no change, or has too few samples to. To apply a layout all the "
@@ -56,6 +62,8 @@ def changed_tables(result: Result, layout: Layout) -> Iterator[tuple[Dataset, St
                 f"Hive could no longer read {table.table} as {layout.name}, so it is not changed "
                 "in place. Run the report's script in Trino: it makes a new table."
             )
+        if table.filter and result.prediction:
+            raise HarnessError(OF_A_SAMPLE)
         if table.filter:
             raise HarnessError(
                 f"Only a part of {table.table} was measured, where {table.filter}. Measure all of "

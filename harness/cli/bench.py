@@ -42,7 +42,7 @@ def bench(
     ] = False,
     budget: float = options.duration("15m", "How long --explore may build and screen them."),
     sample: float | None = options.sample(),
-    time_limit: float | None = options.optional_duration("End with a report within this time."),
+    time_limit: float | None = options.optional_duration("Stop by then, with the samples so far."),
     param: options.ParamOption = None,
     out: options.OutFolderOption = None,
     resume: Annotated[

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from harness.workload.catalog import Workload
 
 REPORTS = Path("reports")
+CENTURY_SECONDS = 100 * 365 * 86_400
 MAX_REJECTS = "1%"
 
 
@@ -49,7 +50,7 @@ def _duration(text: str) -> float:
         seconds = 0
     if not 0 < seconds < float("inf"):
         raise typer.BadParameter(f"{text!r} is not a time, such as 90s or 15m.")
-    return seconds
+    return min(seconds, CENTURY_SECONDS)  # the system's timers overflow at about three
 
 
 def duration(default: str, help: str) -> float:

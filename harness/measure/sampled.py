@@ -39,9 +39,10 @@ def requests(request: JobRequest, target: Target, wanted: float) -> tuple[Sample
         raise HarnessError("That sample is over half of the table. Leave --sample out.")
     small, large = whole.part(share * SMALLER), whole.part(share)
     if not small.share * 1.5 <= large.share <= (1 + MOST) / 2:
+        remedy = "Take a larger --sample, or leave it" if share < MOST else "Leave --sample"
         raise HarnessError(
             f"{whole.name} has too few files or partitions for two samples of different sizes. "
-            "Take a larger --sample, or leave it out."
+            f"{remedy} out."
         )
     return small, large
 

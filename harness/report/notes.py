@@ -34,8 +34,7 @@ def notes(result: Result) -> Iterator[str]:
     if left := result.run.layouts_not_reached:
         yield f"The time limit left no room for {listed(left)}. Raise it, or take a --sample."
     if not result.run.complete:
-        how = "a longer --time-limit" if result.prediction else "--resume"
-        yield f"The run was cut short. Repeat its command with {how}."
+        yield f"The run was cut short. Repeat its command with {_way_on(result)}."
     yield from about_other_work(result.run.other_work)
     yield from about_data(result.dataset)
     yield from about_server(result.environment)
@@ -78,7 +77,12 @@ def more_samples(result: Result) -> str:
     needed = statistics.samples_to_tell()
     if result.run.rounds < needed:
         return f"Take --runs {needed} or more."
-    return "Repeat the command with --resume."
+    return f"Repeat the command with {_way_on(result)}."
+
+
+def _way_on(result: Result) -> str:
+    """A run on a sample cannot be resumed."""
+    return "a longer --time-limit" if result.prediction else "--resume"
 
 
 def about_other_work(applications: list[str]) -> Iterator[str]:

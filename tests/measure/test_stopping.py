@@ -11,6 +11,7 @@ from doubles.warehouse import MemoryEngine, MemoryWorkspace
 from harness import bench
 from harness.advise import prediction
 from harness.advise.choice import advise
+from harness.cli import options
 from harness.cluster.target import OwnCluster
 from harness.errors import HarnessError
 from harness.measure import sampled, wiring
@@ -115,6 +116,39 @@ def test_a_prediction_follows_the_line_and_is_labelled():
     assert advise(result).chosen.layout.name == "parquet"  # on the sample
     headline = benchmark.report(result).decision.headline
     assert headline.startswith("A prediction") and headline.endswith("use partitioned.")
+
+
+def on_a_sample(runs):
+    result = made_up.result(runs=runs, noise=0)
+    result.prediction = prediction.predict(made_up.result(noise=0), result, (0.02, 0.1))
+    return result
+
+
+@pytest.mark.parametrize("flags", [[], ["--layout", "parquet"]])
+def test_apply_says_that_a_sample_is_not_the_table(flags):
+    result = on_a_sample(runs=5)
+    result.dataset.table, result.dataset.filter = "app.events", "day = '2020-02-17'"
+    result.layouts[2].definition = {"format": "parquet"}
+    said = in_process("apply", made_up.store(result, Path("run")), *flags, status=2).stderr
+    assert "is of a sample" in said and "without --sample" in said
+
+
+def test_a_run_on_a_sample_is_never_told_to_resume():
+    result = on_a_sample(runs=1)
+    result.run.rounds, result.run.complete = 5, False
+    said = formats.render(benchmark.report(result), "markdown").replace("\\", "")
+    assert "a longer --time-limit" in said and "--resume" not in said
+
+
+def test_no_larger_sample_than_half_is_suggested(tmp_path):
+    files = mask_files(tmp_path / "files", ["2020/02/10 00:00:00"], 1)
+    with pytest.raises(HarnessError, match=r"too few files.* Leave --sample out"):
+        sampled.requests(wiring.JobRequest(catalog.find("twmask"), files), OwnCluster(), 0.5)
+
+
+def test_a_time_limit_of_ages_is_as_good_as_none():
+    seconds = options.optional_duration("").parser("9999999d")
+    assert run(lambda format: 1, deadline=time.monotonic() + seconds).run.complete
 
 
 @pytest.mark.parametrize("builds", [(5.7, 5.4, 45.8), (6.8, 15.5, 72.4)])

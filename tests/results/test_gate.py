@@ -122,6 +122,7 @@ def test_a_default_run_compares_but_for_the_seconds_of_cells_that_stopped():
     base, new = (storage.read(CHECKOUT / "reports/example") for _ in range(2))
     stopped = [cell.cell for cell in new.measurements if len(cell.samples) < 3]
     assert [change.cell for change in compare(base, new).unclear] == stopped != []
+    assert "with --runs 5, so that no layout stops early" in markdown(base, new).replace("\\", "")
     made_up.slow_down(new.measurements[7], 10)
     assert alarms(base, new) == [f"{new.measurements[7].cell}: it is 10.0× as slow"]
 

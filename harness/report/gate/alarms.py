@@ -69,5 +69,7 @@ def doubt(comparison: Comparison) -> tuple[str, str] | None:
         return cause, "Run both again, in turn"
     if samples := comparison.samples_to_settle:
         remedy = f"Take {count(samples, 'sample')} a side, with --runs {samples}"
+        if comparison.base.run.stops_early or comparison.new.run.stops_early:
+            remedy += ", so that no layout stops early"
         return "too few samples or too much noise to tell", remedy
     return None
