@@ -41,7 +41,9 @@ class Native:
         outcome = playbook.run(
             "logs.yml", "Reading the logs", self.options, services=wanted, lines=lines
         )
-        return {Service(**each["item"]): each["stdout"] for each in outcome.items if "rc" in each}
+        # The hosts answer in any order.
+        read = {Service(**each["item"]): each["stdout"] for each in outcome.items if "rc" in each}
+        return {service: read[service] for service in services if service in read}
 
     def facts(self, service: Service) -> dict[str, object]:
         return {}
