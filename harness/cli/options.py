@@ -50,7 +50,7 @@ def _duration(text: str) -> float:
         seconds = 0
     if not 0 < seconds < float("inf"):
         raise typer.BadParameter(f"{text!r} is not a time, such as 90s or 15m.")
-    return min(seconds, CENTURY_SECONDS)  # the system's timers overflow at about three
+    return min(seconds, CENTURY_SECONDS)  # the system's timers overflow at 292 years
 
 
 def duration(default: str, help: str) -> float:

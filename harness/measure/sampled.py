@@ -22,6 +22,7 @@ from harness.workload.table import ClusterTable, TableDefinition
 
 SMALLER = 1 / 3  # the second size, beside the one that was asked for
 MOST = 0.5
+LEAVE_IT_OUT = "Leave --sample out."
 
 
 @dataclass(frozen=True)
@@ -36,13 +37,12 @@ def requests(request: JobRequest, target: Target, wanted: float) -> tuple[Sample
     whole = _Partitions(request, target.started(set())) if is_on_cluster else _Files(request)
     share = wanted if wanted < 1 else wanted / whole.bytes()
     if share > MOST:
-        raise HarnessError("That sample is over half of the table. Leave --sample out.")
+        raise HarnessError(f"That sample is over half of the table. {LEAVE_IT_OUT}")
     small, large = whole.part(share * SMALLER), whole.part(share)
     if not small.share * 1.5 <= large.share <= (1 + MOST) / 2:
-        remedy = "Take a larger --sample, or leave it" if share < MOST else "Leave --sample"
         raise HarnessError(
             f"{whole.name} has too few files or partitions for two samples of different sizes. "
-            f"{remedy} out."
+            + ("Take a larger --sample, or leave it out." if share < MOST else LEAVE_IT_OUT)
         )
     return small, large
 
