@@ -23,7 +23,6 @@ from harness.cli.main import main
 from harness.cluster import lock
 from harness.cluster.target import OwnCluster
 from harness.cluster.workspace import HadoopWorkspace
-from harness.formats.hive.format import HiveFormat
 from harness.measure import wiring
 from harness.sources import locations
 
@@ -108,7 +107,7 @@ def loaded(workload, source, out, **options):
 
 def clear(cluster, prefixes):
     workspace = HadoopWorkspace(lambda: cluster)
-    clean.clear(workspace, HiveFormat(workspace), cluster, prefixes)
+    clean.clear(workspace, wiring.FORMATS["text"](workspace), cluster, prefixes)
 
 
 @contextmanager

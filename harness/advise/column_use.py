@@ -1,8 +1,8 @@
 """The columns that the queries filter on, and what the data holds in them."""
 
-from harness.formats.encoded_keys import DEFAULT_PARTITION
 from harness.measure.job import LoadedJob
 from harness.sql import filters
+from harness.sql.partitions import DEFAULT_PARTITION
 from harness.workload.keys import DATE, Key
 
 COLUMNS_TRIED = 3

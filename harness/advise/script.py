@@ -43,7 +43,7 @@ class Script:
             | SETTINGS
             | dict(self.settings)
         )
-        settings = allowed(wanted, server)
+        settings = allowed(wanted, server) | hive.needed_settings(table.original)
         # One statement fills all partitions, so that the guard meets an empty table.
         dynamic = replace(
             table, storage=table.storage.model_copy(update={"partitioning": "dynamic"})

@@ -10,7 +10,7 @@ from harness.formats.base import BuiltTable
 from harness.formats.hive import ddl, file_formats
 from harness.formats.table import TablePlan
 from harness.needs import Lacks
-from harness.sql.spec import quoted
+from harness.sql.spec import Spec, quoted
 from harness.sql.statements import literal
 from harness.workload.layout import Storage
 
@@ -42,23 +42,42 @@ class HiveBuilder:
             table, start.usage.bytes, self._workspace.address.engine, self._workspace.hive_version
         )
         statements = inserts(table, table.place.table, start.view, self._workspace.hive_version)
-        return Fill(lambda _: self._run(statements, chosen), statements, chosen, self._start_tez)
+        needed = needed_settings(table.original)
+        return Fill(
+            lambda _: self._run(statements, chosen, needed),
+            statements,
+            chosen | needed,
+            self._start_tez,
+        )
 
     def _start_tez(self) -> None:
         """A session's first query waits for YARN to start Tez."""
         if self._workspace.address.engine == "tez":
             self._workspace.hive.run("SELECT count(*) FROM (SELECT explode(array(1, 2))) two_rows")
 
-    def _run(self, statements: list[str], chosen: dict[str, object]) -> None:
+    def _run(
+        self, statements: list[str], chosen: dict[str, object], needed: dict[str, object]
+    ) -> None:
         hive = self._workspace.hive
         hive.prefer(chosen)
         try:
-            for statement in statements:
-                hive.run(statement)
+            with hive.changed(needed):
+                for statement in statements:
+                    hive.run(statement)
         except QueryError:  # the session goes on
             hive.prefer(BETWEEN_BUILDS)
             raise
         hive.prefer(BETWEEN_BUILDS)
+
+
+def needed_settings(source: Spec | None) -> dict[str, object]:
+    """Return the settings without which Hive would write other values than the source holds.
+
+    Hive 4.0.1's vectorised Parquet reader invents values in nested columns: `[]` becomes `[0]`.
+    """
+    is_nested = source and any("<" in type for type in source.columns.values())
+    is_affected = source and is_nested and source.format == "parquet"
+    return {"hive.vectorized.execution.enabled": "false"} if is_affected else {}
 
 
 def settings(

@@ -14,6 +14,7 @@ from harness.formats import encoded_keys
 from harness.formats.base import TableFormat
 from harness.formats.hive.folders import escaped
 from harness.formats.table import TablePlan
+from harness.sql.partitions import DEFAULT_PARTITION
 
 THREADS = 6
 PIECE_BYTES = 4 * 2**20
@@ -43,7 +44,7 @@ def upload(
             pool.shutdown(cancel_futures=True)
         if table.keys:
             every = (_keys(table, each) for each in {file.partition for file in local})
-            filled = (x for x in every if encoded_keys.DEFAULT_PARTITION not in x.values())
+            filled = (x for x in every if DEFAULT_PARTITION not in x.values())
             format.add_partitions(table, {_folder(table, keys): keys for keys in filled})
 
     return Fill(run)
@@ -56,7 +57,7 @@ def _keys(table: TablePlan, partition: tuple[object, ...]) -> dict[str, str]:
         text = (
             encoded_keys.encoded(_text(value)) if key in table.partitions.encoded else _text(value)
         )
-        keys[name] = text or encoded_keys.DEFAULT_PARTITION
+        keys[name] = text or DEFAULT_PARTITION
     return keys
 
 

@@ -1,6 +1,7 @@
 """`harness compact`, `harness apply` and `harness undo`"""
 
 import sys
+import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -12,16 +13,19 @@ from harness.cli import options
 from harness.errors import FindingError, HarnessError
 
 if TYPE_CHECKING:
-    from harness.change.changes import Changes
     from harness.cluster.target import Target
-    from harness.maintain.transfer import Outcome
+    from harness.maintain.changes import Changes, Plan
     from harness.report.document import Block
-    from harness.results.model import Dataset
-    from harness.workload.layout import Storage
 
 TableOption = Annotated[str, typer.Option(metavar="DB.TABLE", help="The table to change.")]
 YesOption = Annotated[bool, typer.Option("--yes", help="Do not ask.")]
-GRACE = options.optional_duration("Wait so long for running queries before the old files move.")
+AcceptLossOption = Annotated[
+    bool,
+    typer.Option(
+        "--accept-loss", help="Convert even if the files hold more than the table declares."
+    ),
+]
+GRACE = options.optional_duration("Wait at most this long for running queries. The default is 1m.")
 KEEP = options.duration("7d", "How long the old files stay, for `undo`.")
 
 
@@ -40,19 +44,23 @@ def compact(
     from harness.cluster import target
 
     with _changing(target.of(cluster), table, "compact", yes, grace, keep) as changes:
-        _compact(changes, where, target_size, yes)
+        _carry_out(changes, changes.plan_compaction(where, target_size), yes)
 
 
 def apply(
     result: Annotated[Path, typer.Argument(help="A run's folder, or its result.json.")],
-    layout: Annotated[str | None, typer.Option(metavar="NAME", help="Not the advised one.")] = None,
+    layout: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="Apply this layout instead of the advised one."),
+    ] = None,
+    accept_loss: AcceptLossOption = False,
     grace: float | None = GRACE,
     keep: float = KEEP,
     yes: YesOption = False,
     cluster: options.ClusterOption = None,
 ) -> None:
     """Give a table the advised layout, under its own name, and time its queries again."""
-    from harness.change import promise
+    from harness.advise import promise
     from harness.cli.shown import changes as shown
     from harness.cluster import target
     from harness.report import terminal
@@ -69,7 +77,8 @@ def apply(
     is_done = True
     for dataset, wanted in tables:
         with _changing(aimed, str(dataset.table), "apply", yes, grace, keep) as changes:
-            is_done &= _apply(changes, dataset, wanted, yes)
+            plan = changes.plan_layout(dataset.definition, wanted, accept_loss)
+            is_done &= _carry_out(changes, plan, yes)
     if is_done:
         with aimed.exclusive("apply"):
             terminal.show(shown.timings(list(promise.timings(measured, chosen, aimed.found()))))
@@ -77,82 +86,30 @@ def apply(
 
 def undo(
     table: TableOption,
+    accept_loss: AcceptLossOption = False,
     grace: float | None = GRACE,
     yes: YesOption = False,
     cluster: options.ClusterOption = None,
 ) -> None:
-    """Take back a table's last `compact` or `apply`. It refuses where rows were written since."""
-    from harness.cli.shown import changes as shown
+    """Take back a table's last `compact` or `apply`, and keep what was written since."""
     from harness.cluster import target
 
     with _changing(target.of(cluster), table, "undo", yes, grace) as changes:
-        plan = changes.undoing()
-        if not plan.moves and not plan.left:
-            raise HarnessError(f"There is no change of {table} whose old files are still kept.")
-        if plan.moves:
-            _confirm(shown.undoing(changes.table, plan), yes)
-        _report(changes, changes.run(plan.moves), plan.left, "Brought back")
+        _carry_out(changes, changes.plan_undo(accept_loss), yes)
 
 
 def clean(table: str, yes: bool, cluster: Path | None) -> None:
+    from harness.cli.shown import changes as shown
     from harness.cluster import target
+    from harness.report import terminal
     from harness.report.document import Paragraph
 
     _confirm([Paragraph(f"This deletes the old files of {table}, which `undo` needs.")], yes)
     with _changing(target.of(cluster), table, "clean", yes=True) as changes:
-        gone, kept = changes.expire(), changes.table.journal.kept
-    print(
-        f"Deleted the old files of {table}." if gone else f"No old files of {table} were deleted."
-    )
-    if kept:
-        raise FindingError(f"Some old files of {table} are kept, as the warnings say.")
-
-
-def _compact(changes: "Changes", where: str | None, target: int, yes: bool) -> bool:
-    """Tells whether the table is in its new state."""
-    from harness.change import compact
-    from harness.cli.shown import changes as shown
-
-    table = changes.table
-    if table.spec.is_transactional:
-        if statements := changes.compactions(where):
-            _confirm(shown.hives_own(table, statements), yes)
-            for statement in statements:
-                table.hive.run(statement)
-        print(f"Compactions that Hive was asked for: {len(statements):,}. See SHOW COMPACTIONS.")
-        return False
-    table.require_rewritable(in_its_own_format=True)
-    plan = compact.planned(table, where, target)
-    if plan.moves:
-        _confirm(shown.compacting(table, plan, target), yes)
-    _report(changes, changes.run(plan.moves, target), plan.left, "Compacted")
-    return True
-
-
-def _apply(changes: "Changes", dataset: "Dataset", storage: "Storage", yes: bool) -> bool:
-    from harness.change import apply
-    from harness.cli.shown import changes as shown
-    from harness.formats.hive import inheritance
-
-    table = changes.table
-    if table.spec.digest != dataset.definition:
-        raise HarnessError(
-            f"The definition of {table.name} has changed since it was measured, or the result is "
-            "too old to tell. Run `harness init` and `harness bench` again."
-        )
-    size = {"source_mb_per_file": storage.source_mb_per_file}
-    if storage == inheritance.arranged_like(table.spec, "table").model_copy(update=size):
-        return _compact(changes, None, (storage.source_mb_per_file or 1) * 2**20, yes)
-    if table.spec.is_transactional:
-        raise HarnessError(
-            f"{table.name} is transactional. Run advice.sql, which makes a new table."
-        )
-    table.require_rewritable(in_its_own_format=storage.format == "table")
-    move = apply.planned(table)
-    plan = apply.table_plan(table, storage, move)
-    _confirm(shown.applying(table, move, plan), yes)
-    _report(changes, changes.run([move], plan=plan), {}, "Rewrote")
-    return True
+        cleaning = changes.clean()
+    terminal.show(shown.cleaned(table, cleaning))
+    if cleaning.kept:
+        raise FindingError(f"Some old files of {table} were not deleted, for the reasons above.")
 
 
 @contextmanager
@@ -164,22 +121,41 @@ def _changing(
     grace: float | None = None,
     keep: float = 0,
 ) -> Iterator["Changes"]:
-    from harness.change import changes
+    from harness.maintain import changes
     from harness.report.document import Paragraph
 
     with (
         aimed.exclusive(command),
-        changes.of(aimed.found(), table, grace or 0, keep or changes.KEEP_SECONDS) as found,
+        changes.of(aimed.found(), table, command, grace, keep or changes.KEEP_SECONDS) as found,
     ):
         if is_unfinished := found.is_unfinished:
-            _confirm(
-                [Paragraph(f"An earlier command left {table} unfinished. That comes first.")], yes
+            text = (
+                f"An earlier command left {table} unfinished. It is finished or rolled back first."
             )
-        if is_unfinished or yes:
-            outcome = found.settle()
-            if outcome.moved:
-                print(f"Finished what an earlier command had begun on {table}.")
+            _confirm([Paragraph(text)], yes)
+        outcome = found.settle()
+        if is_unfinished:
+            print(f"The earlier change of {table} is {'finished' if outcome.done else 'settled'}.")
+            for reason in outcome.left.values():
+                print(reason)
         yield found
+
+
+def _carry_out(changes: "Changes", plan: "Plan", yes: bool) -> bool:
+    """Return whether the table is in its new state already."""
+    from harness.cli.shown import changes as shown
+    from harness.maintain.compaction.transactional import TransactionalPlan
+    from harness.report import terminal
+
+    if blocks := list(shown.planned(plan, changes.table)):
+        _confirm(blocks, yes)
+    outcome = changes.run(plan)
+    if blocks or yes:
+        outcome.notes += changes.clean(time.time()).kept
+    terminal.show(shown.done(plan, changes.table.name, outcome))
+    if outcome.left:
+        raise FindingError(f"{changes.table.name} was not changed in full, for the reasons above.")
+    return not isinstance(plan, TransactionalPlan)
 
 
 def _confirm(plan: Iterable["Block"], yes: bool) -> None:
@@ -190,14 +166,3 @@ def _confirm(plan: Iterable["Block"], yes: bool) -> None:
         raise HarnessError("Nothing was changed, as there is no terminal to ask. Add --yes.")
     if not yes:
         typer.confirm("Go on?", abort=True, err=True)
-
-
-def _report(changes: "Changes", outcome: "Outcome", left: dict[str, str], verb: str) -> None:
-    from harness.cli.shown import changes as shown
-    from harness.report import terminal
-
-    terminal.show(shown.done(changes.table, outcome.moved, left := left | outcome.left, verb))
-    if left:
-        raise FindingError(
-            f"Of {changes.table.name}, this many are left as they were: {len(left):,}."
-        )

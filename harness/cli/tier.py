@@ -12,7 +12,7 @@ from harness.errors import FindingError, HarnessError
 
 if TYPE_CHECKING:
     from harness.cluster.target import Target
-    from harness.maintain.plan import Choice
+    from harness.maintain.tier.plan import Choice
 
 app = typer.Typer(
     help="Move partitions between HDFS and an object store.", no_args_is_help=True, cls=Commands
@@ -43,7 +43,7 @@ def plan(
 ) -> None:
     """Show what `move` would do, and change nothing."""
     from harness.cli.shown import moves
-    from harness.maintain.tier import Tiers
+    from harness.maintain.tier.commands import Tiers
     from harness.report import terminal
 
     aimed, choice = _outwards(where, keep_newest, to, cluster)
@@ -76,7 +76,7 @@ def restore(
 ) -> None:
     """Move partitions back to HDFS: by default, all."""
     from harness.cluster import target
-    from harness.maintain.plan import Choice
+    from harness.maintain.tier.plan import Choice
 
     _transfer(target.of(cluster), Choice(where, keep_newest), table, grace, no_wait)
 
@@ -87,7 +87,7 @@ def status(
 ) -> None:
     """Show where each partition lives, as the metastore has it."""
     from harness.cluster import target
-    from harness.maintain.tier import Tiers
+    from harness.maintain.tier.commands import Tiers
     from harness.report import terminal
     from harness.report.document import Table
 
@@ -103,8 +103,8 @@ def _outwards(
     where: str | None, keep_newest: int | None, to: str | None, cluster: Path | None
 ) -> tuple["Target", "Choice"]:
     from harness.cluster import target
-    from harness.maintain.plan import Choice
-    from harness.maintain.tier import Tiers
+    from harness.maintain.tier.commands import Tiers
+    from harness.maintain.tier.plan import Choice
 
     if not where and keep_newest is None:
         raise HarnessError(
@@ -120,7 +120,7 @@ def _replication(aimed: "Target") -> int | None:
 
 def _transfer(aimed: "Target", choice: "Choice", table: str, grace: float, no_wait: bool) -> None:
     from harness.cli.shown import moves
-    from harness.maintain.tier import Tiers
+    from harness.maintain.tier.commands import Tiers
     from harness.report import terminal
 
     tiers = Tiers(aimed.found())

@@ -15,6 +15,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import Protocol
 
 import psutil
 
@@ -30,53 +31,117 @@ RENEWAL_SECONDS = 5
 ATTEMPTS = 4
 
 
+class Entries(Protocol):
+    """Where the holders make themselves known. All times are the NameNode's."""
+
+    def add(self, name: str) -> None: ...
+
+    def times(self) -> dict[str, float]: ...
+
+    def renew(self, name: str, now: float) -> bool:
+        """Return whether the entry is still there."""
+
+    def remove(self, name: str) -> None: ...
+
+
+class Subfolders:
+    def __init__(self, hdfs: Hdfs, folder: str) -> None:
+        self._hdfs, self._folder = hdfs, folder
+
+    def add(self, name: str) -> None:
+        self._hdfs.make_folder(f"{self._folder}/{name}")
+
+    def times(self) -> dict[str, float]:
+        return self._hdfs.changed(self._folder)
+
+    def renew(self, name: str, now: float) -> bool:
+        return self._hdfs.set_changed(f"{self._folder}/{name}", now)
+
+    def remove(self, name: str) -> None:
+        self._hdfs.delete(f"{self._folder}/{name}")
+
+
+class Attributes:
+    """Extended attributes count against no quota, so a full folder can still be cleaned."""
+
+    def __init__(self, hdfs: Hdfs, folder: str) -> None:
+        self._hdfs, self._folder = hdfs, folder
+
+    def add(self, name: str) -> None:
+        self._hdfs.make_folder(self._folder)
+        self._hdfs.set_attribute(self._folder, name, b"%f" % self._hdfs.clock())
+
+    def times(self) -> dict[str, float]:
+        found = self._hdfs.attributes(self._folder)
+        return {name: float(value) for name, value in found.items() if name.startswith(PREFIX)}
+
+    def renew(self, name: str, now: float) -> bool:
+        return self._hdfs.set_attribute(self._folder, name, b"%f" % now, is_new=False)
+
+    def remove(self, name: str) -> None:
+        self._hdfs.remove_attribute(self._folder, name)
+
+
 @contextmanager
 def held(hdfs: Hdfs, folder: str, command: str) -> Iterator[None]:
-    host = re.sub(r"[^A-Za-z0-9.]", "-", socket.gethostname())
-    entry = f"{folder}/{PREFIX}_{command}_{host}_{os.getpid()}_{_system()}"
+    """Hold the harness's own folder."""
     was_empty = hdfs.exists(folder) and not hdfs.names(folder)
+    remedy = "Wait for it, or name a database and an hdfs_folder of your own."
     try:
-        with _renewed(hdfs, entry, _acquire(hdfs, entry)):
+        with held_in(Subfolders(hdfs, folder), command, f"{folder} on the cluster", remedy):
             yield
     finally:
-        with suppress(HarnessError):  # an entry that stays runs out by itself
-            hdfs.delete(entry)
+        with suppress(HarnessError):
             if not was_empty:
                 hdfs.delete_if_empty(folder)
 
 
-def _acquire(hdfs: Hdfs, entry: str) -> float:
+@contextmanager
+def held_in(entries: Entries, command: str, what: str, remedy: str) -> Iterator[None]:
+    host = re.sub(r"[^A-Za-z0-9.]", "-", socket.gethostname())
+    own = f"{PREFIX}_{command}_{host}_{os.getpid()}_{_system()}"
+    try:
+        with _renewed(entries, own, _acquire(entries, own, what, remedy), what):
+            yield
+    finally:
+        with suppress(HarnessError):  # an entry that stays runs out by itself
+            entries.remove(own)
+
+
+def _acquire(entries: Entries, own: str, what: str, remedy: str) -> float:
     """Gives the NameNode's time. Only that is compared, as the users' clocks may differ."""
-    folder, _, own = entry.rpartition("/")
+    holder = "another command"
     for _attempt in range(ATTEMPTS):
-        hdfs.make_folder(entry)
-        entries = hdfs.changed(folder)
-        now, live = entries.pop(own), []
-        for other in filter(None, map(ENTRY.fullmatch, entries)):
-            if entries[other[0]] < now - LIFE_SECONDS or _has_ended(other):
-                hdfs.delete(f"{folder}/{other[0]}")
+        entries.add(own)
+        times = entries.times()
+        if (now := times.pop(own, None)) is None:  # the last holder has just deleted the folder
+            continue
+        live = []
+        for other in filter(None, map(ENTRY.fullmatch, times)):
+            if times[other[0]] < now - LIFE_SECONDS or _has_ended(other):
+                entries.remove(other[0])
             else:
                 live.append(other)
         if not live:
             return now
-        hdfs.delete(entry)
+        holder = "`harness {command}` (process {process} on {host})".format_map(live[0].groupdict())
+        entries.remove(own)
         time.sleep(random.uniform(0, 0.5))  # the other may be giving way as well
     raise HarnessError(
-        f"{folder} on the cluster is in use by `harness {live[0]['command']}` (process "
-        f"{live[0]['process']} on {live[0]['host']}). Wait for it, or name a database and an "
-        f"hdfs_folder of your own. If it was killed, the folder is free within {LIFE_SECONDS} s."
+        f"{what} is in use by {holder}. {remedy} If it was killed, the lock ends within "
+        f"{LIFE_SECONDS} s."
     )
 
 
 @contextmanager
-def _renewed(hdfs: Hdfs, entry: str, acquired: float) -> Iterator[None]:
+def _renewed(entries: Entries, own: str, acquired: float, what: str) -> Iterator[None]:
     """A holder that was suspended may have lost its lease. It is then stopped, as by Ctrl-C."""
     offset, ended, lost = acquired - _clock(), threading.Event(), threading.Event()
 
     def renew() -> None:
         while not lost.is_set() and not ended.wait(RENEWAL_SECONDS):
             with suppress(HarnessError):  # the next try may get through
-                if not hdfs.set_changed(entry, _clock() + offset) and not ended.is_set():
+                if not entries.renew(own, _clock() + offset) and not ended.is_set():
                     lost.set()
                     os.kill(os.getpid(), signal.SIGTERM)
 
@@ -87,8 +152,8 @@ def _renewed(hdfs: Hdfs, entry: str, acquired: float) -> Iterator[None]:
         ended.set()
         if lost.is_set():
             raise HarnessError(
-                f"Another command took over {entry.rpartition('/')[0]} on the cluster, after this "
-                f"one was silent for {LIFE_SECONDS} s. Repeat the command when that has ended."
+                f"Another command took over {what}, after this one was silent for "
+                f"{LIFE_SECONDS} s. Repeat the command when that has ended."
             )
 
 

@@ -11,6 +11,7 @@ from harness.connect.address import HiveAddress
 from harness.connect.hive import Hive, QueryError, Row
 from harness.errors import HarnessError
 from harness.sql import filters
+from harness.sql.partitions import DEFAULT_PARTITION
 from harness.sql.spec import quoted
 from harness.sql.statements import literal
 
@@ -30,7 +31,7 @@ PARTITION = re.compile(
 )
 # What says how a partition's files are read. The table's own stand two spaces deeper.
 STORAGE = (
-    r"^ {%d}(file\.inputformat|serialization\.(?:lib|null\.format)|bucket_count|columns\.types"
+    r"^ {%d}(file\.inputformat|serialization\.(?:lib|null\.format|encoding)|bucket_count|\w+Char"
     r"|\w+\.delim) (.*)"
 )
 
@@ -39,7 +40,7 @@ STORAGE = (
 class Partition:
     values: dict[str, str]
     location: str
-    is_like_its_table: bool = True  # in its format, SerDe, columns and buckets
+    is_like_its_table: bool = True  # in its format, SerDe and buckets
 
     @property
     def name(self) -> str:
@@ -71,7 +72,7 @@ class HiveCatalog:
         self._sees_all = sees_all
         if not re.fullmatch(r"\w+\.\w+", name, re.ASCII):
             raise HarnessError(f"--table takes DATABASE.TABLE, not {name!r}.")
-        self._hive, self.name = hive, name.lower()
+        self.hive, self.name = hive, name.lower()
         self._quoted = "`{}`.`{}`".format(*self.name.split("."))
         self.description = described = self._ask(f"DESCRIBE FORMATTED {self._quoted}")
         rows = [[(cell or "").strip() for cell in row] for row in described]
@@ -100,7 +101,7 @@ class HiveCatalog:
     def partitions(self) -> list[Partition]:
         """Oldest first. A table with no keys is one partition."""
         if not self.keys:
-            return [Partition({}, HiveCatalog(self._hive, self.name).location.rstrip("/"))]
+            return [Partition({}, HiveCatalog(self.hive, self.name).location.rstrip("/"))]
         planned = self.planned()
         found = [
             replace(planned[key], values=values)
@@ -135,14 +136,14 @@ class HiveCatalog:
 
     def _names_where(self, condition: str | None) -> list[str]:
         where = f" WHERE ({condition}\n)" if condition else ""
-        if not where or self._hive.version().startswith("4."):
+        if not where or self.hive.version().startswith("4."):
             return [name for (name,) in self._ask(f"SHOW PARTITIONS {self._quoted}{where}")]
         plan = self._ask(f"EXPLAIN DEPENDENCY SELECT * FROM {self._quoted}{where}")
         read = json.loads("".join(line for (line,) in plan))["input_partitions"]
         return [each["partitionName"].split("@", 2)[2] for each in read]
 
     def point(self, values: dict[str, str], location: str) -> None:
-        self._hive.run(f"ALTER TABLE {self._partition(values)} SET LOCATION {literal(location)}")
+        self.hive.run(f"ALTER TABLE {self._partition(values)} SET LOCATION {literal(location)}")
 
     def read(self, partitions: list[dict[str, str]]) -> dict[str, list[int]]:
         """The count and a hash of the rows that Hive finds in each file of these partitions."""
@@ -154,32 +155,22 @@ class HiveCatalog:
             f"SELECT INPUT__FILE__NAME AS file, hash(*) AS digest FROM {self._quoted} "
             f"WHERE {wanted}"
         )
-        found = self._hive.rows(f"SELECT file, count(*), sum(digest) FROM ({rows}) r GROUP BY file")
+        found = self.hive.rows(f"SELECT file, count(*), sum(digest) FROM ({rows}) r GROUP BY file")
         return {file: figures for file, *figures in found}
 
     def analyze(self, partitions: list[dict[str, str]]) -> None:
         """Counts their files and bytes anew."""
         every = f"{self._quoted} PARTITION ({quoted(self.keys)})"
-        for target in [every] if len(partitions) > FEW else map(self._partition, partitions):
-            self._hive.run(f"ANALYZE TABLE {target} COMPUTE STATISTICS NOSCAN")
+        has_null = any(DEFAULT_PARTITION in values.values() for values in partitions)
+        is_all = self.keys and (len(partitions) > FEW or has_null)
+        for target in [every] if is_all else map(self._partition, partitions):
+            self.hive.run(f"ANALYZE TABLE {target} COMPUTE STATISTICS NOSCAN")
 
     def others_locations(self) -> Iterator[tuple[str, str]]:
         """Every other table's place, and its partitions', each with the table's name."""
-        for (database,) in self._hive.rows("SHOW DATABASES"):
-            listing = f"SHOW TABLES IN `{database}`"
-            for (name,) in self._hive.rows(listing):
-                if (full_name := f"{database}.{name}") != self.name:
-                    try:
-                        places = HiveCatalog(self._hive, full_name)._places()
-                    except HarnessError:
-                        if not self._sees_all:
-                            progress.warn(f"It is unchecked whether {full_name} shares a folder.")
-                        elif (name,) in self._hive.rows(listing):
-                            raise
-                        continue  # it was dropped a moment ago
-                    yield from ((place, full_name) for place in places)
+        return all_locations(self.hive, self._sees_all, but=self.name)
 
-    def _places(self) -> list[str]:
+    def places(self) -> list[str]:
         if not self.location:
             return []
         partitions = self.partitions() if self.keys and not self.is_transactional else []
@@ -195,6 +186,23 @@ class HiveCatalog:
 
     def _ask(self, sql: str) -> list[Row]:
         try:
-            return self._hive.rows(sql)
+            return self.hive.rows(sql)
         except QueryError as error:
             raise HarnessError(f"Hive cannot describe {self.name}: {error}") from None
+
+
+def all_locations(hive: Hive, sees_all: bool, but: str = "") -> Iterator[tuple[str, str]]:
+    """Yield the place of every table and partition, each with the table's name."""
+    for (database,) in hive.rows("SHOW DATABASES"):
+        listing = f"SHOW TABLES IN `{database}`"
+        for (name,) in hive.rows(listing):
+            if (full_name := f"{database}.{name}") != but:
+                try:
+                    places = HiveCatalog(hive, full_name).places()
+                except HarnessError:
+                    if not sees_all:
+                        progress.warn(f"It is unchecked whether {full_name} shares a folder.")
+                    elif (name,) in hive.rows(listing):
+                        raise
+                    continue  # it was dropped a moment ago
+                yield from ((place, full_name) for place in places)

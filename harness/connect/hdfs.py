@@ -1,13 +1,15 @@
 """HDFS, through WebHDFS."""
 
 import io
+import math
 import re
+import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import partial
+from email.utils import parsedate_to_datetime
+from functools import cached_property, partial
 from typing import IO, Any, NamedTuple
-from urllib.parse import quote
 
 from hdfs import HdfsError
 
@@ -15,6 +17,8 @@ from harness.connect import web
 from harness.connect.webhdfs import AbsentError, WebHdfs, WebHdfsAddress
 
 BLOCK_BYTES = 128 * 2**20
+# A space quota counts a whole block for each file that is being written.
+SMALL_BLOCK_BYTES = 2**20
 
 
 @dataclass(frozen=True)
@@ -35,11 +39,23 @@ class Blocks:
     short_of_copies: int
 
 
-class Rights(NamedTuple):
+class Protection(NamedTuple):
     owner: str
     group: str
     permission: str
-    acl: tuple[str, ...]
+    acl: tuple[str, ...] = ()
+    storage_policy: int = 0
+    erasure_coding: str = ""
+    replication: int = 0
+
+
+class Quota(NamedTuple):
+    """A negative limit is no limit."""
+
+    names: int
+    bytes: int
+    free_names: float
+    free_bytes: float
 
 
 class Hdfs:
@@ -61,9 +77,17 @@ class Hdfs:
 
     def replace(self, path: str, content: bytes) -> None:
         """In one step, so that a kill leaves the old content or the new."""
-        self.write(f"{path}.part", content)
         with self._explained(f"replace {path}"):
+            self._client.write(f"{path}.part", content, overwrite=True, blocksize=SMALL_BLOCK_BYTES)
             self._client._rename(f"{path}.part", destination=path, renameoptions="OVERWRITE")
+
+    def write_unreadable(self, path: str, content: bytes) -> None:
+        """Write a small file that nobody may read, into a folder that must exist."""
+        with self._explained(f"write {path}"):
+            redirect = self._client._create(
+                path, overwrite=True, createparent=False, permission=0, blocksize=SMALL_BLOCK_BYTES
+            )
+            self._client._request("PUT", redirect.headers["location"], data=content)
 
     def read(self, path: str, offset: int = 0, length: int | None = None) -> bytes:
         with self._explained(f"read {path}"), self._client.read(path, offset, length) as reader:
@@ -114,37 +138,112 @@ class Hdfs:
             return {each["pathSuffix"]: each for each in listed if each["pathSuffix"]}
         return {}
 
-    def is_open(self, path: str) -> bool | None:
-        """Whether a writer holds it. None, where the server does not tell, as HttpFS does not."""
-        url = f"{self._client.url}/webhdfs/v1{quote(path)}"
-        with self._explained(f"look at {path}"), suppress(HdfsError, LookupError):
-            found = self._client._request("GET", url, params={"op": "GET_BLOCK_LOCATIONS"}).json()
+    def is_open(self, path: str) -> bool:
+        """Ask whether a writer holds the file. Its time of change does not tell."""
+        with self._explained(f"ask whether {path} is open"), suppress(AbsentError):
+            found = self._client.call("GET", "GET_BLOCK_LOCATIONS", path)
             return found["LocatedBlocks"]["isUnderConstruction"]
-        return None
+        return False
 
     def rename(self, path: str, new: str) -> None:
+        """It is an error if `new` exists, or if the folder above it does not."""
         with self._explained(f"move {path}"):
-            if not self._client._rename(path, destination=new).json()["boolean"]:
-                self._client.makedirs(new.rpartition("/")[0])
-                self._client.rename(path, new)
+            # HttpFS ignores the option, and answers with a boolean.
+            answer = self._client.call("PUT", "RENAME", path, destination=new, renameoptions="NONE")
+            if answer and not answer["boolean"]:
+                raise HdfsError("it is gone, or %s exists", new)
 
-    def rights(self, path: str) -> Rights:
+    def protection(self, path: str) -> Protection:
         with self._explained(f"look at {path}"):
-            status = self._client.status(path)
-            acl = self._client.acl_status(path)["entries"] if status.get("aclBit") else []
-        return Rights(status["owner"], status["group"], status["permission"], tuple(acl))
+            return self._protection(path, self._client.status(path))
 
-    def set_rights(self, path: str, wanted: Rights) -> None:
-        if (found := self.rights(path)) == wanted:
+    def protections(self, folder: str) -> dict[str, Protection]:
+        """Return those of the folder's entries."""
+        statuses = self.statuses(folder)
+        with self._explained(f"look at {folder}"):
+            return {name: self._protection(f"{folder}/{name}", x) for name, x in statuses.items()}
+
+    def protect(self, path: str, wanted: Protection) -> None:
+        """Only a folder can be given an erasure coding policy. A file has its folder's."""
+        if (found := self.protection(path)) == wanted:
             return
-        with self._explained(f"give {path} the owner and permissions that the table's files have"):
+        client = self._client
+        with self._explained(f"give {path} the owner and the protections of the table's files"):
+            if found.storage_policy != wanted.storage_policy and wanted.storage_policy:
+                name = self._storage_policies[wanted.storage_policy]
+                client.call("PUT", "SETSTORAGEPOLICY", path, storagepolicy=name)
+            if found.erasure_coding != wanted.erasure_coding:
+                policy = wanted.erasure_coding or "replication"
+                client.call("PUT", "SETECPOLICY", path, ecpolicy=policy)
+            elif found.replication != wanted.replication:
+                client.set_replication(path, wanted.replication)
             if found.acl != wanted.acl:
-                self._client.remove_acl(path)
+                client.remove_acl(path)
                 if wanted.acl:
-                    self._client.set_acl(path, ",".join(wanted.acl), clear=False)
-            self._client.set_permission(path, wanted.permission)
+                    client.set_acl(path, ",".join(wanted.acl), clear=False)
+            client.set_permission(path, wanted.permission)
             if found[:2] != wanted[:2]:
-                self._client.set_owner(path, wanted.owner, wanted.group)
+                client.set_owner(path, wanted.owner, wanted.group)
+
+    def encryption_zone(self, path: str) -> str | None:
+        """Name the zone by its trash. Return None outside any zone, and "" for an absent path."""
+        with self._explained(f"look at {path}"):
+            if not (status := self._status(path)):
+                return ""
+            # A zone's own root has the trash of the folder above it.
+            return self._trash(f"{path}/_") if status.get("encBit") else None
+
+    def allows_snapshots(self, folder: str) -> bool:
+        with self._explained(f"look at {folder}"):
+            return bool(self._client.status(folder).get("snapshotEnabled"))
+
+    def quota(self, folder: str) -> Quota | None:
+        """Return None if the folder has none, or if the user may not see it."""
+        with self._explained(f"look at {folder}"), suppress(HdfsError):
+            usage = self._client.call("GET", "GETQUOTAUSAGE", folder)["QuotaUsage"]
+            names, size = usage["quota"], usage["spaceQuota"]
+            if max(names, size) >= 0:
+                free_names = names - usage["fileAndDirectoryCount"] if names >= 0 else math.inf
+                free_bytes = size - usage["spaceConsumed"] if size >= 0 else math.inf
+                return Quota(names, size, free_names, free_bytes)
+        return None
+
+    def set_quota(self, folder: str, quota: Quota) -> None:
+        limits = {"namespacequota": quota.names, "storagespacequota": quota.bytes}
+        with self._explained(f"give {folder} the quota of the table's folder"):
+            self._client.call("PUT", "SETQUOTA", folder, **limits)
+
+    def attributes(self, path: str) -> dict[str, bytes]:
+        """Return the user's extended attributes, by their names without `user.`."""
+        with self._explained(f"look at {path}"), suppress(AbsentError):
+            found = self._client.call("GET", "GETXATTRS", path, encoding="hex")["XAttrs"]
+            return {
+                each["name"].removeprefix("user."): bytes.fromhex((each["value"] or "")[2:])
+                for each in found
+                if each["name"].startswith("user.")
+            }
+        return {}
+
+    def set_attribute(self, path: str, name: str, value: bytes, is_new: bool = True) -> bool:
+        """Return whether it was set. Without `is_new`, the attribute must exist already."""
+        given = {"xattr.name": f"user.{name}", "xattr.value": f"0x{value.hex()}"}
+        with self._explained(f"set an attribute of {path}"), suppress(AbsentError):
+            if is_new or name in self.attributes(path):
+                flag = "CREATE,REPLACE" if is_new else "REPLACE"
+                self._client.call("PUT", "SETXATTR", path, flag=flag, **given)
+                return True
+        return False
+
+    def remove_attribute(self, path: str, name: str) -> None:
+        with self._explained(f"remove an attribute of {path}"):
+            if name in self.attributes(path):
+                self._client.call("PUT", "REMOVEXATTR", path, **{"xattr.name": f"user.{name}"})
+
+    def clock(self) -> float:
+        """Return the server's time, to the second."""
+        with self._explained("ask the time"):
+            answer = self._client._get_home_directory("/")
+        return parsedate_to_datetime(answer.headers["Date"].partition("GMT")[0] + "GMT").timestamp()
 
     def open(self, path: str, size: int) -> IO[bytes]:
         """A file that fetches only the parts that are read."""
@@ -158,6 +257,16 @@ class Hdfs:
     def delete(self, path: str) -> None:
         with self._explained(f"delete {path}"):
             self._client.delete(path, recursive=True)
+
+    def discard(self, path: str) -> None:
+        """Move it to the trash where the cluster has one, and otherwise delete it."""
+        if not (self._has_trash and self.exists(path)):
+            self.delete(path)
+            return
+        with self._explained(f"move {path} to the trash"):
+            new = f"{self._trash(path)}/Current{path}"
+            self._client.makedirs(new.rpartition("/")[0], permission="700")
+        self.rename(path, f"{new}{time.time_ns()}" if self.exists(new) else new)
 
     def delete_if_empty(self, folder: str) -> None:
         if not self.names(folder):
@@ -182,6 +291,31 @@ class Hdfs:
             if not all(counts):
                 raise HdfsError(report.strip()[-300:].replace("\n", " "))
         return Blocks(*(int(count[1]) for count in counts if count))
+
+    @cached_property
+    def _has_trash(self) -> bool:
+        with self._explained("ask whether there is a trash"):
+            defaults = self._client.call("GET", "GETSERVERDEFAULTS", "/")["FsServerDefaults"]
+        return defaults["trashInterval"] > 0
+
+    def _trash(self, path: str) -> str:
+        return self._client.call("GET", "GETTRASHROOT", path)["Path"]
+
+    @cached_property
+    def _storage_policies(self) -> dict[int, str]:
+        found = self._client.call("GET", "GETALLSTORAGEPOLICY", "/")["BlockStoragePolicies"]
+        return {each["id"]: each["name"] for each in found["BlockStoragePolicy"]}
+
+    def _protection(self, path: str, status: dict[str, Any]) -> Protection:
+        return Protection(
+            status["owner"],
+            status["group"],
+            status["permission"],
+            tuple(self._client.acl_status(path)["entries"] if status.get("aclBit") else []),
+            status.get("storagePolicy", 0),
+            status.get("ecPolicy", ""),
+            status["replication"],
+        )
 
     def _status(self, path: str) -> dict[str, Any] | None:
         with suppress(AbsentError):

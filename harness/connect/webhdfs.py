@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
-from urllib.parse import urlsplit
+from urllib.parse import quote, urlsplit
 
 import requests
 import urllib3
@@ -47,6 +47,12 @@ class WebHdfs(Client):
         self._scheme: str | None = None  # of the login, once the server has asked for one
         self._bases, self._has_answered = list(address.urls), False
         super().__init__(next(iter(address.urls), ""), session=web.session(address.ca_file))
+
+    def call(self, method: str, operation: str, path: str, **parameters: object) -> Any:
+        """Send an operation that the library lacks, and return its answer's JSON, if it has any."""
+        url = f"{self.url}/webhdfs/v1{quote(path, '/= ')}"
+        response = self._request(method, url, params={"op": operation, **parameters})
+        return response.json() if response.content else None
 
     def _request(self, method: str, url: str, **options: Any) -> requests.Response:
         if options.get("data") is not None or not url.startswith(self.url):  # to a DataNode

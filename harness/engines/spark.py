@@ -18,7 +18,7 @@ from harness.engines import spark_server
 from harness.engines.base import Contents
 from harness.engines.hive import STORE_NOT_COUNTED
 from harness.formats.base import BuiltTable
-from harness.formats.hive.format import HiveFormat
+from harness.formats.hive import ddl
 from harness.formats.table import TablePlan
 from harness.needs import Lacks, Need
 from harness.sql.dialect import to_spark
@@ -72,7 +72,7 @@ class Spark:
             yield f"CREATE TEMPORARY VIEW {place.table} USING iceberg OPTIONS (path '{path}')"
             yield f"CREATE TEMPORARY VIEW {place.view} AS {rows}"
             return
-        yield HiveFormat(self._workspace).ddl(table)
+        yield ddl.create_layout(table)
         if table.keys:
             yield f"MSCK REPAIR TABLE {place.table}"
         yield f"CREATE OR REPLACE VIEW {place.view} AS {rows}"

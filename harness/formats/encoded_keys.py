@@ -5,7 +5,7 @@ Where the data has such a key, the table stores `(value)` or `null`, and its vie
 Hive evaluates the decoding for each partition, so a filter still prunes.
 """
 
-DEFAULT_PARTITION = "__HIVE_DEFAULT_PARTITION__"
+from harness.sql.partitions import DEFAULT_PARTITION
 
 
 def is_needed_for(value: object) -> bool:

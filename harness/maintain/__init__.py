@@ -1,1 +1,1 @@
-"""Changing a table that exists, step by step, with a journal that survives a crash."""
+"""Changing a table in place: compaction, conversion and tiering, each safe against a kill."""

@@ -1,81 +1,94 @@
-"""What is under way for a table. It is in HDFS, and so lasts as long as the data.
+"""The record of a table's compactions and conversions, both unfinished and kept.
 
-Format 1 has only tiering's moves. One that has held any other is format 2.
+Each step is written here before it begins. The record lies beside the table (see `home.py`), so
+every user's command finds it. This is format 3. `migration.py` reads format 2.
 """
 
-from typing import Literal
+from typing import Annotated, Literal
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, Field
 
-from harness.connect.filesystem import FileSystem
-from harness.errors import HarnessError
-from harness.maintain.base import Listing
-
-FOLDER = "/harness-tiering"
-
-# Each is written before the work that it names begins.
-Phase = Literal["copying", "switching", "waiting", "releasing", "withdrawing"]
-Kind = Literal["tier", "compact", "apply"]
+from harness.maintain.files.listing import Entry, Listing, joined
+from harness.sql.spec import Spec
 
 
-class Move(BaseModel):
+class File(BaseModel):
+    """A file that moves between a table's folder and the folder aside."""
+
     name: str
+    name_aside: str
+    entry: Entry
+
+
+class Merge(BaseModel):
+    old: list[File]
+    new: list[File]
+    figures: list[int] = []  # the count and the hashes of the rows that Hive read in the old files
+
+
+class Exchange(BaseModel):
+    """The merges of one folder. Either all their old files are in it, or all their new ones."""
+
+    partition: str
     values: dict[str, str]
-    source: str
-    destination: str
-    listing: Listing  # of the source, before the copy
-    phase: Phase = "copying"
-    digests: dict[str, str] = {}  # SHA-256, by file
-    rows: dict[str, list[int]] = {}  # what Hive read at the source, by file
-    last_used: float = 0  # when a query may last have been sent to the copy that is to go
-    kind: Kind = "tier"
-    change: int = 0  # the moves of one command share it
+    folder: str  # within the table's folder, which a rename can move; a URL if it lies outside
+    aside: str
+    merges: list[Merge] = []
     is_undoing: bool = False
-    # Of a compaction: the copy that goes into the source's folder, and where the source goes.
-    twin: str = ""
-    retired: str = ""
-    made: list[str] = []  # the twin's files
-    late: list[str] = []  # files that writers put into the destination, and that were carried home
-    tables: dict[str, str] = {}  # of an apply: each folder's table, while it lacks the real name
-    columns: list[str] = []  # of an apply: those that `rows` is about
-    definitions: dict[str, str] = {}  # of an apply: a digest of each folder's table
-    was_switched: bool = False  # for good
-    until: float = 0  # how long it is kept
+
+    def url(self, table_folder: str) -> str:
+        return self.folder if "://" in self.folder else joined(table_folder, self.folder)
+
+
+class Change(BaseModel):
+    number: int  # the time at which it began
+    table: str  # its name at that time
+    work: str  # the folder that holds all that is not in the table
+    phase: Literal["writing", "switching", "kept"] = "writing"
+    until: float = 0  # when the kept files expire
     can_be_undone: bool = False
+    disposable: Listing = {}  # other files in `work` that may be deleted, by their URLs
+
+
+class Compaction(Change):
+    kind: Literal["compact"] = "compact"
+    exchanges: list[Exchange] = []
+    is_undoing: bool = False
+
+
+class Place(BaseModel):
+    values: dict[str, str]
+    folder: str  # within the table's folder
+
+
+class Version(BaseModel):
+    """A table at one moment. A table with no partition keys has one place, with no values."""
+
+    spec: Spec
+    places: list[Place] = []
+    files: Listing = {}
+
+
+class Conversion(Change):
+    kind: Literal["apply"] = "apply"
+    folder: str  # the table's, before the switch
+    destination: str  # and after it; they differ only around a conversion from format 2
+    incoming: str  # the folder that takes the table's place
+    retired: str  # where the table's folder goes
+    before: Version
+    after: Version
+    undoes: int | None = None
+    assembly: list[tuple[str, str]] = []  # the renames that complete `incoming`
+    spare_table: str | None = None  # a definition that is still to be dropped
 
 
 class Journal(BaseModel):
-    format: Literal[1, 2] = 1
-    table: str
-    moves: list[Move] = []
-    homes: dict[str, str] = {}  # where each cold folder came from
-    kept: list[Move] = []  # finished, with their old files
+    format: Literal[3] = 3
+    changes: list[Annotated[Compaction | Conversion, Field(discriminator="kind")]] = []
 
-    def require_none_but(self, *kinds: Kind) -> None:
-        if other := next((move.kind for move in self.moves if move.kind not in kinds), None):
-            command = "Repeat that command" if other == "tier" else "Run `harness compact` on it"
-            raise HarnessError(
-                f"`harness {other}` has not finished with {self.table}. {command} first, which "
-                "finishes the job or takes it back."
-            )
+    @property
+    def unfinished(self) -> list[Compaction | Conversion]:
+        return [change for change in self.changes if change.phase != "kept"]
 
-    def save(self, hdfs: FileSystem, folder: str = FOLDER) -> None:
-        if any(move.kind != "tier" for move in self.moves):
-            self.format = 2
-        hdfs.replace(path(self.table, folder), self.model_dump_json().encode())
-
-
-def path(table: str, folder: str = FOLDER) -> str:
-    return f"{folder}/{table}.json"
-
-
-def load(hdfs: FileSystem, table: str, folder: str = FOLDER) -> Journal:
-    if not hdfs.exists(file := path(table, folder)):
-        return Journal(table=table)
-    try:
-        return Journal.model_validate_json(hdfs.read(file))
-    except ValidationError:
-        raise HarnessError(
-            f"The journal {file} in HDFS is damaged or from a newer release. Upgrade, or "
-            "move it away and check the table with `harness tier status`."
-        ) from None
+    def forget(self, change: Change) -> None:
+        self.changes = [each for each in self.changes if each is not change]

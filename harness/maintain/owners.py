@@ -3,13 +3,34 @@
 import re
 import time
 from bisect import bisect_left
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
+from typing import Protocol
 
 from harness.connect.catalog import Partition
-from harness.maintain.base import Catalog
+from harness.errors import HarnessError
 
 FRESH_SECONDS = 1
+
+
+class Catalog(Protocol):
+    """What the metastore knows of one partitioned table."""
+
+    name: str
+    location: str
+
+    def partitions(self) -> list[Partition]:
+        """Oldest first."""
+
+    def keys_where(self, condition: str | None) -> list[dict[str, str]]: ...
+
+    def point(self, values: dict[str, str], location: str) -> None: ...
+
+    def read(self, partitions: list[dict[str, str]]) -> dict[str, list[int]]:
+        """For each file of these partitions, the count and a hash of its rows."""
+
+    def others_locations(self) -> Iterator[tuple[str, str]]:
+        """The folders of all other tables, each with the table's name."""
 
 
 class Owners:
@@ -45,6 +66,25 @@ class CurrentOwners:
     @cached_property
     def _tables(self) -> Owners:
         return Owners(other_tables_places(self._table))
+
+
+def require_unshared(
+    table: Catalog, everything: list[Partition], folders: Mapping[str, list[str]]
+) -> None:
+    """Refuse to change the folders, given by partition, if another partition or table uses one."""
+    places = partition_places(everything) + other_tables_places(table)
+    places += [(x, f"the partition {name}") for name, own in folders.items() for x in own]
+    owners = Owners(places)
+    for name, own in folders.items():
+        for folder in own:
+            others = owners.of(folder) - {f"the partition {name}"}
+            if name and f"{table.location}/".startswith(f"{folder}/"):
+                others.add("the table itself")
+            if others:
+                raise HarnessError(
+                    f"Nothing was moved: {folder}, for {name or table.name}, is shared with "
+                    f"{min(others)}. Give each a folder of its own, or leave that partition out."
+                )
 
 
 def partition_places(partitions: Iterable[Partition]) -> list[tuple[str, str]]:

@@ -24,6 +24,7 @@ from harness.formats.base import TableFormat
 from harness.formats.hive.format import HiveFormat
 from harness.formats.hive.unseen import UnseenHiveFormat
 from harness.formats.iceberg import IcebergFormat
+from harness.maintain.tier.cold import TieredLayouts
 from harness.measure import check
 from harness.measure.job import Job
 from harness.needs import Need
@@ -46,7 +47,10 @@ BUILDERS: dict[str, Callable[[HadoopWorkspace], Builder]] = {
     "pig": PigBuilder,
 }
 FORMATS: dict[str, Callable[[HadoopWorkspace], TableFormat]] = {
-    **dict.fromkeys(["text", "sequencefile", "orc", "parquet", "table"], HiveFormat),
+    **{
+        name: partial(HiveFormat, cold=TieredLayouts())
+        for name in ("text", "sequencefile", "orc", "parquet", "table")
+    },
     "iceberg": IcebergFormat,
 }
 
@@ -117,7 +121,7 @@ def workspace_of(
     """With each format's tables there."""
     if not target.has_files:
         unseen = SqlOnlyWorkspace(start)
-        return unseen, dict.fromkeys(FORMATS, UnseenHiveFormat(unseen))
+        return unseen, dict.fromkeys(FORMATS, UnseenHiveFormat(unseen, TieredLayouts()))
     workspace = HadoopWorkspace(start)
     return workspace, {name: format(workspace) for name, format in FORMATS.items()}
 

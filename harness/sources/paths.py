@@ -9,9 +9,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from harness.errors import HarnessError
-from harness.formats.encoded_keys import DEFAULT_PARTITION
 from harness.sources.delimited import values
 from harness.sources.parts import FileId, Part
+from harness.sql.partitions import DEFAULT_PARTITION
 from harness.workload.columns import Column
 from harness.workload.table import TableDefinition
 

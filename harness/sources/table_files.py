@@ -14,9 +14,9 @@ from harness.connect import describe
 from harness.connect.hdfs import Hdfs
 from harness.connect.s3 import S3
 from harness.errors import HarnessError
-from harness.formats.encoded_keys import DEFAULT_PARTITION
 from harness.formats.hive import codecs
 from harness.sources import paths
+from harness.sql.partitions import DEFAULT_PARTITION
 from harness.sql.spec import Spec, text
 from harness.workload.table import ClusterTable
 

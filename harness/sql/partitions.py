@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from harness.sql.spec import quoted, text
 
 GLUE = "\x01"
+DEFAULT_PARTITION = "__HIVE_DEFAULT_PARTITION__"  # its key is NULL
 
 
 def name_of(values: Mapping[str, str]) -> str:
@@ -12,7 +13,9 @@ def name_of(values: Mapping[str, str]) -> str:
 
 
 def name_sql(keys: Iterable[str]) -> str:
-    texts = [f"CAST({quoted([key])} AS STRING)" for key in keys]
+    texts = [
+        f"coalesce(CAST({quoted([key])} AS STRING), {text(DEFAULT_PARTITION)})" for key in keys
+    ]
     return f"concat_ws({text(GLUE)}, {', '.join(texts)})" if texts else "''"
 
 

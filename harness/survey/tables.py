@@ -12,9 +12,8 @@ from harness.connect.catalog import HiveCatalog
 from harness.connect.hive import Hive, QueryError, UnreachableError
 from harness.errors import HarnessError
 from harness.formats.hive.folders import escaped
-from harness.maintain.base import Listing
-from harness.maintain.files import data_of
-from harness.maintain.web_files import WebFiles
+from harness.maintain.files.listing import Listing, data_of
+from harness.maintain.files.web import WebFiles
 from harness.results.survey import SIZE_CLASSES, SMALL_BYTES, TableFacts
 from harness.sources.table_files import DELTA
 
@@ -25,7 +24,7 @@ SYSTEM_DATABASES = ("sys", "information_schema")
 
 def of(cluster: Cluster, databases: list[str]) -> Iterator[TableFacts]:
     """With no `databases`, all but the harness's own and Hive's."""
-    files = WebFiles(cluster, finds_open_files=False)
+    files = WebFiles(cluster)
     with catalog.connect(cluster.hive) as hive, progress.step("Surveying") as update:
         known = [name for (name,) in hive.rows("SHOW DATABASES")]
         if unknown := [name for name in databases if name not in known]:
@@ -54,9 +53,9 @@ def _facts(name: str, hive: Hive, files: WebFiles) -> TableFacts | None:
     if not table.location:
         return None
     spec, top = describe.parse(describe_text.parse(table.description)), table.location.rstrip("/")
-    places, (whole,) = _places(table, top), files.listings([top])
+    places, (whole,) = _places(table, top), files.listings([top], finds_open=False)
     outside = sorted({x for x in places if not f"{x}/".startswith(f"{top}/")})
-    listings = dict(zip(outside, files.listings(outside), strict=True)) | _split(
+    listings = dict(zip(outside, files.listings(outside, finds_open=False), strict=True)) | _split(
         whole, top, set(places)
     )
     stray = listings.pop("", {})

@@ -7,7 +7,7 @@ import pytest
 from harness.advise.script import Script
 from harness.formats.base import Origin
 from harness.formats.hive import inheritance
-from harness.formats.hive.format import HiveFormat
+from harness.formats.hive import ddl
 from harness.formats.table import Place, TablePlan
 from harness.sql.spec import text, type_sql
 from harness.workload.layout import Storage
@@ -29,7 +29,7 @@ def script(original=EVENTS, version="4.0.1", where=None, **choices):
 
 
 def measured(made):
-    return HiveFormat(None).ddl(made.table)
+    return ddl.create_layout(made.table)
 
 
 def changes(made):

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from harness.connect.hdfs import BLOCK_BYTES
-from harness.maintain.files import files_of
-from harness.maintain.journal import Move
+from harness.maintain.files.listing import files_of
+from harness.maintain.tier.journal import Move
 from harness.report.document import Block, Note, Paragraph, Table
 from harness.report.wording import count, size
 

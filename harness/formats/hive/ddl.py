@@ -1,8 +1,12 @@
 """CREATE TABLE for a stored table."""
 
+from collections.abc import Iterable, Iterator, Mapping
+
 from harness.formats.hive import file_formats, inheritance
 from harness.formats.table import TablePlan
 from harness.sql.spec import Spec, comment, pairs, quoted, text, typed
+
+PARTITIONS_AT_ONCE = 100
 
 
 def spec_of(table: TablePlan) -> Spec:
@@ -20,6 +24,22 @@ def spec_of(table: TablePlan) -> Spec:
         properties=file_formats.properties(storage, table.ends_empty),
     )
     return inheritance.inherit(spec, storage, table.original) if table.original else spec
+
+
+def create_layout(table: TablePlan) -> str:
+    spec = inheritance.for_measuring(spec_of(table))
+    return create_table(table.place.table, spec, table.place.location)
+
+
+def add_partitions(table: str, folders: Iterable[tuple[str, Mapping[str, str]]]) -> Iterator[str]:
+    """Each folder comes with the values of its keys."""
+    clauses = [
+        f"PARTITION ({', '.join(f'`{name}`={text(x)}' for name, x in keys.items())}) "
+        f"LOCATION {text(folder)}"
+        for folder, keys in folders
+    ]
+    for at in range(0, len(clauses), PARTITIONS_AT_ONCE):
+        yield f"ALTER TABLE {table} ADD {' '.join(clauses[at : at + PARTITIONS_AT_ONCE])}"
 
 
 def create_table(name: str, spec: Spec, location: str | None = None) -> str:

@@ -1,25 +1,32 @@
 """`TableFormat` for external Hive tables."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, Protocol
 
 from harness.cluster.workspace import HadoopWorkspace
 from harness.formats.base import Usage
-from harness.formats.hive import cold, ddl, file_checks, inheritance
+from harness.formats.hive import ddl, file_checks
 from harness.formats.table import Place, TablePlan
-from harness.maintain import journal
-from harness.sql.spec import text
 
-PARTITIONS_AT_ONCE = 100
+
+class ColdPartitions(Protocol):
+    """Moves a layout's old partitions to the object store. Tables go by their full names."""
+
+    def journal(self, table: str) -> str:
+        """Return the path of a file that exists once the table has been tiered."""
+
+    def move(self, table: str, keep_newest: int, label: str) -> None: ...
+
+    def sizes(self, table: str) -> list[int]:
+        """Return the size of each of the table's files in the object store."""
 
 
 class HiveFormat:
-    def __init__(self, workspace: HadoopWorkspace) -> None:
-        self._workspace = workspace
+    def __init__(self, workspace: HadoopWorkspace, cold: ColdPartitions) -> None:
+        self._workspace, self._cold = workspace, cold
 
     def ddl(self, table: TablePlan) -> str:
-        spec = inheritance.for_measuring(ddl.spec_of(table))
-        return ddl.create_table(table.place.table, spec, table.place.location)
+        return ddl.create_layout(table)
 
     def view_ddl(self, table: TablePlan) -> str:
         return table.create_view()
@@ -29,14 +36,8 @@ class HiveFormat:
 
     def add_partitions(self, table: TablePlan, folders: Mapping[str, Mapping[str, str]]) -> None:
         """MSCK would refuse a value that has to be escaped."""
-        clauses = [
-            f"PARTITION ({', '.join(f'`{name}`={text(x)}' for name, x in keys.items())}) "
-            f"LOCATION {text(folder)}"
-            for folder, keys in sorted(folders.items())
-        ]
-        for at in range(0, len(clauses), PARTITIONS_AT_ONCE):
-            some = " ".join(clauses[at : at + PARTITIONS_AT_ONCE])
-            self._workspace.hive.run(f"ALTER TABLE {table.place.table} ADD {some}")
+        for statement in ddl.add_partitions(table.place.table, sorted(folders.items())):
+            self._workspace.hive.run(statement)
 
     def aggregate(self, table: TablePlan, expressions: list[str]) -> tuple[Any, ...]:
         rows = table.select_from(table.place.table)
@@ -55,11 +56,12 @@ class HiveFormat:
     def move_cold_partitions(self, table: TablePlan) -> None:
         if (newest := table.storage.keep_newest) is not None:
             self._workspace.disconnect()  # only then has YARN room for DistCp
-            cold.move(self._full_name(table.place), newest, table.label)
+            self._cold.move(self._full_name(table.place), newest, table.label)
 
     def usage(self, table: TablePlan) -> Usage:
         hot = self._workspace.files.usage(table.place.location)
-        moved = cold.sizes(self._full_name(table.place)) if self._is_tiered(table.place) else []
+        name = self._full_name(table.place)
+        moved = self._cold.sizes(name) if self._is_tiered(table.place) else []
         return Usage(hot.files + len(moved), hot.bytes + sum(moved), sum(moved), hot.objects)
 
     def drop(self, place: Place) -> None:
@@ -69,7 +71,7 @@ class HiveFormat:
             hive.run(f"ALTER TABLE `{place.table}` SET TBLPROPERTIES ({purge})")
         hive.run(f"DROP TABLE IF EXISTS `{place.table}`")
         if is_tiered:
-            files.delete(journal.path(self._full_name(place)))
+            files.delete(self._cold.journal(self._full_name(place)))
         files.delete(place.location)
 
     def drop_view(self, place: Place) -> None:
@@ -79,7 +81,7 @@ class HiveFormat:
         return {name for (name,) in self._workspace.hive.rows("SHOW TABLES")}
 
     def _is_tiered(self, place: Place) -> bool:
-        return self._workspace.files.exists(journal.path(self._full_name(place)))
+        return self._workspace.files.exists(self._cold.journal(self._full_name(place)))
 
     def _full_name(self, place: Place) -> str:
         return f"{self._workspace.database}.{place.table}"

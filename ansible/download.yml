@@ -1,0 +1,8 @@
+# Puts Java and Hive's libraries into the cache, for changing the tables of an external cluster.
+- name: Download the stack
+  hosts: master
+  tasks:
+    - name: Download Hadoop and Hive
+      ansible.builtin.include_role:
+        name: stack
+        tasks_from: download

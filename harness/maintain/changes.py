@@ -1,0 +1,281 @@
+"""The changes of one table. Each is planned first, so that the caller can look before it runs."""
+
+import math
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from harness.cluster import Cluster, Managed, client, workspace
+from harness.connect import catalog
+from harness.connect.hdfs import BLOCK_BYTES
+from harness.errors import HarnessError
+from harness.formats.hive import inheritance
+from harness.maintain import expiry, home, migration, owners, refusals
+from harness.maintain import table as tables
+from harness.maintain.compaction import plan as compaction
+from harness.maintain.compaction import transactional
+from harness.maintain.compaction import undo as compaction_undo
+from harness.maintain.compaction.merging import HiveCheck, Merger
+from harness.maintain.compaction.plan import CompactionPlan
+from harness.maintain.compaction.steps import CompactionSteps
+from harness.maintain.compaction.transactional import TransactionalPlan
+from harness.maintain.compaction.undo import UndoPlan
+from harness.maintain.conversion import plan as conversion
+from harness.maintain.conversion import running, writing
+from harness.maintain.conversion import undo as conversion_undo
+from harness.maintain.conversion.metastore import HiveMetastore
+from harness.maintain.conversion.plan import ConversionPlan
+from harness.maintain.conversion.queries import RunningQueries
+from harness.maintain.conversion.steps import ConversionSteps
+from harness.maintain.conversion.undo import ReversalPlan
+from harness.maintain.files import protections
+from harness.maintain.files.listing import Listing, data_of, joined
+from harness.maintain.files.web import path_of
+from harness.maintain.home import Home
+from harness.maintain.journal import Compaction, Conversion
+from harness.maintain.outcome import Outcome
+from harness.maintain.table import OwnTable
+from harness.maintain.tier import journal as tiering
+from harness.maintain.work.choice import runner_for
+from harness.maintain.work.tasks import Runner
+from harness.workload.layout import Storage
+
+KEEP_SECONDS = 7 * 24 * 3600
+WAIT_SECONDS = 60
+Plan = CompactionPlan | TransactionalPlan | ConversionPlan | UndoPlan | ReversalPlan
+
+
+@dataclass
+class Cleaning:
+    deleted: Listing = field(default_factory=dict)
+    kept: list[str] = field(default_factory=list)  # sentences that say what stays, and why
+
+
+class Changes:
+    def __init__(
+        self, table: OwnTable, found: Home, ending: ExitStack, grace: float | None, keep: float
+    ) -> None:
+        self.table, self._home, self._ending = table, found, ending
+        self._grace, self._keep = grace, keep
+
+    @property
+    def is_unfinished(self) -> bool:
+        return bool(self._home.journal.unfinished) or migration.is_unfinished(
+            self.table.cluster, self.table.name
+        )
+
+    def settle(self) -> Outcome:
+        """Finish or roll back what a killed command left."""
+        table, journal, outcome = self.table, self._home.journal, Outcome()
+        if old := migration.moves_of(table.cluster, table.name):
+            if not journal.changes:
+                journal.changes = migration.changes(table, old, time.time() + self._keep)
+                self._home.announce()
+                self._home.save()
+            migration.forget(table.cluster, table.name)
+        for change in journal.unfinished:
+            if isinstance(change, Compaction):
+                outcome = self._compaction_steps().resume(change)
+            else:
+                table.hive.run(f"DROP TABLE IF EXISTS {writing.staging_table(table, change)}")
+                outcome = self._conversion_steps().resume(change)
+        table.forget_definition()
+        return outcome
+
+    def plan_compaction(self, where: str | None, target: int) -> CompactionPlan | TransactionalPlan:
+        if self.table.spec.is_transactional:
+            return transactional.make(self.table, where)
+        plan = compaction.make(self.table, where, target)
+        if plan.batches:
+            copies = max(batch.protection.replication for batch in plan.batches)
+            folders = {batch.folder for batch in plan.batches}
+            self._require_place(folders, 2 * len(plan.batches), plan.bytes, copies)
+            plan.detour = self._runner.detour
+        return plan
+
+    def plan_layout(self, definition: str | None, storage: Storage, accepts_loss: bool) -> Plan:
+        """`definition` is the digest of the table that the layout was measured on."""
+        table = self.table
+        if table.spec.digest != definition:
+            raise HarnessError(
+                f"The definition of {table.name} has changed since it was measured, or the result "
+                "is too old to tell. Run `harness init` and `harness bench` again."
+            )
+        size = {"source_mb_per_file": storage.source_mb_per_file}
+        if storage == inheritance.arranged_like(table.spec, "table").model_copy(update=size):
+            return self.plan_compaction(None, (storage.source_mb_per_file or 1) * 2**20)
+        if table.spec.is_transactional:
+            raise HarnessError(
+                f"{table.name} is transactional. Run advice.sql, which makes a new table."
+            )
+        before = conversion.inspect(table)
+        first = table.hdfs.protection(path_of(f"{table.folder}/{min(data_of(before.files))}"))
+        folders = [joined(table.folder, place.folder) for place in before.places]
+        # A new format is mostly smaller. If it is not, the quota fails the write, which is undone.
+        self._require_place([table.folder, *folders], 2 * len(folders), 0, first.replication)
+        plan = conversion.make(table, before, storage, self._runner, accepts_loss)
+        self._queries.require_safe(before.spec, plan.rewrite.spec)
+        return plan
+
+    def plan_undo(self, accepts_loss: bool) -> UndoPlan | ReversalPlan:
+        """A compaction whose files have all been replaced since is passed over."""
+        table, spent = self.table, None
+        for change in reversed([x for x in self._home.journal.changes if x.can_be_undone]):
+            if isinstance(change, Conversion):
+                reversal = conversion_undo.inspect(table, change)
+                self._queries.require_safe(reversal.before.spec, reversal.spec)
+                if conversion_undo.late_files(reversal):
+                    return conversion_undo.with_rewrite(table, reversal, self._runner, accepts_loss)
+                return reversal
+            plan = compaction_undo.make(change, table.folder, table.files)
+            if plan.exchanges or plan.outcome.left:
+                return plan
+            spent = spent or plan
+        if not spent:
+            raise HarnessError(
+                f"There is no change of {table.name} whose old files are still kept."
+            )
+        return spent
+
+    def run(self, plan: Plan) -> Outcome:
+        try:
+            return self._run(plan)
+        finally:
+            self.table.forget_definition()
+
+    def clean(self, now: float = math.inf) -> Cleaning:
+        """Delete the files that are kept until `now` or earlier."""
+        cleaning, journal = Cleaning(), self._home.journal
+        for change in [x for x in journal.changes if x.phase == "kept" and x.until <= now]:
+            if reason := self._clean(change, cleaning):
+                cleaning.kept.append(reason)
+            else:
+                journal.forget(change)
+            self._home.save()
+        return cleaning
+
+    def _run(self, plan: Plan) -> Outcome:
+        table, found = self.table, self._home
+        if isinstance(plan, TransactionalPlan):
+            for statement in plan.statements:
+                table.hive.run(statement)
+            return Outcome()
+        if isinstance(plan, CompactionPlan) and not plan.batches:
+            return Outcome(left=plan.left)
+        if isinstance(plan, UndoPlan) and not plan.exchanges:
+            return plan.outcome
+        workspace.claim_folder(table.cluster)
+        found.announce()
+        if isinstance(plan, ConversionPlan):
+            return running.convert(table, found, self._conversion_steps(), self._runner, plan)
+        if isinstance(plan, ReversalPlan):
+            runner = self._runner if plan.rewrite else None
+            return running.reverse(table, found, self._conversion_steps(), runner, plan)
+        if isinstance(plan, UndoPlan):
+            changes = found.journal.changes
+            changes[[x.number for x in changes].index(plan.change.number)] = plan.change
+            return self._compaction_steps().undo(plan.change, plan.exchanges, plan.outcome)
+        number, work = found.new_change()
+        outcome = self._compaction_steps(plan.is_whole).run(
+            Compaction(number=number, table=table.name, work=work),
+            Merger(table, self._runner, plan).merge,
+        )
+        outcome.left = plan.left | outcome.left
+        return outcome
+
+    def _clean(self, change: Compaction | Conversion, cleaning: Cleaning) -> str | None:
+        """Return why something of the change stays, if it does."""
+        spare = change.spare_table if isinstance(change, Conversion) else None
+        for folder in expiry.folders_of(change):
+            # What was never kept for anyone to see is the harness's own.
+            if change.until and (users := self._owners.of(folder) - {f"the table {spare}"}):
+                return f"{folder} is kept, because {min(users)} points there."
+        change.can_be_undone = False
+        if spare:
+            HiveMetastore(self.table).drop(spare)
+        deleted, staying = expiry.delete(change, self.table.files)
+        cleaning.deleted |= deleted
+        if staying:
+            others = f" and {len(staying) - 1:,} more files are" if len(staying) > 1 else " is"
+            return (
+                f"{staying[0]}{others} kept, for being open, changed, new or a hidden file of your "
+                "own. Take what you need from there, and delete the rest yourself."
+            )
+        return None
+
+    def _require_place(self, folders: Iterable[str], names: int, size: int, copies: int) -> None:
+        table, beside = self.table, self._home.folder
+        protections.require_one_zone(table.hdfs, table.name, beside, folders)
+        protections.require_room(
+            table.hdfs, table.name, beside, names + 8, (size + 2 * BLOCK_BYTES) * max(1, copies)
+        )
+
+    def _compaction_steps(self, is_whole: bool = False) -> CompactionSteps:
+        table, found = self.table, self._home
+        check = HiveCheck(table, is_whole)
+        return CompactionSteps(
+            table.files,
+            found.table_folder,
+            found.journal,
+            found.save,
+            check,
+            self._wait,
+            self._keep,
+        )
+
+    def _conversion_steps(self) -> ConversionSteps:
+        table, found = self.table, self._home
+        return ConversionSteps(
+            table.files, HiveMetastore(table), found.journal, found.save, self._queries, self._keep
+        )
+
+    def _wait(self) -> None:
+        """A query that outlasts this fails for a missing file."""
+        if self.table.readers.are_visible:
+            self.table.readers.wait(self._grace or WAIT_SECONDS)
+        else:
+            time.sleep(self._grace or 0)
+
+    @cached_property
+    def _queries(self) -> RunningQueries:
+        table = self.table
+        return RunningQueries(table.readers, table.name, self._grace, self._grace or WAIT_SECONDS)
+
+    @cached_property
+    def _runner(self) -> Runner:
+        return self._ending.enter_context(runner_for(self.table))
+
+    @cached_property
+    def _owners(self) -> owners.Owners:
+        sees_all = isinstance(self.table.cluster, Managed)
+        places = catalog.all_locations(self.table.hive, sees_all)
+        return owners.Owners((place, f"the table {name}") for place, name in places)
+
+
+@contextmanager
+def of(
+    cluster: Cluster,
+    name: str,
+    command: str,
+    grace: float | None = None,
+    keep: float = KEEP_SECONDS,
+) -> Iterator[Changes]:
+    """Hold the table's lock. The caller must `settle` before it plans anything."""
+    client.require_running(cluster)
+    with catalog.connect(cluster.hive) as hive, ExitStack() as ending:
+        table = OwnTable(cluster, hive, name)
+        stored = tiering.load(table.hdfs, table.name, cluster.journals)
+        if any(getattr(move, "kind", "tier") == "tier" for move in stored.moves):
+            raise HarnessError(
+                f"`harness tier` has not finished with {table.name}. Repeat that command first, "
+                "which finishes the job or takes it back."
+            )
+        migration.give_name_back(table, migration.moves_of(cluster, table.name))
+        location = None
+        if tables.exists(hive, table.name):
+            refusals.require_files(table)
+            location = table.folder
+        found = ending.enter_context(home.opened(cluster, table.name, location, command))
+        yield Changes(table, found, ending, grace, keep)

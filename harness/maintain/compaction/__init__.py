@@ -1,0 +1,1 @@
+"""Merging the small files of a table, and undoing that."""

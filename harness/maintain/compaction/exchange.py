@@ -1,0 +1,84 @@
+"""Exchanging files in a folder that is being read and written.
+
+HDFS cannot swap two sets of files in one step. So guards, which no reader can read, stand in the
+folder meanwhile, and a query that lists it then fails instead of finding rows twice. A query that
+listed it earlier fails for a missing file. The folder itself never moves.
+
+The incoming files arrive before the outgoing ones leave. So the folder holds one whole set at every
+moment, and if it holds neither, a writer has replaced the rows.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from harness.errors import HarnessError
+from harness.maintain.compaction import names
+from harness.maintain.files.base import Folders
+from harness.maintain.files.listing import HIDDEN, parent
+from harness.maintain.journal import File
+
+# One sorts first, for a query that stops early, and one last, since a long listing comes in pages.
+# The ending makes a reader of text fail too.
+GUARDS = [
+    f"{mark}harness-is-exchanging-files--if-this-stays-run-harness-compact.gz" for mark in "!~"
+]
+WRITTEN = "It was written to while it was being changed."
+
+
+@dataclass(frozen=True)
+class Swap:
+    files: Folders
+    folder: str
+    aside: str
+    outgoing: list[File]
+    incoming: list[File]
+
+    def run(self) -> str | None:
+        """Return None if the files were exchanged, and otherwise why they were not."""
+        problem, has_begun = WRITTEN, False
+        try:
+            for guard in GUARDS:
+                self.files.put_guard(f"{self.folder}/{guard}")
+            (live,) = self.files.listings([self.folder], finds_open=False)
+            if has_begun := all(live.get(file.name) == file.entry for file in self.outgoing):
+                self._bring_in(self.incoming)
+                self._take_out(self.outgoing)
+        except HarnessError as error:
+            if not has_begun or "quota" in str(error).lower():
+                problem = str(error).partition("\n")[0]
+        return None if self.settle() else problem
+
+    def settle(self) -> bool:
+        """Leave one whole set in the folder, and return whether it is the incoming one.
+
+        This goes by the files alone, and so can be repeated after a kill at any step.
+        """
+        (live,) = self.files.listings([self.folder], finds_open=False)
+        (aside,) = self.files.listings([self.aside])
+        gone = [file for file in self.outgoing if file.name_aside in aside]
+        staying = [file for file in self.outgoing if live.get(file.name) == file.entry]
+        arrived = [x for x in self.incoming if x.name_aside not in aside and x.name in live]
+        intact = [file for file in arrived if live[file.name] == file.entry]
+        is_done = all(aside.get(file.name_aside) == file.entry for file in self.outgoing)
+        if not is_done and intact != arrived and len(gone) + len(staying) == len(self.outgoing):
+            # A writer has added to an incoming file, so that file must stay.
+            self._bring_in([file for file in self.incoming if file.name_aside in aside])
+            self._take_out(staying)
+            is_done = True
+        elif not is_done:
+            if any(not HIDDEN.search(file.name) for file in [*staying, *intact]):
+                self._bring_in(gone, lambda file: names.free(file.name, live))
+            self._take_out(intact)
+        for guard in GUARDS:
+            self.files.remove(f"{self.folder}/{guard}")
+        return is_done
+
+    def _bring_in(self, files: list[File], named: Callable[[File], str] = lambda x: x.name) -> None:
+        for file in files:
+            if "/" in file.name:
+                self.files.make_folder(parent(f"{self.folder}/{file.name}"))
+            self.files.rename(f"{self.aside}/{file.name_aside}", f"{self.folder}/{named(file)}")
+
+    def _take_out(self, files: list[File]) -> None:
+        for file in files:
+            self.files.rename(f"{self.folder}/{file.name}", f"{self.aside}/{file.name_aside}")

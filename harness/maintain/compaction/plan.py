@@ -1,0 +1,132 @@
+"""Which files to merge. Nothing here changes anything."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import PurePosixPath
+
+from harness.connect.catalog import Partition
+from harness.connect.hdfs import Protection
+from harness.maintain import owners, refusals
+from harness.maintain.compaction import names
+from harness.maintain.files.base import in_parallel
+from harness.maintain.files.listing import Listing, data_of, joined, parent, unfinished_write
+from harness.maintain.files.web import path_of
+from harness.maintain.table import OwnTable
+from harness.maintain.work import tasks
+from harness.sql.spec import Spec
+
+
+@dataclass(frozen=True)
+class Batch:
+    """Small files of one folder, bucket and protection. Those of one kind become one file."""
+
+    partition: Partition
+    folder: str
+    files: Listing
+    bucket: int | None
+    protection: Protection
+
+
+@dataclass
+class CompactionPlan:
+    batches: list[Batch] = field(default_factory=list)
+    listings: dict[str, Listing] = field(default_factory=dict)  # of the partitions, by their names
+    left: dict[str, str] = field(default_factory=dict)  # chosen partitions that stay, and why
+    is_whole: bool = False  # whether every partition has a batch
+    detour: str | None = None
+
+    @property
+    def bytes(self) -> int:
+        return sum(entry.size for batch in self.batches for entry in batch.files.values())
+
+
+def make(table: OwnTable, where: str | None, target: int) -> CompactionPlan:
+    refusals.require_compactable(table)
+    plan, everything = CompactionPlan(), table.catalog.partitions()
+    wanted = {tuple(x.values()) for x in table.catalog.keys_where(where)} if where else None
+    chosen = [x for x in everything if wanted is None or tuple(x.values.values()) in wanted]
+    plan.left |= {x.name: "It is not in HDFS." for x in chosen if not x.is_hot}
+    chosen = [each for each in chosen if each.is_hot]
+    listings = table.files.listings((x.location for x in chosen), finds_open=False)
+    refusals.require_untracked(table, [x.location for x in chosen], listings)
+
+    def batches_of(each: tuple[Partition, Listing]) -> list[Batch]:
+        return list(_batches(table, *each, target))
+
+    found = list(filter(None, in_parallel(batches_of, zip(chosen, listings, strict=True))))
+    for batches, listing in zip(
+        found, table.files.listings(x[0].partition.location for x in found), strict=True
+    ):
+        partition = batches[0].partition
+        if problem := _obstacle(table.spec, partition, listing):
+            plan.left[partition.name] = problem
+        else:
+            plan.batches += batches
+            plan.listings[partition.name] = listing
+    plan.is_whole = len(plan.listings) == len(everything)
+    if plan.batches:
+        folders = {x.partition.name: [x.partition.location] for x in plan.batches}
+        owners.require_unshared(table.catalog, everything, folders)
+    return plan
+
+
+def has_sparks_buckets(spec: Spec) -> bool:
+    return refusals.SPARK_BUCKETS in spec.properties
+
+
+def order_of(spec: Spec) -> list[dict[str, object]]:
+    """Return the order that each file must keep, as Hive or Spark declares it."""
+    count = int(spec.properties.get("spark.sql.sources.schema.numSortCols", 0))
+    sparks = [spec.properties[f"spark.sql.sources.schema.sortCol.{x}"] for x in range(count)]
+    columns = [name.lower() for name in sparks] or spec.sort_by
+    return [{"column": name, "descending": name in spec.descending} for name in columns]
+
+
+def _batches(
+    table: OwnTable, partition: Partition, listing: Listing, target: int
+) -> Iterator[Batch]:
+    by_folder: dict[str, Listing] = defaultdict(dict)
+    for name, entry in data_of(listing).items():
+        if entry.size < target / 2:
+            by_folder[joined(partition.location, parent(name))][name.rpartition("/")[2]] = entry
+    for folder, small in by_folder.items():
+        # Merged files can be much smaller than their old ones, and are not merged again for that.
+        if len(small) < 2 or names.are_of_one_change(small):
+            continue
+        protections = table.hdfs.protections(path_of(folder))
+        pools: dict[tuple[int | None, Protection], Listing] = defaultdict(dict)
+        # Files of one kind mostly have one ending, and were written one after the other.
+        for name in sorted(small, key=lambda x: (PurePosixPath(x).suffix, small[x].changed_ms, x)):
+            if name in protections:
+                pools[_bucket(table.spec, name), protections[name]][name] = small[name]
+        for (bucket, protection), pool in pools.items():
+            for files in tasks.batches(pool, target):
+                if len(files) > 1 and any(entry.size for entry in files.values()):
+                    yield Batch(partition, folder, files, bucket, protection)
+
+
+def _obstacle(spec: Spec, partition: Partition, listing: Listing) -> str | None:
+    if name := unfinished_write(listing):
+        return f"A writer may not be done with it, as {name} shows."
+    if not partition.is_like_its_table:
+        return "Its format, SerDe or buckets are not the table's."
+    if _bucket_pattern(spec):
+        for name in data_of(listing):
+            if _bucket(spec, name.rpartition("/")[2]) is None:
+                return f"The name of its file {name} does not tell the file's bucket."
+    return None
+
+
+def _bucket_pattern(spec: Spec) -> re.Pattern[str] | None:
+    if has_sparks_buckets(spec):
+        return names.SPARK_BUCKET
+    return names.HIVE_BUCKET if spec.buckets else None
+
+
+def _bucket(spec: Spec, name: str) -> int | None:
+    pattern = _bucket_pattern(spec)
+    found = pattern.match(name) if pattern else None
+    buckets = int(spec.properties.get(refusals.SPARK_BUCKETS) or spec.buckets or 0)
+    return int(found[1]) if found and int(found[1]) < buckets else None

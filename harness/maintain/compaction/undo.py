@@ -1,0 +1,70 @@
+"""Which merges of a compaction can go back. Files that were written since always stay."""
+
+from dataclasses import dataclass, field
+
+from harness.maintain.compaction import names
+from harness.maintain.files.base import Folders
+from harness.maintain.files.listing import HIDDEN, Listing
+from harness.maintain.journal import Compaction, Exchange, File, Merge
+from harness.maintain.outcome import Outcome
+
+
+@dataclass
+class UndoPlan:
+    change: Compaction
+    exchanges: list[Exchange] = field(default_factory=list)
+    outcome: Outcome = field(default_factory=Outcome)
+
+
+def make(change: Compaction, table_folder: str, files: Folders) -> UndoPlan:
+    """It works on a copy of the record, which replaces the journal's when the plan is run."""
+    plan = UndoPlan(change := change.model_copy(deep=True))
+    lives = files.listings(exchange.url(table_folder) for exchange in change.exchanges)
+    asides = files.listings(exchange.aside for exchange in change.exchanges)
+    for exchange, live, aside in zip(change.exchanges, lives, asides, strict=True):
+        merges = [x for x in exchange.merges if _can_return(exchange, x, live, aside, plan.outcome)]
+        for merge in merges:
+            merge.new = [file for file in merge.new if live.get(file.name) == file.entry]
+            merge.old = [file for file in merge.old if file.name_aside in aside]
+            for file in merge.old:
+                file.name, file.entry = names.free(file.name, live), aside[file.name_aside]
+                live[file.name] = file.entry
+        if merges:
+            plan.exchanges.append(
+                exchange.model_copy(update={"merges": merges, "is_undoing": True})
+            )
+    return plan
+
+
+def _can_return(
+    exchange: Exchange, merge: Merge, live: Listing, aside: Listing, outcome: Outcome
+) -> bool:
+    written = [file.name for file in _data(merge.new) if live.get(file.name) != file.entry]
+    altered = [x for x in _data(merge.old) if aside.get(x.name_aside) != x.entry]
+    damaged = [
+        x for x in altered if x.name_aside not in aside or aside[x.name_aside].size < x.entry.size
+    ]
+    being_written = [name for name in written if name in live and live[name].is_open]
+    if written and altered:
+        outcome.left[exchange.partition] = (
+            f"Both its merged file {written[0]} and its old file {exchange.aside}/"
+            f"{altered[0].name_aside} have changed. Load the rows that you need from the old file, "
+            "delete that file, and run `harness clean`."
+        )
+    elif being_written:
+        outcome.left[exchange.partition] = f"{written[0]} is open. Repeat this when it is closed."
+    elif written:
+        outcome.notes.append(
+            f"{exchange.partition or 'The table'} keeps its files as they are, because "
+            f"{written[0]} was replaced, added to or deleted since the compaction."
+        )
+    elif damaged:
+        outcome.left[exchange.partition] = (
+            f"Its old file {exchange.aside}/{damaged[0].name_aside} is missing or shorter than it "
+            "was, so the merged file stays. Put the old file back, or run `harness clean`."
+        )
+    return not (written or damaged)
+
+
+def _data(files: list[File]) -> list[File]:
+    return [file for file in files if not HIDDEN.search(file.name)]

@@ -1,0 +1,1 @@
+"""Giving a table another format or other partitions, and undoing that."""

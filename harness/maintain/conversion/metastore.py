@@ -1,0 +1,107 @@
+"""`Metastore` through HiveServer2."""
+
+from contextlib import suppress
+from dataclasses import replace
+
+from harness.connect.catalog import HiveCatalog
+from harness.connect.hive import QueryError
+from harness.formats.hive import ddl
+from harness.maintain import table as tables
+from harness.maintain.files.listing import joined, relative
+from harness.maintain.journal import Place, Version
+from harness.maintain.table import OwnTable
+from harness.sql.partitions import DEFAULT_PARTITION
+from harness.sql.spec import Spec, pairs, quoted
+from harness.workload.table import ClusterTable
+
+# With these, Hive would move a table's files when it is renamed, or delete them when it is dropped.
+OWNING = ("TRANSLATED_TO_EXTERNAL", "external.table.purge")
+# ADD PARTITION refuses the NULL key under its own name, and would write `01` as `1`.
+FOR_ANY_KEY = {
+    "hive.exec.default.partition.name": "__no_partition__",
+    "hive.typecheck.on.insert": "false",
+}
+
+
+class HiveMetastore:
+    def __init__(self, table: OwnTable) -> None:
+        self._table, self._hive = table, table.hive
+
+    def exists(self, table: str) -> bool:
+        return tables.exists(self._hive, table)
+
+    def is_like(self, table: str, version: Version, folder: str) -> bool:
+        catalog = HiveCatalog(self._hive, table)
+        places = {(x.name, relative(x.location, folder)) for x in catalog.partitions()}
+        return (
+            catalog.location.rstrip("/") == folder
+            and tables.spec_of(self._hive, table).digest == version.spec.digest
+            and places == {(_name(place), place.folder) for place in version.places}
+        )
+
+    def create(self, table: str, version: Version, folder: str) -> None:
+        spec = version.spec
+        inert = {name: x for name, x in spec.properties.items() if name not in OWNING}
+        self._hive.run(ddl.create_table(_quoted(table), replace(spec, properties=inert), folder))
+        places = [(joined(folder, x.folder), x.values) for x in version.places if x.values]
+        has_null = any(DEFAULT_PARTITION in values.values() for _, values in places)
+        with self._hive.changed(FOR_ANY_KEY if has_null else {}):
+            for statement in ddl.add_partitions(_quoted(table), places):
+                self._hive.run(statement)
+        self._give_access(table)
+
+    def rename(self, table: str, new: str) -> None:
+        self._disown(table)
+        self._hive.run(f"ALTER TABLE {_quoted(table)} RENAME TO {_quoted(new)}")
+        self._table.forget_definition()
+
+    def restore(self, table: str, spec: Spec) -> None:
+        now = tables.spec_of(self._hive, table).properties
+        self._set(
+            table,
+            {
+                x: spec.properties[x]
+                for x in OWNING
+                if spec.properties.get(x, now.get(x)) != now.get(x)
+            },
+        )
+
+    def drop(self, table: str) -> None:
+        if self.exists(table):
+            self._disown(table)
+            self._hive.run(f"DROP TABLE {_quoted(table)}")
+
+    def analyze(self, table: str, spec: Spec) -> None:
+        target = _quoted(table) + (f" PARTITION ({quoted(spec.keys)})" if spec.keys else "")
+        simple = [name for name, type in spec.columns.items() if "<" not in type]
+        columns = f" FOR COLUMNS {quoted(simple)}" if simple else ""
+        self._hive.prefer({"hive.stats.autogather": "true"})
+        self._hive.run(f"ANALYZE TABLE {target} COMPUTE STATISTICS{columns}")
+
+    def _disown(self, table: str) -> None:
+        found = tables.spec_of(self._hive, table).properties
+        self._set(table, {x: "FALSE" for x in OWNING if found.get(x, "").lower() == "true"})
+
+    def _set(self, table: str, properties: dict[str, str]) -> None:
+        if properties:
+            self._hive.run(f"ALTER TABLE {_quoted(table)} SET TBLPROPERTIES ({pairs(properties)})")
+
+    def _give_access(self, new: str) -> None:
+        """Hive keeps grants with a table when it is renamed. Ranger's policies go by the name."""
+        hive, owner = self._hive, self._table.catalog.owner
+        grants = []
+        with suppress(QueryError):  # a server with no authorization has none
+            grants = hive.rows(f"SHOW GRANT ON TABLE {self._table.quoted}")
+        for *_, principal, kind, privilege, may_grant, _, _ in (x for x in grants if x[4] != owner):
+            option = " WITH GRANT OPTION" if may_grant else ""
+            hive.run(f"GRANT {privilege} ON TABLE {_quoted(new)} TO {kind} `{principal}`{option}")
+        if HiveCatalog(hive, new).owner != owner:
+            hive.run(f"ALTER TABLE {_quoted(new)} SET OWNER USER `{owner}`")
+
+
+def _name(place: Place) -> str:
+    return "/".join(f"{key}={value}" for key, value in place.values.items())
+
+
+def _quoted(table: str) -> str:
+    return ClusterTable(name=table).quoted

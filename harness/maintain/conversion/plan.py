@@ -1,0 +1,118 @@
+"""What a table would become, and what that would lose. Nothing here changes anything."""
+
+from dataclasses import dataclass, replace
+
+from harness import progress
+from harness.build import hive as builder
+from harness.errors import HarnessError
+from harness.formats.hive import codecs, ddl
+from harness.formats.table import Partitions, Place, TablePlan
+from harness.maintain import owners, refusals
+from harness.maintain.conversion import audit, versions
+from harness.maintain.conversion.audit import Audit
+from harness.maintain.files.base import in_parallel
+from harness.maintain.files.listing import data_of, joined, size_of
+from harness.maintain.files.web import path_of
+from harness.maintain.journal import Version
+from harness.maintain.table import OwnTable
+from harness.maintain.work.tasks import Runner
+from harness.sql.spec import Spec
+from harness.workload.columns import Column
+from harness.workload.layout import Storage
+from harness.workload.table import TableDefinition
+
+
+@dataclass(frozen=True)
+class Rewrite:
+    """Some of a table's files, and the layout in which Hive writes their rows."""
+
+    source: Version
+    where: str  # selects just those files' rows
+    layout: TablePlan
+    spec: Spec  # of the new files
+    audit: Audit
+
+    @property
+    def bytes(self) -> int:
+        return size_of(self.source.files)
+
+
+@dataclass(frozen=True)
+class ConversionPlan:
+    before: Version
+    rewrite: Rewrite
+    detour: str | None
+
+
+def inspect(table: OwnTable) -> Version:
+    """Refuse what cannot be converted, before any file is read."""
+    refusals.require_convertible(table)
+    before = versions.current(table)
+    refusals.require_untracked(table, [], [before.files])
+    if not size_of(before.files):
+        raise HarnessError(f"{table.name} has no files. Nothing was changed.")
+    owners.require_unshared(table.catalog, [], {"": [table.folder]})
+    return before
+
+
+def make(
+    table: OwnTable, before: Version, storage: Storage, runner: Runner, accepts_loss: bool
+) -> ConversionPlan:
+    layout = layout_of(table, storage, with_codec(table, before, table.folder))
+    spec = ddl.spec_of(layout)
+    _require_keepable_protections(table, before, spec)
+    with progress.step(f"Reading the files of {table.name}"):
+        found = audit.of(runner, before, table.folder, before.spec.types, spec.format)
+    audit.require_accepted(table.name, found, accepts_loss)
+    return ConversionPlan(before, Rewrite(before, "true", layout, spec, found), runner.detour)
+
+
+def with_codec(table: OwnTable, version: Version, folder: str) -> Spec:
+    """Only the files show the codec."""
+    sizes = {path_of(f"{folder}/{name}"): x.size for name, x in data_of(version.files).items()}
+    codec = "none"
+    if any(sizes.values()):
+        try:
+            codec = codecs.of_largest(sizes, version.spec.format, table.hdfs)
+        except (OSError, ValueError, IndexError):  # the audit names a file that cannot be read
+            codec = codecs.assumed(min(sizes), version.spec.format)
+    return replace(version.spec, codec=codec)
+
+
+def layout_of(table: OwnTable, storage: Storage, original: Spec) -> TablePlan:
+    """The layout has all of the table's columns, also those that the workload left out."""
+    columns = [Column.model_construct(name=name, type=x) for name, x in original.types.items()]
+    definition = TableDefinition.model_construct(
+        name=table.own.short_name, table=table.own, columns=columns
+    )
+    if objection := definition.objection(storage):
+        raise HarnessError(f"As {table.name} has no derived columns, the layout {objection}.")
+    # Their number is not known, so each writer is made to sort by them.
+    many = Partitions(((),) * (builder.OPEN_FILES_PER_WRITER + 1)) if storage.keys else Partitions()
+    return TablePlan(
+        definition,
+        storage.model_copy(update={"partitioning": "dynamic"}),
+        Place("", "", ""),
+        table.name,
+        many,
+        ends_empty=storage.format in ("text", "sequencefile"),
+        original=original,
+    )
+
+
+def _require_keepable_protections(table: OwnTable, before: Version, spec: Spec) -> None:
+    """Rows that go into other folders or files must not lose their protection on the way."""
+    folders = [joined(table.folder, place.folder) for place in before.places]
+    own, *others = in_parallel(table.hdfs.protection, map(path_of, [table.folder, *folders]))
+    for folder, protection in zip(folders, others, strict=True):
+        if protection.erasure_coding != own.erasure_coding:
+            raise HarnessError(
+                f"{table.name} was not changed, because {folder} has an erasure coding policy of "
+                "its own, and Hive writes every new partition with the table's."
+            )
+        if list(spec.keys) != list(before.spec.keys) and protection != others[0]:
+            raise HarnessError(
+                f"{table.name} was not changed, because {folders[0]} and {folder} differ in owner, "
+                "permissions, ACL or storage policy, and the new partitions would mix their rows. "
+                "Give them the same protections, or keep the partition keys."
+            )

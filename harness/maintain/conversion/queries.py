@@ -1,0 +1,49 @@
+"""`Queries`. A query that was planned for the old table must not list the new folder."""
+
+import time
+
+from harness.errors import FindingError, HarnessError
+from harness.maintain.readers import Readers
+from harness.sql.spec import Spec
+
+DRAIN_SECONDS = 10
+# Spark and Trino are not seen. Their queries list the files within moments of being planned.
+PAUSE_SECONDS = 2
+
+
+class RunningQueries:
+    def __init__(self, readers: Readers, table: str, grace: float | None, wait: float) -> None:
+        self._readers, self._table, self._grace, self._wait = readers, table, grace, wait
+
+    def require_safe(self, before: Spec, after: Spec) -> None:
+        """Where the queries cannot be seen, only the user knows how long they run."""
+        if not (self._readers.are_visible or self._grace or _fails_stale_readers(before, after)):
+            raise HarnessError(
+                f"{self._table} was not changed. HiveServer2 does not show its running queries, "
+                "and one that was planned for the old layout could read wrong rows from the new. "
+                "Set --grace to the time of your longest query. The table is away for that long."
+            )
+
+    def await_quiet(self) -> None:
+        self._refuse(self._readers.wait(self._wait))
+
+    def drain(self) -> None:
+        time.sleep(PAUSE_SECONDS if self._readers.are_visible else self._grace or PAUSE_SECONDS)
+        self._refuse(self._readers.wait(DRAIN_SECONDS))
+
+    def _refuse(self, running: list[str]) -> None:
+        if running:
+            raise FindingError(
+                f"{self._table} was not changed, because the query {running[0]} may still be using "
+                "it. Repeat the command when that has ended, or let it wait longer with --grace."
+            )
+
+
+def _fails_stale_readers(before: Spec, after: Spec) -> bool:
+    """Return whether a reader of the old layout gets the same rows or an error from the new one."""
+    is_columnar = {before.format, after.format} <= {
+        "text",
+        "orc",
+        "parquet",
+    } and after.format != "text"
+    return is_columnar and list(before.keys) == list(after.keys) and not before.buckets

@@ -1,0 +1,104 @@
+"""Carrying out the plan of a conversion, or of its undo."""
+
+from dataclasses import replace
+
+from harness.maintain.conversion import undo, versions, writing
+from harness.maintain.conversion.plan import ConversionPlan
+from harness.maintain.conversion.steps import ConversionSteps
+from harness.maintain.conversion.undo import ReversalPlan
+from harness.maintain.files import protections
+from harness.maintain.files.web import path_of
+from harness.maintain.home import Home
+from harness.maintain.journal import Conversion, Version
+from harness.maintain.outcome import Outcome
+from harness.maintain.table import OwnTable, settings_of
+from harness.maintain.work.tasks import Runner
+from harness.sql.spec import Spec
+
+
+def convert(
+    table: OwnTable, home: Home, steps: ConversionSteps, runner: Runner, plan: ConversionPlan
+) -> Outcome:
+    before, (number, work) = plan.before, home.new_change()
+
+    def write(change: Conversion) -> None:
+        protections.like(table.hdfs, table.folder, work)
+        _copy_attributes(table, home, change.incoming)
+        written = writing.Writer(table, runner, plan.rewrite).write(change, change.incoming)
+        if list(before.spec.keys) == list(written.spec.keys):  # partitions with no rows stay
+            usual = (versions.usual_place(place.values) for place in before.places)
+            written.places = versions.merged_places(before.spec, written.places, usual)
+        writing.protect(table, before, change.incoming, written)
+        spec = _as_defined(plan.rewrite.spec, written.spec, before.spec, table.folder)
+        change.after = written.model_copy(update={"spec": spec})
+
+    change = Conversion(
+        number=number,
+        table=table.name,
+        work=work,
+        folder=table.folder,
+        destination=table.folder,
+        incoming=f"{work}/new",
+        retired=f"{work}/old",
+        before=before,
+        after=Version(spec=plan.rewrite.spec),
+    )
+    return steps.run(change, write)
+
+
+def reverse(
+    table: OwnTable, home: Home, steps: ConversionSteps, runner: Runner | None, plan: ReversalPlan
+) -> Outcome:
+    undone, (number, work) = plan.undone, home.new_change()
+    destination = table.folder if undone.destination == undone.folder else undone.folder
+
+    def write(change: Conversion) -> None:
+        protections.like(table.hdfs, table.folder, work)
+        protections.like(table.hdfs, table.folder, converted := f"{work}/new")
+        written = Version(spec=plan.spec)
+        if runner and plan.rewrite:
+            written = writing.Writer(table, runner, plan.rewrite).write(change, converted)
+            writing.protect(table, plan.before, converted, written)
+        undo.assemble(change, plan, converted, written)
+        change.after.spec = _with_path(change.after.spec, undone.before.spec, destination)
+        _copy_attributes(table, home, undone.retired if plan.division.restored else converted)
+
+    change = Conversion(
+        number=number,
+        table=table.name,
+        work=work,
+        folder=table.folder,
+        destination=destination,
+        incoming=undone.retired,
+        retired=f"{work}/old",
+        before=plan.before,
+        after=Version(spec=plan.spec),
+        undoes=undone.number,
+    )
+    return steps.run(change, write)
+
+
+def _copy_attributes(table: OwnTable, home: Home, folder: str) -> None:
+    """Give the folder that will be the table's all that the table's folder has."""
+    hdfs, own, new = table.hdfs, path_of(table.folder), path_of(folder)
+    protections.like(hdfs, table.folder, folder)
+    for name, value in hdfs.attributes(own).items():
+        hdfs.set_attribute(new, name, value)
+    home.point_from(folder)
+    if (quota := hdfs.quota(own)) and quota[:2] != (hdfs.quota(new) or ())[:2]:
+        hdfs.set_quota(new, quota)
+
+
+def _as_defined(wanted: Spec, staged: Spec, old: Spec, folder: str) -> Spec:
+    """Return the definition as Hive will describe it, which has a SerDe for every format."""
+    defaults = {x: y for x, y in staged.properties.items() if x == "bucketing_version"}
+    spec = replace(wanted, serde=staged.serde, properties={**defaults, **wanted.properties})
+    return _with_path(spec, old, folder)
+
+
+def _with_path(spec: Spec, old: Spec, folder: str) -> Spec:
+    """Spark finds a table's folder in the SerDe's `path`."""
+    if not (spec.serde and "path" in settings_of(old)):
+        return spec
+    parameters = dict(sorted({**spec.serde.parameters, "path": folder}.items()))
+    return replace(spec, serde=replace(spec.serde, parameters=parameters))

@@ -1,0 +1,242 @@
+"""The steps of a conversion, and finishing them after a kill. An undo is a conversion too.
+
+    write aside, prove, define the new table, take the name away, swap the folders, give it back
+
+An insert into a partition of another format makes its rows unreadable, so the whole table changes
+at once. That takes four renames, whatever its size, and a query fails while the name is away. The
+change is rolled back if a kill comes before the new folder is in place, and finished if after.
+"""
+
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Protocol
+
+from harness import progress
+from harness.errors import FindingError, HarnessError
+from harness.maintain.compaction import names
+from harness.maintain.files.base import Folders, in_parallel
+from harness.maintain.files.listing import (
+    HIDDEN,
+    STAGING,
+    SUMMARY,
+    Listing,
+    differences,
+    files_of,
+    joined,
+    parent,
+    unfinished_write,
+)
+from harness.maintain.journal import Conversion, Journal, Version
+from harness.maintain.outcome import Outcome
+from harness.sql.spec import Spec
+
+
+class Metastore(Protocol):
+    """Tables go by their full names. No method moves or deletes a file."""
+
+    def exists(self, table: str) -> bool: ...
+
+    def is_like(self, table: str, version: Version, folder: str) -> bool:
+        """Return whether it still has that definition and those partitions, in that folder."""
+
+    def create(self, table: str, version: Version, folder: str) -> None:
+        """This makes the partitions' folders where they do not exist."""
+
+    def rename(self, table: str, new: str) -> None: ...
+
+    def restore(self, table: str, spec: Spec) -> None:
+        """Set the properties that `create` leaves out and that `rename` turns off."""
+
+    def drop(self, table: str) -> None: ...
+
+    def analyze(self, table: str, spec: Spec) -> None: ...
+
+
+class Queries(Protocol):
+    def await_quiet(self) -> None:
+        """Wait for the queries that use the table, and raise an error if one outlasts that."""
+
+    def drain(self) -> None:
+        """Do the same briefly, once the table's name is away and no further query can start."""
+
+
+@dataclass
+class ConversionSteps:
+    files: Folders
+    metastore: Metastore
+    journal: Journal
+    save: Callable[[], None]
+    queries: Queries
+    keep_seconds: float
+
+    def run(self, change: Conversion, write: Callable[[Conversion], None]) -> Outcome:
+        """`write` fills the work folder, and completes `after` and `assembly`."""
+        self.journal.changes.append(change)
+        try:
+            self.save()
+            write(change)
+            self.save()
+            with progress.step(f"Switching {change.table} to its new files"):
+                self._prepare(change)
+                self._switch(change)
+        except (HarnessError, KeyboardInterrupt):
+            with suppress(HarnessError):  # or else the next command does it
+                self.resume(change)
+            raise
+        return self._finish(change)
+
+    def resume(self, change: Conversion) -> Outcome:
+        has_moved = self.files.exists(change.retired) and not self.files.exists(change.incoming)
+        if change.phase == "switching" and (has_moved or not self.metastore.exists(_new(change))):
+            return self._finish(change)
+        self._roll_back(change)
+        return Outcome()
+
+    def _prepare(self, change: Conversion) -> None:
+        self.metastore.create(_new(change), change.after, change.destination)
+        self._remove_added_folders(change)
+        for old, new in change.assembly:
+            self.files.make_folder(parent(new))
+            self.files.rename(old, new)
+        self.queries.await_quiet()
+        self._require_unchanged(change, change.table, finds_open=True)
+
+    def _switch(self, change: Conversion) -> None:
+        change.phase = "switching"
+        self.save()
+        self.metastore.rename(change.table, _old(change))
+        self.queries.drain()
+        self._require_unchanged(change, _old(change), finds_open=False)
+        self.files.rename(change.folder, change.retired)
+        if change.incoming != change.destination:
+            self.files.rename(change.incoming, change.destination)
+
+    def _require_unchanged(self, change: Conversion, name: str, finds_open: bool) -> None:
+        (now,) = self.files.listings([change.folder], finds_open)
+        if written := unfinished_write(now) or next(
+            iter(differences(change.before.files, now)), None
+        ):
+            raise FindingError(
+                f"{change.table} was not changed, because it was written to meanwhile, as "
+                f"{written} shows. Stop its writers, and repeat the command."
+            )
+        if not self.metastore.is_like(name, change.before, change.folder):
+            raise FindingError(
+                f"{change.table} was not changed, because its definition or its partitions changed "
+                "meanwhile. Repeat the command."
+            )
+
+    def _finish(self, change: Conversion) -> Outcome:
+        outcome = Outcome(done=[""], until=time.time() + self.keep_seconds)
+        if self.metastore.exists(_new(change)):
+            self._give_name(change, _new(change))
+        if self.metastore.exists(change.table):
+            self.metastore.restore(change.table, change.after.spec)
+        (retired,) = self.files.listings([change.retired])
+        self._carry_hidden_files(change, retired)
+        if late := differences(change.before.files, retired):
+            outcome.left[""] = (
+                f"It has its new files, but a writer changed {change.retired}/{late[0]} at the "
+                "last moment. The table lacks that write until you run `harness undo`."
+            )
+        for undone in self.journal.changes:
+            if isinstance(undone, Conversion) and undone.number == change.undoes:
+                self._forget_undone(undone)
+        change.spare_table = _old(change)
+        with suppress(HarnessError):  # `clean` tries again, and says why it cannot
+            self.metastore.drop(change.spare_table)
+            change.spare_table = None
+        change.phase, change.until = "kept", outcome.until
+        change.can_be_undone = change.undoes is None
+        self.save()
+        try:
+            with progress.step("Gathering statistics"):
+                self.metastore.analyze(change.table, change.after.spec)
+        except HarnessError as error:
+            outcome.notes.append(f"The table has no statistics yet. Run ANALYZE TABLE. ({error})")
+        return outcome
+
+    def _forget_undone(self, undone: Conversion) -> None:
+        """Its files are in the table again, or among those that the undo keeps."""
+        if undone.spare_table:
+            self.metastore.drop(undone.spare_table)
+        self.files.remove_if_empty(undone.work)
+        self.journal.forget(undone)
+
+    def _roll_back(self, change: Conversion) -> None:
+        if change.phase == "switching":
+            if self.files.exists(change.retired):
+                self._take_in_late_writes(change)
+                self.files.rename(change.retired, change.folder)
+            if self.metastore.exists(_old(change)):
+                self._give_name(change, _old(change))
+            self.metastore.restore(change.table, change.before.spec)
+            change.phase = "writing"
+            self.save()
+        self.metastore.drop(_new(change))
+        self._remove_added_folders(change)
+        for old, new in reversed(change.assembly):
+            if self.files.exists(new) and not self.files.exists(old):
+                self.files.rename(new, old)
+        if change.assembly:  # the old files are back, so a repeat must not move them again
+            change.assembly = []
+            self.save()
+        self.files.remove(change.work)
+        self.journal.forget(change)
+        self.save()
+
+    def _give_name(self, change: Conversion, spare: str) -> None:
+        if self.metastore.exists(change.table):
+            raise HarnessError(
+                f"Another table has taken the name {change.table}, and the rows of the original "
+                f"are in {spare}. Rename the other table, and repeat the command."
+            )
+        self.metastore.rename(spare, change.table)
+
+    def _take_in_late_writes(self, change: Conversion) -> None:
+        """A job that writes by path has made the table's folder anew while it was away."""
+        late, kept = self.files.listings([change.folder, change.retired], finds_open=False)
+        for name in files_of(late):
+            self.files.make_folder(parent(f"{change.retired}/{name}"))
+            self.files.rename(
+                f"{change.folder}/{name}", f"{change.retired}/{names.free(name, kept)}"
+            )
+        for name in [*sorted(late.keys() - files_of(late).keys(), reverse=True), ""]:
+            self.files.remove_if_empty(joined(change.folder, name))
+
+    def _remove_added_folders(self, change: Conversion) -> None:
+        """Defining the new partitions makes their folders among the old ones, which upsets MSCK."""
+        there = change.before.files if change.destination == change.folder else {}
+        added = {
+            "/".join(parts[: depth + 1])
+            for parts in (place.folder.split("/") for place in change.after.places if place.folder)
+            for depth in range(len(parts))
+        } - there.keys()
+        for depth in sorted({folder.count("/") for folder in added}, reverse=True):
+            level = [f"{change.destination}/{x}" for x in added if x.count("/") == depth]
+            in_parallel(self.files.remove_if_empty, level)
+
+    def _carry_hidden_files(self, change: Conversion, retired: Listing) -> None:
+        """The user's markers and manifests stay in the table, if their folder still exists."""
+
+        def carry(name: str) -> None:
+            new = f"{change.destination}/{name}"
+            if parent(name) == "" or HIDDEN.search(parent(name)) or self.files.exists(parent(new)):
+                with suppress(
+                    HarnessError
+                ):  # it then stays among the old files, and is never deleted
+                    self.files.make_folder(parent(new))
+                    self.files.rename(f"{change.retired}/{name}", new)
+
+        hidden = filter(HIDDEN.search, files_of(retired))
+        in_parallel(carry, (x for x in hidden if not (SUMMARY.search(x) or STAGING.search(x))))
+
+
+def _new(change: Conversion) -> str:
+    return f"{change.table}__new_{change.number}"
+
+
+def _old(change: Conversion) -> str:
+    return f"{change.table}__old_{change.number}"

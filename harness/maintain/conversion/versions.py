@@ -1,0 +1,77 @@
+"""Reading a table's definition, partitions and files, and comparing them over time."""
+
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from itertools import accumulate
+
+from harness.errors import HarnessError
+from harness.formats.hive.folders import escaped
+from harness.maintain.files.listing import Listing, data_of, joined, relative, unfinished_write
+from harness.maintain.journal import Place, Version
+from harness.maintain.table import OwnTable
+from harness.sql.spec import Spec
+
+Identity = tuple[str, ...]
+WHOLE_NUMBERS = ("tinyint", "smallint", "int", "bigint")
+
+
+def current(table: OwnTable) -> Version:
+    """Refuse a table whose files do not all lie in its own partitions, in its own format."""
+
+    def refuse(problem: str, remedy: str) -> HarnessError:
+        return HarnessError(f"{table.name} {problem}, so nothing was changed. {remedy}")
+
+    places = []
+    for each in table.catalog.partitions():
+        if (folder := relative(each.location, table.folder)) is None:
+            remedy = "Move it there, or bring it back with `harness tier restore`."
+            raise refuse(f"has the partition {each.name} outside its folder", remedy)
+        if not each.is_like_its_table:
+            remedy = "Write that partition again with INSERT OVERWRITE."
+            raise refuse(f"has the partition {each.name} in a format or SerDe of its own", remedy)
+        places.append(Place(values=each.values, folder=folder))
+    (listing,) = table.files.listings([table.folder])
+    if name := unfinished_write(listing):
+        raise refuse(f"is being written to, as {name} shows", "Repeat this when that has ended.")
+    version = Version(spec=table.spec, places=places, files=listing)
+    grouped = by_place(version)
+    if len(grouped) - 1 < len(places):
+        raise refuse("has partitions that share a folder", "Give each a folder of its own.")
+    if stray := grouped[None]:
+        remedy = "Add their partitions with MSCK REPAIR TABLE, or move them away."
+        raise refuse(f"has files in no partition, such as {min(stray)}", remedy)
+    return version
+
+
+def by_place(version: Version, files: Listing | None = None) -> dict[str | None, Listing]:
+    """Group the data files by their partition's folder. Those in no partition are under None."""
+    grouped: dict[str | None, Listing] = {None: {}} | {x.folder: {} for x in version.places}
+    for name, entry in data_of(version.files if files is None else files).items():
+        above = accumulate(name.split("/")[:-1], joined, initial="")
+        grouped[next((folder for folder in above if folder in grouped), None)][name] = entry
+    return grouped
+
+
+def identity(spec: Spec, place: Place) -> Identity:
+    """Hive writes the partition `month=01` of a numeric key as `month=1`."""
+    found = []
+    for key, value in place.values.items():
+        with suppress(ValueError):
+            value = str(int(value)) if spec.keys[key] in WHOLE_NUMBERS else value
+        found.append(value)
+    return tuple(found)
+
+
+def usual_place(values: Mapping[str, str]) -> Place:
+    return Place(
+        values=dict(values), folder="/".join(f"{k}={escaped(x)}" for k, x in values.items())
+    )
+
+
+def merged_places(spec: Spec, *groups: Iterable[Place]) -> list[Place]:
+    """Return one place for each partition. An earlier group wins."""
+    found: dict[Identity, Place] = {}
+    for group in groups:
+        for place in group:
+            found.setdefault(identity(spec, place), place)
+    return list(found.values())

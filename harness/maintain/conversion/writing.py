@@ -1,0 +1,180 @@
+"""Having Hive write rows in another layout, aside, and proving the files that it wrote."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import replace
+
+from harness import progress
+from harness.build import hive as builder
+from harness.connect import catalog
+from harness.connect.catalog import HiveCatalog
+from harness.errors import FindingError, HarnessError
+from harness.formats.hive import ddl, inheritance
+from harness.maintain import figures
+from harness.maintain.compaction import names
+from harness.maintain.conversion import audit, versions
+from harness.maintain.conversion.plan import Rewrite
+from harness.maintain.files import protections
+from harness.maintain.files.base import in_parallel
+from harness.maintain.files.listing import data_of, files_of, joined, parent, relative, urls
+from harness.maintain.journal import Conversion, Place, Version
+from harness.maintain.table import OwnTable, settings_of, skipped_lines, spec_of
+from harness.maintain.work.tasks import Runner, Task
+
+SETTINGS = {
+    "hive.cbo.enable": "true",
+    # Other readers take old dates for Gregorian ones, unless they know Hive's own footer keys.
+    "hive.parquet.date.proleptic.gregorian": "true",
+    "orc.proleptic.gregorian": "true",
+}
+# Arrow and pandas misread an INT96 timestamp before 1678 or after 2261.
+FOR_FAR_TIMES = {
+    "hive.parquet.write.int64.timestamp": "true",
+    "hive.parquet.timestamp.time.unit": "micros",
+}
+# A job that still reads the folder as text then fails, where it would take the bytes for rows.
+# Readers of ORC and Parquet ignore the ending.
+NOT_TEXT = ".deflate"
+
+
+def staging_table(table: OwnTable, change: Conversion) -> str:
+    return f"{table.hive.address.database}.converting_{change.number}"
+
+
+class Writer:
+    def __init__(self, table: OwnTable, runner: Runner, rewrite: Rewrite) -> None:
+        self._table, self._hive, self._runner, self._rewrite = table, table.hive, runner, rewrite
+
+    def write(self, change: Conversion, folder: str) -> Version:
+        """Return the proved files, which lie in `folder`, with their partitions."""
+        table, rewrite, staging = self._table, self._rewrite, staging_table(self._table, change)
+        protections.like(table.hdfs, table.folder, folder)
+        self._hive.run(ddl.create_table(staging, inheritance.for_measuring(rewrite.spec), folder))
+        try:
+            with progress.step(f"Writing the rows of {table.name} anew"):
+                self._insert(staging)
+            places = [
+                Place(values=each.values, folder=relative(each.location, folder) or "")
+                for each in HiveCatalog(self._hive, staging).partitions()
+            ]
+            written = Version(spec=spec_of(self._hive, staging), places=places)
+            with progress.step("Proving that the new files hold what the old ones hold"):
+                self._check_through_hive(staging)
+                self._finish_files(change, folder, written)
+                self._prove(folder, written)
+        finally:
+            with suppress(HarnessError):
+                self._hive.run(f"DROP TABLE IF EXISTS {staging}")
+        return written
+
+    def _insert(self, staging: str) -> None:
+        hive, rewrite, version = self._hive, self._rewrite, self._hive.version()
+        engine = hive.setting("hive.execution.engine") or hive.address.engine
+        far = FOR_FAR_TIMES if rewrite.audit.has_far_times and not rewrite.audit.needs_int96 else {}
+        hive.prefer(
+            builder.settings(rewrite.layout, rewrite.bytes, engine, version) | SETTINGS | far
+        )
+        hive.prefer({"hive.stats.autogather": "false", "hive.stats.column.autogather": "false"})
+        hive.set(builder.needed_settings(rewrite.source.spec))
+        source = self._table.quoted + ("" if rewrite.where == "true" else f" WHERE {rewrite.where}")
+        for statement in builder.inserts(rewrite.layout, staging, source, version):
+            hive.run(statement)
+        hive.prefer(builder.BETWEEN_BUILDS | catalog.SETTINGS)
+
+    def _check_through_hive(self, staging: str) -> None:
+        rewrite, columns = self._rewrite, self._rewrite.audit.columns
+        old = figures.of_table(self._hive, self._table.quoted, columns, rewrite.where)
+        new = figures.of_table(self._hive, staging, columns)
+        # Bytes that are not UTF-8 have another hash once they are replaced.
+        compared = 1 if "encoding" in rewrite.audit.found else len(old)
+        if old[:compared] != new[:compared]:
+            raise self._failure("Hive reads other rows from the new files than from the old ones.")
+
+    def _finish_files(self, change: Conversion, folder: str, written: Version) -> None:
+        """Give the files their final names, and the header lines that the table skips."""
+        table, spec = self._table, self._rewrite.spec
+        (listing,) = table.files.listings([folder], finds_open=False)
+        made = {name: name for name in data_of(listing)}
+        if any(skipped := skipped_lines(spec)):
+            lines = {
+                f"skip.{x}.line.count": str(y)
+                for x, y in zip(("header", "footer"), skipped, strict=True)
+            }
+            written.spec = replace(written.spec, properties={**written.spec.properties, **lines})
+            made = self._framed(folder, written, made)
+        was_text = self._rewrite.source.spec.format == "text"
+        ending = (
+            f".{spec.format}{NOT_TEXT}" if was_text and spec.format in ("orc", "parquet") else ""
+        )
+
+        def rename(name: str) -> None:
+            above, (stem, dot, codec) = parent(name), name.rpartition("/")[2].partition(".")
+            final = f"{stem}{names.mark(change.number)}{dot}{codec}{ending}"
+            table.files.rename(f"{folder}/{made[name]}", joined(folder, above, final))
+
+        in_parallel(rename, made)
+        (written.files,) = table.files.listings([folder], finds_open=False)
+
+    def _framed(self, folder: str, written: Version, made: Mapping[str, str]) -> dict[str, str]:
+        given = settings_of(written.spec)
+        is_csv = written.spec.serde and written.spec.serde.library.endswith("OpenCSVSerde")
+        separator = given.get("separatorChar", ",") if is_csv else given.get("field.delim", "\x01")
+        details: dict[str, object] = {"line": separator.join(written.spec.columns)}
+        (listing,) = self._table.files.listings([folder], finds_open=False)
+        tasks = [
+            Task(
+                "frame",
+                {f"{folder}/{x}": listing[x]},
+                written.spec,
+                parent(f"{folder}/{x}"),
+                details,
+            )
+            for x in made
+        ]
+        framed = {}
+        for name, answer in zip(made, self._runner.run(tasks), strict=True):
+            if "problem" in answer:
+                raise self._failure(f"The header lines could not be written. {answer['problem']}")
+            framed[name] = joined(parent(name), answer["made"][0])
+            self._table.files.remove(f"{folder}/{name}")
+        return framed
+
+    def _prove(self, folder: str, written: Version) -> None:
+        old = self._rewrite.audit
+        new = audit.of(self._runner, written, folder, old.columns, written.spec.format)
+        if difference := old.difference(new):
+            raise self._failure(
+                f"{difference} A row filter or a column mask does that, since it hides the data "
+                "from SELECT: run the command as a user who has none. So does a value that Hive "
+                "misreads, or one that the new layout cannot hold, such as an empty partition key."
+            )
+
+    def _failure(self, cause: str) -> FindingError:
+        return FindingError(
+            f"{self._table.name} was not changed, because the proof failed. {cause}"
+        )
+
+
+def protect(table: OwnTable, before: Version, folder: str, written: Version) -> None:
+    """Protect each new partition like the old one with its keys, or else like all the old ones."""
+    hdfs, filled = table.hdfs, versions.by_place(before)
+    same_keys = list(before.spec.keys) == list(written.spec.keys)
+    old = {versions.identity(before.spec, x): x for x in before.places} if same_keys else {}
+    usual = next(place for place in before.places if filled[place.folder])
+    grouped = versions.by_place(written)
+
+    def protect_place(place: Place) -> None:
+        model = old.get(versions.identity(written.spec, place), usual)
+        new, source = place.folder.split("/"), model.folder.split("/")
+        for depth in range(1, len(new) + 1 if place.folder else 0):
+            above = source if depth == len(new) else source[:depth]
+            protections.like(
+                hdfs, "/".join([table.folder, *above]), "/".join([folder, *new[:depth]])
+            )
+        if own := grouped[place.folder]:
+            files = filled[model.folder] or filled[usual.folder]
+            wanted = protections.strictest(hdfs, urls(table.folder, files))
+            for name in files_of(own):
+                protections.protect_file(hdfs, f"{folder}/{name}", wanted)
+
+    in_parallel(protect_place, written.places)

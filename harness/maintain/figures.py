@@ -1,0 +1,35 @@
+"""Hive's own count and hashes of a table's rows, which is the second check of every change."""
+
+from collections.abc import Iterable, Mapping
+
+from harness.connect.hive import Hive
+from harness.sql.spec import Spec
+
+# A plain sum of Hive's hashes would miss two rows that swapped a value.
+SUMS = "count(*), sum(digest), sum(CAST(digest AS BIGINT) * digest % 1000000007)"
+NO_ROWS = [0, 0, 0]
+
+
+def by_file(hive: Hive, table: str, spec: Spec, where: str = "true") -> dict[str, list[int]]:
+    rows = (
+        f"SELECT INPUT__FILE__NAME AS file, {_hash(spec.columns)} AS digest "
+        f"FROM {table} WHERE {where}"
+    )
+    found = hive.rows(f"SELECT file, {SUMS} FROM ({rows}) hashed GROUP BY file")
+    return {file: sums for file, *sums in found}
+
+
+def of_table(hive: Hive, table: str, columns: Iterable[str], where: str = "true") -> list[int]:
+    rows = f"SELECT {_hash(columns)} AS digest FROM {table} WHERE {where}"
+    return [each or 0 for each in hive.rows(f"SELECT {SUMS} FROM ({rows}) hashed")[0]]
+
+
+def total(figures: Mapping[str, list[int]], files: Iterable[str]) -> list[int]:
+    return [
+        sum(each) for each in zip(NO_ROWS, *(figures.get(x, NO_ROWS) for x in files), strict=True)
+    ]
+
+
+def _hash(columns: Iterable[str]) -> str:
+    """Hive gives NULL, zero and the empty text the same hash."""
+    return "hash({})".format(", ".join(f"`{name}`, `{name}` IS NULL" for name in columns))

@@ -1,0 +1,1 @@
+"""Listing, moving and deleting the files of a table."""

@@ -1,0 +1,294 @@
+"""Taking over the compactions and conversions in a journal of format 2.
+
+That format kept them among tiering's moves, in the harness's own folder. Its compaction pointed a
+partition at one copy of the new files, the bridge, while a second, the twin, replaced the old ones.
+Its conversion gave the table a new folder, and kept the old table under another name.
+
+What such a command left unfinished is finished or rolled back here, and what it kept becomes a
+record of today's journal. Every step can be repeated after a kill.
+"""
+
+import re
+import zlib
+from itertools import groupby
+from urllib.parse import unquote
+
+from pydantic import BaseModel
+
+from harness.cluster import Cluster
+from harness.connect.catalog import HiveCatalog
+from harness.maintain import expiry
+from harness.maintain import table as tables
+from harness.maintain.compaction import names
+from harness.maintain.conversion.metastore import HiveMetastore
+from harness.maintain.files.listing import (
+    SUMMARY,
+    Entry,
+    Listing,
+    data_of,
+    files_of,
+    parent,
+    relative,
+    urls,
+)
+from harness.maintain.files.web import path_of
+from harness.maintain.journal import Compaction, Conversion, Exchange, File, Merge, Place, Version
+from harness.maintain.table import OwnTable
+from harness.maintain.tier import journal as tiering
+
+CLOCK_MS = 5000  # the twin and the bridge were written by one statement
+
+
+class OldMove(BaseModel):
+    kind: str
+    change: int
+    name: str
+    values: dict[str, str]
+    source: str
+    destination: str
+    listing: Listing
+    phase: str
+    digests: dict[str, str]  # the length and the time of each file in the destination
+    last_used: float
+    is_undoing: bool
+    twin: str
+    retired: str
+    made: list[str]
+    late: list[str]
+    tables: dict[str, str]
+    was_switched: bool
+    until: float
+    can_be_undone: bool
+    is_unfinished: bool = False
+
+    @property
+    def recorded(self) -> Listing:
+        marks = ((name, *mark.split()) for name, mark in self.digests.items())
+        return {name: Entry(int(size), int(changed)) for name, size, changed in marks}
+
+
+def moves_of(cluster: Cluster, table: str) -> list[OldMove]:
+    stored = tiering.load(cluster.hdfs(), table, cluster.journals).model_dump()
+    unfinished = [
+        x | {"is_unfinished": True} for x in stored["moves"] if x.get("kind", "tier") != "tier"
+    ]
+    return [OldMove.model_validate(each) for each in [*stored.get("kept", []), *unfinished]]
+
+
+def is_unfinished(cluster: Cluster, table: str) -> bool:
+    return any(move.is_unfinished for move in moves_of(cluster, table))
+
+
+def forget(cluster: Cluster, table: str) -> None:
+    """Leave only tiering's part, in format 1."""
+    stored = tiering.load(cluster.hdfs(), table, cluster.journals)
+    moves = [move for move in stored.moves if getattr(move, "kind", "tier") == "tier"]
+    if moves or stored.homes:
+        tiering.Journal(table=table, moves=moves, homes=stored.homes).save(
+            cluster.hdfs(), cluster.journals
+        )
+    else:
+        cluster.hdfs().delete(tiering.path(table, cluster.journals))
+
+
+def give_name_back(table: OwnTable, moves: list[OldMove]) -> None:
+    """A kill between a conversion's two renames left the table's name free."""
+    for move in moves:
+        if (
+            move.is_unfinished
+            and move.kind == "apply"
+            and not tables.exists(table.hive, table.name)
+        ):
+            HiveMetastore(table).rename(move.tables[move.source], table.name)
+
+
+def changes(table: OwnTable, moves: list[OldMove], until: float) -> list[Compaction | Conversion]:
+    """`until` is when the files of a change that is finished now expire."""
+    found: list[Compaction | Conversion] = []
+    for _, group in groupby(sorted(moves, key=lambda x: x.change), key=lambda x: x.change):
+        own = list(group)
+        record = (
+            _compaction(table, own) if own[0].kind == "compact" else _conversion(table, own, moves)
+        )
+        if record:
+            is_fresh = record.can_be_undone and any(move.is_unfinished for move in own)
+            record.until = until if is_fresh else max(move.until for move in own)
+            found.append(record)
+    return found
+
+
+def _compaction(table: OwnTable, moves: list[OldMove]) -> Compaction:
+    first, places = moves[0], {x.name: x.location for x in table.catalog.partitions()}
+    work = first.destination.rsplit("/", 1 + len(first.values))[0]
+    change = Compaction(number=first.change, table=table.name, work=work, phase="kept")
+    for copy in ("bridge", "twin"):
+        table.hive.run(
+            f"DROP TABLE IF EXISTS `{table.hive.address.database}`.compacting_{first.change}_{copy}"
+        )
+    last = {move.name: move for move in moves}  # an undo comes after what it undoes
+    for move in last.values():
+        own = [each for each in moves if each.name == move.name]
+        done = next(each for each in reversed(own) if not each.is_undoing)
+        if move.is_unfinished:
+            move.was_switched = _finish_exchange(table, move)
+        _leave_bridge(table, move, own, places.get(move.name))
+        live, bridge, twin, retired, overwritten = table.files.listings(
+            [move.source, move.destination, done.twin, done.retired, f"{move.retired}-overwritten"]
+        )
+        unused = {name: entry for name, entry in bridge.items() if not move.last_used}
+        carried = {x: y for x, y in bridge.items() if any(_mark(x, y) in each.late for each in own)}
+        change.disposable |= urls(move.destination, done.recorded | unused | carried)
+        change.disposable |= urls(done.twin, twin) | urls(
+            f"{move.retired}-overwritten", overwritten
+        )
+        change.disposable |= expiry.disposable(done.retired, done.listing)
+        if (
+            done.was_switched
+            and data_of(retired)
+            and not any(x.is_undoing and x.was_switched for x in own)
+        ):
+            change.exchanges.append(_exchange(table, done, live))
+    change.can_be_undone = bool(change.exchanges)
+    return change
+
+
+def _finish_exchange(table: OwnTable, move: OldMove) -> bool:
+    """Return whether the twin has replaced the old files, and complete that if it had begun."""
+    files = table.files
+    if move.phase != "releasing" or not files.exists(move.retired):
+        return False
+    if files.exists(move.twin):
+        if files.exists(move.source):
+            files.rename(move.source, f"{move.retired}-again")
+        files.rename(move.twin, move.source)
+    for folder, merged in ((move.retired, data_of(move.listing)), (f"{move.retired}-again", {})):
+        live, old = files.listings([move.source, folder], finds_open=False)
+        for name in files_of(old):
+            if name not in merged and not SUMMARY.search(name):
+                files.make_folder(parent(f"{move.source}/{name}"))
+                files.rename(f"{folder}/{name}", f"{move.source}/{names.free(name, live)}")
+    return True
+
+
+def _leave_bridge(table: OwnTable, move: OldMove, own: list[OldMove], place: str | None) -> None:
+    """Bring the partition home, with what writers did to the bridge while it pointed there."""
+    files, is_away = table.files, place == move.destination
+    if not (is_away or (move.last_used and place == move.source)):
+        return
+    home, bridge = files.listings([move.source, move.destination], finds_open=False)
+    carried = {mark for each in own for mark in each.late}
+    late = {
+        x: y
+        for x, y in data_of(bridge).items()
+        if move.recorded.get(x) != y and _mark(x, y) not in carried
+    }
+    is_overwritten = is_away and bool(move.recorded.items() - bridge.items())
+    if is_overwritten:
+        files.make_folder(aside := f"{move.retired}-overwritten")
+        for name in data_of(home).keys() & set(move.made if move.was_switched else move.listing):
+            files.rename(f"{move.source}/{name}", f"{aside}/{name.replace('/', '_')}")
+    files.make_folder(move.source)
+    for name, entry in late.items():
+        if (new := _carried_name(move, name, entry)) not in home:
+            table.hdfs.write(
+                hidden := path_of(f"{move.source}/.{new}"),
+                table.hdfs.chunks(path_of(f"{move.destination}/{name}")),
+            )
+            table.hdfs.protect(hidden, table.hdfs.protection(path_of(f"{move.destination}/{name}")))
+            files.rename(f"{move.source}/.{new}", f"{move.source}/{new}")
+        move.late.append(_mark(name, entry))
+    if is_away:
+        table.catalog.point(move.values, move.source)
+        table.catalog.analyze([move.values])
+
+
+def _exchange(table: OwnTable, move: OldMove, live: Listing) -> Exchange:
+    """The twin's files were recorded by name alone. One that is newer than the bridge has changed."""
+    written = max(
+        [move.last_used * 1000, *(x.changed_ms + CLOCK_MS for x in move.recorded.values())]
+    )
+    new = [
+        File(
+            name=name,
+            name_aside=name,
+            entry=live[name] if name in live and live[name].changed_ms <= written else Entry(0, 0),
+        )
+        for name in move.made
+    ]
+    old = [File(name=x, name_aside=x, entry=entry) for x, entry in data_of(move.listing).items()]
+    inside = relative(move.source, table.folder)
+    return Exchange(
+        partition=move.name,
+        values=move.values,
+        folder=move.source if inside is None else inside,
+        aside=move.retired,
+        merges=[Merge(old=old, new=new)],
+    )
+
+
+def _conversion(table: OwnTable, own: list[OldMove], every: list[OldMove]) -> Conversion | None:
+    """Of its two tables, the one that lacks the real name is kept."""
+    move, hive = next(each for each in own if not each.is_undoing), table.hive
+    spares = [(x, name) for x, name in move.tables.items() if tables.exists(hive, name)]
+    if not spares:
+        table.files.remove_if_empty(move.destination)
+        return None
+    folder, spare = spares[0]
+    is_old = folder == move.source
+    if is_old:
+        files = move.listing
+    else:
+        files = move.recorded if move.last_used else table.files.listings([folder])[0]
+    catalog = HiveCatalog(hive, spare)
+    places = [
+        Place(values=x.values, folder=relative(x.location, folder) or "")
+        for x in catalog.partitions()
+    ]
+    before = Version(spec=tables.spec_of(hive, spare), places=places, files=files)
+    later = (
+        x.tables[x.source]
+        for x in every
+        if x.kind == "apply" and x.source == move.destination and not x.is_undoing
+    )
+    converted = next((name for name in later if tables.exists(hive, name)), table.name)
+    return Conversion(
+        number=move.change,
+        table=table.name,
+        work=f"{parent(move.source)}/.harness-{move.change}",
+        phase="kept",
+        can_be_undone=is_old,
+        folder=move.source,
+        destination=move.destination,
+        incoming=move.destination,
+        retired=folder,
+        before=before,
+        after=_converted(table, converted, move) if is_old else before,
+        spare_table=spare,
+    )
+
+
+def _converted(table: OwnTable, name: str, move: OldMove) -> Version:
+    spec = tables.spec_of(table.hive, name)
+    folders = {"/".join(file.split("/")[: len(spec.keys)]) for file in move.recorded}
+    places = [
+        Place(
+            values={
+                key: unquote(part.partition("=")[2])
+                for key, part in zip(spec.keys, folder.split("/"), strict=False)
+            },
+            folder=folder,
+        )
+        for folder in sorted(folders)
+    ]
+    return Version(spec=spec, places=places, files=move.recorded)
+
+
+def _mark(name: str, entry: Entry) -> str:
+    return f"{name} {entry.size} {entry.changed_ms}"
+
+
+def _carried_name(move: OldMove, name: str, entry: Entry) -> str:
+    """Return the name that the killed command would have used, so no file is carried twice."""
+    number = zlib.crc32(repr([move.change, name, str(entry.size), str(entry.changed_ms)]).encode())
+    stem, dot, ending = re.sub(r"_copy_\d+", "", name.replace("/", "_")).partition(".")
+    return f"{stem}{names.mark(number)}{dot}{ending}"

@@ -1,0 +1,1 @@
+"""Moving partitions between HDFS and an object store."""

@@ -1,0 +1,148 @@
+"""The commands of `harness tier`. For `transfer`, the caller holds the cluster's lock."""
+
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from functools import partial
+
+from harness.cluster import Cluster, Managed, client, workspace
+from harness.connect import catalog
+from harness.connect.catalog import HiveCatalog
+from harness.connect.filesystem import FileSystem
+from harness.errors import HarnessError
+from harness.maintain import home, migration
+from harness.maintain.files import hadoop
+from harness.maintain.files.base import Files
+from harness.maintain.files.web import WebFiles
+from harness.maintain.owners import Catalog
+from harness.maintain.readers import Readers
+from harness.maintain.tier import journal, plan
+from harness.maintain.tier.journal import Journal
+from harness.maintain.tier.plan import Choice, Plan
+from harness.maintain.tier.transfer import Outcome, Transfer
+from harness.sql.statements import literal
+
+
+class Tiers:
+    """Of one cluster. The harness's own copies with DistCp, and any other through this machine."""
+
+    def __init__(self, cluster: Cluster) -> None:
+        self._cluster, self._own = cluster, cluster if isinstance(cluster, Managed) else None
+
+    def place(self, to: str | None) -> str:
+        if self._own and not self._own.bucket:
+            raise HarnessError(
+                "The cluster has no object store. Run `harness cluster up --with s3`."
+            )
+        if not (self._own or (to and self._cluster.store())):
+            raise HarnessError("With --cluster, name the store as `s3` in its file, and give --to.")
+        chosen = (to or (self._own and self._own.bucket) or "").rstrip("/")
+        if not plan.PLACE.fullmatch(chosen):
+            raise HarnessError(
+                "--to takes s3a://BUCKET/PREFIX in letters, digits and ._=-, with no key in it."
+            )
+        return chosen
+
+    def status(self, name: str) -> list[dict[str, object]]:
+        with self._table(name) as table:
+            phases = {move.name: move.phase for move in self._journal(table).moves}
+            return [
+                {
+                    "partition": each.name,
+                    "tier": "hot" if each.is_hot else "cold",
+                    "location": each.location,
+                    "unfinished": phases.get(each.name),
+                }
+                for each in table.partitions()
+            ]
+
+    def foresee(self, name: str, choice: Choice) -> Plan:
+        with self._table(name) as table, self._files() as access:
+            record = self._journal(table)
+            found = plan.make(table, choice, record, access)
+            found.left |= {
+                move.name: "An earlier command left it unfinished, and the next one goes on."
+                for move in record.moves
+            }
+            return found
+
+    def transfer(self, name: str, choice: Choice, grace: float, waits: bool = True) -> Outcome:
+        cluster = self._cluster
+        with self._table(name) as table, self._files() as access, self._locked(table):
+            if not self._own:
+                workspace.claim_folder(cluster)
+            wait = partial(Readers(cluster, table.hive, table.name).wait, grace if waits else 0)
+            hdfs, journals = cluster.hdfs(), cluster.journals
+            return carry_out(choice, table, access, hdfs, grace, waits, journals, wait)
+
+    @contextmanager
+    def _locked(self, table: HiveCatalog) -> Iterator[None]:
+        """Keep compactions and conversions off the table, whoever runs them."""
+        if not table.location.startswith("hdfs://"):
+            yield
+            return
+        with home.opened(self._cluster, table.name, table.location, "tier") as found:
+            if found.journal.unfinished or migration.is_unfinished(self._cluster, table.name):
+                raise HarnessError(
+                    f"An earlier command has not finished with {table.name}. Run `harness compact` "
+                    "on it first, which finishes that change or rolls it back."
+                )
+            yield
+
+    def _journal(self, table: Catalog) -> Journal:
+        return journal.load(self._cluster.hdfs(), table.name, self._cluster.journals)
+
+    def _files(self) -> AbstractContextManager[Files]:
+        return hadoop.connect(self._own) if self._own else nullcontext(WebFiles(self._cluster))
+
+    @contextmanager
+    def _table(self, name: str) -> Iterator[HiveCatalog]:
+        client.require_running(self._cluster)
+        with catalog.connect(self._cluster.hive) as hive:
+            table = HiveCatalog(hive, name, sees_all=bool(self._own))
+            table.require_movable()
+            yield table
+
+
+def carry_out(
+    choice: Choice,
+    table: Catalog,
+    access: Files,
+    hdfs: FileSystem,
+    grace_seconds: float,
+    waits: bool = True,
+    journals: str = journal.FOLDER,
+    await_queries: Callable[[], list[str]] = list,
+) -> Outcome:
+    """First finishes what an earlier command left in the journal."""
+    record = journal.load(hdfs, table.name, journals)
+    save = partial(record.save, hdfs, journals)
+    work = Transfer(table, record, access, save, grace_seconds, Outcome(), waits, await_queries)
+    outcome = work.outcome
+    if record.moves:
+        work.resume()
+    fresh = plan.make(table, choice, record, access)
+    outcome.left |= fresh.left
+    work.run([move for move in fresh.moves if move.name not in outcome.left])
+    _bring_back_grown(work)
+    return outcome
+
+
+def _bring_back_grown(work: Transfer) -> None:
+    """A partition that is still written to belongs in HDFS."""
+    outcome = work.outcome
+    if grown := [move for move in outcome.grown if move.source.startswith("hdfs://")]:
+        moved = [move for move in outcome.moved if move not in grown]
+        where = " OR ".join(
+            " AND ".join(
+                f"CAST(`{key}` AS STRING) = {literal(value)}" for key, value in move.values.items()
+            )
+            for move in grown
+        )
+        back = plan.make(work.table, Choice(where), work.journal, work.files)
+        work.run(back.moves)
+        outcome.left = (
+            {move.name: "It was written to during the move." for move in grown}
+            | back.left
+            | outcome.left
+        )
+        outcome.moved = moved

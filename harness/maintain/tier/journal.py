@@ -1,0 +1,54 @@
+"""The record of a table's moves. It is in HDFS, and so lasts as long as the data."""
+
+from typing import Literal
+
+from pydantic import BaseModel, ValidationError
+
+from harness.connect.filesystem import FileSystem
+from harness.errors import HarnessError
+from harness.maintain.files.listing import Listing
+
+FOLDER = "/harness-tiering"
+
+# Each is written before the work that it names begins.
+Phase = Literal["copying", "switching", "waiting", "releasing", "withdrawing"]
+
+
+# In format 2, this file also held compactions and conversions. Their keys are carried along unread,
+# until `migration.py` takes them out.
+class Move(BaseModel, extra="allow"):
+    name: str
+    values: dict[str, str]
+    source: str
+    destination: str
+    listing: Listing  # of the source, before the copy
+    phase: Phase = "copying"
+    digests: dict[str, str] = {}  # SHA-256, by file
+    rows: dict[str, list[int]] = {}  # what Hive read at the source, by file
+    last_used: float = 0  # when a query may last have been sent to the copy that is to go
+
+
+class Journal(BaseModel, extra="allow"):
+    format: Literal[1, 2] = 1
+    table: str
+    moves: list[Move] = []
+    homes: dict[str, str] = {}  # where each cold folder came from
+
+    def save(self, hdfs: FileSystem, folder: str = FOLDER) -> None:
+        hdfs.replace(path(self.table, folder), self.model_dump_json().encode())
+
+
+def path(table: str, folder: str = FOLDER) -> str:
+    return f"{folder}/{table}.json"
+
+
+def load(hdfs: FileSystem, table: str, folder: str = FOLDER) -> Journal:
+    if not hdfs.exists(file := path(table, folder)):
+        return Journal(table=table)
+    try:
+        return Journal.model_validate_json(hdfs.read(file))
+    except ValidationError:
+        raise HarnessError(
+            f"The journal {file} in HDFS is damaged or from a newer release. Upgrade, or "
+            "move it away and check the table with `harness tier status`."
+        ) from None

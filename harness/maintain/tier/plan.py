@@ -1,0 +1,108 @@
+"""Which partitions go where, and why some may not. Nothing here changes anything."""
+
+import re
+from dataclasses import dataclass, field
+
+from harness.connect.catalog import Partition
+from harness.errors import HarnessError
+from harness.maintain.files.base import Files
+from harness.maintain.files.listing import data_of, files_of, unfinished_write
+from harness.maintain.owners import Catalog, require_unshared
+from harness.maintain.tier.journal import Journal, Move
+from harness.sql.partitions import DEFAULT_PARTITION
+
+PLACE = re.compile(r"s3a://[a-z0-9][a-z0-9.-]+(/(?!\.+(/|$))[\w.=-]+)*", re.ASCII)
+# SET LOCATION parses its argument as a URI, so a partition could not be pointed back at these.
+NOT_IN_A_URI = re.compile(r'[\s<>"{}|\\^`\[\]#?]|%(?![0-9A-Fa-f]{2})')
+
+
+@dataclass(frozen=True)
+class Choice:
+    where: str | None = None
+    keep_newest: int | None = None
+    to: str | None = None  # None is back to HDFS
+
+
+@dataclass
+class Plan:
+    moves: list[Move] = field(default_factory=list)
+    left: dict[str, str] = field(default_factory=dict)  # chosen partitions that stay, and why
+
+
+def make(table: Catalog, choice: Choice, journal: Journal, files: Files) -> Plan:
+    everything = table.partitions()
+    plan = Plan(left=_late_writes(everything, journal, files))
+    under_way = {move.name for move in journal.moves}
+    chosen = [each for each in _chosen(table, everything, choice) if each.name not in under_way]
+    for partition, listing in zip(chosen, files.listings(x.location for x in chosen), strict=True):
+        destination = _destination(table, partition, choice, journal)
+        if DEFAULT_PARTITION in partition.name or NOT_IN_A_URI.search(
+            partition.location + destination
+        ):
+            plan.left[partition.name] = "Hive's SET LOCATION cannot name it."
+        elif unfinished_write(listing):
+            plan.left[partition.name] = "It is being written to."
+        elif not files_of(listing):
+            plan.left[partition.name] = "It has no files."
+        else:
+            plan.moves.append(
+                Move(
+                    name=partition.name,
+                    values=partition.values,
+                    source=partition.location,
+                    destination=destination,
+                    listing=listing,
+                )
+            )
+    if plan.moves:
+        folders = {move.name: [move.source, move.destination] for move in plan.moves}
+        require_unshared(table, everything, folders)
+        _require_empty(plan.moves, files)
+    return plan
+
+
+def _chosen(table: Catalog, everything: list[Partition], choice: Choice) -> list[Partition]:
+    wanted = {tuple(values.values()) for values in table.keys_where(choice.where)}
+    chosen = [each for each in everything if tuple(each.values.values()) in wanted]
+    if choice.keep_newest is not None:
+        cut = max(0, len(chosen) - choice.keep_newest)
+        chosen = chosen[:cut] if choice.to else chosen[cut:]
+    return [each for each in chosen if each.is_hot == bool(choice.to)]
+
+
+def _destination(table: Catalog, partition: Partition, choice: Choice, journal: Journal) -> str:
+    # As Hive escapes a folder's name, and spaces too.
+    folders = "/".join(
+        f"{key}="
+        + re.sub(r"[^\w.-]", lambda found: "".join(f"%{b:02X}" for b in found[0].encode()), value)
+        for key, value in partition.values.items()
+    )
+    if choice.to:
+        return f"{choice.to}/{table.name.replace('.', '/')}/{folders}"
+    home = journal.homes.get(partition.location, f"{table.location}/{folders}")
+    if not home.startswith("hdfs://"):
+        raise HarnessError(
+            f"{table.name} itself lies outside HDFS, so there is no place to restore to."
+        )
+    return home
+
+
+def _late_writes(everything: list[Partition], journal: Journal, files: Files) -> dict[str, str]:
+    """Find the files that a writer put into a partition's old folder after that was given up."""
+    homes = {x.name: journal.homes[x.location] for x in everything if x.location in journal.homes}
+    homes = {name: x for name, x in homes.items() if all(name != y.name for y in journal.moves)}
+    return {
+        name: f"It is cold, but its old folder {home} holds {min(late)}, which is not in the "
+        "partition. Load that file with LOAD DATA, or move it away."
+        for (name, home), listing in zip(homes.items(), files.listings(homes.values()), strict=True)
+        if (late := data_of(listing))
+    }
+
+
+def _require_empty(moves: list[Move], files: Files) -> None:
+    for move, listing in zip(moves, files.listings(x.destination for x in moves), strict=True):
+        if found := files_of(listing):
+            raise HarnessError(
+                f"Nothing was moved: {move.destination} holds other files, such as {min(found)}. "
+                "Move them away, or choose another place."
+            )

@@ -1,0 +1,38 @@
+"""Choosing where the files are merged and read."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+
+from harness.cluster import workspace
+from harness.connect.hive import QueryError
+from harness.maintain.files.web import path_of
+from harness.maintain.table import OwnTable
+from harness.maintain.work import on_cluster, on_this_machine, program
+from harness.maintain.work.tasks import Runner
+
+
+@contextmanager
+def runner_for(table: OwnTable) -> Iterator[Runner]:
+    workspace.claim(table.cluster)
+    built, detour = program.built(), _obstacle(table)
+    with ExitStack() as started:
+        runner: Runner | None = None
+        try:
+            if not detour:
+                runner = started.enter_context(on_cluster.started(table.cluster, table.hive, built))
+        except QueryError as error:
+            detour = f"The server refuses the function that would do the work ({error})."
+        if not runner:
+            zone = table.hive.setting("system:user.timezone") or "UTC"
+            java = started.enter_context(on_this_machine.java(built, zone))
+            runner = on_this_machine.OnThisMachine(table.hdfs, java, detour)
+        yield runner
+
+
+def _obstacle(table: OwnTable) -> str:
+    version, acts_as = table.hive.version(), table.hdfs.shared_with
+    if version.startswith(("1.", "2.", "3.")):
+        return f"The function that would do the work needs Hive 4, and this is Hive {version}."
+    if acts_as and table.hdfs.protection(path_of(table.folder)).owner == table.hive.address.user:
+        return f"Hive would write the new files as {acts_as}, and not as you, their owner."
+    return ""

@@ -1,0 +1,60 @@
+"""The tasks that `java/harness/Tasks.java` carries out, and the interface of what runs them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any, Protocol
+
+from harness.maintain.files.listing import Listing
+from harness.maintain.table import settings_of, skipped_lines
+from harness.sql.spec import Spec
+
+Answer = dict[str, Any]  # it has `problem` if the task failed
+DELIMITED = "org.apache.hadoop.hive.serde2.lazy.LazySimpleSerDe"
+FILE_BYTES = 2**18  # opening a file costs about as much as reading this
+# Spark's record of the schema and the statistics can be large, and no SerDe reads them.
+UNREAD_PROPERTIES = ("spark.", "impala")
+
+
+@dataclass(frozen=True)
+class Task:
+    verb: str
+    files: Listing  # by their URLs
+    spec: Spec
+    folder: str | None = None  # where it writes the files that its answer names as `made`
+    details: dict[str, object] = field(default_factory=dict)
+
+    @property
+    def cost(self) -> int:
+        return sum(entry.size + FILE_BYTES for entry in self.files.values())
+
+    def request(self, number: int) -> dict[str, object]:
+        spec, (header, footer) = self.spec, skipped_lines(self.spec)
+        given = settings_of(spec).items()
+        table = {
+            "format": spec.format,
+            "serde": spec.serde.library if spec.serde else DELIMITED,
+            "properties": {name: x for name, x in given if not name.startswith(UNREAD_PROPERTIES)},
+            "columns": spec.columns,
+            "header_lines": header,
+            "footer_lines": footer,
+        }
+        about = {"number": number, "verb": self.verb, "files": list(self.files), "table": table}
+        return about | {"folder": self.folder} | self.details
+
+
+class Runner(Protocol):
+    # Why the files pass through this machine. None if they stay on the cluster.
+    detour: str | None
+
+    def run(self, tasks: Sequence[Task]) -> list[Answer]: ...
+
+
+def batches(listing: Listing, most_bytes: int) -> list[Listing]:
+    """Cut the files, in their order, into the fewest batches of about equal size."""
+    total = max(1, sum(entry.size for entry in listing.values()))
+    wanted, before = -(-total // most_bytes), 0
+    found: list[Listing] = [{} for _ in range(wanted)]
+    for name, entry in listing.items():
+        found[min(wanted - 1, (before + entry.size // 2) * wanted // total)][name] = entry
+        before += entry.size
+    return list(filter(None, found))
