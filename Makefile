@@ -80,7 +80,7 @@ test-docker: $(INSTALLED)
 # Kerberos needs a compiler, and the headers that .ci/tools installs.
 test-servers: $(INSTALLED)
 	$(BIN)/pip install --quiet --editable '.[kerberos]'
-	$(BIN)/pytest $(patsubst %,tests/providers/test_%.py,external guarded hive3 kerberos) $(ARGS)
+	$(BIN)/pytest $(patsubst %,tests/providers/test_%.py,external guarded hive3 kerberos protected) $(ARGS)
 
 test-all: $(INSTALLED)
 	$(BIN)/pip install --quiet --editable '.[spark,kerberos,trino]'

@@ -1,5 +1,8 @@
-"""`compact` beside a bare INSERT OVERWRITE, and `survey` on a generated warehouse."""
+"""`compact` beside a bare INSERT OVERWRITE and on many partitions, and `survey` of many tables."""
 
+import os
+import subprocess
+import time
 from collections import defaultdict
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -13,6 +16,7 @@ from perf import rig
 HEADER = ["What", "Harness", "Baseline", "Ratio", "Aim"]
 COLUMNS = "code STRING, name STRING, address STRING, tel STRING, adult INT, child INT, dt STRING"
 TABLES, PARTITIONS = 200, 50
+FEW, MANY, FILES_IN_EACH = 100, 1000, 3
 
 
 def rows(hourly: Path, scratch: Path, runs: int) -> Iterator[list[str]]:
@@ -20,7 +24,8 @@ def rows(hourly: Path, scratch: Path, runs: int) -> Iterator[list[str]]:
     ours, theirs = zip(*(_compaction(files, number) for number in range(runs)), strict=True)
     ours_, theirs_ = median(ours), median(theirs)
     ratio = f"{ours_ / theirs_:.2f}× as long"
-    yield ["`compact` of the hourly set", rig.shown(ours_), rig.shown(theirs_), ratio, "2×"]
+    yield ["`compact` of the hourly set", rig.shown(ours_), rig.shown(theirs_), ratio, "1.5×"]
+    yield from _scaling()
     make_warehouse()
     seconds = rig.harness("survey", "--database", "surveyed")
     yield [
@@ -59,6 +64,45 @@ def make_warehouse() -> None:
         for number in range(TABLES):
             hive.run(f"CREATE EXTERNAL TABLE surveyed.t{number} (n INT) PARTITIONED BY (k INT)")
             hive.run(f"ALTER TABLE surveyed.t{number} ADD {listed}")
+
+
+def _scaling() -> Iterator[list[str]]:
+    (few, _), (many, megabytes) = _compact_generated(FEW), _compact_generated(MANY)
+    what = f"`compact` of {MANY:,} generated partitions of {FILES_IN_EACH} files"
+    yield [
+        f"{what}, against {FEW}",
+        rig.shown(many),
+        rig.shown(few),
+        f"{many / few:.2f}× as long",
+        "12×",
+    ]
+    yield [f"{what}: peak memory", f"{megabytes:,.0f} MB", "", "", "500 MB"]
+
+
+def _compact_generated(partitions: int) -> tuple[float, float]:
+    """Return the command's seconds and its peak memory in megabytes."""
+    hdfs, table = manifest.require().hdfs(), f"default.generated_{partitions}"
+
+    def upload(number: int) -> None:
+        hdfs.write(f"/perf/{table}/k={number % partitions}/{number}", b"%d\n" % number)
+
+    with ThreadPoolExecutor(6) as pool:
+        list(pool.map(upload, range(partitions * FILES_IN_EACH)))
+    with rig.connect() as hive:
+        hive.run(
+            f"CREATE EXTERNAL TABLE {table} (n INT) PARTITIONED BY (k INT) LOCATION '/perf/{table}'"
+        )
+        hive.run(f"MSCK REPAIR TABLE {table}")
+    started = time.perf_counter()
+    process = subprocess.Popen(
+        rig.command("compact", "--table", table, "--yes"), stdout=subprocess.DEVNULL
+    )
+    _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        raise subprocess.CalledProcessError(status, process.args)
+    seconds = time.perf_counter() - started
+    rig.harness("sql", "-e", f"DROP TABLE {table}")
+    return seconds, usage.ru_maxrss / 1000
 
 
 def _compaction(files: Path, number: int) -> tuple[float, float]:

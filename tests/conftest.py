@@ -9,6 +9,7 @@ from harness.cluster import manifest, workspace
 from harness.connect import fair
 from harness.sql import dialect
 from support import ask_each, harness
+from warehouse import database_on
 
 PORT_OFFSET = 3300  # clear of a cluster that the user has up
 
@@ -78,3 +79,9 @@ def pytest_collection_modifyitems(items):
         "test_restart.py",
     ]
     items.sort(key=lambda item: [name in item.path.parts[-2:] for name in reversed(order)])
+
+
+@pytest.fixture
+def database(cluster):
+    with database_on(cluster) as made:
+        yield made

@@ -13,7 +13,7 @@ import pytest
 import yaml
 
 from harness.cluster import manifest
-from harness.maintain import journal
+from harness.maintain.tier import journal
 from support import CHECKOUT
 
 RELEASES = ["d57f43c"]

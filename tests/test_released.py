@@ -15,7 +15,7 @@ from harness.cli.bench import USUAL_SAMPLES
 from harness.cluster.file import ClusterFile
 from harness.cluster.manifest import Managed
 from harness.cluster.target import OwnCluster
-from harness.maintain.journal import Journal
+from harness.maintain.tier.journal import Journal
 from harness.report import benchmark, formats, gate, stress
 from harness.results import storage
 from harness.results.comparison import Outcome, compare

@@ -12,7 +12,7 @@ from harness.connect.hdfs import Hdfs
 from harness.connect.webhdfs import WebHdfsAddress
 from harness.connect.yarn import OWN_TAG, Yarn
 from harness.errors import HarnessError
-from harness.maintain import journal
+from harness.maintain.tier import journal
 from harness.report.notes import notes
 from support import eventually
 

@@ -12,7 +12,7 @@ import signal
 import socket
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Protocol
@@ -97,12 +97,13 @@ def held(hdfs: Hdfs, folder: str, command: str) -> Iterator[None]:
 
 
 @contextmanager
-def held_in(entries: Entries, command: str, what: str, remedy: str) -> Iterator[None]:
+def held_in(entries: Entries, command: str, what: str, remedy: str) -> Iterator[Callable[[], bool]]:
+    """Yield a function that asks whether the lease is still held."""
     host = re.sub(r"[^A-Za-z0-9.]", "-", socket.gethostname())
     own = f"{PREFIX}_{command}_{host}_{os.getpid()}_{_system()}"
     try:
         with _renewed(entries, own, _acquire(entries, own, what, remedy), what):
-            yield
+            yield lambda: own in entries.times()
     finally:
         with suppress(HarnessError):  # an entry that stays runs out by itself
             entries.remove(own)

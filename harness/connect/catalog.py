@@ -24,6 +24,7 @@ SETTINGS = {
     "hive.stats.estimate": "false",
 }
 FEW = 10
+BUCKETS = "bucket_count"
 # One plan lists them all, where DESCRIBE would take a statement for each.
 PARTITION = re.compile(
     r"^ {12}partition values:\n((?: {14}.*\n)+) {12}properties:\n(?: {14}.*\n)*? {14}location (.+)",
@@ -119,7 +120,9 @@ class HiveCatalog:
             for values, location in PARTITION.findall(block):
                 keys = dict(re.findall(r"^ +(\S+) (.*)", values, re.MULTILINE))
                 own, usual = (dict(re.findall(STORAGE % x, block, re.MULTILINE)) for x in (14, 16))
-                found[frozenset(keys.items())] = Partition(keys, location.rstrip("/"), own == usual)
+                # The table's own lines also show its table properties, which hold for all alike.
+                is_like = own.items() <= usual.items() and own.get(BUCKETS) == usual.get(BUCKETS)
+                found[frozenset(keys.items())] = Partition(keys, location.rstrip("/"), is_like)
         return found
 
     def keys_where(self, condition: str | None) -> list[dict[str, str]]:

@@ -3,7 +3,7 @@
 import math
 import time
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -70,8 +70,10 @@ class Changes:
         """Finish or roll back what a killed command left."""
         table, journal, outcome = self.table, self._home.journal, Outcome()
         if old := migration.moves_of(table.cluster, table.name):
-            if not journal.changes:
-                journal.changes = migration.changes(table, old, time.time() + self._keep)
+            known = {change.number for change in journal.changes}
+            if fresh := [move for move in old if move.change not in known]:
+                journal.changes += migration.changes(table, fresh, time.time() + self._keep)
+                journal.changes.sort(key=lambda change: change.number)
                 self._home.announce()
                 self._home.save()
             migration.forget(table.cluster, table.name)
@@ -277,5 +279,22 @@ def of(
         if tables.exists(hive, table.name):
             refusals.require_files(table)
             location = table.folder
-        found = ending.enter_context(home.opened(cluster, table.name, location, command))
-        yield Changes(table, found, ending, grace, keep)
+        if location and table.spec.is_transactional:
+            found = home.unlocked(cluster, table.name, location)
+        else:
+            found = ending.enter_context(home.opened(cluster, table.name, location, command))
+        try:
+            yield Changes(table, found, ending, grace, keep)
+        except KeyboardInterrupt:
+            with suppress(HarnessError):  # or else the next command does it
+                _settle_after_interrupt(table, found, keep)
+            raise
+
+
+def _settle_after_interrupt(table: OwnTable, found: Home, keep: float) -> None:
+    """Leave no partition unreadable and no name free. The interrupt has ended the connection."""
+    table.hive.close()
+    found.reload()
+    if found.journal.unfinished and found.is_held():
+        with catalog.connect(table.cluster.hive) as hive, ExitStack() as ending:
+            Changes(OwnTable(table.cluster, hive, table.name), found, ending, None, keep).settle()

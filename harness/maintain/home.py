@@ -4,7 +4,7 @@ It is found through the table's own folder and not through a cluster file, so al
 """
 
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
 from pydantic import ValidationError
@@ -20,11 +20,19 @@ POINTER = "harness.home"
 
 
 class Home:
-    def __init__(self, cluster: Cluster, table: str, folder: str, table_folder: str) -> None:
-        self.folder, self.table_folder = folder, table_folder
+    def __init__(
+        self,
+        cluster: Cluster,
+        table: str,
+        folder: str,
+        table_folder: str,
+        is_held: Callable[[], bool],
+    ) -> None:
+        self.folder, self.table_folder, self.is_held = folder, table_folder, is_held
         self._hdfs, self._file = cluster.hdfs(), f"{path_of(folder)}/journal.json"
         self._cluster, self._table = cluster, table
-        self.journal = self._load()
+        self.reload()
+        self._names = {table, *(change.table for change in self.journal.changes)}
 
     def new_change(self) -> tuple[int, str]:
         """Return its number and its work folder."""
@@ -41,19 +49,21 @@ class Home:
         self._hdfs.set_attribute(path_of(folder), POINTER, self.folder.encode())
 
     def save(self) -> None:
+        if not self.is_held():
+            raise HarnessError(f"Another command has taken over {self._table}, so this one stops.")
         if self.journal.changes:
             self._hdfs.replace(self._file, self.journal.model_dump_json().encode())
             return
-        for file in (self._file, f"{self._file}.part", _bookmark(self._cluster, self._table)):
+        bookmarks = (_bookmark(self._cluster, name) for name in self._names)
+        for file in (self._file, f"{self._file}.part", *bookmarks):
             self._hdfs.delete(file)
         self._hdfs.delete_if_empty(self._cluster.journals)
         self._hdfs.remove_attribute(path_of(self.table_folder), POINTER)
 
-    def _load(self) -> Journal:
-        if not self._hdfs.exists(self._file):
-            return Journal()
+    def reload(self) -> None:
+        stored = self._hdfs.read(self._file) if self._hdfs.exists(self._file) else b"{}"
         try:
-            return Journal.model_validate_json(self._hdfs.read(self._file))
+            self.journal = Journal.model_validate_json(stored)
         except ValidationError:
             raise HarnessError(
                 f"The journal {self._file} in HDFS is damaged or from a newer release, so nothing "
@@ -66,11 +76,9 @@ def opened(cluster: Cluster, table: str, location: str | None, command: str) -> 
     """Hold the table's lock. Without a location, find the table as this user last changed it."""
     hdfs = cluster.hdfs()
     if location:
-        above, _, name = (location := location.rstrip("/")).rpartition("/")
+        location = location.rstrip("/")
         pointed = hdfs.attributes(path_of(location)).get(POINTER, b"").decode()
-        folder = (
-            pointed if pointed and hdfs.exists(path_of(pointed)) else f"{above}/.harness-{name}"
-        )
+        folder = pointed if pointed and hdfs.exists(path_of(pointed)) else _beside(location)
     elif hdfs.exists(bookmark := _bookmark(cluster, table)):
         location, folder = hdfs.read(bookmark).decode().split("\n")
     else:
@@ -79,12 +87,22 @@ def opened(cluster: Cluster, table: str, location: str | None, command: str) -> 
         hdfs.make_folder(path)
         with suppress(HarnessError):  # a change that needs these protections fails later, by name
             protections.like(hdfs, location, folder)
-    with lease.held_in(lease.Attributes(hdfs, path), command, table, "Wait for it."):
+    with lease.held_in(lease.Attributes(hdfs, path), command, table, "Wait for it.") as is_held:
         try:
-            yield Home(cluster, table, folder, location)
+            yield Home(cluster, table, folder, location, is_held)
         finally:
             with suppress(HarnessError):
                 hdfs.delete_if_empty(path)
+
+
+def unlocked(cluster: Cluster, table: str, location: str) -> Home:
+    """Hive alone changes a transactional table, and the user may not write beside its folder."""
+    return Home(cluster, table, _beside(location), location, lambda: False)
+
+
+def _beside(location: str) -> str:
+    above, _, name = location.rpartition("/")
+    return f"{above}/.harness-{name}"
 
 
 def _bookmark(cluster: Cluster, table: str) -> str:

@@ -203,7 +203,7 @@ def _leave_bridge(table: OwnTable, move: OldMove, own: list[OldMove], place: str
 
 
 def _exchange(table: OwnTable, move: OldMove, live: Listing) -> Exchange:
-    """The twin's files were recorded by name alone. One that is newer than the bridge has changed."""
+    """The twin's files were recorded by name alone. One newer than the bridge has changed."""
     written = max(
         [move.last_used * 1000, *(x.changed_ms + CLOCK_MS for x in move.recorded.values())]
     )

@@ -51,7 +51,7 @@ FORMATS: dict[str, Callable[[HadoopWorkspace], TableFormat]] = {
         name: partial(HiveFormat, cold=TieredLayouts())
         for name in ("text", "sequencefile", "orc", "parquet", "table")
     },
-    "iceberg": IcebergFormat,
+    "iceberg": partial(IcebergFormat, cold=TieredLayouts()),
 }
 
 

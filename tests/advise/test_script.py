@@ -6,8 +6,7 @@ import pytest
 
 from harness.advise.script import Script
 from harness.formats.base import Origin
-from harness.formats.hive import inheritance
-from harness.formats.hive import ddl
+from harness.formats.hive import ddl, inheritance
 from harness.formats.table import Place, TablePlan
 from harness.sql.spec import text, type_sql
 from harness.workload.layout import Storage

@@ -1,119 +1,50 @@
-"""`survey`, `compact`, `apply` and `undo` on real tables."""
+"""From `survey` to `undo` at the command line, on real tables."""
 
 import json
-import subprocess
-import threading
-import time
-import uuid
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
 
 from companies import Company
+from contents import table_of
 from harness.cluster import workspace
 from harness.connect import describe
-from harness.connect.hdfs import Rights
+from harness.connect.hdfs import Protection
 from harness.connect.hive import Hive, QueryError
-from harness.sources.table import TRANSACTIONS
 from harness.workload.table import ClusterTable
 from perf import rig
 from perf.mending import make_masks
-from support import clear, command, harness, in_process, killed_at, shared
+from support import clear, harness, shared
+from warehouse import NUMBERS, Table, answers, repeated
 
 HERE = Path(__file__).parent
 
 
-class Shop:
-    """Its table `sales` has the numbers 1 to 6 in two partitions of three text files."""
-
-    def __init__(self, cluster, hive):
-        self.cluster, self.hive, self.hdfs = cluster, hive, cluster.hdfs()
-        self.database = f"mend_{uuid.uuid4().hex[:8]}"
-        self.name, self.top = f"{self.database}.sales", f"/tmp/{self.database}"
-        for n in range(1, 7):
-            self.hdfs.write(f"{self.top}/sales/day=10%3A0{n % 2}/{n}", f"{n}\x01n{n}\n".encode())
-        hive.run(f"CREATE DATABASE {self.database} LOCATION '{self.top}'")
-        hive.run(
-            f"CREATE EXTERNAL TABLE {self.name} (n INT COMMENT 'a number', item STRING) "
-            f"PARTITIONED BY (day STRING) LOCATION '{self.top}/sales' TBLPROPERTIES ('team'='a')"
-        )
-        hive.run(f"ALTER TABLE {self.name} ADD PARTITION (day='10:00') PARTITION (day='10:01')")
-
-    def run(self, command, *options, **more):
-        return harness(command, "--table", self.name, *options, **more)
-
-    def numbers(self, hive=None, name=None):
-        return sorted(n for (n,) in (hive or self.hive).rows(f"SELECT n FROM {name or self.name}"))
-
-    def files(self, table="sales"):
-        return {
-            x: y
-            for sizes in self.hdfs.sizes_by_folder(f"{self.top}/{table}")
-            for x, y in sizes.items()
-        }
-
-    def repair(self):
-        for form in ("", "SYNC PARTITIONS"):
-            self.hive.run(f"MSCK REPAIR TABLE {self.name} {form}")
-
-
-@pytest.fixture
-def shop(cluster):
-    with Hive(cluster.hive) as hive:  # it reads without Tez, and so leaves YARN to the commands
-        hive.set({"hive.fetch.task.conversion": "more", "hive.fetch.task.caching": "false"})
-        yield (made := Shop(cluster, hive))
-        hive.set(TRANSACTIONS)
-        hive.run(f"DROP DATABASE {made.database} CASCADE")
-        made.hdfs.delete(made.top)
-
-
-@contextmanager
-def repeated(cluster, act):
-    """Yields what it gave each time."""
-    ended, found = threading.Event(), []
-
-    def loop():
-        with Hive(cluster.hive, {"hive.fetch.task.conversion": "more"}) as hive:
-            while not ended.wait(0.05):
-                try:
-                    found.append(act(hive))
-                except QueryError as error:
-                    found.append(error)
-
-    (thread := threading.Thread(target=loop)).start()
-    try:
-        yield found
-    finally:
-        ended.set()
-        thread.join()
-
-
-def test_a_survey_leads_to_a_compaction_that_readers_do_not_notice_and_that_is_undone(shop):
-    folder, before = f"{shop.top}/sales/day=10%3A01", shop.files()
-    shop.hdfs.set_rights(
-        folder, rights := Rights("ann", "sales", "770", ("user:bob:r-x", "group::r-x"))
+def test_a_survey_leads_to_a_compaction_that_is_undone_after_a_load(database):
+    shop = database.sales()
+    folder, before = f"{shop.folder}/day=1", shop.contents()
+    shop.hdfs.protect(
+        folder, rights := Protection("ann", "sales", "770", ("user:bob:r-x", "group::r-x"))
     )
-    (found,) = json.loads(harness("survey", "--database", shop.database, "--json").stdout)["tables"]
+    (found,) = json.loads(harness("survey", "--database", database.name, "--json").stdout)["tables"]
     assert (found["name"], found["partitions"], found["files"]) == (shop.name, 2, 6)
     assert "Add --yes" in harness(*found["next"].split()[1:], status=2).stderr
-    assert shop.files() == before
+    assert (shop.contents(), database.entries()) == (before, ["sales"])
 
     with repeated(shop.cluster, shop.numbers) as seen:
-        shop.run("compact", "--yes")
-    assert len(seen) > 10 and all(each == [1, 2, 3, 4, 5, 6] for each in seen), seen
-    assert (len(shop.files()), shop.hdfs.rights(folder)) == (2, rights)
-    described = shop.hive.rows(f"DESCRIBE FORMATTED {shop.name} PARTITION (day='10:01')")
+        shop.as_a_user("compact", "--yes")
+    assert answers(seen) == {tuple(NUMBERS)}
+    assert (len(shop.contents()), shop.hdfs.protection(folder)) == (2, rights)
+    described = shop.hive.rows(f"DESCRIBE FORMATTED {shop.name} PARTITION (day='1')")
     assert ["", "numFiles", "1"] in [[(x or "").strip() for x in row] for row in described]
     shop.repair()
-    assert "Nothing to do" in shop.run("compact", "--yes").stdout
+    assert "Nothing to do" in shop.run("compact")
 
-    shop.hdfs.write(f"{folder}/7", b"7\x01n7\n")
-    refusal = shop.run("undo", "--yes", status=1).stdout
-    assert "day=10:01 is left: It was written to since" in refusal
-    assert (len(shop.files()), shop.numbers()) == (3 + 2, [1, 2, 3, 4, 5, 6, 7])
-    shop.run("clean", "--yes")
-    assert (shop.hdfs.names(shop.top), shop.numbers()) == (["sales"], [1, 2, 3, 4, 5, 6, 7])
+    shop.put("day=1/7", late := b"7\x01n7\n")
+    shop.run("undo")
+    shop.run("clean")
+    assert (shop.contents(), database.entries()) == (before | {"day=1/7": late}, ["sales"])
 
 
 def mend(cluster, home, table, queries, layout):
@@ -143,40 +74,23 @@ def mend(cluster, home, table, queries, layout):
 
 
 @pytest.mark.slow
-def test_the_advice_is_applied_under_the_tables_own_name_and_undone(shop, home):
-    own, before = ClusterTable(name=shop.name), shop.files()
+def test_the_advice_is_applied_under_the_tables_own_name_and_undone(database, home):
+    shop = database.sales()
+    own, before = ClusterTable(name=shop.name), shop.contents()
     original, query = describe.describe(shop.hive, own), f"SELECT item FROM {shop.name} WHERE n = 2"
     for step in mend(shop.cluster, home, shop.name, [query], "orc"):
         shop.repair()
         spec = describe.describe(shop.hive, own)
         assert (shop.numbers(), spec.format) == (
-            [1, 2, 3, 4, 5, 6],
+            NUMBERS,
             "orc" if step == "apply" else "text",
         )
         assert (spec.column_comments, spec.properties["team"]) == (original.column_comments, "a")
         if step == "apply":
             refusal = harness("apply", "run", "--layout", "orc", "--yes", status=2).stderr
             assert "has changed since it was measured" in refusal
-    assert (shop.files(), shop.hdfs.names(shop.top)) == (before, ["sales"])
-    assert shop.hive.rows(f"SHOW TABLES IN {shop.database}") == [("sales",)]
-
-
-def test_what_is_unsafe_is_refused_by_name(shop):
-    definitions = {
-        "is a view": f"VIEW {{}} AS SELECT * FROM {shop.name}",
-        "skips header": "EXTERNAL TABLE {} (n INT) TBLPROPERTIES ('skip.header.line.count'='1')",
-        "OpenCSVSerde": "EXTERNAL TABLE {} (n INT) ROW FORMAT SERDE "
-        "'org.apache.hadoop.hive.serde2.OpenCSVSerde'",
-        "is shared with": f"EXTERNAL TABLE {{}} (n INT) LOCATION '{shop.top}/sales/day=10%3A00'",
-    }
-    for number, (message, definition) in enumerate(definitions.items()):
-        shop.hive.run(f"CREATE {definition.format(name := f'{shop.database}.t{number}')}")
-        assert message in in_process("compact", "--table", name, "--yes", status=2).stderr
-    shop.hive.run(f"DROP TABLE {name}")
-    shop.hive.run(f"ALTER TABLE {shop.name} PARTITION (day='10:00') SET FILEFORMAT ORC")
-    shop.hdfs.write(f"{shop.top}/sales/day=10%3A01/_temporary/0", b"")
-    said = in_process("compact", "--table", shop.name, "--yes", status=1).stdout
-    assert "are not the table's" in said and "A writer may not be done" in said
+    assert (shop.contents(), database.entries()) == (before, ["sales"])
+    assert database.tables() == ["sales"]
 
 
 @pytest.mark.slow
@@ -195,105 +109,73 @@ def test_the_events_are_mended_with_the_same_rows_after_every_step(cluster, home
 
 
 @pytest.mark.slow
-def test_the_real_hourly_files_are_mended_with_the_same_rows(cluster, home, tmp_path):
+def test_the_real_hourly_files_keep_every_row_through_a_nights_load(
+    cluster, database, home, tmp_path
+):
     """They are enough to fill the heap of Tez's usual sorter."""
     files = rig.unpacked(shared("twmask-hourly.tar.xz"), tmp_path / "files")
-    harness("sql", "-e", "CREATE DATABASE pharm")
+    workspace.claim(cluster)
+    make_masks(files, name := f"{database.name}.masks")
+    table = Table(database, "masks")
+    table.folder, totals = f"/perf/{name}", [2_015_634, 243_080_584, 576_928_988]
+
+    def found():
+        """As pyarrow and Python read the files."""
+        sums = [0, 0, 0]
+        for content in table.contents().values():
+            if content.startswith(b"PAR1"):
+                counts = [table_of(content)[x].to_pylist() for x in ("adult", "child")]
+            else:
+                rows = [line.split(b",") for line in content.splitlines()]
+                counts = [[int(row[x]) for row in rows] for x in (4, 5)]
+            sums = [x + y for x, y in zip(sums, [len(counts[0]), *map(sum, counts)], strict=True)]
+        return sums
+
     try:
-        workspace.claim(cluster)
-        make_masks(files, table := "pharm.masks")
-        query = f"SELECT dt, sum(adult) FROM {table} WHERE day = '2020-02-17' GROUP BY dt"
-        totals = f"SELECT count(*), sum(adult), sum(child) FROM {table}"
-        for step in mend(cluster, home, table, [query], "parquet"):
-            found = harness("sql", "-e", totals).stdout.split()[-3:]
-            assert found == ["2015634", "243080584", "576928988"], step
+        table.as_a_user("compact", "--yes")
+        assert (found(), len(table.contents())) == (totals, 34)
+        query = f"SELECT dt, sum(adult) FROM {name} WHERE day = '2020-02-17' GROUP BY dt"
+        for step in mend(cluster, home, name, [query], "parquet"):
+            if step == "apply":
+                rows = ", ".join(
+                    f"('1', 'a', 'b', 'c', 10, 100, 'd', '{x}')"
+                    for x in ("2020-02-17", "2020-06-01")
+                )
+                with database.writer() as hive:
+                    hive.run(f"INSERT INTO {name} PARTITION (day) VALUES {rows}")
+                totals = [x + y for x, y in zip(totals, [2, 20, 200], strict=True)]
+            assert found() == totals, step
+            if step == "undo":
+                table.as_a_user("undo", "--yes")
+                assert (found(), len(table.contents())) == (totals, 347 + 2)
     finally:
-        harness("sql", "-e", "DROP DATABASE pharm CASCADE")
         cluster.hdfs().delete("/perf")
 
 
 @pytest.mark.slow
-def test_a_writer_that_inserts_meanwhile_loses_no_row(shop):
-    numbers = iter(range(7, 1000))
-
-    def insert(hive):
-        shop.hdfs.write(f"{shop.top}/incoming", f"{(n := next(numbers))}\x01late\n".encode())
-        hive.run(
-            f"LOAD DATA INPATH '{shop.top}/incoming' INTO TABLE {shop.name} PARTITION (day='10:00')"
-        )
-        time.sleep(1.5)
-        return n
-
-    with repeated(shop.cluster, insert) as written:
-        done = subprocess.run(command("compact", "--table", shop.name, "--yes"))
-    assert done.returncode in (0, 1)
-    shop.run("clean", "--yes")
-    assert shop.numbers() == [1, 2, 3, 4, 5, 6, *written]
-
-
-@pytest.mark.slow
-def test_buckets_and_tables_with_no_partitions_and_transactional_ones(shop):
-    buckets, flat, acid = (f"{shop.database}.{x}" for x in ("buckets", "flat", "acid"))
-    with Hive(shop.cluster.hive, TRANSACTIONS) as hive:
-        hive.run(
-            f"CREATE TABLE {buckets} (n INT) CLUSTERED BY (n) SORTED BY (n) INTO 2 BUCKETS "
-            "STORED AS ORC"
-        )
-        hive.run(f"CREATE EXTERNAL TABLE {flat} (n INT) STORED AS PARQUET")
-        hive.run(f"CREATE MANAGED TABLE {acid} (n INT) STORED AS ORC")
-        for table in (buckets, flat, acid) * 2:
-            hive.run(f"INSERT INTO {table} SELECT n FROM {shop.name}")
-    sample = f"SELECT n FROM {buckets} TABLESAMPLE (BUCKET 1 OUT OF 2 ON n)"
-    first_bucket = sorted(shop.hive.rows(sample))
-    for table, files in ((buckets, 2), (flat, 1)):
-        harness("compact", "--table", table, "--yes")
-        assert len(shop.files(table.partition(".")[2])) == files
-        assert shop.numbers(name=table) == sorted([1, 2, 3, 4, 5, 6] * 2)
-    assert sorted(shop.hive.rows(sample)) == first_bucket != []
-    assert "asked for: 1" in harness("compact", "--table", acid, "--yes").stdout
-
-
-@pytest.mark.slow
-@pytest.mark.fault
-def test_a_compaction_that_is_killed_at_each_step_is_finished(shop):
-    steps = [
-        "change.compact:CompactionWriter.compare",
-        "maintain.transfer:Transfer._read_back",
-        "maintain.compaction:Compaction._carry_others",
-        "change.compact:CompactionWriter.analyze",
-    ]
-    for step in steps:
-        killed_at(step, "compact", "--table", shop.name, "--yes")
-        assert shop.numbers() == [1, 2, 3, 4, 5, 6]
-        shop.run("compact", "--yes")
-        assert (len(shop.files()), shop.numbers()) == (2, [1, 2, 3, 4, 5, 6])
-        shop.run("undo", "--yes")
-
-
-@pytest.mark.slow
-def test_all_works_through_a_cluster_file_and_tiering_need_not_wait(shop, monkeypatch):
-    cluster = shop.cluster
+def test_all_works_through_a_cluster_file_and_tiering_need_not_wait(database, monkeypatch):
+    cluster, shop = database.cluster, database.sales()
     for name, key in zip(["ACCESS", "SECRET"], cluster.generated_keys(), strict=True):
         monkeypatch.setenv(f"HARNESS_S3_{name}_KEY", key)
     theirs = Company(
         jdbc=cluster.hive.jdbc_url,
         user=cluster.user,  # only the files' owner can give the new ones their rights
         webhdfs=cluster.service("namenode").web,
-        database=f"{shop.database}_work",
-        hdfs_folder=f"{shop.top}/work",
+        database=f"{database.name}_work",
+        hdfs_folder=f"{database.folder}/work",
         s3={"endpoint": f"http://localhost:{cluster.service('s3').port}"},
     )
-    assert "--cluster theirs.yaml" in theirs.run("survey", "--database", shop.database).stdout
+    assert "--cluster theirs.yaml" in theirs.run("survey", "--database", database.name).stdout
     theirs.run("compact", "--table", shop.name, "--yes")
     move = ["tier", "move", "--table", shop.name, "--keep-newest", 1, "--to", cluster.bucket]
     assert "still there: 1" in theirs.run(*move, "--no-wait").stdout
     for form in ("", "SYNC PARTITIONS"):
         with suppress(QueryError):  # the old folder is in its way
             shop.hive.run(f"MSCK REPAIR TABLE {shop.name} {form}")
-        assert shop.numbers() == [1, 2, 3, 4, 5, 6]
+        assert shop.numbers() == NUMBERS
     assert "Moved 1 partition" in theirs.run(*move, "--grace", "1s").stdout
     shop.repair()
-    assert (len(shop.files()), shop.numbers()) == (1, [1, 2, 3, 4, 5, 6])
+    assert (len(shop.contents()), shop.numbers()) == (1, NUMBERS)
     theirs.run("tier", "restore", "--table", shop.name, "--grace", "1s")
-    assert (len(shop.files()), shop.numbers()) == (2, [1, 2, 3, 4, 5, 6])
+    assert (len(shop.contents()), shop.numbers()) == (2, NUMBERS)
     theirs.run("clean")

@@ -15,9 +15,9 @@ from harness.cluster import health
 from harness.connect.hive import Hive
 from harness.connect.web import get_json
 from harness.errors import HarnessError
-from harness.maintain import journal, tier
-from harness.maintain.plan import Choice
-from harness.maintain.tiering import Tiering
+from harness.maintain.tier import commands, journal
+from harness.maintain.tier.plan import Choice
+from harness.maintain.tier.transfer import Transfer
 from support import eventually, harness, kill, killed_at, saved, shared, started
 
 DAYS = [8, 9, 10, 11]
@@ -91,8 +91,8 @@ def sales(cluster):
 
 def after(monkeypatch, step, act):
     """The step itself runs as ever. `act` runs once, right after it."""
-    method, acts = getattr(Tiering, step), [act]
-    monkeypatch.setattr(Tiering, step, lambda *given: (method(*given), acts and acts.pop()()))
+    method, acts = getattr(Transfer, step), [act]
+    monkeypatch.setattr(Transfer, step, lambda *given: (method(*given), acts and acts.pop()()))
 
 
 def secret_of(home):
@@ -141,7 +141,9 @@ def test_partitions_go_and_come_back_and_the_secret_shows_nowhere(sales, home, m
 def test_what_is_unsafe_is_refused_with_its_reason(sales):
     def refusal(name=sales.name, where="day = 8", to="s3a://cold"):
         with pytest.raises(HarnessError) as refused:
-            (tiers := tier.Tiers(sales.cluster)).foresee(name, Choice(where, to=tiers.place(to)))
+            (tiers := commands.Tiers(sales.cluster)).foresee(
+                name, Choice(where, to=tiers.place(to))
+            )
         return str(refused.value)
 
     assert "condition on day alone" in refusal(where="n = 1")
@@ -177,19 +179,19 @@ def test_a_move_that_is_killed_at_each_step_is_finished_by_the_same_command(sale
     arguments = ["tier", "move", "--table", sales.name, "--keep-newest", "1", "--grace", "3s"]
     steps = [
         *(
-            "maintain.journal:Journal.save",
-            "maintain.files:HadoopFiles.copy",
-            "maintain.tiering:Tiering._prove",
+            "maintain.tier.journal:Journal.save",
+            "maintain.files.hadoop:HadoopFiles.copy",
+            "maintain.tier.transfer:Transfer._prove",
         ),
         *(
             "connect.catalog:HiveCatalog.point",
-            "maintain.transfer:Transfer._read_back",
-            "maintain.transfer:Transfer._look_again",
+            "maintain.tier.transfer:Transfer._read_back",
+            "maintain.tier.transfer:Transfer._look_again",
         ),
         *(
-            "maintain.files:HadoopFiles.delete",
-            "maintain.transfer:Transfer._switch",
-            "maintain.files:HadoopFiles.delete",
+            "maintain.files.hadoop:HadoopFiles.delete",
+            "maintain.tier.transfer:Transfer._switch",
+            "maintain.files.hadoop:HadoopFiles.delete",
         ),
     ]
     with sales.read_all_the_while():
@@ -221,7 +223,7 @@ def test_damaged_copies_and_writers_keep_their_partitions_hot(sales, monkeypatch
 
     after(monkeypatch, "_write", damage_and_write)
     after(monkeypatch, "_read_back", write_to_both_places)
-    outcome = tier.Tiers(sales.cluster).transfer(
+    outcome = commands.Tiers(sales.cluster).transfer(
         sales.name, Choice(keep_newest=0, to="s3a://cold"), 1
     )
     assert outcome.left == {"day=8": "Its copy differs from the original."} | {
@@ -237,7 +239,9 @@ def test_damaged_copies_and_writers_keep_their_partitions_hot(sales, monkeypatch
 def test_a_copy_that_changes_after_the_switch_keeps_the_original(sales, monkeypatch):
     damage = ("fs", "-put", "-f", "-", f"{sales.cold(8)}/a")
     after(monkeypatch, "_read_back", lambda: harness(*damage, input="7\n"))
-    outcome = tier.Tiers(sales.cluster).transfer(sales.name, Choice("day = 8", to="s3a://cold"), 1)
+    outcome = commands.Tiers(sales.cluster).transfer(
+        sales.name, Choice("day = 8", to="s3a://cold"), 1
+    )
     assert "kept too" in outcome.left["day=8"]
     home = f"hdfs://harness{sales.folder}/day=8"
     sales.hive.run(f"ALTER TABLE {sales.name} PARTITION (day=8) SET LOCATION '{home}'")
@@ -251,7 +255,9 @@ def test_a_copy_that_changes_after_the_switch_keeps_the_original(sales, monkeypa
 def test_a_partition_that_is_renamed_in_the_grace_period_keeps_its_copy(sales, monkeypatch):
     rename = f"ALTER TABLE {sales.name} PARTITION (day=8) RENAME TO PARTITION (day=7)"
     after(monkeypatch, "_read_back", lambda: sales.hive.run(rename))
-    outcome = tier.Tiers(sales.cluster).transfer(sales.name, Choice("day < 10", to="s3a://cold"), 1)
+    outcome = commands.Tiers(sales.cluster).transfer(
+        sales.name, Choice("day < 10", to="s3a://cold"), 1
+    )
     sales.rows = [(n, 7 if day == 8 else day) for n, day in sales.rows]
     sales.check()
     assert "the partition day=7 now points" in outcome.left["day=8"]
@@ -287,7 +293,7 @@ def test_a_store_that_stops_half_way_loses_nothing(step, sales, home, monkeypatc
     else:
         after(monkeypatch, "_switch", lambda: kill(home, "s3"))
     with pytest.raises(HarnessError):
-        tier.Tiers(sales.cluster).transfer(sales.name, Choice("day < 10", to="s3a://cold"), 1)
+        commands.Tiers(sales.cluster).transfer(sales.name, Choice("day < 10", to="s3a://cold"), 1)
     sales.check()
     assert "cold" not in sales.tier("status").stdout
     node = home / "nodes/local"  # `up` would restart the other services too

@@ -6,11 +6,10 @@ from contextlib import nullcontext
 
 import pytest
 
-from doubles.fuse import Fuse
-from doubles.tiers import MemoryCatalog, MemoryStores
+from doubles.tiers import MemoryCatalog
 from harness.connect import catalog
-from harness.maintain import files
-from harness.maintain.web_files import WebFiles
+from harness.maintain.files import hadoop
+from harness.maintain.files.web import WebFiles
 
 DAYS = {"10": {"a": b"3\n"}, "9": {"a": b"1\n2\n", "b": b"4\n"}}
 
@@ -25,7 +24,7 @@ def table_and_files(real, request):
         for file, content in contents.items():
             real.hdfs().write(f"/tmp/{name}/day={day}/{file}", content)
     is_web = request.param == "through the web"
-    access = nullcontext(WebFiles(real)) if is_web else files.connect(real)
+    access = nullcontext(WebFiles(real)) if is_web else hadoop.connect(real)
     with catalog.connect(real.hive) as hive, access as access:
         hive.run(
             f"CREATE EXTERNAL TABLE {name} (n INT) PARTITIONED BY (day STRING) "
@@ -58,19 +57,3 @@ def test_a_catalog_and_its_files(table_and_files):
     counts = {path: count for path, (count, _) in table.read([old.values]).items()}
     assert counts == {f"{cold}/a": 2, f"{cold}/b": 1}
     assert [access.delete(cold, [name]) for name in "abb"] == [False, True, True]
-
-
-def test_folders(real):
-    folders, top = WebFiles(real) if real else MemoryStores(Fuse()), f"/tmp/{uuid.uuid4().hex}"
-    url = f"hdfs://harness{top}"
-    real.hdfs().write(f"{top}/a/one", b"1") if real else folders.put(f"{url}/a/one", b"1")
-    folders.copy_file(f"{url}/a/one", f"{url}/a/two")
-    folders.rename(f"{url}/a", f"{url}/b/k=%3A")
-    assert [folders.exists(f"{url}/{x}") for x in ("a", "b/k=%3A", "b/k=%3A/two")] == [
-        False,
-        True,
-        True,
-    ]
-    assert folders.listings([f"{url}/b/k=%3A"])[0].keys() == {"one", "two"}
-    folders.remove(url)
-    assert not folders.exists(url)

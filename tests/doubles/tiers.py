@@ -6,7 +6,7 @@ from itertools import count
 from doubles.files import MemoryFiles
 from doubles.fuse import Fuse
 from harness.connect.catalog import Partition
-from harness.maintain.base import Entry
+from harness.maintain.files.listing import Entry
 
 
 class MemoryCatalog:
@@ -52,7 +52,7 @@ class MemoryCatalog:
 
 
 class MemoryStores:
-    """`Files` and `Folders`"""
+    """`Files`"""
 
     def __init__(self, fuse):
         self.contents, self._changed, self._fuse, self._clock = {}, {}, fuse, count()
@@ -89,57 +89,3 @@ class MemoryStores:
             self._fuse.step()
             self.contents.pop(f"{folder}/{name}", None)
         return not self.below(folder)
-
-    def exists(self, path):
-        return path in self.contents or bool(self.below(path))
-
-    def rename(self, path, new):
-        assert self.exists(path) and not self.exists(new)
-        self._fuse.step()
-        for old in [path] if path in self.contents else self.below(path):
-            moved = new + old.removeprefix(path)
-            self.contents[moved], self._changed[moved] = self.contents.pop(old), self._changed[old]
-
-    def copy_file(self, path, new):
-        self.copy("", [(path, new)])
-
-    def give_rights(self, pairs):
-        """Its files have none."""
-
-    def remove(self, folder):
-        self._fuse.step()
-        for path in [folder, *self.below(folder)]:
-            self.contents.pop(path, None)
-
-
-class MemoryWriter:
-    """`Writer`. It joins a folder's files into one."""
-
-    def __init__(self, table):
-        self._table, self._files = table, table.files
-
-    def numbers(self, folder):
-        return sorted(
-            int(x) for content in self._files.below(folder).values() for x in content.split()
-        )
-
-    def write(self, moves):
-        for move in moves:
-            for folder in filter(None, (move.destination, move.twin)):
-                self._table.fuse.step()
-                self._files.put(
-                    f"{folder}/000000_0", b"".join(self._files.below(move.source).values())
-                )
-
-    def compare(self, moves):
-        copies = ([self.numbers(x) for x in (m.source, m.destination, m.twin) if x] for m in moves)
-        return [each[0] if each.count(each[0]) == len(each) else None for each in copies]
-
-    def read(self, moves):
-        return [self.numbers(self._table.places[move.values["day"]]) for move in moves]
-
-    def give_up(self, moves):
-        """It makes no tables."""
-
-    def analyze(self, moves):
-        self._table.fuse.step()

@@ -35,17 +35,16 @@ class Swap:
 
     def run(self) -> str | None:
         """Return None if the files were exchanged, and otherwise why they were not."""
-        problem, has_begun = WRITTEN, False
+        problem = WRITTEN
         try:
             for guard in GUARDS:
                 self.files.put_guard(f"{self.folder}/{guard}")
             (live,) = self.files.listings([self.folder], finds_open=False)
-            if has_begun := all(live.get(file.name) == file.entry for file in self.outgoing):
+            if all(live.get(file.name) == file.entry for file in self.outgoing):
                 self._bring_in(self.incoming)
                 self._take_out(self.outgoing)
         except HarnessError as error:
-            if not has_begun or "quota" in str(error).lower():
-                problem = str(error).partition("\n")[0]
+            problem = str(error).partition("\n")[0]
         return None if self.settle() else problem
 
     def settle(self) -> bool:

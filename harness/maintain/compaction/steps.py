@@ -53,7 +53,7 @@ class CompactionSteps:
                 for each in exchange.merges:
                     each.figures = figures.total(read, self._urls(exchange, each.old))
             self._begin(change)
-        except (HarnessError, KeyboardInterrupt):
+        except Exception:
             with suppress(HarnessError):  # or else the next command does it
                 self._abandon(change)
             raise

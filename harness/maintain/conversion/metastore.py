@@ -39,6 +39,9 @@ class HiveMetastore:
             and places == {(_name(place), place.folder) for place in version.places}
         )
 
+    def partition_names(self, table: str) -> list[str]:
+        return [str(values) for values in HiveCatalog(self._hive, table).keys_where(None)]
+
     def create(self, table: str, version: Version, folder: str) -> None:
         spec = version.spec
         inert = {name: x for name, x in spec.properties.items() if name not in OWNING}

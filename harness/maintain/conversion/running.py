@@ -58,7 +58,9 @@ def reverse(
         written = Version(spec=plan.spec)
         if runner and plan.rewrite:
             written = writing.Writer(table, runner, plan.rewrite).write(change, converted)
-            writing.protect(table, plan.before, converted, written)
+        empty = [versions.usual_place(place.values) for place in plan.division.emptied]
+        written.places = versions.merged_places(plan.spec, written.places, empty)
+        writing.protect(table, plan.before, converted, written)
         undo.assemble(change, plan, converted, written)
         change.after.spec = _with_path(change.after.spec, undone.before.spec, destination)
         _copy_attributes(table, home, undone.retired if plan.division.restored else converted)

@@ -41,6 +41,9 @@ class Metastore(Protocol):
     def is_like(self, table: str, version: Version, folder: str) -> bool:
         """Return whether it still has that definition and those partitions, in that folder."""
 
+    def partition_names(self, table: str) -> list[str]:
+        """This is quick even for a large table."""
+
     def create(self, table: str, version: Version, folder: str) -> None:
         """This makes the partitions' folders where they do not exist."""
 
@@ -81,7 +84,7 @@ class ConversionSteps:
             with progress.step(f"Switching {change.table} to its new files"):
                 self._prepare(change)
                 self._switch(change)
-        except (HarnessError, KeyboardInterrupt):
+        except Exception:
             with suppress(HarnessError):  # or else the next command does it
                 self.resume(change)
             raise
@@ -101,20 +104,29 @@ class ConversionSteps:
             self.files.make_folder(parent(new))
             self.files.rename(old, new)
         self.queries.await_quiet()
-        self._require_unchanged(change, change.table, finds_open=True)
 
     def _switch(self, change: Conversion) -> None:
+        """A large table takes long to list, so only totals are checked while its name is away."""
+        totals = self._totals(change, change.table)
+        self._require_unchanged(change)
         change.phase = "switching"
         self.save()
         self.metastore.rename(change.table, _old(change))
         self.queries.drain()
-        self._require_unchanged(change, _old(change), finds_open=False)
+        if self._totals(change, _old(change)) != totals:
+            raise FindingError(
+                f"{change.table} was not changed, because it was written to meanwhile. Stop its "
+                "writers, and repeat the command."
+            )
         self.files.rename(change.folder, change.retired)
         if change.incoming != change.destination:
             self.files.rename(change.incoming, change.destination)
 
-    def _require_unchanged(self, change: Conversion, name: str, finds_open: bool) -> None:
-        (now,) = self.files.listings([change.folder], finds_open)
+    def _totals(self, change: Conversion, name: str) -> object:
+        return self.files.totals(change.folder), self.metastore.partition_names(name)
+
+    def _require_unchanged(self, change: Conversion) -> None:
+        (now,) = self.files.listings([change.folder])
         if written := unfinished_write(now) or next(
             iter(differences(change.before.files, now)), None
         ):
@@ -122,7 +134,7 @@ class ConversionSteps:
                 f"{change.table} was not changed, because it was written to meanwhile, as "
                 f"{written} shows. Stop its writers, and repeat the command."
             )
-        if not self.metastore.is_like(name, change.before, change.folder):
+        if not self.metastore.is_like(change.table, change.before, change.folder):
             raise FindingError(
                 f"{change.table} was not changed, because its definition or its partitions changed "
                 "meanwhile. Repeat the command."
@@ -139,7 +151,8 @@ class ConversionSteps:
         if late := differences(change.before.files, retired):
             outcome.left[""] = (
                 f"It has its new files, but a writer changed {change.retired}/{late[0]} at the "
-                "last moment. The table lacks that write until you run `harness undo`."
+                "last moment, and the table lacks that write. "
+                + ("Load it from there." if change.undoes else "Run `harness undo` to get it back.")
             )
         for undone in self.journal.changes:
             if isinstance(undone, Conversion) and undone.number == change.undoes:

@@ -142,12 +142,7 @@ def assemble(change: Conversion, reversal: ReversalPlan, folder: str, written: V
     """Complete the record with the renames that join the converted files in `folder` to the old."""
     division, kept, spec = reversal.division, reversal.undone.retired, reversal.spec
     aside, recorded = f"{change.work}/superseded", reversal.undone.before.files
-    places = versions.merged_places(
-        spec,
-        division.restored,
-        written.places,
-        (versions.usual_place(x.values) for x in division.emptied),
-    )
+    places = versions.merged_places(spec, division.restored, written.places)
     folders = {versions.identity(spec, place): place.folder for place in places}
     present = (x.folder for x in division.superseded if not x.folder or x.folder in division.kept)
     if not division.restored:

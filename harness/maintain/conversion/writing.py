@@ -160,10 +160,11 @@ def protect(table: OwnTable, before: Version, folder: str, written: Version) -> 
     hdfs, filled = table.hdfs, versions.by_place(before)
     same_keys = list(before.spec.keys) == list(written.spec.keys)
     old = {versions.identity(before.spec, x): x for x in before.places} if same_keys else {}
-    usual = next(place for place in before.places if filled[place.folder])
+    usual = max(before.places, key=lambda place: len(filled[place.folder]), default=None)
     grouped = versions.by_place(written)
 
     def protect_place(place: Place) -> None:
+        assert usual  # a table with no partitions has had none written
         model = old.get(versions.identity(written.spec, place), usual)
         new, source = place.folder.split("/"), model.folder.split("/")
         for depth in range(1, len(new) + 1 if place.folder else 0):

@@ -33,6 +33,9 @@ class Folders(Protocol):
     def listings(self, folders: Iterable[str], finds_open: bool = True) -> list[Listing]:
         """Finding the open files takes a request for each file."""
 
+    def totals(self, folder: str) -> tuple[int, int]:
+        """Return the number and the bytes of the files below it, in one request."""
+
     def exists(self, path: str) -> bool: ...
 
     def rename(self, path: str, new: str) -> None:

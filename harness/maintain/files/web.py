@@ -86,6 +86,10 @@ class WebFiles:
                 system.delete_if_empty(path)
         return not self.listings([folder], finds_open=False)[0]
 
+    def totals(self, folder: str) -> tuple[int, int]:
+        usage = self._hdfs.usage(path_of(folder))
+        return usage.files, usage.bytes
+
     def exists(self, path: str) -> bool:
         return self._hdfs.exists(path_of(path))
 

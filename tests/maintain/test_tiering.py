@@ -4,10 +4,10 @@ import pytest
 
 from doubles.fuse import each_crash
 from doubles.tiers import MemoryCatalog
-from harness.maintain import journal, tier
-from harness.maintain.journal import Journal, Move
-from harness.maintain.plan import Choice
-from harness.maintain.tiering import Tiering
+from harness.maintain.tier import commands, journal
+from harness.maintain.tier.journal import Journal, Move
+from harness.maintain.tier.plan import Choice
+from harness.maintain.tier.transfer import Transfer
 
 DAYS = {"1": {"a": b"1\n", "b": b"2\n"}, "2": {"a": b"3\n"}, "3": {"a": b"4\n"}}
 ROWS = {day: sorted(files.values()) for day, files in DAYS.items()}
@@ -16,7 +16,7 @@ HOT, COLD = "hdfs://harness/sales/day=1", "s3a://cold/default/sales/day=1"
 
 
 def carry_out(table, choice):
-    return tier.carry_out(choice, table, table.files, table.hdfs, 0)
+    return commands.carry_out(choice, table, table.files, table.hdfs, 0)
 
 
 def is_settled(table):
@@ -66,6 +66,23 @@ def test_a_row_that_is_written_after_a_crash_at_any_step_is_never_deleted():
         assert table.rows() == ROWS | {"1": [b"1\n", b"2\n", b"9\n"]}
 
 
+def test_the_old_copy_stays_while_a_query_outlasts_the_grace_period():
+    table = MemoryCatalog(DAYS)
+    outcome = commands.carry_out(
+        OUT, table, table.files, table.hdfs, 0, await_queries=lambda: ["q7"]
+    )
+    assert "while the query q7 runs" in outcome.left["day=1"] and table.files.below(HOT)
+    table.files.put(f"{HOT}/slow", b"9\n")
+    carry_out(table, OUT)
+    assert table.rows()["1"] == [b"1\n", b"2\n", b"9\n"]
+
+
+def test_a_file_that_reaches_the_old_folder_after_the_move_is_named():
+    carry_out(table := MemoryCatalog(DAYS), OUT)
+    table.files.put(f"{HOT}/slow", b"9\n")
+    assert f"{HOT} holds slow" in carry_out(table, OUT).left["day=1"]
+
+
 class Switched(MemoryCatalog):
     """The one partition has just been pointed at its copy."""
 
@@ -82,7 +99,7 @@ class Switched(MemoryCatalog):
         (listing,), (digest,) = self.files.listings([HOT]), self.files.digests([f"{HOT}/a"])
         ends = {"source": HOT, "destination": COLD, "listing": listing, "digests": {"a": digest}}
         move = Move(name="day=1", values={"day": "1"}, phase=phase, last_used=1, **ends)
-        transfer = Tiering(
+        transfer = Transfer(
             self, Journal(table=self.name, moves=[move]), self.files, lambda: None, 0
         )
         transfer.resume()

@@ -1,0 +1,147 @@
+"""Tables that Spark wrote into the cluster's metastore, changed and then read by Spark."""
+
+import json
+import os
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from harness.cluster import manifest
+from harness.errors import HarnessError
+from harness.maintain.compaction.exchange import Swap
+from support import CHECKOUT, harness
+from warehouse import Table, around
+
+pytestmark = pytest.mark.slow
+PYTHON = CHECKOUT / ".tools/spark4/bin/python"  # Spark 3 cannot talk to the metastore of Hive 4
+ROWS = (
+    "spark.range(50).selectExpr('id', 'id % 2 AS part', "
+    "'IF(id > 9, array(id, NULL), array()) AS myItems', "
+    "\"TIMESTAMP '1000-01-01 12:00:00.5' AS longAgo\", \"DATE '1000-01-01' AS day\").repartition(2)"
+)
+
+
+@pytest.fixture(scope="module")
+def spark(cluster, home, tmp_path_factory):
+    if not (PYTHON.exists() and shutil.which("java")):
+        pytest.skip("Spark 4 or Java is missing. `.ci/tools spark` installs them.")
+    if not cluster.trino:
+        harness("cluster", "up", "--with", "trino")  # which makes the metastore a service
+    service, scratch = manifest.require().service("metastore"), tmp_path_factory.mktemp("spark")
+    shutil.copy(home / ".client/hdfs-site.xml", scratch)
+    default = "<property><name>fs.defaultFS</name><value>hdfs://harness</value></property>"
+    (scratch / "core-site.xml").write_text(f"<configuration>{default}</configuration>")
+    libraries = ",".join(
+        f"file://{home}/nodes/local/stack/lib/{x}/*.jar" for x in ("hive", "hadoop")
+    )
+    own = {
+        "HADOOP_CONF_DIR": str(scratch),
+        "HADOOP_USER_NAME": cluster.user,
+        "SPARK_LOCAL_IP": "127.0.0.1",
+    }
+    with subprocess.Popen(
+        [
+            PYTHON,
+            Path(__file__).with_name("spark_session.py"),
+            f"thrift://{service.host}:{service.port}",
+            libraries,
+        ],
+        env=os.environ | own | {"PYSPARK_PYTHON": str(PYTHON)},
+        cwd=scratch,
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        text=True,
+    ) as process:
+
+        def ask(code):
+            print(json.dumps(code), file=process.stdin, flush=True)
+            answer = json.loads(
+                next(x for x in process.stdout if "ANSWER " in x).partition("ANSWER ")[2]
+            )
+            if "error" in answer:
+                raise RuntimeError(answer["error"])
+            return answer["value"]
+
+        yield ask
+
+
+def written(spark, database, how, rows=ROWS):
+    table = Table(database, "t")
+    for _ in range(2):
+        spark(
+            f"{rows}.write.mode('append').option('path', 'hdfs://harness{table.folder}').{how}.saveAsTable('{table.name}')"
+        )
+    return table
+
+
+def read(spark, table, query="SELECT * FROM {}"):
+    spark(f"spark.catalog.refreshTable('{table.name}')")
+    return spark(f"sorted(spark.sql({query.format(table.name)!r}).toJSON().collect())")
+
+
+@pytest.mark.parametrize("format", ["parquet", "orc"])
+def test_sparks_buckets_order_and_calendar_survive_a_compaction(spark, database, format):
+    for kind in ("int96", "datetime"):
+        spark(f"spark.conf.set('spark.sql.parquet.{kind}RebaseModeInWrite', 'LEGACY')")
+    table = written(spark, database, f"format('{format}').bucketBy(2, 'id').sortBy('id')")
+    before = read(spark, table)
+    table.run("compact")
+    assert (len(table.contents()), read(spark, table)) == (2, before)
+    counted = "SELECT sum(n) AS n FROM (SELECT count(*) AS n FROM {} GROUP BY id)"
+    assert read(spark, table, counted) == ['{"n":100}']
+    assert len(read(spark, table, "SELECT id FROM {} WHERE id = 7")) == 2
+    for name in table.contents():
+        ids = spark(
+            f"[x.id for x in spark.read.{format}('{table.folder}/{name}').select('id').collect()]"
+        )
+        assert ids == sorted(ids)
+    with pytest.raises(HarnessError, match="Spark's buckets"):
+        table.convert("orc")
+
+
+@pytest.mark.parametrize("format", ["parquet", "orc"])
+def test_spark_reads_and_writes_a_converted_table_by_name_and_by_path(spark, database, format):
+    rows = f"{ROWS}.drop('longAgo', 'day')"
+    table = written(spark, database, "format('parquet').partitionBy('part')", rows)
+    before, query = (
+        read(spark, table, "SELECT id, part, myItems FROM {}"),
+        "SELECT id, part, myItems FROM {}",
+    )
+    table.convert(format, codec="zstd")
+    assert read(spark, table, query) == before
+    assert spark(f"spark.read.{format}('{table.folder}').count()") == 100
+    spark(f"spark.sql('INSERT INTO {table.name} VALUES (100, array(), 5)').count()")
+    grown = read(spark, table, query)
+    table.run("undo")
+    assert (read(spark, table, query), len(grown)) == (grown, 101)
+
+
+def test_spark_fails_while_both_sets_of_files_are_there(spark, database, monkeypatch):
+    table, failures = written(spark, database, "format('parquet')", "spark.range(5)"), []
+
+    def count():
+        for reader in ("parquet", "text"):
+            with pytest.raises(RuntimeError) as failed:
+                spark(f"spark.read.{reader}('{table.folder}').count()")
+            failures.append(failed)
+
+    around(monkeypatch, Swap, "_take_out", before=count)
+    table.run("compact")
+    assert (len(failures), len(read(spark, table))) == (2, 10)
+
+
+def test_a_streaming_sink_and_a_csv_table_are_refused(spark, database):
+    source, sink = (
+        written(spark, database, "format('csv')", "spark.range(5)"),
+        Table(database, "sink"),
+    )
+    assert "Spark table of the kind csv" in source.run("compact", status=2)
+    spark(
+        f"spark.readStream.schema('id LONG').option('maxFilesPerTrigger', 1).csv('{source.folder}')"
+        f".writeStream.option('checkpointLocation', '{database.folder}/checkpoint')"
+        f".trigger(availableNow=True).toTable('{sink.name}', path='hdfs://harness{sink.folder}').awaitTermination()"
+    )
+    assert "the sink of a Spark stream" in sink.run("compact", status=2)
+    assert len(read(spark, sink)) == 10
