@@ -25,7 +25,7 @@ from harness.maintain.compaction.undo import UndoPlan
 from harness.maintain.conversion import plan as conversion
 from harness.maintain.conversion import running, writing
 from harness.maintain.conversion import undo as conversion_undo
-from harness.maintain.conversion.metastore import HiveMetastore
+from harness.maintain.conversion.metastore import HiveMetastore, renamed_away
 from harness.maintain.conversion.plan import ConversionPlan
 from harness.maintain.conversion.queries import RunningQueries
 from harness.maintain.conversion.steps import ConversionSteps
@@ -59,10 +59,11 @@ class Changes:
     ) -> None:
         self.table, self._home, self._ending = table, found, ending
         self._grace, self._keep = grace, keep
+        self._longest_wait = WAIT_SECONDS if grace is None else grace
 
     @property
     def is_unfinished(self) -> bool:
-        return bool(self._home.journal.unfinished) or migration.is_unfinished(
+        return bool(self._home.unfinished) or migration.is_unfinished(
             self.table.cluster, self.table.name
         )
 
@@ -77,7 +78,7 @@ class Changes:
                 self._home.announce()
                 self._home.save()
             migration.forget(table.cluster, table.name)
-        for change in journal.unfinished:
+        for change in self._home.unfinished:
             if isinstance(change, Compaction):
                 outcome = self._compaction_steps().resume(change)
             else:
@@ -124,7 +125,8 @@ class Changes:
     def plan_undo(self, accepts_loss: bool) -> UndoPlan | ReversalPlan:
         """A compaction whose files have all been replaced since is passed over."""
         table, spent = self.table, None
-        for change in reversed([x for x in self._home.journal.changes if x.can_be_undone]):
+        own = filter(self._home.owns, self._home.journal.changes)
+        for change in reversed([each for each in own if each.can_be_undone]):
             if isinstance(change, Conversion):
                 reversal = conversion_undo.inspect(table, change)
                 self._queries.require_safe(reversal.before.spec, reversal.spec)
@@ -156,6 +158,12 @@ class Changes:
             else:
                 journal.forget(change)
             self._home.save()
+        cleaning.kept += [
+            f"{change.work} is kept. It holds an unfinished change of an earlier table in this "
+            "folder. Run `harness clean` on that table, or delete the folder if it was dropped."
+            for change in journal.unfinished
+            if not self._home.owns(change)
+        ]
         return cleaning
 
     def _run(self, plan: Plan) -> Outcome:
@@ -236,14 +244,14 @@ class Changes:
     def _wait(self) -> None:
         """A query that outlasts this fails for a missing file."""
         if self.table.readers.are_visible:
-            self.table.readers.wait(self._grace or WAIT_SECONDS)
+            self.table.readers.wait(self._longest_wait)
         else:
             time.sleep(self._grace or 0)
 
     @cached_property
     def _queries(self) -> RunningQueries:
         table = self.table
-        return RunningQueries(table.readers, table.name, self._grace, self._grace or WAIT_SECONDS)
+        return RunningQueries(table.readers, table.name, self._grace, self._longest_wait)
 
     @cached_property
     def _runner(self) -> Runner:
@@ -276,10 +284,12 @@ def of(
             )
         migration.give_name_back(table, migration.moves_of(cluster, table.name))
         location = None
-        if tables.exists(hive, table.name):
+        if spare := renamed_away(hive, table.name):
+            location = catalog.HiveCatalog(hive, spare).location
+        elif tables.exists(hive, table.name):
             refusals.require_files(table)
             location = table.folder
-        if location and table.spec.is_transactional:
+        if location and not spare and table.spec.is_transactional:
             found = home.unlocked(cluster, table.name, location)
         else:
             found = ending.enter_context(home.opened(cluster, table.name, location, command))
@@ -295,6 +305,6 @@ def _settle_after_interrupt(table: OwnTable, found: Home, keep: float) -> None:
     """Leave no partition unreadable and no name free. The interrupt has ended the connection."""
     table.hive.close()
     found.reload()
-    if found.journal.unfinished and found.is_held():
+    if found.unfinished and found.is_held():
         with catalog.connect(table.cluster.hive) as hive, ExitStack() as ending:
             Changes(OwnTable(table.cluster, hive, table.name), found, ending, None, keep).settle()

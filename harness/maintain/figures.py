@@ -1,8 +1,10 @@
 """Hive's own count and hashes of a table's rows, which is the second check of every change."""
 
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 
-from harness.connect.hive import Hive
+from harness.connect.hive import Hive, Row
+from harness.errors import HarnessError
 from harness.sql.spec import Spec
 
 # A plain sum of Hive's hashes would miss two rows that swapped a value.
@@ -15,19 +17,29 @@ def by_file(hive: Hive, table: str, spec: Spec, where: str = "true") -> dict[str
         f"SELECT INPUT__FILE__NAME AS file, {_hash(spec.columns)} AS digest "
         f"FROM {table} WHERE {where}"
     )
-    found = hive.rows(f"SELECT file, {SUMS} FROM ({rows}) hashed GROUP BY file")
+    found = _rows(hive, f"SELECT file, {SUMS} FROM ({rows}) hashed GROUP BY file")
     return {file: sums for file, *sums in found}
 
 
 def of_table(hive: Hive, table: str, columns: Iterable[str], where: str = "true") -> list[int]:
     rows = f"SELECT {_hash(columns)} AS digest FROM {table} WHERE {where}"
-    return [each or 0 for each in hive.rows(f"SELECT {SUMS} FROM ({rows}) hashed")[0]]
+    return [each or 0 for each in _rows(hive, f"SELECT {SUMS} FROM ({rows}) hashed")[0]]
 
 
 def total(figures: Mapping[str, list[int]], files: Iterable[str]) -> list[int]:
     return [
         sum(each) for each in zip(NO_ROWS, *(figures.get(x, NO_ROWS) for x in files), strict=True)
     ]
+
+
+def _rows(hive: Hive, sql: str) -> list[Row]:
+    """Without statistics, Hive would start a thousand reducers for these few sums."""
+    hive.prefer({"mapreduce.job.reduces": 1})
+    try:
+        return hive.rows(sql)
+    finally:
+        with suppress(HarnessError):  # the connection may be gone
+            hive.prefer({"mapreduce.job.reduces": -1})
 
 
 def _hash(columns: Iterable[str]) -> str:

@@ -4,16 +4,18 @@ It is found through the table's own folder and not through a cluster file, so al
 """
 
 import time
+import uuid
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
 from pydantic import ValidationError
 
 from harness.cluster import Cluster, lease
+from harness.connect.hdfs import Hdfs
 from harness.errors import HarnessError
 from harness.maintain.files import protections
 from harness.maintain.files.web import path_of
-from harness.maintain.journal import Journal
+from harness.maintain.journal import Compaction, Conversion, Journal
 
 # An extended attribute of the table's folder, which goes along when a rename moves that folder.
 POINTER = "harness.home"
@@ -32,7 +34,19 @@ class Home:
         self._hdfs, self._file = cluster.hdfs(), f"{path_of(folder)}/journal.json"
         self._cluster, self._table = cluster, table
         self.reload()
+        # In the middle of a switch, the table's folder may be away, and its pointer with it.
+        switching = (x for x in self.journal.unfinished if isinstance(x, Conversion))
+        owner = next((change.owner for change in switching if change.table == table), "")
+        self._owner = owner or _pointer(self._hdfs, table_folder)[1] or uuid.uuid4().hex
         self._names = {table, *(change.table for change in self.journal.changes)}
+
+    @property
+    def unfinished(self) -> list[Compaction | Conversion]:
+        return list(filter(self.owns, self.journal.unfinished))
+
+    def owns(self, change: Compaction | Conversion) -> bool:
+        """A table that was renamed or dropped may have left changes here. Those can only expire."""
+        return change.owner == self._owner
 
     def new_change(self) -> tuple[int, str]:
         """Return its number and its work folder."""
@@ -46,11 +60,13 @@ class Home:
         self.point_from(self.table_folder)
 
     def point_from(self, folder: str) -> None:
-        self._hdfs.set_attribute(path_of(folder), POINTER, self.folder.encode())
+        self._hdfs.set_attribute(path_of(folder), POINTER, f"{self.folder}\n{self._owner}".encode())
 
     def save(self) -> None:
         if not self.is_held():
             raise HarnessError(f"Another command has taken over {self._table}, so this one stops.")
+        for change in self.journal.changes:
+            change.owner = change.owner or self._owner
         if self.journal.changes:
             self._hdfs.replace(self._file, self.journal.model_dump_json().encode())
             return
@@ -77,7 +93,7 @@ def opened(cluster: Cluster, table: str, location: str | None, command: str) -> 
     hdfs = cluster.hdfs()
     if location:
         location = location.rstrip("/")
-        pointed = hdfs.attributes(path_of(location)).get(POINTER, b"").decode()
+        pointed, _ = _pointer(hdfs, location)
         folder = pointed if pointed and hdfs.exists(path_of(pointed)) else _beside(location)
     elif hdfs.exists(bookmark := _bookmark(cluster, table)):
         location, folder = hdfs.read(bookmark).decode().split("\n")
@@ -98,6 +114,13 @@ def opened(cluster: Cluster, table: str, location: str | None, command: str) -> 
 def unlocked(cluster: Cluster, table: str, location: str) -> Home:
     """Hive alone changes a transactional table, and the user may not write beside its folder."""
     return Home(cluster, table, _beside(location), location, lambda: False)
+
+
+def _pointer(hdfs: Hdfs, table_folder: str) -> tuple[str, str]:
+    """Return the home and the owner that the table's folder names, or empty texts."""
+    stored = hdfs.attributes(path_of(table_folder)).get(POINTER, b"").decode()
+    folder, _, owner = stored.partition("\n")
+    return folder, owner
 
 
 def _beside(location: str) -> str:

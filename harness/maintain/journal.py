@@ -43,6 +43,7 @@ class Exchange(BaseModel):
 class Change(BaseModel):
     number: int  # the time at which it began
     table: str  # its name at that time
+    owner: str = ""  # tells the table from a later one in a folder of the same name
     work: str  # the folder that holds all that is not in the table
     phase: Literal["writing", "switching", "kept"] = "writing"
     until: float = 0  # when the kept files expire

@@ -15,8 +15,10 @@ from urllib.parse import unquote
 
 from pydantic import BaseModel
 
+from harness import progress
 from harness.cluster import Cluster
 from harness.connect.catalog import HiveCatalog
+from harness.errors import HarnessError
 from harness.maintain import expiry
 from harness.maintain import table as tables
 from harness.maintain.compaction import names
@@ -26,6 +28,7 @@ from harness.maintain.files.listing import (
     Entry,
     Listing,
     data_of,
+    differences,
     files_of,
     parent,
     relative,
@@ -233,10 +236,19 @@ def _conversion(table: OwnTable, own: list[OldMove], every: list[OldMove]) -> Co
     if not spares:
         table.files.remove_if_empty(move.destination)
         return None
+    if len(spares) > 1:
+        raise HarnessError(
+            f"Another table has taken the name {table.name}, and the rows of the original are in "
+            f"{move.tables[move.source]}. Rename the other table, and repeat the command."
+        )
     folder, spare = spares[0]
     is_old = folder == move.source
     if is_old:
         files = move.listing
+        for name in differences(files, *table.files.listings([folder]))[:1]:
+            progress.warn(
+                f"{folder}/{name} changed after the conversion. `harness undo` restores it."
+            )
     else:
         files = move.recorded if move.last_used else table.files.listings([folder])[0]
     catalog = HiveCatalog(hive, spare)

@@ -1,14 +1,13 @@
 """A table of the user's that is about to be changed."""
 
 import re
-from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 
 from harness.cluster import Cluster, Managed
 from harness.connect import describe
 from harness.connect.catalog import HiveCatalog
-from harness.connect.hive import Hive, QueryError
+from harness.connect.hive import Hive
 from harness.errors import HarnessError
 from harness.maintain.files.web import WebFiles
 from harness.maintain.readers import Readers
@@ -52,14 +51,15 @@ def spec_of(hive: Hive, table: str) -> Spec:
 
 
 def exists(hive: Hive, table: str) -> bool:
-    database, _, name = table.partition(".")
-    try:
-        return (name,) in hive.rows(f"SHOW TABLES IN `{database}`")
-    except QueryError:
-        with suppress(QueryError):
-            if (database,) not in hive.rows("SHOW DATABASES"):
-                return False
-        raise
+    return table in beside(hive, table)
+
+
+def beside(hive: Hive, table: str) -> list[str]:
+    """Return the full names of all tables in its database."""
+    database = table.partition(".")[0]
+    if (database,) not in hive.rows("SHOW DATABASES"):
+        return []
+    return [f"{database}.{name}" for (name,) in hive.rows(f"SHOW TABLES IN `{database}`")]
 
 
 def settings_of(spec: Spec) -> dict[str, str]:

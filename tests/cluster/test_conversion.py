@@ -75,7 +75,7 @@ def test_losses_of_typed_columns_are_counted(database):
 def test_another_spelling_is_only_listed_and_far_times_keep_their_meaning(database):
     line = b"007,1.10,0001-01-01,9999-12-31 23:59:59.999999\n"
     table = database.table(f"(n INT, x DOUBLE, d DATE, seen TIMESTAMP) {CSV}", {"a": line})
-    (listed,) = table.convert().rewrite.audit.found.values()
+    (listed,) = table.convert().rewrite.audit.listed
     assert "spelt differently: 2. For example, row 1 of a has '007' in n" in str(listed)
     (content,) = table.contents().values()
     assert table_of(content).to_pylist() == [
@@ -83,14 +83,25 @@ def test_another_spelling_is_only_listed_and_far_times_keep_their_meaning(databa
     ]
 
 
-@pytest.mark.parametrize("format", ["orc", "parquet", "text"])
+@pytest.mark.parametrize("format", ["orc", "parquet"])
 def test_nested_values_stay_empty_or_null(database, format):
     table = database.table(OF_NESTED, {"a": parquet(NESTED)})
     read = table.rows()
-    table.convert(format, **{"codec": "gzip"} if format != "orc" else {})
+    table.convert(format, codec="zstd")
     assert table.rows() == read
-    if format != "text":
-        assert rows_of(table.contents().values()) == rows_of([parquet(NESTED)])
+    assert rows_of(table.contents().values()) == rows_of([parquet(NESTED)])
+
+
+def test_text_is_written_only_where_it_can_hold_the_values(database):
+    """In text, a struct whose one field is NULL looks like a struct that is NULL."""
+    assert "the proof failed" in refusal(
+        database.table(OF_NESTED, {"a": parquet(NESTED)}), format="text"
+    )
+    awkward = pa.table({"s": ["two\nlines", "back\\n\x01", "", None], "n": [1, None, 2, 3]})
+    table = database.table("(s STRING, n BIGINT) STORED AS PARQUET", {"a": parquet(awkward)}, "u")
+    read = table.rows()
+    table.convert("text", codec="gzip")
+    assert table.rows() == read and all(name.endswith(".gz") for name in table.contents())
 
 
 def test_the_proof_sees_what_the_vectorised_reader_invents(database, monkeypatch):
@@ -137,6 +148,24 @@ def test_the_table_keeps_its_folder_and_a_drop_takes_the_rows(database):
     assert table.numbers() == [9]
     assert "Deleted 6 old files" in table.run("clean")
     assert database.entries() == ["sales"]
+
+
+def test_each_partition_keeps_its_folder_and_its_spelling(database):
+    table = database.table("(n INT) PARTITIONED BY (month INT)", {})
+    table.hive.set({"hive.typecheck.on.insert": "false"})
+    for n, (month, folder) in enumerate([("01", "month=01"), ("2", "2024/02")]):
+        table.put(f"{folder}/a", b"%d\n" % n)
+        place = f"PARTITION (month='{month}') LOCATION '{table.folder}/{folder}'"
+        table.hive.run(f"ALTER TABLE {table.name} ADD {place}")
+    table.hdfs.make_folder(f"{table.folder}/month=3")
+    table.convert()
+    assert table.hdfs.names(table.folder) == ["2024", "month=01"]
+    assert table.hive.rows(f"SHOW PARTITIONS {table.name}") == [("month=01",), ("month=2",)]
+    table.put("2024/02/by-path", late := parquet(pa.table({"n": pa.array([7], pa.int32())})))
+    table.load(late, "PARTITION (month=3)")
+    assert table.rows() == (read := [(0, 1), (1, 2), (7, 2), (7, 3)])
+    table.run("undo")
+    assert table.rows() == read
 
 
 def test_undo_carries_later_loads_back(database):

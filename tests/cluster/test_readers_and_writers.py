@@ -36,7 +36,9 @@ def appending(table, name):
 def test_a_listing_always_has_every_partition_and_a_query_is_right_or_fails(database):
     table = database.sales()
     with (
-        repeated(table.cluster, lambda _: table.hdfs.names(table.folder)) as listed,
+        repeated(
+            table.cluster, lambda _: [x for x in table.hdfs.names(table.folder) if x[0] != "."]
+        ) as listed,
         repeated(table.cluster, table.numbers) as seen,
     ):
         table.run("compact")
@@ -189,6 +191,10 @@ def test_undo_and_clean_follow_a_rename_that_moves_the_folder(database):
     before = table.contents()
     table.run("compact")
     table.hive.run(f"ALTER TABLE {table.name} RENAME TO {table.name}2")
+    successor = database.sales()
+    assert "There is no change" in successor.run("undo", status=2)
+    successor.hive.run(f"DROP TABLE {successor.name}")
+    successor.hdfs.delete(successor.folder)
     table.name, table.folder = f"{table.name}2", f"{table.folder}2"
     table.run("undo")
     assert table.contents() == before

@@ -248,6 +248,44 @@ def test_long_files_in_every_encoding_become_one_row_group_or_stripe(
     assert parts == 1
 
 
+def hadoop_snappy(text):
+    packed = pa.compress(text, "snappy", asbytes=True)
+    return len(text).to_bytes(4) + len(packed).to_bytes(4) + packed
+
+
+@pytest.mark.parametrize(
+    ("format", "name", "content", "problem"),
+    [
+        ("text", "b.snappy", pa.compress(b"1\n" * 500, "snappy", asbytes=True), "own framing"),
+        ("text", "b.snappy", hadoop_snappy(b"1\n") + hadoop_snappy(b"2\n")[:-1], "breaks off"),
+        ("text", "b.snappy", hadoop_snappy(b"1\n") + hadoop_snappy(b"2\n")[:6], "breaks off"),
+        ("text", "b", parquet(pa.table({"n": [1]})), "a binary file"),
+        ("text", "b", "1\n".encode("utf-16"), "UTF-16"),
+        (
+            "parquet",
+            "b",
+            pd.DataFrame({"n": [1]}, pd.RangeIndex(7, 8, name="id")).to_parquet(),
+            "pandas index",
+        ),
+        ("parquet", "b", parquet(pa.table({"n": pa.array([1.0], pa.float16())})), "FLOAT16"),
+    ],
+    ids=lambda each: each if isinstance(each, str) else "",
+)
+def test_a_file_that_would_seem_to_merge_is_left(java, tmp_path, format, name, content, problem):
+    found = Folder(java, tmp_path, format, {f"a{name}": content, name: content}).merges()
+    assert found and all(problem in each["problem"] for each in found)
+
+
+def test_hadoops_own_snappy_is_merged(java, tmp_path):
+    files = {
+        "a.snappy": hadoop_snappy(b"1\n") * 2,
+        "b.snappy": bytes(4),
+        "c.snappy": hadoop_snappy(b"2\n"),
+    }
+    ((_, (new,)),) = Folder(java, tmp_path, "text", files).merged()
+    assert pa.decompress(new.read_bytes()[8:], 6, "snappy", asbytes=True) == b"1\n1\n2\n"
+
+
 def test_files_are_merged_only_with_their_like(java, tmp_path):
     one = pa.table({"n": [1]})
     kinds = [

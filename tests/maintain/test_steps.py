@@ -1,14 +1,17 @@
 """Compacting, converting and undoing in memory, with a crash at every step."""
 
+from fnmatch import fnmatch
 from types import SimpleNamespace
 
 import pytest
 
-from doubles.folders import ROOT, MemoryFolders, MemoryMetastore
+from doubles.folders import GUARD, ROOT, MemoryFolders, MemoryMetastore
 from doubles.fuse import Fuse, each_crash
 from harness.errors import HarnessError
 from harness.maintain import expiry
+from harness.maintain.compaction import names
 from harness.maintain.compaction import undo as compaction_undo
+from harness.maintain.compaction.exchange import Swap
 from harness.maintain.compaction.steps import CompactionSteps
 from harness.maintain.conversion import undo as conversion_undo
 from harness.maintain.conversion import versions
@@ -17,10 +20,11 @@ from harness.maintain.files import base
 from harness.maintain.files.listing import data_of, parent
 from harness.maintain.journal import Compaction, Conversion, Exchange, File, Journal, Merge, Version
 from harness.sql.spec import Spec
+from warehouse import around
 
 NAME, FOLDER = "shop.sales", f"{ROOT}/sales"
 FILES = {"day=1/a": b"1\n", "day=1/b": b"2\n", "day=2/a": b"3\n", "day=2/b": b"4\n"}
-ALL = [1, 2, 3, 4]
+ALL, MERGED = [1, 2, 3, 4], "000000_0_copy_100001"
 TEXT, ORC = (
     Spec({"n": "int"}, {"day": "string"}, x, "none", properties={"purge": "true"})
     for x in ("text", "orc")
@@ -103,7 +107,7 @@ class Compacted(World):
                     f"{aside}/x", b"".join(self.files.contents[f"{FOLDER}/{day}/{x}"] for x in old)
                 )
                 new = File(
-                    name=f"merged{change.number}",
+                    name=names.merged(change.number, 0, None, False, old),
                     name_aside="x",
                     entry=self.files.listings([aside])[0]["x"],
                 )
@@ -140,9 +144,9 @@ class Converted(World):
     def seen(self):
         if not self.metastore.exists(NAME):
             return None
-        format, names = self.now().spec.format, data_of(self.now().files)
+        format, files = self.now().spec.format, data_of(self.now().files)
         assert all(
-            ("orc" in x) == (format == "orc") for x in names if "late" not in x and x != "day=1/a"
+            ("orc" in x) == (format == "orc") for x in files if "late" not in x and x != "day=1/a"
         )
         return super().seen()
 
@@ -160,9 +164,9 @@ class Converted(World):
         folders = {"folder": FOLDER, "destination": FOLDER, "retired": f"{self.work}/old"}
         return Conversion(**about, **folders, after=Version(spec=TEXT), **more)
 
-    def rewritten(self, names, spec):
+    def rewritten(self, chosen, spec):
         self.files.make_folder(folder := f"{self.work}/new")
-        for number, name in enumerate(names):
+        for number, name in enumerate(chosen):
             self.fuse.step()
             new = f"{folder}/{parent(name)}/{spec.format}{self.number}-{number}"
             self.files.put(new, self.files.contents[f"{FOLDER}/{name}"])
@@ -267,11 +271,37 @@ def test_rows_that_overwrite_a_partition_after_a_crash_at_any_step_win(step):
 
 
 def test_a_row_that_is_appended_to_a_file_after_a_crash_at_any_step_is_kept_once():
-    for name in ("a", "b", "merged1"):
+    for name in ("a", "b", MERGED):
         for table in crashes(Compacted, "change"):
             if content := table.files.contents.get(f"{FOLDER}/day=1/{name}"):
                 table.put(f"day=1/{name}", content + b"9\n")
                 assert table.clean() == [] and table.seen() == [*ALL, 9]
+
+
+def test_a_command_that_wakes_after_its_exchange_was_rolled_back_loses_no_row(monkeypatch):
+    table = Compacted()
+    around(monkeypatch, Swap, "_take_out", before=table.settle)
+    table.change()
+    assert table.seen() == ALL
+
+
+def test_a_reader_of_a_pattern_sees_each_row_once_or_a_guard():
+    class Patterned(Compacted):
+        def put(self, name, content):
+            super().put(name.replace("/", "/part-") + ".csv", content)
+
+    for table in crashes(Patterned, "change"):
+        matched = [
+            y for x, y in table.files.contents.items() if fnmatch(x, f"{FOLDER}/*/part-*.csv*")
+        ]
+        assert GUARD in matched or sorted(b"".join(matched).split()) == [b"%d" % n for n in ALL]
+
+
+def test_dropping_the_new_definition_by_hand_loses_no_table():
+    for table in crashes(Converted, "change"):
+        if table.files.exists(f"{FOLDER}/day=1/a"):
+            table.metastore.drop(f"{NAME}__new_1")
+            assert table.clean() == [] and table.seen() == ALL
 
 
 def test_deleting_the_guards_by_hand_loses_no_row():
@@ -314,9 +344,9 @@ def test_files_that_hive_reads_otherwise_go_back_at_once(fails):
     before, read = (table := Compacted()).files.contents, table.read
 
     def misread(exchanges):
-        if fails and table.files.exists(f"{FOLDER}/day=1/merged1"):
+        if fails and table.files.exists(f"{FOLDER}/day=1/{MERGED}"):
             raise HarnessError("It is broken.")
-        return {x: [0, 0, 0] if "merged" in x else y for x, y in read(exchanges).items()}
+        return {x: [0, 0, 0] if MERGED in x else y for x, y in read(exchanges).items()}
 
     table.read = misread
     outcome = table.change()

@@ -76,9 +76,7 @@ def test_compaction_keeps_timestamps_for_hive_and_for_other_readers(database):
 
 def test_a_conversion_that_would_shift_timestamps_is_refused(database):
     table = database.table("(t TIMESTAMP)", {"a": f"{NOON}\n".encode()})
-    with pytest.raises(
-        HarnessError, match="2024-01-01 12:00 in t, which becomes 2024-01-01 04:00"
-    ):
+    with pytest.raises(HarnessError, match="2024-01-01 12:00 in t, which becomes 2024-01-01 04:00"):
         table.convert("parquet")
     table.convert("orc")
     assert table_of(*table.contents().values())["t"].to_pylist() == [NOON]

@@ -72,7 +72,7 @@ def _converting(plan: ConversionPlan, table: OwnTable) -> Iterator[Block]:
         f"{table.folder}. Queries fail for a few seconds during the switch."
     )
     yield from _detour(plan.detour, 2 * plan.rewrite.bytes)
-    yield from (Note(str(loss)) for loss in plan.rewrite.audit.found.values())
+    yield from (Note(str(loss)) for loss in plan.rewrite.audit.listed)
     yield Note("Stop the table's writers first. Jobs that use its files must use the new format.")
     if list(before.keys) != list(after.keys):
         keys = f"PARTITION ({', '.join(after.keys)})" if after.keys else "no PARTITION clause"
@@ -101,7 +101,7 @@ def _undoing_conversion(plan: ReversalPlan, table: OwnTable) -> Iterator[Block]:
     if plan.rewrite:
         yield Paragraph(f"What was written since is converted back ({_files(plan.rewrite)}).")
         yield from _detour(plan.detour, 2 * plan.rewrite.bytes)
-        yield from (Note(str(loss)) for loss in plan.rewrite.audit.found.values())
+        yield from (Note(str(loss)) for loss in plan.rewrite.audit.listed)
 
 
 def done(plan: Plan, table: str, outcome: Outcome) -> Iterator[Block]:

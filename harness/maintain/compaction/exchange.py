@@ -39,6 +39,9 @@ class Swap:
         try:
             for guard in GUARDS:
                 self.files.put_guard(f"{self.folder}/{guard}")
+            for decoy in self._decoys:
+                self.files.make_folder(f"{self.folder}/{decoy}")
+                self.files.put_guard(f"{self.folder}/{decoy}/{GUARDS[0]}")
             (live,) = self.files.listings([self.folder], finds_open=False)
             if all(live.get(file.name) == file.entry for file in self.outgoing):
                 self._bring_in(self.incoming)
@@ -58,19 +61,28 @@ class Swap:
         staying = [file for file in self.outgoing if live.get(file.name) == file.entry]
         arrived = [x for x in self.incoming if x.name_aside not in aside and x.name in live]
         intact = [file for file in arrived if live[file.name] == file.entry]
-        is_done = all(aside.get(file.name_aside) == file.entry for file in self.outgoing)
+        # If none has left, another command has rolled this back while this one was suspended.
+        has_begun = any(file.name_aside not in aside for file in self.incoming)
+        is_done = has_begun and all(aside.get(x.name_aside) == x.entry for x in self.outgoing)
         if not is_done and intact != arrived and len(gone) + len(staying) == len(self.outgoing):
             # A writer has added to an incoming file, so that file must stay.
             self._bring_in([file for file in self.incoming if file.name_aside in aside])
             self._take_out(staying)
             is_done = True
         elif not is_done:
-            if any(not HIDDEN.search(file.name) for file in [*staying, *intact]):
+            if not has_begun or any(not HIDDEN.search(file.name) for file in [*staying, *intact]):
                 self._bring_in(gone, lambda file: names.free(file.name, live))
             self._take_out(intact)
-        for guard in GUARDS:
+        for guard in [*self._decoys, *GUARDS]:
             self.files.remove(f"{self.folder}/{guard}")
         return is_done
+
+    @property
+    def _decoys(self) -> list[str]:
+        """A reader of `part-*.csv` misses the guards. It matches this folder, which holds one."""
+        data = (x.name for x in [*self.outgoing, *self.incoming] if not HIDDEN.search(x.name))
+        start, ending = names.shared_parts(data)
+        return [f"{start}harness-is-exchanging-files{ending}"] if start or ending else []
 
     def _bring_in(self, files: list[File], named: Callable[[File], str] = lambda x: x.name) -> None:
         for file in files:

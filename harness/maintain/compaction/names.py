@@ -7,6 +7,7 @@ from itertools import count, takewhile
 MARK = re.compile(r"_copy_(\d{6})(?!\d)")
 HIVE_BUCKET = re.compile(r"(\d+)_\d+")
 SPARK_BUCKET = re.compile(r".*_(\d+)(?:\..*)?$")
+START = re.compile(r"([A-Za-z]+[-_])*")
 ENDING = re.compile(r"(\.[A-Za-z][A-Za-z0-9]*)*$")
 
 
@@ -21,14 +22,26 @@ def are_of_one_change(names: Iterable[str]) -> bool:
 
 
 def merged(change: int, index: int, bucket: int | None, by_spark: bool, old: Iterable[str]) -> str:
-    """The name tells the bucket as the old names did, and ends as they all do."""
-    endings = [found[0].split(".")[:0:-1] for name in old if (found := ENDING.search(name))]
-    shared = takewhile(lambda parts: len(set(parts)) == 1, zip(*endings, strict=False))
-    ending = "".join(f".{parts[0]}" for parts in reversed(list(shared)))
+    """The name tells the bucket as the old names did, and starts and ends as they all do."""
+    start, ending = shared_parts(old)
     if by_spark:
         return f"part-{index:05}{mark(change)}_{bucket:05}{ending}"
-    number, attempt = (index, 0) if bucket is None else (bucket, index)
-    return f"{number:06}_{attempt}{mark(change)}{ending}"
+    if bucket is None:
+        return f"{start}{index:06}_0{mark(change)}{ending}"
+    return f"{bucket:06}_{index}{mark(change)}{ending}"
+
+
+def shared_parts(names: Iterable[str]) -> tuple[str, str]:
+    """Return the words that they all start and end with, as `part-*.csv` would match them."""
+    parts = [(START.match(name), ENDING.search(name)) for name in names]
+    starts = (re.findall(r"[^-_]+[-_]", start[0]) for start, _ in parts if start)
+    endings = (re.findall(r"\.[^.]+", ending[0])[::-1] for _, ending in parts if ending)
+    return "".join(_shared(starts)), "".join(reversed(_shared(endings)))
+
+
+def _shared(lists: Iterable[list[str]]) -> list[str]:
+    columns = takewhile(lambda words: len(set(words)) == 1, zip(*lists, strict=False))
+    return [words[0] for words in columns]
 
 
 def free(name: str, taken: Collection[str]) -> str:
@@ -39,8 +52,6 @@ def free(name: str, taken: Collection[str]) -> str:
         return name
     if HIVE_BUCKET.match(stem):
         others = (f"{stem.partition('_copy_')[0]}_copy_{x}{dot}{ending}" for x in count(900_000))
-    elif own.startswith(("_", ".")):
-        others = (f"{own[0]}restored-{x}-{own}" for x in count(1))
     else:
-        others = (f"restored-{x}-{own}" for x in count(1))
+        others = (f"{stem or dot}-restored-{x}{dot}{ending}" for x in count(1))
     return next(other for each in others if (other := f"{folder}{slash}{each}") not in taken)

@@ -13,7 +13,7 @@ from harness.sql.partitions import DEFAULT_PARTITION
 
 BATCH_BYTES = 128 * 2**20
 MODULUS = 2**64
-SPELLING = "spelling"
+HARMLESS = ("footer", "spelling")
 KINDS = {
     "undeclared": "Values in fields or columns that the table does not declare",
     "nulled": "Values that become NULL",
@@ -23,7 +23,10 @@ KINDS = {
     "encoding": "Values or lines with bytes that are not valid UTF-8",
     "split": "Lines that end inside a quoted value, and so become broken rows",
     "shifted": "Timestamps that move for readers that apply no time zone, such as Impala",
-    SPELLING: "Values that stay the same but are spelt differently",
+    "far": "Timestamps before 1678 or after 2261, which Arrow and pandas would misread",
+    "header": "Files whose skipped first lines are not the usual header, and may be rows",
+    "footer": "Footer lines that the table skips, and that are not converted",
+    "spelling": "Values that stay the same but are spelt differently",
 }
 
 
@@ -44,19 +47,33 @@ class Audit:
     sum: int = 0  # of the rows' hashes
     sums: dict[str, int] = field(default_factory=dict)  # of each column's
     found: dict[str, Loss] = field(default_factory=dict)
-    has_far_times: bool = False  # outside the years that nanoseconds in 64 bits can hold
-    needs_int96: bool = False
+    headers: dict[str, list[str]] = field(default_factory=dict)  # the files that have each
+    needs_int96: bool = False  # for nanoseconds, or for a shift by the server's time zone
+
+    @property
+    def wants_int64(self) -> bool:
+        """Arrow and pandas misread an INT96 timestamp before 1678 or after 2261."""
+        return "far" in self.found and not self.needs_int96
+
+    @property
+    def listed(self) -> list[Loss]:
+        found = {kind: x for kind, x in self.found.items() if kind != "far" or self.needs_int96}
+        if odd := sorted(self.headers.items(), key=lambda each: -len(each[1]))[1:]:
+            example = f"For example, {odd[-1][1][0]} starts with {odd[-1][0][:60]!r}."
+            found["header"] = Loss("header", sum(len(files) for _, files in odd), example)
+        return [found[kind] for kind in KINDS if kind in found]
 
     @property
     def losses(self) -> list[Loss]:
-        return [self.found[kind] for kind in KINDS if kind in self.found and kind != SPELLING]
+        return [loss for loss in self.listed if loss.kind not in HARMLESS]
 
     def add(self, answer: Answer, files: Sequence[str]) -> None:
         self.rows += answer["rows"]
         self.sum = (self.sum + answer["sum"]) % MODULUS
         for column, each in zip(self.columns, answer["sums"], strict=True):
             self.sums[column] = (self.sums.get(column, 0) + each) % MODULUS
-        self.has_far_times |= answer["has_far_times"]
+        for header, numbers in answer["headers"].items():
+            self.headers.setdefault(header, []).extend(files[number] for number in numbers)
         self.needs_int96 |= answer["needs_int96"]
         for loss in answer["losses"]:
             example = _example(loss, files[loss["file"]])
@@ -72,7 +89,7 @@ class Audit:
             return f"Hive wrote other values than the files hold, in {', '.join(columns)}."
         if self.sum != new.sum:
             return "Hive wrote the files' values into other rows."
-        if losses := [loss for loss in new.losses if loss.kind != "shifted"]:
+        if losses := [loss for loss in new.losses if loss.kind not in ("shifted", "far")]:
             return f"The new files hold more than Hive reads from them. {losses[0]}"
         return None
 
@@ -118,4 +135,5 @@ def _example(loss: Answer, file: str) -> str:
     )
     where = f" in {loss['column']}" if loss["column"] else ""
     outcome = "" if becomes == "NULL" else f", which becomes {becomes}"
-    return f"For example, row {loss['row']:,} of {file} has {held}{where}{outcome}."
+    row = f"row {loss['row']:,} of " if loss["row"] else ""
+    return f"For example, {row}{file} has {held}{where}{outcome}."

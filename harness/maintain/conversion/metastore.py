@@ -1,10 +1,11 @@
 """`Metastore` through HiveServer2."""
 
+import re
 from contextlib import suppress
 from dataclasses import replace
 
 from harness.connect.catalog import HiveCatalog
-from harness.connect.hive import QueryError
+from harness.connect.hive import Hive, QueryError
 from harness.formats.hive import ddl
 from harness.maintain import table as tables
 from harness.maintain.files.listing import joined, relative
@@ -16,11 +17,9 @@ from harness.workload.table import ClusterTable
 
 # With these, Hive would move a table's files when it is renamed, or delete them when it is dropped.
 OWNING = ("TRANSLATED_TO_EXTERNAL", "external.table.purge")
-# ADD PARTITION refuses the NULL key under its own name, and would write `01` as `1`.
-FOR_ANY_KEY = {
-    "hive.exec.default.partition.name": "__no_partition__",
-    "hive.typecheck.on.insert": "false",
-}
+# ADD PARTITION would write `01` as `1`, and refuses the NULL key under its own name.
+FOR_ANY_KEY = {"hive.typecheck.on.insert": "false"}
+FOR_THE_NULL_KEY = {"hive.exec.default.partition.name": "__no_partition__"}
 
 
 class HiveMetastore:
@@ -48,7 +47,8 @@ class HiveMetastore:
         self._hive.run(ddl.create_table(_quoted(table), replace(spec, properties=inert), folder))
         places = [(joined(folder, x.folder), x.values) for x in version.places if x.values]
         has_null = any(DEFAULT_PARTITION in values.values() for _, values in places)
-        with self._hive.changed(FOR_ANY_KEY if has_null else {}):
+        self._hive.prefer(FOR_ANY_KEY)
+        with self._hive.changed(FOR_THE_NULL_KEY if has_null else {}):
             for statement in ddl.add_partitions(_quoted(table), places):
                 self._hive.run(statement)
         self._give_access(table)
@@ -78,7 +78,7 @@ class HiveMetastore:
         target = _quoted(table) + (f" PARTITION ({quoted(spec.keys)})" if spec.keys else "")
         simple = [name for name, type in spec.columns.items() if "<" not in type]
         columns = f" FOR COLUMNS {quoted(simple)}" if simple else ""
-        self._hive.prefer({"hive.stats.autogather": "true"})
+        self._hive.prefer({"hive.stats.autogather": "true", "hive.stats.estimate": "true"})
         self._hive.run(f"ANALYZE TABLE {target} COMPUTE STATISTICS{columns}")
 
     def _disown(self, table: str) -> None:
@@ -100,6 +100,12 @@ class HiveMetastore:
             hive.run(f"GRANT {privilege} ON TABLE {_quoted(new)} TO {kind} `{principal}`{option}")
         if HiveCatalog(hive, new).owner != owner:
             hive.run(f"ALTER TABLE {_quoted(new)} SET OWNER USER `{owner}`")
+
+
+def renamed_away(hive: Hive, table: str) -> str | None:
+    """Return the name that a killed switch has left the table under, if one has."""
+    spare = re.compile(rf"{re.escape(table)}__old_\d{{10}}")
+    return next(filter(spare.fullmatch, tables.beside(hive, table)), None)
 
 
 def _name(place: Place) -> str:

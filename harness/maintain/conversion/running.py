@@ -7,6 +7,7 @@ from harness.maintain.conversion.plan import ConversionPlan
 from harness.maintain.conversion.steps import ConversionSteps
 from harness.maintain.conversion.undo import ReversalPlan
 from harness.maintain.files import protections
+from harness.maintain.files.listing import parent
 from harness.maintain.files.web import path_of
 from harness.maintain.home import Home
 from harness.maintain.journal import Conversion, Version
@@ -25,9 +26,8 @@ def convert(
         protections.like(table.hdfs, table.folder, work)
         _copy_attributes(table, home, change.incoming)
         written = writing.Writer(table, runner, plan.rewrite).write(change, change.incoming)
-        if list(before.spec.keys) == list(written.spec.keys):  # partitions with no rows stay
-            usual = (versions.usual_place(place.values) for place in before.places)
-            written.places = versions.merged_places(before.spec, written.places, usual)
+        if list(before.spec.keys) == list(written.spec.keys):
+            _keep_places(table, before, change, written)
         writing.protect(table, before, change.incoming, written)
         spec = _as_defined(plan.rewrite.spec, written.spec, before.spec, table.folder)
         change.after = written.model_copy(update={"spec": spec})
@@ -78,6 +78,29 @@ def reverse(
         undoes=undone.number,
     )
     return steps.run(change, write)
+
+
+def _keep_places(table: OwnTable, before: Version, change: Conversion, written: Version) -> None:
+    """Every partition keeps its folder and the spelling of its keys, even if it has no rows."""
+    written_to = {versions.identity(before.spec, x): x.folder for x in written.places}
+    written.places = versions.merged_places(before.spec, before.places)
+    moves = [
+        (folder, place.folder)
+        for place in written.places
+        if (folder := written_to.get(versions.identity(before.spec, place), place.folder))
+        != place.folder
+    ]
+    if not moves:
+        return
+    files, top = table.files, change.incoming
+    for number, (folder, _) in enumerate(moves):  # aside first, as one may take another's place
+        files.rename(f"{top}/{folder}", f"{change.work}/{number}")
+        while folder := parent(folder):
+            files.remove_if_empty(f"{top}/{folder}")
+    for number, (_, folder) in enumerate(moves):
+        files.make_folder(parent(f"{top}/{folder}"))
+        files.rename(f"{change.work}/{number}", f"{top}/{folder}")
+    (written.files,) = files.listings([top], finds_open=False)
 
 
 def _copy_attributes(table: OwnTable, home: Home, folder: str) -> None:

@@ -85,17 +85,17 @@ class ConversionSteps:
                 self._prepare(change)
                 self._switch(change)
         except Exception:
-            with suppress(HarnessError):  # or else the next command does it
-                self.resume(change)
+            self.resume(change)  # if this fails too, its error says what is left to do
             raise
         return self._finish(change)
 
     def resume(self, change: Conversion) -> Outcome:
-        has_moved = self.files.exists(change.retired) and not self.files.exists(change.incoming)
-        if change.phase == "switching" and (has_moved or not self.metastore.exists(_new(change))):
+        has_arrived = not self.files.exists(change.incoming) or (
+            change.incoming == change.destination and not self.metastore.exists(_new(change))
+        )
+        if change.phase == "switching" and self.files.exists(change.retired) and has_arrived:
             return self._finish(change)
-        self._roll_back(change)
-        return Outcome()
+        return self._roll_back(change)
 
     def _prepare(self, change: Conversion) -> None:
         self.metastore.create(_new(change), change.after, change.destination)
@@ -144,6 +144,12 @@ class ConversionSteps:
         outcome = Outcome(done=[""], until=time.time() + self.keep_seconds)
         if self.metastore.exists(_new(change)):
             self._give_name(change, _new(change))
+        elif not self.metastore.exists(change.table) and self.metastore.exists(_old(change)):
+            raise HarnessError(
+                f"{change.destination} holds the converted files, but their table {_new(change)} "
+                f"was dropped. Create {change.table} over that folder, in the format "
+                f"{change.after.spec.format}, add its partitions, and repeat the command."
+            )
         if self.metastore.exists(change.table):
             self.metastore.restore(change.table, change.after.spec)
         (retired,) = self.files.listings([change.retired])
@@ -178,10 +184,11 @@ class ConversionSteps:
         self.files.remove_if_empty(undone.work)
         self.journal.forget(undone)
 
-    def _roll_back(self, change: Conversion) -> None:
+    def _roll_back(self, change: Conversion) -> Outcome:
+        outcome = Outcome()
         if change.phase == "switching":
             if self.files.exists(change.retired):
-                self._take_in_late_writes(change)
+                self._take_in_late_writes(change, outcome)
                 self.files.rename(change.retired, change.folder)
             if self.metastore.exists(_old(change)):
                 self._give_name(change, _old(change))
@@ -199,6 +206,7 @@ class ConversionSteps:
         self.files.remove(change.work)
         self.journal.forget(change)
         self.save()
+        return outcome
 
     def _give_name(self, change: Conversion, spare: str) -> None:
         if self.metastore.exists(change.table):
@@ -208,10 +216,14 @@ class ConversionSteps:
             )
         self.metastore.rename(spare, change.table)
 
-    def _take_in_late_writes(self, change: Conversion) -> None:
+    def _take_in_late_writes(self, change: Conversion, outcome: Outcome) -> None:
         """A job that writes by path has made the table's folder anew while it was away."""
         late, kept = self.files.listings([change.folder, change.retired], finds_open=False)
         for name in files_of(late):
+            outcome.left[parent(name)] = (
+                f"{change.folder}/{name} was written while the table's folder was away, and now "
+                "lies beside the earlier files. If it was meant to replace them, repeat that job."
+            )
             self.files.make_folder(parent(f"{change.retired}/{name}"))
             self.files.rename(
                 f"{change.folder}/{name}", f"{change.retired}/{names.free(name, kept)}"

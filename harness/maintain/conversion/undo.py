@@ -157,6 +157,8 @@ def assemble(change: Conversion, reversal: ReversalPlan, folder: str, written: V
                     for name in grouped[place.folder]
                 ]
             else:
+                if target in division.kept and all(target != x.folder for x in division.superseded):
+                    change.assembly.append((f"{kept}/{target}", f"{aside}/{target}"))
                 change.assembly.append((f"{folder}/{place.folder}", f"{kept}/{target}"))
     change.disposable = expiry.disposable(aside, recorded)
     change.after = Version(spec=spec, places=places)

@@ -23,11 +23,11 @@ from harness.maintain.work.tasks import Runner, Task
 
 SETTINGS = {
     "hive.cbo.enable": "true",
+    "hive.stats.estimate": "true",
     # Other readers take old dates for Gregorian ones, unless they know Hive's own footer keys.
     "hive.parquet.date.proleptic.gregorian": "true",
     "orc.proleptic.gregorian": "true",
 }
-# Arrow and pandas misread an INT96 timestamp before 1678 or after 2261.
 FOR_FAR_TIMES = {
     "hive.parquet.write.int64.timestamp": "true",
     "hive.parquet.timestamp.time.unit": "micros",
@@ -70,12 +70,10 @@ class Writer:
     def _insert(self, staging: str) -> None:
         hive, rewrite, version = self._hive, self._rewrite, self._hive.version()
         engine = hive.setting("hive.execution.engine") or hive.address.engine
-        far = FOR_FAR_TIMES if rewrite.audit.has_far_times and not rewrite.audit.needs_int96 else {}
-        hive.prefer(
-            builder.settings(rewrite.layout, rewrite.bytes, engine, version) | SETTINGS | far
-        )
+        hive.prefer(builder.settings(rewrite.layout, rewrite.bytes, engine, version) | SETTINGS)
         hive.prefer({"hive.stats.autogather": "false", "hive.stats.column.autogather": "false"})
         hive.set(builder.needed_settings(rewrite.source.spec))
+        hive.set(FOR_FAR_TIMES if rewrite.audit.wants_int64 else {})
         source = self._table.quoted + ("" if rewrite.where == "true" else f" WHERE {rewrite.where}")
         for statement in builder.inserts(rewrite.layout, staging, source, version):
             hive.run(statement)

@@ -81,7 +81,7 @@ class Tiers:
             yield
             return
         with home.opened(self._cluster, table.name, table.location, "tier") as found:
-            if found.journal.unfinished or migration.is_unfinished(self._cluster, table.name):
+            if found.unfinished or migration.is_unfinished(self._cluster, table.name):
                 raise HarnessError(
                     f"An earlier command has not finished with {table.name}. Run `harness compact` "
                     "on it first, which finishes that change or rolls it back."

@@ -65,7 +65,7 @@ public final class Table {
 
   public InputStream text(Path file) throws IOException {
     CompressionCodec codec = codec(file);
-    return codec == null ? system(file).open(file) : codec.createInputStream(system(file).open(file));
+    return codec == null ? system(file).open(file) : BlockFile.decompressed(system(file).open(file), codec);
   }
 
   /** Opens the file with the proofs' own reader. */

@@ -66,7 +66,9 @@ public final class Tasks {
   }
 
   public static String describe(Throwable problem) {
-    String text = problem.getClass() == IOException.class ? problem.getMessage() : problem.toString();
+    String cause = problem instanceof LinkageError || problem.toString().matches("(?s).*(Codec|native).*")
+        ? "Its codec is not installed where the work runs: " : "Hive's libraries cannot read or write it: ";
+    String text = problem.getClass() == IOException.class ? problem.getMessage() : cause + problem;
     return String.valueOf(text).split("\n", 2)[0];
   }
 }

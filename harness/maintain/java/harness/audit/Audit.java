@@ -6,7 +6,10 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import harness.Table;
 import harness.Tasks;
 import harness.decode.Digest;
+import harness.decode.Rows;
+import harness.decode.TextRows;
 import java.io.IOException;
+import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -22,22 +25,25 @@ public final class Audit {
   private final Table table;
   private final Losses losses;
   private final List<String> columns = new ArrayList<>();
+  private final Map<String, String> keyTexts = new LinkedHashMap<>();
   private final Map<String, Object> keys = new LinkedHashMap<>();
 
   public Audit(Table table, JsonNode task) {
     this.table = table;
     task.get("columns").forEach(name -> columns.add(name.asText()));
     for (JsonNode key : task.get("keys")) {
-      keys.put(key.get("name").asText(), HiveLines.parse(
-          key.get("value").textValue(), TypeInfoUtils.getTypeInfoFromTypeString(key.get("type").asText())));
+      String name = key.get("name").asText();
+      keyTexts.put(name, key.get("value").textValue());
+      keys.put(name, HiveLines.parse(keyTexts.get(name), TypeInfoUtils.getTypeInfoFromTypeString(key.get("type").asText())));
     }
-    losses = new Losses(keys, task.get("becomes").asText());
+    losses = new Losses(keys, task.get("becomes").asText(), table.properties.containsKey("timestamp.formats"));
   }
 
   public void run(List<Path> files, ObjectNode answer) throws IOException {
     int[] positions = columns.stream().mapToInt(table.names::indexOf).toArray();
     long[] ofKeys = columns.stream().mapToLong(name -> Digest.of(keys.get(name))).toArray();
     long[] sums = new long[columns.size()];
+    ObjectNode headers = answer.putObject("headers");
     long rows = 0;
     long sum = 0;
     for (int number = 0; number < files.size(); number++) {
@@ -56,6 +62,7 @@ public final class Audit {
           }
           sum += hash;
         }
+        noteTheRest(declared.rows, headers, number);
       } catch (IOException | RuntimeException | LinkageError problem) {
         answer.put("problem", Tasks.describe(problem)).put("file", number);
         return;
@@ -66,5 +73,24 @@ public final class Audit {
       ofColumns.add(each);
     }
     losses.report(answer);
+  }
+
+  /** Counts what a file holds beside its rows. The caller finds the headers that are not like the others. */
+  private void noteTheRest(Rows file, ObjectNode headers, int number) {
+    losses.startFile(number);
+    keyTexts.forEach((name, text) -> {
+      if (text != null && keys.get(name) == null) {
+        losses.add("nulled", "the partition key " + name, text.getBytes(StandardCharsets.UTF_8), null);
+      }
+    });
+    if (file.valuesInFooter() != null) {
+      losses.add("undeclared", "", file.valuesInFooter(), null);
+    }
+    if (file instanceof TextRows) {
+      ((TextRows) file).footer().forEach(line -> losses.add("footer", "", ((List<?>) line).get(0), null));
+      StringBuilder header = new StringBuilder();
+      ((TextRows) file).header().forEach(line -> header.append(Losses.text(((List<?>) line).get(0))).append(' '));
+      headers.withArray(header.toString().trim()).add(number);
+    }
   }
 }

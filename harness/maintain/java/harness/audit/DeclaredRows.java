@@ -20,7 +20,7 @@ import org.apache.hadoop.util.ReflectionUtils;
 public final class DeclaredRows implements Closeable {
   final StructTypeInfo type;
   final Conformer conformer;
-  private final Rows rows;
+  final Rows rows;
   private final HiveLines hive;
   private final LineParser parser;
   private Object stored;
@@ -45,6 +45,10 @@ public final class DeclaredRows implements Closeable {
   /** Returns all that the file holds of the row that was read last. */
   Object held(Losses losses) throws IOException {
     return parser == null ? stored : parser.parse(line(), losses);
+  }
+
+  boolean hasLines() {
+    return parser != null;
   }
 
   private byte[] line() {

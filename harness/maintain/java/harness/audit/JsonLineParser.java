@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
+import harness.decode.Digest;
 import harness.decode.Struct;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -24,6 +25,15 @@ final class JsonLineParser implements LineParser {
         losses.add("undeclared", "", rest.getBytes(UTF_8), null);
       }
       return row instanceof Struct ? row : new Struct(null, new Object[0]);
+    }
+  }
+
+  /** Hive gives an object or an array under STRING as its JSON text. */
+  static boolean spells(byte[] text, Object held) {
+    try (JsonParser tokens = FACTORY.createParser(text)) {
+      return tokens.nextToken() != null && Digest.of(value(tokens)) == Digest.of(held);
+    } catch (IOException other) {
+      return false;
     }
   }
 

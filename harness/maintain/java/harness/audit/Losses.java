@@ -30,17 +30,21 @@ import org.apache.hadoop.hive.serde2.typeinfo.TypeInfo;
 final class Losses {
   private static final int SHOWN_CHARACTERS = 60;
   private final Map<String, Object> keys;
+  private final boolean hasTimeFormats;
+  private final boolean becomesParquet;
   private final ZoneId zoneOfNewFiles;
   private final Map<String, ObjectNode> found = new LinkedHashMap<>();
   private Conformer conformer;
   private int file;
   private long row;
-  private boolean hasFarTimes;
+  private boolean hasLines;
   private boolean needsInt96;
 
-  Losses(Map<String, Object> keys, String newFormat) {
+  Losses(Map<String, Object> keys, String newFormat, boolean hasTimeFormats) {
+    this.hasTimeFormats = hasTimeFormats;
+    becomesParquet = newFormat.equals("parquet");
     this.keys = keys;
-    zoneOfNewFiles = newFormat.equals("parquet") ? ZoneId.systemDefault() : ZoneOffset.UTC;
+    zoneOfNewFiles = becomesParquet ? ZoneId.systemDefault() : ZoneOffset.UTC;
   }
 
   void startFile(int number) {
@@ -51,6 +55,7 @@ final class Losses {
   void compare(DeclaredRows rows, Object[] declared) throws IOException {
     row++;
     conformer = rows.conformer;
+    hasLines = rows.hasLines();
     compare("", rows.held(this), new Struct(null, declared), rows.type);
   }
 
@@ -70,7 +75,7 @@ final class Losses {
         compareItems(column, stored.values, ((Entries) declared).values, ((MapTypeInfo) type).getMapValueTypeInfo());
       }
     } else {
-      String kind = Sameness.of(held, declared, type);
+      String kind = Sameness.of(held, declared, type, hasTimeFormats);
       if (kind != null) {
         add(kind, column, held, declared);
       }
@@ -96,7 +101,7 @@ final class Losses {
       if (!isDeclared[i] && !isBlank(held.values[i])) {
         String name = prefix + (held.names == null ? "field " + (i + 1) : held.names.get(i));
         Object key = keys.get(name.toLowerCase(Locale.ROOT));
-        if (key == null || !text(key).equals(text(held.values[i]))) {
+        if (key == null || !Sameness.repeats(held.values[i], key)) {
           add("undeclared", name, held.values[i], null);
         }
       }
@@ -120,7 +125,9 @@ final class Losses {
     if (!written.equals(time.stored)) {
       add("shifted", column, new Moment(time.stored), new Moment(written));
     }
-    hasFarTimes |= written.getYear() < 1678 || written.getYear() > 2261;
+    if (becomesParquet && (written.getYear() < 1678 || written.getYear() > 2261)) {
+      add("far", column, time, null);
+    }
     needsInt96 |= written.getNano() % 1000 != 0 || !written.equals(time.inHive);
   }
 
@@ -142,7 +149,7 @@ final class Losses {
   }
 
   void report(ObjectNode answer) {
-    answer.put("has_far_times", hasFarTimes).put("needs_int96", needsInt96).putArray("losses").addAll(found.values());
+    answer.put("needs_int96", needsInt96).putArray("losses").addAll(found.values());
   }
 
   private static Entries entriesOf(Struct object) {
@@ -153,8 +160,9 @@ final class Losses {
     return map;
   }
 
-  private static boolean isBlank(Object value) {
-    return value == null || (value instanceof byte[] && text(value).trim().isEmpty());
+  /** In a line of text, a field of spaces holds no value. */
+  private boolean isBlank(Object value) {
+    return value == null || (hasLines && value instanceof byte[] && text(value).matches(" *"));
   }
 
   static String shown(Object value) {

@@ -4,12 +4,14 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import harness.decode.Digest;
 import harness.decode.Moment;
+import harness.decode.Struct;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.time.DateTimeException;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.util.Arrays;
+import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.hadoop.hive.serde2.typeinfo.CharTypeInfo;
@@ -24,7 +26,7 @@ final class Sameness {
   private Sameness() {}
 
   /** Returns the kind of loss, `spelling` for the same value in other characters, or null. */
-  static String of(Object held, Object declared, TypeInfo type) {
+  static String of(Object held, Object declared, TypeInfo type, boolean hasTimeFormats) {
     if (declared instanceof byte[]) {
       return ofText(held, (byte[]) declared, type);
     } else if (!(held instanceof byte[])) {
@@ -40,9 +42,15 @@ final class Sameness {
     }
     LocalDateTime time = time(text.trim());
     if (time == null || !time.equals(timeOf(declared))) {
-      return time == null ? "changed" : "cut";
+      return time != null ? "cut" : hasTimeFormats && declared instanceof Moment ? "spelling" : "changed";
     }
     return declared instanceof Moment && text.matches("\\d{4}-\\d\\d-\\d\\d \\d\\d:\\d\\d:\\d\\d(\\.\\d+)?") ? null : "spelling";
+  }
+
+  /** Returns whether a field of a file holds the value of the partition key of its name. */
+  static boolean repeats(Object held, Object key) {
+    String kind = of(held, key, TypeInfoFactory.stringTypeInfo, false);
+    return kind == null || kind.equals("spelling");
   }
 
   private static String ofText(Object held, byte[] declared, TypeInfo type) {
@@ -50,6 +58,8 @@ final class Sameness {
       return null;
     } else if (type.equals(TypeInfoFactory.binaryTypeInfo)) {
       return "spelling"; // a text file holds binary values in Base64
+    } else if (held instanceof Struct || held instanceof List) {
+      return JsonLineParser.spells(declared, held) ? null : "changed";
     }
     String text = Losses.text(held);
     String kept = new String(declared, UTF_8);

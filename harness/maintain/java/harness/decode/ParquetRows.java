@@ -9,6 +9,8 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FSDataInputStream;
 import org.apache.parquet.format.ColumnMetaData;
@@ -20,6 +22,7 @@ import org.apache.parquet.hadoop.metadata.CompressionCodecName;
 
 /** The rows of a Parquet file, in the file's own schema. */
 public final class ParquetRows implements Rows {
+  private static final Pattern NAMED_RANGE = Pattern.compile("\"kind\": \"range\", \"name\": (?!null)([^,]+)");
   private final FSDataInputStream file;
   private final FileMetaData footer;
   private final Map<String, String> keys = new TreeMap<>();
@@ -53,8 +56,17 @@ public final class ParquetRows implements Rows {
         Util.readFileMetaData(new ByteArrayInputStream(Bytes.at(file, length - 8 - size, size)));
     if (footer.isSetEncryption_algorithm()) {
       throw new IOException("It has encrypted columns.");
+    } else if (footer.schema.stream().anyMatch(x -> x.isSetLogicalType() && !x.logicalType.isSet())) {
+      throw new IOException("It has a type that is newer than Hive's Parquet library, such as FLOAT16.");
     }
     return footer;
+  }
+
+  /** pandas stores a named index of consecutive numbers as a range, and not as a column. */
+  @Override
+  public String valuesInFooter() {
+    Matcher range = NAMED_RANGE.matcher(String.valueOf(keys.get("pandas")));
+    return range.find() ? "the pandas index " + range.group(1) : null;
   }
 
   @Override

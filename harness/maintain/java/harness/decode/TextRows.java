@@ -3,11 +3,13 @@ package harness.decode;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.charset.StandardCharsets;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Deque;
 import java.util.List;
+import java.util.regex.Pattern;
 
 /**
  * The lines of a text file between its header and its footer. A row is a list of the line's bytes
@@ -15,6 +17,9 @@ import java.util.List;
  */
 public final class TextRows implements Rows {
   private static final byte[] BOM = {(byte) 0xef, (byte) 0xbb, (byte) 0xbf};
+  // Parquet, ORC, SequenceFile, RCFile, Avro, gzip, bzip2, zstd, zip, and UTF-16 in either order.
+  private static final Pattern OTHER_FORMAT =
+      Pattern.compile("PAR1|ORC|SEQ|RCF|Obj\\x01|\\x1f\\x8b|BZh|\\x28\\xb5\\x2f\\xfd|PK\\x03\\x04|\\xff\\xfe|\\xfe\\xff");
   private final InputStream in;
   private final String codec;
   private final int footerLines;
@@ -31,6 +36,10 @@ public final class TextRows implements Rows {
     this.footerLines = footerLines;
     for (int read = 0; end < BOM.length && read >= 0; end += Math.max(0, read)) {
       read = in.read(buffer, end, buffer.length - end);
+    }
+    String start = new String(buffer, 0, end, StandardCharsets.ISO_8859_1);
+    if (OTHER_FORMAT.matcher(start).lookingAt() && start.indexOf(0) >= 0) {
+      throw new IOException("It is a binary file, or text in UTF-16, and so has no lines that Hive can read.");
     }
     hasBom = Arrays.equals(Arrays.copyOf(buffer, BOM.length), BOM);
     position = hasBom ? BOM.length : 0;
@@ -50,6 +59,10 @@ public final class TextRows implements Rows {
       ahead.add(line);
     }
     return ahead.size() > footerLines ? ahead.remove() : null;
+  }
+
+  public List<Object> header() {
+    return header;
   }
 
   /** Returns the footer's lines, once all rows are read. */

@@ -38,6 +38,9 @@ public final class Merging {
         continue;
       }
       try (Rows rows = table.decode(files.get(number), false)) {
+        if (rows.valuesInFooter() != null) {
+          throw new IOException("Its footer holds " + rows.valuesInFooter() + ", which a merged file would lose.");
+        }
         kinds.computeIfAbsent(rows.traits(), traits -> new ArrayList<>()).add(number);
       } catch (IOException | RuntimeException | LinkageError problem) {
         merges.addObject().put("problem", Tasks.describe(problem)).putArray("files").add(number);
