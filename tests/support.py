@@ -40,7 +40,7 @@ from harness.cli.main import main
 owner, _, name = sys.argv.pop(1).rpartition(".")
 owner = pkgutil.resolve_name(f"harness.{owner}")
 method = getattr(owner, name)
-setattr(owner, name, lambda *given: (method(*given), os.kill(os.getpid(), 9)))
+setattr(owner, name, lambda *given, **named: (method(*given, **named), os.kill(os.getpid(), 9)))
 main()
 """
 

@@ -4,16 +4,16 @@ import math
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import dataclass, field
 from functools import cached_property
 
-from harness.cluster import Cluster, Managed, client, workspace
+from harness.cluster import Cluster, client, workspace
 from harness.connect import catalog
 from harness.connect.hdfs import BLOCK_BYTES
 from harness.errors import HarnessError
 from harness.formats.hive import inheritance
-from harness.maintain import expiry, home, migration, owners, refusals
+from harness.maintain import cleaning, home, migration, refusals
 from harness.maintain import table as tables
+from harness.maintain.cleaning import Cleaning
 from harness.maintain.compaction import plan as compaction
 from harness.maintain.compaction import transactional
 from harness.maintain.compaction import undo as compaction_undo
@@ -31,7 +31,7 @@ from harness.maintain.conversion.queries import RunningQueries
 from harness.maintain.conversion.steps import ConversionSteps
 from harness.maintain.conversion.undo import ReversalPlan
 from harness.maintain.files import protections
-from harness.maintain.files.listing import Listing, data_of, joined
+from harness.maintain.files.listing import data_of, joined
 from harness.maintain.files.web import path_of
 from harness.maintain.home import Home
 from harness.maintain.journal import Compaction, Conversion
@@ -45,12 +45,6 @@ from harness.workload.layout import Storage
 KEEP_SECONDS = 7 * 24 * 3600
 WAIT_SECONDS = 60
 Plan = CompactionPlan | TransactionalPlan | ConversionPlan | UndoPlan | ReversalPlan
-
-
-@dataclass
-class Cleaning:
-    deleted: Listing = field(default_factory=dict)
-    kept: list[str] = field(default_factory=list)  # sentences that say what stays, and why
 
 
 class Changes:
@@ -150,21 +144,7 @@ class Changes:
             self.table.forget_definition()
 
     def clean(self, now: float = math.inf) -> Cleaning:
-        """Delete the files that are kept until `now` or earlier."""
-        cleaning, journal = Cleaning(), self._home.journal
-        for change in [x for x in journal.changes if x.phase == "kept" and x.until <= now]:
-            if reason := self._clean(change, cleaning):
-                cleaning.kept.append(reason)
-            else:
-                journal.forget(change)
-            self._home.save()
-        cleaning.kept += [
-            f"{change.work} is kept. It holds an unfinished change of an earlier table in this "
-            "folder. Run `harness clean` on that table, or delete the folder if it was dropped."
-            for change in journal.unfinished
-            if not self._home.owns(change)
-        ]
-        return cleaning
+        return cleaning.run(self.table, self._home, now)
 
     def _run(self, plan: Plan) -> Outcome:
         table, found = self.table, self._home
@@ -194,26 +174,6 @@ class Changes:
         )
         outcome.left = plan.left | outcome.left
         return outcome
-
-    def _clean(self, change: Compaction | Conversion, cleaning: Cleaning) -> str | None:
-        """Return why something of the change stays, if it does."""
-        spare = change.spare_table if isinstance(change, Conversion) else None
-        for folder in expiry.folders_of(change):
-            # What was never kept for anyone to see is the harness's own.
-            if change.until and (users := self._owners.of(folder) - {f"the table {spare}"}):
-                return f"{folder} is kept, because {min(users)} points there."
-        change.can_be_undone = False
-        if spare:
-            HiveMetastore(self.table).drop(spare)
-        deleted, staying = expiry.delete(change, self.table.files)
-        cleaning.deleted |= deleted
-        if staying:
-            others = f" and {len(staying) - 1:,} more files are" if len(staying) > 1 else " is"
-            return (
-                f"{staying[0]}{others} kept, for being open, changed, new or a hidden file of your "
-                "own. Take what you need from there, and delete the rest yourself."
-            )
-        return None
 
     def _require_place(self, folders: Iterable[str], names: int, size: int, copies: int) -> None:
         table, beside = self.table, self._home.folder
@@ -256,12 +216,6 @@ class Changes:
     @cached_property
     def _runner(self) -> Runner:
         return self._ending.enter_context(runner_for(self.table))
-
-    @cached_property
-    def _owners(self) -> owners.Owners:
-        sees_all = isinstance(self.table.cluster, Managed)
-        places = catalog.all_locations(self.table.hive, sees_all)
-        return owners.Owners((place, f"the table {name}") for place, name in places)
 
 
 @contextmanager

@@ -24,11 +24,12 @@ class OwnTable:
         self.cluster, self.hive, self.own = cluster, hive, ClusterTable(name=name.lower())
         self.name, self.quoted = self.own.name, self.own.quoted
         self.files, self.hdfs = WebFiles(cluster), cluster.hdfs()
+        self.sees_all = isinstance(cluster, Managed)  # elsewhere, other tables may be barred
         self.readers = Readers(cluster, hive, self.name)
 
     @cached_property
     def catalog(self) -> HiveCatalog:
-        return HiveCatalog(self.hive, self.name, sees_all=isinstance(self.cluster, Managed))
+        return HiveCatalog(self.hive, self.name, self.sees_all)
 
     @cached_property
     def spec(self) -> Spec:

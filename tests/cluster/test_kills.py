@@ -44,8 +44,10 @@ def check(table, numbers=NUMBERS):
 
 
 def check_undone(database, table, before, numbers=NUMBERS):
-    with suppress(AssertionError):  # there is nothing to undo where the change was rolled back
-        table.run("undo")
+    table.run("compact", "--where", "day = 'none'")  # which only finishes or rolls back
+    for _ in range(2):  # each partition may have been compacted by a command of its own
+        if not before.items() <= table.contents().items():
+            table.run("undo")
     table.run("clean")
     table.repair()
     assert before.items() <= table.contents().items() and table.numbers() == numbers
@@ -70,9 +72,6 @@ def test_a_compaction(database, step):
     assert (len(table.contents()), table.numbers()) == (2, NUMBERS)
     killed_at("maintain.compaction.exchange:Swap._bring_in", "undo", "--table", table.name, "--yes")
     check(table)
-    for _ in range(2):  # each partition may have been compacted by another command
-        with suppress(AssertionError):
-            table.run("undo")
     check_undone(database, table, before)
 
 

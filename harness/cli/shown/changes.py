@@ -7,7 +7,8 @@ from functools import singledispatch
 
 from harness.advise import changes
 from harness.advise.promise import SAMPLES, Timing
-from harness.maintain.changes import Cleaning, Plan
+from harness.maintain.changes import Plan
+from harness.maintain.cleaning import Cleaning
 from harness.maintain.compaction.plan import CompactionPlan
 from harness.maintain.compaction.transactional import TransactionalPlan
 from harness.maintain.compaction.undo import UndoPlan

@@ -7,6 +7,8 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
+from filelock import FileLock
+
 from harness import paths, progress
 from harness.cluster import playbook
 from harness.cluster.manifest import Options
@@ -57,8 +59,11 @@ def built(sources: Path = SOURCES) -> Program:
 def _stack() -> Path:
     """A user who has only an external cluster has not downloaded the stack yet."""
     if not _hive_jars():
-        paths.home().mkdir(mode=0o700, parents=True, exist_ok=True)
-        playbook.run("download.yml", "Downloading Java and Hive's libraries", Options())
+        for folder in (paths.home(), paths.cache()):
+            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        with FileLock(paths.cache() / "download.lock"):
+            if not _hive_jars():  # another command may just have done it
+                playbook.run("download.yml", "Downloading Java and Hive's libraries", Options())
     return max(_hive_jars(), key=lambda jar: jar.stat().st_mtime).parents[2]
 
 
