@@ -185,7 +185,7 @@ class Hive:
                     )
                 names, types = [x.name for x in columns], [x.type for x in columns]
                 log = self._log(cursor) if with_log else ""
-            except QueryError:
+            except (QueryError, hive.OperationalError):
                 cursor.close()
                 raise
             cursor.close()

@@ -4,6 +4,7 @@ import re
 import time
 from contextlib import suppress
 from functools import cached_property
+from typing import NamedTuple
 
 from harness import progress
 from harness.cluster import Cluster
@@ -11,6 +12,16 @@ from harness.connect import web
 from harness.connect.hive import Hive, QueryError
 
 POLL_SECONDS = 0.25
+ENDED = ("ERROR", "CANCELED", "CLOSED", "TIMEDOUT")
+
+
+class Statement(NamedTuple):
+    id: str
+    text: str
+    # A query with no tasks reads the table as its client fetches. The server does not tell whether
+    # the client is still fetching, or has only left its cursor open.
+    may_be_idle: bool
+    age_seconds: float
 
 
 class Readers:
@@ -25,37 +36,46 @@ class Readers:
             return True
         return False
 
-    def wait(self, seconds: float) -> list[str]:
-        """Wait for those that are running now, and return the ids of any that outlast the time."""
-        waiting = self._using() if self.are_visible else {}
-        if waiting and seconds:
-            deadline = time.monotonic() + seconds
+    def wait(self, seconds: float) -> list[Statement]:
+        """Wait for those that are running now, and return any that outlast the time."""
+
+        def is_worth_waiting() -> bool:
+            young = (not x.may_be_idle or x.age_seconds < seconds for x in waiting.values())
+            return time.monotonic() < deadline and any(young)
+
+        waiting, deadline = self._using() if self.are_visible else {}, time.monotonic() + seconds
+        if is_worth_waiting():
             with progress.step(f"Waiting for the queries that use {self._table}"):
-                while waiting and time.monotonic() < deadline:
+                while is_worth_waiting():
                     time.sleep(POLL_SECONDS)
                     with suppress(OSError):  # they count as running until the list answers again
-                        running = self._running()
-                        waiting = {x: waiting[x] for x in waiting if x in running}
+                        waiting = {x: y for x, y in self._running().items() if x in waiting}
         return sorted(waiting.values())
 
-    def _using(self) -> dict[str, str]:
+    def _using(self) -> dict[str, Statement]:
         """A statement may use the table if it names the table or any view."""
         found = {}
-        for operation, (query, text) in self._running().items():
-            words = set(re.findall(r"\w+", text.lower()))
-            if not text or self._table.partition(".")[2] in words or words & self._views:
-                found[operation] = query
+        for operation, statement in self._running().items():
+            words = set(re.findall(r"\w+", statement.text.lower()))
+            if not words or self._table.partition(".")[2] in words or words & self._views:
+                found[operation] = statement
         return found
 
-    def _running(self) -> dict[str, tuple[str, str]]:
+    def _running(self) -> dict[str, Statement]:
         with web.session() as session:
             answer = session.get(f"{self._page}/api/v1/queries/active", timeout=(2, 10))
         answer.raise_for_status()
-        return {
-            each["operationId"]: (shown.get("queryId") or "?", shown.get("queryString") or "")
-            for each in answer.json()
-            for shown in [each["queryDisplay"] or {}]
-        }
+        found = {}
+        for each in answer.json():
+            shown, is_finished = each["queryDisplay"] or {}, each["state"] == "FINISHED"
+            if each["state"] not in ENDED and not (is_finished and shown.get("taskDisplays")):
+                found[each["operationId"]] = Statement(
+                    shown.get("queryId") or each["operationId"],
+                    shown.get("queryString") or "",
+                    is_finished,
+                    each["elapsedTime"] / 1000,
+                )
+        return found
 
     @cached_property
     def _page(self) -> str:

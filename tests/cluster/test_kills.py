@@ -46,7 +46,7 @@ def check(table, numbers=NUMBERS):
 def check_undone(database, table, before, numbers=NUMBERS):
     table.run("compact", "--where", "day = 'none'")  # which only finishes or rolls back
     for _ in range(2):  # each partition may have been compacted by a command of its own
-        if not before.items() <= table.contents().items():
+        if len(database.tables()) > 1 or not before.items() <= table.contents().items():
             table.run("undo")
     table.run("clean")
     table.repair()

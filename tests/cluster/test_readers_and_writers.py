@@ -14,6 +14,7 @@ from harness.maintain.compaction.exchange import Swap
 from harness.maintain.compaction.steps import CompactionSteps
 from harness.maintain.conversion.queries import RunningQueries
 from harness.maintain.conversion.steps import ConversionSteps
+from harness.maintain.readers import Readers
 from support import command, eventually, killed_at
 from warehouse import FETCHING, NUMBERS, answers, around, repeated
 
@@ -74,7 +75,7 @@ def test_a_running_query_is_waited_for_also_through_a_view(database):
     with Hive(table.cluster.hive, FETCHING) as hive:
         _, rows = hive.each_row(f"SELECT n FROM {view}")
         with pytest.raises(FindingError, match="may still be using it"):
-            table.convert(grace=1)
+            table.convert(grace=1, partition_by=["item"])
         assert (database.tables(), database.entries()) == (["every", "sales"], ["sales"])
         with subprocess.Popen(
             command("compact", "--table", table.name, "--yes"), stderr=subprocess.PIPE, text=True
@@ -84,6 +85,17 @@ def test_a_running_query_is_waited_for_also_through_a_view(database):
             assert sorted(n for (n,) in rows) == NUMBERS
             assert "Waiting for the queries" in compacting.stderr.read()
     assert (compacting.returncode, len(table.contents())) == (0, 2)
+
+
+def test_a_cursor_that_is_left_open_stops_no_conversion_that_fails_its_reader(database):
+    table = database.sales()
+    with Hive(table.cluster.hive, FETCHING) as hive:
+        _, described = hive.each_row(f"DESCRIBE {table.name}")
+        assert not Readers(table.cluster, table.hive, table.name).wait(0) and list(described)
+        _, rows = hive.each_row(f"SELECT n FROM {table.name}")
+        table.convert(grace=1)
+        with pytest.raises(QueryError):
+            list(rows)
 
 
 def test_writes_to_the_merged_files_survive_undo_and_clean(database):

@@ -3,7 +3,7 @@
 import time
 
 from harness.errors import FindingError, HarnessError
-from harness.maintain.readers import Readers
+from harness.maintain.readers import Readers, Statement
 from harness.sql.spec import Spec
 
 DRAIN_SECONDS = 10
@@ -14,10 +14,12 @@ PAUSE_SECONDS = 2
 class RunningQueries:
     def __init__(self, readers: Readers, table: str, grace: float | None, wait: float) -> None:
         self._readers, self._table, self._grace, self._wait = readers, table, grace, wait
+        self._fails_stale_readers = False
 
     def require_safe(self, before: Spec, after: Spec) -> None:
         """Where the queries cannot be seen, only the user knows how long they run."""
-        if not (self._readers.are_visible or self._grace or _fails_stale_readers(before, after)):
+        self._fails_stale_readers = _fails_stale_readers(before, after)
+        if not (self._readers.are_visible or self._grace or self._fails_stale_readers):
             raise HarnessError(
                 f"{self._table} was not changed. HiveServer2 does not show its running queries, "
                 "and one that was planned for the old layout could read wrong rows from the new. "
@@ -31,12 +33,14 @@ class RunningQueries:
         time.sleep(PAUSE_SECONDS if self._readers.are_visible else self._grace or PAUSE_SECONDS)
         self._refuse(self._readers.wait(DRAIN_SECONDS))
 
-    def _refuse(self, running: list[str]) -> None:
-        if running:
-            raise FindingError(
-                f"{self._table} was not changed, because the query {running[0]} may still be using "
-                "it. Repeat the command when that has ended, or let it wait longer with --grace."
-            )
+    def _refuse(self, running: list[Statement]) -> None:
+        for statement in running:
+            if not (statement.may_be_idle and self._fails_stale_readers):
+                raise FindingError(
+                    f"{self._table} was not changed, because the query {statement.id} may still be "
+                    "using it. Repeat the command when that query has ended and its client has "
+                    "closed it, or let the command wait longer with --grace."
+                )
 
 
 def _fails_stale_readers(before: Spec, after: Spec) -> bool:

@@ -70,7 +70,11 @@ class Tiers:
         with self._table(name) as table, self._files() as access, self._locked(table):
             if not self._own:
                 workspace.claim_folder(cluster)
-            wait = partial(Readers(cluster, table.hive, table.name).wait, grace if waits else 0)
+            readers = Readers(cluster, table.hive, table.name)
+
+            def wait() -> list[str]:
+                return [statement.id for statement in readers.wait(grace if waits else 0)]
+
             hdfs, journals = cluster.hdfs(), cluster.journals
             return carry_out(choice, table, access, hdfs, grace, waits, journals, wait)
 
