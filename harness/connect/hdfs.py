@@ -168,14 +168,9 @@ class Hdfs:
         if (found := self.protection(path)) == wanted:
             return
         client = self._client
-        with self._explained(f"give {path} the owner and the protections of the table's files"):
-            if found.storage_policy != wanted.storage_policy and wanted.storage_policy:
-                name = self._storage_policies[wanted.storage_policy]
-                client.call("PUT", "SETSTORAGEPOLICY", path, storagepolicy=name)
-            if found.erasure_coding != wanted.erasure_coding:
-                policy = wanted.erasure_coding or "replication"
-                client.call("PUT", "SETECPOLICY", path, ecpolicy=policy)
-            elif found.replication != wanted.replication:
+        self.set_policies(path, wanted, found)
+        with self._explained(f"give {path} the owner and the permissions of the table's files"):
+            if found.replication != wanted.replication and not wanted.erasure_coding:
                 client.set_replication(path, wanted.replication)
             if found.acl != wanted.acl:
                 client.remove_acl(path)
@@ -184,6 +179,16 @@ class Hdfs:
             client.set_permission(path, wanted.permission)
             if found[:2] != wanted[:2]:
                 client.set_owner(path, wanted.owner, wanted.group)
+
+    def set_policies(self, path: str, wanted: Protection, inherited: Protection) -> None:
+        """Set the storage and erasure coding policies that it would not inherit."""
+        with self._explained(f"give {path} the policies of the table's folder"):
+            if inherited.storage_policy != wanted.storage_policy and wanted.storage_policy:
+                name = self._storage_policies[wanted.storage_policy]
+                self._client.call("PUT", "SETSTORAGEPOLICY", path, storagepolicy=name)
+            if inherited.erasure_coding != wanted.erasure_coding:
+                policy = wanted.erasure_coding or "replication"
+                self._client.call("PUT", "SETECPOLICY", path, ecpolicy=policy)
 
     def encryption_zone(self, path: str) -> str | None:
         """Name the zone by its trash. Return None outside any zone, and "" for an absent path."""

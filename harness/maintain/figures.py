@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from harness.connect.hive import Hive, Row
 from harness.errors import HarnessError
-from harness.sql.spec import Spec
+from harness.sql.spec import Spec, quoted
 
 # A plain sum of Hive's hashes would miss two rows that swapped a value.
 SUMS = "count(*), sum(digest), sum(CAST(digest AS BIGINT) * digest % 1000000007)"
@@ -14,7 +14,7 @@ NO_ROWS = [0, 0, 0]
 
 def by_file(hive: Hive, table: str, spec: Spec, where: str = "true") -> dict[str, list[int]]:
     rows = (
-        f"SELECT INPUT__FILE__NAME AS file, {_hash(spec.columns)} AS digest "
+        f"SELECT INPUT__FILE__NAME AS file, hash({quoted(spec.columns)}) AS digest "
         f"FROM {table} WHERE {where}"
     )
     found = _rows(hive, f"SELECT file, {SUMS} FROM ({rows}) hashed GROUP BY file")
@@ -22,7 +22,9 @@ def by_file(hive: Hive, table: str, spec: Spec, where: str = "true") -> dict[str
 
 
 def of_table(hive: Hive, table: str, columns: Iterable[str], where: str = "true") -> list[int]:
-    rows = f"SELECT {_hash(columns)} AS digest FROM {table} WHERE {where}"
+    # Hive gives NULL, zero and the empty text the same hash.
+    parts = ", ".join(f"`{name}`, `{name}` IS NULL" for name in columns)
+    rows = f"SELECT hash({parts}) AS digest FROM {table} WHERE {where}"
     return [each or 0 for each in _rows(hive, f"SELECT {SUMS} FROM ({rows}) hashed")[0]]
 
 
@@ -40,8 +42,3 @@ def _rows(hive: Hive, sql: str) -> list[Row]:
     finally:
         with suppress(HarnessError):  # the connection may be gone
             hive.prefer({"mapreduce.job.reduces": -1})
-
-
-def _hash(columns: Iterable[str]) -> str:
-    """Hive gives NULL, zero and the empty text the same hash."""
-    return "hash({})".format(", ".join(f"`{name}`, `{name}` IS NULL" for name in columns))

@@ -3,8 +3,10 @@
 import pytest
 
 from companies import Company, run_script
+from harness.cluster import External
 from servers import guarded
 from support import listening_addresses
+from warehouse import CSV
 
 pytestmark = pytest.mark.slow
 THEIRS = Company(jdbc=f"jdbc:hive2://localhost:{guarded.PORT}", webhdfs=guarded.WEBHDFS)
@@ -45,6 +47,31 @@ def test_files_are_verified_and_nothing_is_open_to_all(server):
         hive.run("DROP TABLE harness.sales_parquet")
     THEIRS.run("clean")
     assert "harness" not in server[1].list("/user/analyst")
+
+
+def test_a_server_that_refuses_the_function_has_the_files_merged_here(server):
+    folder, as_analyst = "/user/analyst/small", External.reach(THEIRS.file()).hdfs()
+    for n in (1, 2):
+        as_analyst.write(f"{folder}/{n}.csv", b"%d,undeclared\n" % n)
+    as_analyst.share(folder)
+    with THEIRS.hive() as hive:
+        hive.run("CREATE DATABASE own")
+        hive.run(f"CREATE EXTERNAL TABLE own.small (n INT) {CSV} LOCATION '{folder}'")
+    as_superuser = {"user": "harness", "database": "kept", "hdfs_folder": "/tmp/kept"}
+    with THEIRS.hive() as hive:
+        hive.run("GRANT ALL ON TABLE own.small TO USER harness")
+    for named, cause in (
+        ({}, "write the new files as hive"),
+        (as_superuser, "refuses the function"),
+    ):
+        said = THEIRS.run("compact", "--table", "own.small", "--yes", **named).stdout
+        assert cause in said and "pass through this machine: about 104 B" in said
+        (name,) = as_analyst.names(folder)
+        assert as_analyst.read(f"{folder}/{name}") == b"1,undeclared\n2,undeclared\n"
+        assert as_analyst.protection(f"{folder}/{name}").owner == "analyst"
+        THEIRS.run("undo", "--table", "own.small", "--yes", **named)
+        THEIRS.run("clean", "--table", "own.small", "--yes", **named)
+    THEIRS.run("clean")
 
 
 def test_a_table_is_consistent():

@@ -107,6 +107,8 @@ def _copy_attributes(table: OwnTable, home: Home, folder: str) -> None:
     """Give the folder that will be the table's all that the table's folder has."""
     hdfs, own, new = table.hdfs, path_of(table.folder), path_of(folder)
     protections.like(hdfs, table.folder, folder)
+    # What it inherits from the work folder would end when it leaves that folder.
+    hdfs.set_policies(new, hdfs.protection(own), hdfs.protection(parent(own) or "/"))
     for name, value in hdfs.attributes(own).items():
         hdfs.set_attribute(new, name, value)
     home.point_from(folder)
