@@ -13,10 +13,9 @@ NO_ROWS = [0, 0, 0]
 
 
 def by_file(hive: Hive, table: str, spec: Spec, where: str = "true") -> dict[str, list[int]]:
-    rows = (
-        f"SELECT INPUT__FILE__NAME AS file, hash({quoted(spec.columns)}) AS digest "
-        f"FROM {table} WHERE {where}"
-    )
+    """A line of text gives the same row in any file, so there Hive only has to count the rows."""
+    digest = "0" if spec.format == "text" else f"hash({quoted(spec.columns)})"
+    rows = f"SELECT INPUT__FILE__NAME AS file, {digest} AS digest FROM {table} WHERE {where}"
     found = _rows(hive, f"SELECT file, {SUMS} FROM ({rows}) hashed GROUP BY file")
     return {file: sums for file, *sums in found}
 
