@@ -89,6 +89,11 @@ def prepare(hive: Hive) -> list[str]:
     if hive.setting("hive.execution.mode") == "llap":
         hive.set(LLAP_CACHE)
     left = hive.prefer(HELPFUL | ({} if address.is_stock else TUNED))
-    if address.holds_containers and not address.is_stock:
-        left += hive.prefer(SCHEDULING) or hive.prefer(HOLDING)
-    return left
+    return left + hold_containers(hive)
+
+
+def hold_containers(hive: Hive) -> list[str]:
+    """Keep Tez's containers between queries, where allowed. Gives the settings that failed."""
+    if hive.address.holds_containers and not hive.address.is_stock:
+        return hive.prefer(SCHEDULING) or hive.prefer(HOLDING)
+    return []

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 
 from harness.cluster import workspace
+from harness.connect import fair
 from harness.connect.hive import QueryError
 from harness.maintain.files.web import path_of
 from harness.maintain.table import OwnTable
@@ -14,6 +15,7 @@ from harness.maintain.work.tasks import Runner
 @contextmanager
 def runner_for(table: OwnTable) -> Iterator[Runner]:
     workspace.claim(table.cluster)
+    fair.hold_containers(table.hive)  # or else they are given up while the files are exchanged
     built, detour = program.built(), _obstacle(table)
     with ExitStack() as started:
         runner: Runner | None = None
