@@ -2,16 +2,19 @@
 
 from datetime import date, datetime
 from decimal import Decimal
+from pathlib import Path
 
 import pyarrow as pa
 import pytest
 
+from companies import run_script
 from contents import orc, parquet, rows_of, table_of
 from harness.build import hive as builder
 from harness.connect import describe
 from harness.connect.hive import QueryError
 from harness.errors import FindingError, HarnessError
 from harness.workload.table import ClusterTable
+from support import harness, in_process, saved
 from warehouse import CSV, JSON, NUMBERS, OPEN_CSV
 
 pytestmark = pytest.mark.slow
@@ -112,6 +115,23 @@ def test_the_proof_sees_what_the_vectorised_reader_invents(database, monkeypatch
     with pytest.raises(FindingError, match="Hive wrote other values than the files hold, in items"):
         table.convert("orc")
     assert (database.tables(), database.entries()) == (["t"], ["t"])
+
+
+def test_a_layout_and_its_script_keep_nested_values(database):
+    table = database.table(
+        "(items ARRAY<INT>) STORED AS PARQUET", {"a": parquet(NESTED.select([0]))}, "lists"
+    )
+    Path("q.sql").write_text(f"SELECT count(*) FROM {table.name}")
+    in_process("init", "--table", table.name, "--queries", "q.sql", "--out", "lists")
+    harness("bench", "--dataset", "lists", "--layouts", "current,orc", "--runs", 1, "--out", "run")
+    (built,) = (x for x in saved(Path("run"))["layouts"] if x["name"] == "orc")
+    with database.writer() as hive:
+        run_script(hive, built["script"])
+    folders = ("/harness/lists/orc", f"{table.folder}_orc")
+    paths = [x for y in folders for z in table.hdfs.sizes_by_folder(y) for x in z]
+    copies = [table.hdfs.read(path) for path in paths if not path.endswith(".json")]
+    assert rows_of(copies) == rows_of([parquet(NESTED.select([0]))] * 2)
+    in_process("clean", "--dataset", "lists")
 
 
 def test_json_with_nested_values(database):
