@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from harness import progress
 from harness.build.base import SourceTable
+from harness.build.hive import needed_settings
 from harness.build.store import Store, with_fingerprint
 from harness.cluster.workspace import VIEW_MARK, HadoopWorkspace
 from harness.connect import describe
@@ -38,6 +39,7 @@ class TableSource:
     def read(self, options: ReadOptions) -> SourceTable:
         own, workspace = self._own, self._workspace
         spec, settings = readable_spec(workspace.hive, own)
+        settings |= needed_settings(spec)  # the reference must not invent values either
         workspace.use(settings)
         started = time.perf_counter()
         with progress.step(f"Reading {own.name} on the cluster"):
