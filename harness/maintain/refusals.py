@@ -7,13 +7,12 @@ from harness.errors import HarnessError
 from harness.maintain.files.base import in_parallel
 from harness.maintain.files.listing import Listing
 from harness.maintain.files.web import path_of
-from harness.maintain.table import OwnTable, settings_of
+from harness.maintain.table import DELIMITED, OwnTable, serde_of, settings_of
 from harness.sql.spec import Spec
 
 HIVE = "org.apache.hadoop.hive"
-TEXT_READER = "org.apache.hadoop.mapred.TextInputFormat"
 READERS = {
-    TEXT_READER: "text",
+    "org.apache.hadoop.mapred.TextInputFormat": "text",
     "org.apache.hadoop.mapred.SequenceFileInputFormat": "SequenceFile",
     f"{HIVE}.ql.io.orc.OrcInputFormat": "ORC",
     f"{HIVE}.ql.io.parquet.MapredParquetInputFormat": "Parquet",
@@ -22,7 +21,7 @@ READERS = {
 }
 # The SerDes whose lines the proof of a conversion can read without Hive.
 LINE_SERDES = (
-    f"{HIVE}.serde2.lazy.LazySimpleSerDe",
+    DELIMITED,
     f"{HIVE}.serde2.OpenCSVSerde",
     f"{HIVE}.serde2.JsonSerDe",
     "org.apache.hive.hcatalog.data.JsonSerDe",
@@ -64,11 +63,18 @@ def require_compactable(table: OwnTable) -> None:
 def require_convertible(table: OwnTable) -> None:
     _require_plain(table)
     require_untracked(table, [], [])
-    spec = table.spec
+    spec, serde = table.spec, serde_of(table.spec)
+    unreadable = "which the proof of a conversion cannot read"
     _refuse(
         table,
         {
-            unreadable(spec): unreadable(spec),
+            f"is stored as {_format(spec)}, {unreadable}": (
+                spec.format not in ("text", "sequencefile", "orc", "parquet")
+            ),
+            f"has the SerDe {serde}, {unreadable}": (
+                spec.format in ("text", "sequencefile") and serde not in LINE_SERDES
+            ),
+            f"has a UNIONTYPE, {unreadable}": any("uniontype<" in x for x in spec.columns.values()),
             "has Spark's buckets, which Hive cannot write": SPARK_BUCKETS in spec.properties,
             "has constraints, which a new table would lack": spec.constraints,
             "is managed, so Hive would move its files under its readers": not spec.is_external,
@@ -77,18 +83,6 @@ def require_convertible(table: OwnTable) -> None:
             ),
         },
     )
-
-
-def unreadable(spec: Spec) -> str:
-    """Return why the proof of a conversion cannot read such a table's files, if it cannot."""
-    serde = spec.serde.library if spec.serde else LINE_SERDES[0]
-    if spec.format not in ("text", "sequencefile", "orc", "parquet"):
-        return f"is stored as {_format(spec)}, which the proof of a conversion cannot read"
-    if spec.format in ("text", "sequencefile") and serde not in LINE_SERDES:
-        return f"has the SerDe {serde}, which the proof of a conversion cannot read"
-    if any("uniontype<" in type for type in spec.columns.values()):
-        return "has a UNIONTYPE, which the proof of a conversion cannot read"
-    return ""
 
 
 def require_untracked(table: OwnTable, folders: Iterable[str], listings: Iterable[Listing]) -> None:

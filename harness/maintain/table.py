@@ -14,6 +14,8 @@ from harness.maintain.readers import Readers
 from harness.sql.spec import Spec
 from harness.workload.table import ClusterTable
 
+DELIMITED = "org.apache.hadoop.hive.serde2.lazy.LazySimpleSerDe"
+
 
 class OwnTable:
     """It asks Hive only when it must, since a killed `apply` may have left the name free."""
@@ -61,6 +63,10 @@ def beside(hive: Hive, table: str) -> list[str]:
     if (database,) not in hive.rows("SHOW DATABASES"):
         return []
     return [f"{database}.{name}" for (name,) in hive.rows(f"SHOW TABLES IN `{database}`")]
+
+
+def serde_of(spec: Spec) -> str:
+    return spec.serde.library if spec.serde else DELIMITED
 
 
 def settings_of(spec: Spec) -> dict[str, str]:

@@ -4,12 +4,12 @@ import re
 from contextlib import suppress
 from dataclasses import replace
 
-from harness.connect.catalog import HiveCatalog
+from harness.connect.catalog import HiveCatalog, Partition
 from harness.connect.hive import Hive, QueryError
 from harness.formats.hive import ddl
 from harness.maintain import table as tables
 from harness.maintain.files.listing import joined, relative
-from harness.maintain.journal import Place, Version
+from harness.maintain.journal import Version
 from harness.maintain.table import OwnTable
 from harness.sql.partitions import DEFAULT_PARTITION
 from harness.sql.spec import Spec, pairs, quoted
@@ -35,7 +35,7 @@ class HiveMetastore:
         return (
             catalog.location.rstrip("/") == folder
             and tables.spec_of(self._hive, table).digest == version.spec.digest
-            and places == {(_name(place), place.folder) for place in version.places}
+            and places == {(Partition(x.values, "").name, x.folder) for x in version.places}
         )
 
     def partition_names(self, table: str) -> list[str]:
@@ -106,10 +106,6 @@ def renamed_away(hive: Hive, table: str) -> str | None:
     """Return the name that a killed switch has left the table under, if one has."""
     spare = re.compile(rf"{re.escape(table)}__old_\d{{10}}")
     return next(filter(spare.fullmatch, tables.beside(hive, table)), None)
-
-
-def _name(place: Place) -> str:
-    return "/".join(f"{key}={value}" for key, value in place.values.items())
 
 
 def _quoted(table: str) -> str:

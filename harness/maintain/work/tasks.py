@@ -5,11 +5,10 @@ from dataclasses import dataclass, field
 from typing import Any, Protocol
 
 from harness.maintain.files.listing import Listing
-from harness.maintain.table import settings_of, skipped_lines
+from harness.maintain.table import serde_of, settings_of, skipped_lines
 from harness.sql.spec import Spec
 
 Answer = dict[str, Any]  # it has `problem` if the task failed
-DELIMITED = "org.apache.hadoop.hive.serde2.lazy.LazySimpleSerDe"
 FILE_BYTES = 2**18  # opening a file costs about as much as reading this
 # Spark's record of the schema and the statistics can be large, and no SerDe reads them.
 UNREAD_PROPERTIES = ("spark.", "impala")
@@ -32,7 +31,7 @@ class Task:
         given = settings_of(spec).items()
         table = {
             "format": spec.format,
-            "serde": spec.serde.library if spec.serde else DELIMITED,
+            "serde": serde_of(spec),
             "properties": {name: x for name, x in given if not name.startswith(UNREAD_PROPERTIES)},
             "columns": spec.columns,
             "header_lines": header,
