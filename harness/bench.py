@@ -24,6 +24,7 @@ from harness.results.model import Query, Result, Run
 from harness.workload.catalog import SAMPLE_SUFFIX
 
 SEED = 1
+USUAL_ROUNDS = 5  # of a run that stops early, for the estimate of its time
 SMALLER_ROUNDS = 2  # of a run that only gives a prediction its slope
 
 
@@ -98,9 +99,8 @@ def _prepare(
 ) -> tuple[Result, list[BuiltLayout], LoadedJob]:
     started, workspace = datetime.now(UTC), job.workspace
     with workspace.in_use():
-        ready = job.set_up(
-            folder, sampling.rounds + 1, time.monotonic() + sampling.seconds_left / 2
-        )
+        rounds = USUAL_ROUNDS if sampling.stops_early else sampling.rounds
+        ready = job.set_up(folder, rounds + 1, time.monotonic() + sampling.seconds_left / 2)
         result, layouts = _without_samples(ready, sampling, started), list(ready.built)
         built = {layout.name for layout in layouts}
         result.run.layouts_not_reached = [name for name in job.layouts if name not in built]

@@ -12,8 +12,8 @@ from statistics import median
 
 from harness import paths
 from harness.advise import prediction
-from harness.advise.choice import advise
 from harness.results import storage
+from harness.results.choice import advise
 from perf import data, rig, table
 
 RELEASE = "d57f43c"

@@ -9,9 +9,9 @@ from statistics import median
 
 import yaml
 
-from harness.advise.choice import Advice, advise
 from harness.advise.ideas import SOURCE_MB_PER_FILE
 from harness.results import storage
+from harness.results.choice import Advice, advise
 from harness.workload import catalog
 from perf import rig, table
 

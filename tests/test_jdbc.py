@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 
 from harness.connect.address import HiveAddress
@@ -18,6 +20,15 @@ SHARED = HiveAddress("", 0, "ann", "harness", "", settings={"tez.queue.name": "m
 def test_a_url_means_what_it_says(text):
     (address,) = Url.parse(text).addresses(SHARED)
     assert address.jdbc_url == text
+
+
+@pytest.mark.parametrize(
+    ("rest", "exposes"),
+    [("h", True), ("h/;ssl=true", False), ("h/;ssl=false", False), ("localhost", False)],
+)
+def test_a_password_crosses_a_network_in_the_clear_only_if_the_url_says_so(rest, exposes):
+    url = Url.parse(f"jdbc:hive2://{rest}")
+    assert url.exposes_password(*url.addresses(replace(SHARED, password="x"))) == exposes
 
 
 def test_several_hosts_and_settings():

@@ -11,7 +11,6 @@ import yaml
 import releases
 from harness import results
 from harness.build.receipt import Receipt
-from harness.cli.bench import USUAL_SAMPLES
 from harness.cluster.file import ClusterFile
 from harness.cluster.manifest import Managed
 from harness.cluster.target import OwnCluster
@@ -78,7 +77,7 @@ def test_every_command_takes_what_it_took(stored):
     today["harness bench"]["options"]["--engine"] = (
         OwnCluster.engine
     )  # the default is the cluster's
-    today["harness bench"]["options"]["--runs"] = str(USUAL_SAMPLES)  # fewer where it has lost
+    today["harness bench"]["options"]["--runs"] = "5"  # as many as the choice needs
     for command, then in written(stored / "commands.json").items():
         now = today[command]
         assert len(now["arguments"]) >= len(then["arguments"]), command

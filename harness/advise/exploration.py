@@ -12,7 +12,7 @@ from collections.abc import Sequence
 from contextlib import closing
 
 from harness import progress
-from harness.advise import candidates, choice, proposal
+from harness.advise import candidates, proposal
 from harness.build.layouts import BuiltLayout
 from harness.build.partitions import UnfitKeyError
 from harness.engines.base import Engine
@@ -20,7 +20,7 @@ from harness.errors import FindingError
 from harness.measure.job import Job, LoadedJob
 from harness.measure.questions import Question
 from harness.measure.sampler import Sampler
-from harness.results import statistics
+from harness.results import choice, statistics
 from harness.results.model import Candidate, Exploration, Result
 from harness.workload.layout import Layout
 

@@ -1,9 +1,10 @@
 """From a run on each of two samples to the whole table, along the straight line through both."""
 
 import math
+from collections.abc import Collection
 
-from harness.advise.choice import Option, advise, complexity
 from harness.results import ranking, statistics
+from harness.results.choice import Option, advise, complexity
 from harness.results.model import Guess, PredictedLayout, Prediction, Result
 
 # The line is a model. This allows for how far the whole table was seen to lie off it.
@@ -16,7 +17,9 @@ def predict(small: Result, large: Result, shares: tuple[float, float]) -> Predic
         slope = (at_large - at_small) / (shares[1] - shares[0])
         return min(max(at_large + slope * (1 - shares[1]), at_large), at_large / shares[1])
 
-    def guess(before: list[float], after: list[float], middle: tuple[float, float]) -> Guess:
+    def guess(
+        before: Collection[float], after: Collection[float], middle: tuple[float, float]
+    ) -> Guess:
         value = line(*middle)
         low, high = line(max(before), min(after)), line(min(before), max(after))
         return Guess(value=value, low=min(low, value) / BEND, high=max(high, value) * BEND)
@@ -41,7 +44,9 @@ def predict(small: Result, large: Result, shares: tuple[float, float]) -> Predic
         layouts.append(
             PredictedLayout(
                 name=name,
-                seconds=guess(one.rounds, other.rounds, (one.seconds, other.seconds)),
+                seconds=guess(
+                    one.rounds.values(), other.rounds.values(), (one.seconds, other.seconds)
+                ),
                 bytes=of(one.layout.bytes, other.layout.bytes),
                 build_seconds=of_a_build(one.layout.build_seconds, other.layout.build_seconds),
             )
@@ -51,17 +56,26 @@ def predict(small: Result, large: Result, shares: tuple[float, float]) -> Predic
 
 
 def chosen(result: Result) -> PredictedLayout | None:
-    """The simplest that is about as fast as the fastest, unless the start is nearly so."""
+    """Return the simplest layout that is about as fast as the fastest, or else the start.
+
+    A line through two noisy points can turn no gain into a large one. So a layout must have been
+    measured to be faster than the start, on the larger sample.
+    """
     layouts = result.prediction.layouts if result.prediction else []
     if len(layouts) < 2:
         return None
-    least = min(each.seconds.value for each in layouts)
-    base = next((each for each in layouts if each.name == result.base), None)
-    if base and not ranking.is_worthwhile(base.seconds.value, least):
-        return base
+    if base := next((each for each in layouts if each.name == result.base), None):
+        rounds = {option.layout.name: option.rounds for option in _options(result)}
+        layouts = [
+            each
+            for each in layouts
+            if statistics.is_slower(rounds[base.name], rounds[each.name])
+            and ranking.is_worthwhile(base.seconds.value, each.seconds.value)
+        ]
+    least = min((each.seconds.value for each in layouts), default=0)
     upkeep = {layout.name: complexity(layout) for layout in result.layouts}
     near = (x for x in layouts if not statistics.far_apart(x.seconds.value, least))
-    return min(near, key=lambda each: (upkeep[each.name], each.seconds.value))
+    return min(near, key=lambda each: (upkeep[each.name], each.seconds.value), default=base)
 
 
 def _options(result: Result) -> list[Option]:

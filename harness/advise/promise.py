@@ -5,10 +5,10 @@ from statistics import median
 from typing import NamedTuple
 
 from harness import progress
-from harness.advise.choice import advise
 from harness.cluster import Cluster
 from harness.connect import fair
 from harness.errors import HarnessError
+from harness.results.choice import advise
 from harness.results.model import DEFAULT_BUILDER, Dataset, Layout, Result
 from harness.sql.names import replace_tables
 from harness.workload.layout import Layout as Definition

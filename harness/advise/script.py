@@ -9,7 +9,7 @@ from harness.formats.base import Origin
 from harness.formats.hive import ddl, inheritance
 from harness.formats.table import TablePlan
 from harness.results.model import Change, Environment
-from harness.sql.spec import Spec, comment, quoted
+from harness.sql.spec import Spec, comment, quoted, text
 
 SETTINGS = {"hive.strict.checks.cartesian.product": "false"}  # the guard joins one row
 
@@ -48,15 +48,25 @@ class Script:
         dynamic = replace(
             table, storage=table.storage.model_copy(update={"partitioning": "dynamic"})
         )
+
+        def immutable(verb: str, property: str) -> list[str]:
+            """Hive refuses to insert into an immutable table whose folder holds any file.
+
+            That covers the files of a dropped table, which are in no partition of the new one.
+            """
+            is_needed = spec.keys and spec.properties.get("immutable", "").lower() != "true"
+            return [f"ALTER TABLE {self._target} {verb} TBLPROPERTIES {property}"] * bool(is_needed)
+
         statements = [
             *(f"SET {setting}={value}" for setting, value in settings.items()),
             ddl.create_table(self._target, spec),
-            # A dropped table of this name may have left its files. The guard must see them.
-            *([f"MSCK REPAIR TABLE {self._target}"] if spec.keys and not spec.owns_files else []),
+            *immutable("SET", "('immutable'='true')"),
             *hive.inserts(
                 dynamic, self._target, f"{self.origin.rows}\n{self._guard}", self.hive_version
             ),
+            *immutable("UNSET", "IF EXISTS ('immutable')"),
             *([self._create_view] if self._needs_view else []),
+            ddl.analyze(self._target, spec),
         ]
         heading = "".join(f"-- {line}\n".replace("`", "") for line in self._heading())
         return heading + "".join(f"{statement};\n" for statement in statements)
@@ -81,9 +91,10 @@ class Script:
         for key in self.table.storage.keys:
             if key.period:
                 yield f"To filter on {key.name}, query {self._target}."
-        yield "The INSERT fails at ASSERT_TRUE, and writes nothing, if its table has rows already."
-        if self.table.original and self.server and self.server.has_ranger:
-            yield "It copies the rows as Ranger shows them to you. Check its filters and masks."
+        yield "The INSERT fails, and writes nothing, if its table or that table's folder has rows."
+        if self.origin.reader:
+            yield "It also fails for any account but the one that measured, which saw no mask."
+            yield "Give the new table the original's policies, which go by its name."
         if (newest := self.table.storage.keep_newest) is not None:
             yield f"Then run: harness tier move --table {self._target} --keep-newest {newest}"
 
@@ -110,9 +121,10 @@ class Script:
     def _guard(self) -> str:
         """Fails the INSERT unless its target is empty, and has the columns that CREATE gave."""
         first_row = f"SELECT {quoted(self._spec.types)} FROM {self._target} LIMIT 1"
+        reader = f" AND current_user() = {text(self.origin.reader)}" if self.origin.reader else ""
         return (
             f"CROSS JOIN (SELECT count(*) AS `_rows` FROM ({first_row}) `_first`) `_target`\n"
-            "WHERE assert_true(`_rows` = 0) IS NULL"
+            f"WHERE assert_true(`_rows` = 0{reader}) IS NULL"
         )
 
     @property

@@ -114,7 +114,7 @@ class Store:
             "settings": fill.settings,
             "fill": fill.statements,
             "create_view": table.create_view(),
-        }
+        } | ({"statistics": True} if self._has_statistics else {})
         workspace = self.workspace
         inputs = [self.source.dataset.fingerprint, workspace.hive_version, workspace.settings]
         return with_fingerprint(table, [steps, made_from, inputs])
@@ -140,6 +140,9 @@ class Store:
             started = time.perf_counter()
             format.create(table)
             fill.run(update)
+            if self._has_statistics:
+                update("gathering statistics")
+                format.gather_statistics(table)
             seconds = time.perf_counter() - started
         with progress.step(f"Checking the rows of {table.label}"):
             rows = row_check.counted_rows(table, format)
@@ -159,6 +162,14 @@ class Store:
 
     def _earlier_builds(self, table: TablePlan) -> list[Place]:
         return [x for x in clean.builds(table.place, self.workspace.files) if x != table.place]
+
+    @property
+    def _has_statistics(self) -> bool:
+        """`apply` gathers them for a user's table, and joins are planned by them.
+
+        The copies of one table of files all go without, which saves a scan of each.
+        """
+        return bool(self.source.definition.table) or self._workload.has_several_tables
 
     @cached_property
     def _row_check(self) -> RowCheck:

@@ -10,7 +10,6 @@ from harness.cli import options, outputs
 from harness.errors import FindingError, HarnessError
 
 REPORT_FILES = ("report.md", "report.html")
-USUAL_SAMPLES = 5
 GATE_SAMPLES = 10  # docs/ci.md says what that many can tell
 
 
@@ -31,7 +30,7 @@ def bench(
             min=1,
             max=1000,
             metavar="N",
-            help="Samples a cell. By default 5, and 2 where it has lost.",
+            help="Samples a cell. By default 3, and up to 10 where the choice is still open.",
         ),
     ] = None,
     for_gate: Annotated[
@@ -57,12 +56,12 @@ def bench(
     if sample and (resume or explore):
         raise HarnessError("--sample goes with neither --resume nor --explore.")
     from harness import bench, progress
-    from harness.advise.choice import advise
     from harness.cluster import target
     from harness.measure import wiring
-    from harness.report import advice, benchmark, formats, terminal
+    from harness.report import advice, benchmark, formats, notes, terminal
     from harness.report import engines as shown_engines
-    from harness.results import storage
+    from harness.results import statistics, storage
+    from harness.results.choice import advise
     from harness.sources import locations
 
     workload = options.workload(dataset, source, scale)
@@ -88,7 +87,7 @@ def bench(
         engines=options.names(engine) or [where.engine],
     )
     job = wiring.wire(request, where)
-    rounds = max(runs or USUAL_SAMPLES, GATE_SAMPLES if for_gate else 0)
+    rounds = max(runs or 0, GATE_SAMPLES if for_gate else 0) or statistics.MOST_ROUNDS
     sampling = bench.Sampling(
         job.engines, rounds, timeout, budget if explore else None, not (runs or for_gate), deadline
     )
@@ -111,6 +110,11 @@ def bench(
     progress.say(f"The report is {folder / 'report.html'}")
     if wrong := sum(not cell.is_right for cell in result.measurements):
         raise FindingError(f"{wrong} of {len(result.measurements)} answers are wrong or failed.")
+    if not (result.run.complete or advised):
+        raise HarnessError(
+            "The time limit ended before two layouts were timed on every query, so nothing was "
+            f"compared. {notes.more_samples(result)}"
+        )
 
 
 def _folder(out: Path | None, dataset: str, resume: bool) -> Path:

@@ -155,8 +155,12 @@ class External:
         for address in file.url.addresses(shared):
             if not (user := address.user or (address.principal and kerberos.user())):
                 raise HarnessError(f"{self._path} names no user. Add `user: NAME`.")
-            if address.password and not (address.tls or address.principal or failures):
-                progress.warn(f"The password travels unencrypted. Turn TLS on in {self._path}.")
+            if file.url.exposes_password(address):
+                raise HarnessError(
+                    f"The password would travel to {address} unencrypted, so it was not sent. Add "
+                    f"`;ssl=true` to `jdbc` in {self._path}. If the server has no TLS, use an SSH "
+                    "tunnel, or add `;ssl=false` to send the password all the same."
+                )
             try:
                 return Hive(replace(address, user=user))
             except LoginError:

@@ -19,7 +19,7 @@ LLAP_CACHE = {"hive.llap.io.enabled": "false"}
 HELPFUL = {
     # It would answer a simple query without the engine, and so without counters.
     "hive.fetch.task.conversion": "none",
-    # Only layouts that Hive builds would have statistics, so none has them.
+    # Only layouts that Hive writes would get statistics. Where they matter, all are analyzed.
     "hive.stats.autogather": "false",
     "hive.stats.column.autogather": "false",
     # Puts the counters into the operation's log.

@@ -26,6 +26,7 @@ PUBLISHED = {
 USED = {*PUBLISHED.values(), "servicediscoverymode", "zookeepernamespace", "user"}
 # Ignoring one of these would connect as another user, or with less protection.
 REFUSED = ("hive.server2.proxy.user", "twoway", "jwt")
+LOOPBACK = ("localhost", "127.0.0.1", "::1", "[::1]")
 
 
 @dataclass(frozen=True)
@@ -70,6 +71,11 @@ class Url:
         else:
             servers = [(host, port or 10000, {}) for host, port in self.hosts]
         return [self._address(shared, host, port, said) for host, port, said in servers]
+
+    def exposes_password(self, address: HiveAddress) -> bool:
+        """Tell whether it would cross a network in the clear, without the URL asking for that."""
+        is_safe = address.tls or address.principal or address.host in LOOPBACK
+        return bool(address.password) and not is_safe and self.options.get("ssl") != "false"
 
     def _address(
         self, shared: HiveAddress, host: str, port: int, said: dict[str, str]

@@ -23,6 +23,7 @@ class Origin:
     name: str  # which the names of its copies start with
     rows: str  # what follows FROM
     filter: str | None = None
+    reader: str | None = None  # the account that was found to see it with no filter or mask
 
 
 @dataclass(frozen=True)
@@ -60,6 +61,9 @@ class TableFormat(Protocol):
 
     def add_partitions(self, table: TablePlan, folders: Mapping[str, Mapping[str, str]]) -> None:
         """Those whose files were written from outside: each folder, with its keys' values."""
+
+    def gather_statistics(self, table: TablePlan) -> None:
+        """Give it the table and column statistics that it would have after `apply`."""
 
     def aggregate(self, table: TablePlan, expressions: list[str]) -> tuple[Any, ...]:
         """Their values over the rows that its view would show."""

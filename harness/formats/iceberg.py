@@ -42,6 +42,9 @@ class IcebergFormat(HiveFormat):
                 "Trino's Iceberg catalog is not on Hive's metastore. Name another iceberg_catalog."
             )
 
+    def gather_statistics(self, table: TablePlan) -> None:
+        """Trino gathers them as it writes."""
+
     def aggregate(self, table: TablePlan, expressions: list[str]) -> tuple[Any, ...]:
         name = self._full_name(table.place)
         with fair_trino(self._workspace.trino) as trino:

@@ -65,6 +65,9 @@ class Cells:
         self._result.measurements += [] if known else [cell]
         self._copy_verdicts(question, cell)
         sample = add_sample(cell, round, started, execution)
+        is_elsewhere = self._result.dataset.is_outside_hdfs and layout.name == self._result.base
+        if is_elsewhere and self._engine == "mr":  # its summary counts only the bytes from HDFS
+            sample.bytes_read = None
         if cell.is_right:
             self._keep_answer(question, execution)
         if cell.is_right and layout.label == PARTITIONED and UNPARTITIONED in self._records:

@@ -13,7 +13,8 @@ def continued(earlier: Result, fresh: Result) -> Result:
             f"Cannot resume: that run had other {' and other '.join(changed)}. "
             "Repeat its command with --resume added, or leave --resume out for a new run."
         )
-    earlier.run.rounds = max(earlier.run.rounds, fresh.run.rounds)
+    fixed = [x.run.rounds for x in (earlier, fresh) if not x.run.stops_early]
+    earlier.run.rounds = max(fixed or [fresh.run.rounds])
     earlier.run.stops_early &= fresh.run.stops_early
     earlier.run.timeout_seconds = fresh.run.timeout_seconds
     earlier.run.complete = False

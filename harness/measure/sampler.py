@@ -15,8 +15,9 @@ from harness.measure import control, schedule
 from harness.measure.cells import Cells, add_sample
 from harness.measure.questions import Question
 from harness.measure.schedule import WARM_UP, Turn
-from harness.measure.stopping import settled
-from harness.results.model import Control, Measurement, Result, Series
+from harness.measure.stopping import contenders
+from harness.results.model import Control, Measurement, Result, Run, Series
+from harness.results.statistics import FEWEST_ROUNDS
 
 
 class Sampler:
@@ -35,7 +36,7 @@ class Sampler:
         self._left_out = {
             (x.query, x.layout) for x in result.unsupported if x.engine == engine.name
         }
-        self._stopped = self._settled()
+        self._contenders: dict[int, set[str]] = {}  # by round
         self._control = result.control(engine.name) or Control(engine=engine.name, sql=control.SQL)
         if self._control not in result.controls:
             result.controls.append(self._control)
@@ -46,45 +47,44 @@ class Sampler:
         order = schedule.turns(list(self._questions), list(self._layouts), run.rounds, run.seed)
         # A resumed run has new JVMs, so it warms up again.
         turns = [turn for turn in order if self._is_due(turn)]
-        if all(turn.round == WARM_UP for turn in turns):
+        if not any(turn.round != WARM_UP and self._takes_part(turn) for turn in turns):
             return
         tables = {x.view: x for layout in self._layouts.values() for x in layout.tables.values()}
         latest: dict[Turn, float] = {}
+        self._contenders.clear()  # the later rounds are decided when they are reached
         with progress.step(f"{title} on {self._engine.name}") as update:
             started = time.perf_counter()
             with self._engine.open(list(tables.values())) as session:
                 control.run(session)
                 self._control.connect_seconds.append(time.perf_counter() - started)
-                # The second pass makes up for a layout that seemed to have lost, and has not.
-                again = [x for x in order if x.round != WARM_UP] if run.stops_early else []
-                for position, turn in enumerate([*turns, *again]):
-                    if position >= len(turns) and not self._is_due(turn):
-                        continue
+                for position, turn in enumerate(turns):
                     if turn.round > 1 and not turn.query and time.monotonic() > deadline:
                         break
-                    due = [each for each in turns[position:] if not self._has_stopped(each)]
-                    update(_status(turn, run.rounds, due, latest))
+                    if not (self._is_due(turn) and self._takes_part(turn)):
+                        continue
+                    sure = max(turn.round, FEWEST_ROUNDS) if run.stops_early else run.rounds
+                    due = [x for x in turns[position:] if x.round <= sure and self._takes_part(x)]
+                    update(_status(turn, run, due, latest))
                     started = time.perf_counter()
-                    if self._is_due(turn):
-                        self._take(turn, session)
-                        latest[turn] = time.perf_counter() - started
-                        self._stopped = self._settled()
+                    self._take(turn, session)
+                    latest[turn] = time.perf_counter() - started
 
     def _series(self, turn: Turn) -> Series | None:
         return self._cells.find(turn.query, turn.layout) if turn.query else self._control
 
-    def _settled(self) -> set[tuple[str, str]]:
-        return settled(self._result, self._engine.name) if self._result.run.stops_early else set()
-
-    def _has_stopped(self, turn: Turn) -> bool:
-        return (turn.query, turn.layout) in self._stopped
+    def _takes_part(self, turn: Turn) -> bool:
+        """The control takes part in every round that a layout does."""
+        if turn.round not in self._contenders:
+            self._contenders[turn.round] = contenders(self._result, self._engine.name, turn.round)
+        labels = self._contenders[turn.round]
+        return turn.layout in labels if turn.layout else bool(labels)
 
     def _is_due(self, turn: Turn) -> bool:
         """A cell that failed or was wrong is not run again: it can never be ranked."""
         if turn.layout and (turn.query, self._layouts[turn.layout].name) in self._left_out:
             return False
         series = self._series(turn)
-        if self._has_stopped(turn) or (isinstance(series, Measurement) and not series.is_right):
+        if isinstance(series, Measurement) and not series.is_right:
             return False
         return series is None or turn.round not in {sample.round for sample in series.counted}
 
@@ -109,8 +109,9 @@ class Sampler:
         require_none_lost(lost)
 
 
-def _status(turn: Turn, rounds: int, remaining: list[Turn], latest: dict[Turn, float]) -> str:
-    when = "warm-up" if turn.round == WARM_UP else f"round {turn.round} of {rounds}"
+def _status(turn: Turn, run: Run, remaining: list[Turn], latest: dict[Turn, float]) -> str:
+    most, least = ("at most ", "at least") if run.stops_early else ("", "about")
+    when = "warm-up" if turn.round == WARM_UP else f"round {turn.round} of {most}{run.rounds}"
     what = f"{turn.query} on {turn.layout}" if turn.query else "the control"
     left = progress.duration(schedule.seconds_left(remaining, latest))
-    return f"{when}, {what}" + (f", about {left} left" if len(latest) > 4 else "")
+    return f"{when}, {what}" + (f", {least} {left} left" if len(latest) > 4 else "")

@@ -1,13 +1,14 @@
 """What stands behind the decision: its script, its gain by query, and what was explored."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
-from harness.advise.choice import Advice, Option
 from harness.report.document import Block, Code, Heading, Paragraph, Script, Table
 from harness.report.wording import ABSENT, change, listed, seconds, size
 from harness.results import statistics
+from harness.results.choice import Advice, Option
 from harness.results.model import Layout, Result
+from harness.results.statistics import THRESHOLD, Rounds
 
 FILE_NAME = "advice.sql"
 MEAN = "Weighted mean"
@@ -29,7 +30,7 @@ def script_blocks(advice: Advice | None, path: str | None) -> Iterator[Block]:
     if changes := advice.chosen.layout.changes:
         yield Paragraph(
             "The script changes this, and keeps the rest of the table's definition. The new "
-            "table has a folder of its own. Statistics and grants are not copied."
+            "table has a folder of its own. Grants are not copied."
         )
         rows = [[f"{x.table}: {x.what}" if x.table else x.what, x.before, x.after] for x in changes]
         yield Table(["What", "Before", "After"], rows)
@@ -51,10 +52,10 @@ def reasons(advice: Advice | None) -> Iterator[Block]:
         return
     if other is not advice.fastest:
         fastest = f"{advice.fastest.layout.name} ({seconds(advice.fastest.seconds)})"
-        is_tied = not statistics.differ(other.rounds, advice.fastest.rounds)
+        is_near = statistics.ratio(other.rounds, advice.fastest.rounds).value <= THRESHOLD
         yield Paragraph(
-            f"{other.layout.name} is the simplest of those that cannot be told from {fastest}."
-            if is_tied
+            f"{other.layout.name} is the simplest of those within 10% of {fastest}."
+            if is_near
             else f"The gain of {fastest} is less sure than that of {other.layout.name}."
         )
     for query, rewrite in other.layout.rewrites.items():
@@ -66,13 +67,13 @@ def _by_query(advice: Advice, other: Option) -> Table:
     header = ["Query", "Weight", *(f"On {each.layout.name}" for each in options), "Change"]
     rows = []
     for query in advice.queries:
-        sides = [(x.cells[query.name].median, x.cells[query.name].seconds) for x in options]
+        sides = [(x.cells[query.name].median, x.cells[query.name].rounds) for x in options]
         rows.append([query.name, f"{query.weight:g}", *_compared(sides)])
     rows.append([MEAN, ABSENT, *_compared([(x.seconds, x.rounds) for x in options])])
     return Table(header, rows, numeric=header[1:-1])
 
 
-def _compared(sides: list[tuple[float, list[float]]]) -> list[str]:
+def _compared(sides: Sequence[tuple[float, Rounds]]) -> list[str]:
     """From each side's time and samples."""
     shown = [seconds(time) for time, _ in sides]
     if len(sides) < 2:

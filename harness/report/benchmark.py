@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-from harness.advise.choice import Advice, advise
 from harness.report import (
     advice,
     engines,
@@ -21,6 +20,7 @@ from harness.report.finding import finding
 from harness.report.notes import notes
 from harness.report.wording import ABSENT, seconds, size
 from harness.results import gains, ranking
+from harness.results.choice import Advice, advise
 from harness.results.model import Layout, Measurement, Result
 from harness.results.ranking import Contest
 from harness.results.samples import sample_records

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
-from harness.advise.choice import Advice, Option
 from harness.report import engines, prediction, verdicts
 from harness.report.document import Bar, Bars, Decision, Fact, Tone
 from harness.report.notes import more_samples, reservation
 from harness.report.wording import change, count, rows, seconds, size, some, times
 from harness.results import ranking, statistics
+from harness.results.choice import Advice, Option
 from harness.results.model import Layout, Result
 
 MOST_BARS = 4
@@ -17,7 +17,7 @@ def decision(result: Result, advice: Advice | None, notes: list[str]) -> Decisio
     facts = [*engines.facts(result), verdicts.fact(result), _basis(result)]
     is_decided = False
     if not advice:
-        headline = "No advice: that takes two layouts that give every answer right, and rows."
+        headline = f"No advice: {_lacking(result)}."
     elif not advice.can_tell:
         headline = f"No advice: the samples are too few. {more_samples(result)}"
     elif advice.keeps_base:
@@ -26,7 +26,7 @@ def decision(result: Result, advice: Advice | None, notes: list[str]) -> Decisio
     else:
         headline, is_decided = _use(advice.chosen.layout, result.dataset.table), True
         facts = [*_about_changing(result, advice), *facts]
-    if predicted := prediction.headline(result):
+    if advice and advice.can_tell and (predicted := prediction.headline(result)):
         headline, is_decided = predicted, False
         facts = [Fact(f"On the sample: {x.label}", x.value, x.detail) for x in facts]
     if not result.run.complete:
@@ -36,6 +36,14 @@ def decision(result: Result, advice: Advice | None, notes: list[str]) -> Decisio
     return Decision(
         headline, tone if is_right else "bad", facts, _chart(result, advice), reservation(notes)
     )
+
+
+def _lacking(result: Result) -> str:
+    if not result.dataset.filter_takes_whole_files:
+        return "the filter is not on partition keys, so the table read more rows than its copies"
+    if not result.run.complete and all(cell.is_right for cell in result.measurements):
+        return "no two layouts were timed on every query"
+    return "that takes two layouts that give every answer right, and rows"
 
 
 def _use(layout: Layout, table: str | None) -> str:
@@ -64,10 +72,10 @@ def _leave_it(advice: Advice) -> tuple[str, bool]:
     if not ranking.is_worthwhile(base.seconds, rival.seconds):
         saved = seconds(base.seconds - rival.seconds)
         return f"Leave it as it is: the best other layout saves only {saved} a query.", True
-    return (
-        f"Leave it for now: the gain of {rival.layout.name} is unsure. Take more `--runs`.",
-        False,
-    )
+    if advice.favourite is base:
+        return "Leave it as it is: no other layout is over 10% faster.", True
+    unsure = advice.favourite.layout.name
+    return f"Leave it for now: the gain of {unsure} is unsure. Take more `--runs`.", False
 
 
 def _about_staying(advice: Advice) -> Iterator[Fact]:
@@ -93,12 +101,11 @@ def _about_changing(result: Result, advice: Advice) -> Iterator[Fact]:
 
 def _speed(base: Option, other: Option) -> Fact:
     ratio, interval = base.seconds / other.seconds, other.speed_up_interval(base)
-    low, high = interval if ratio >= 1 else (1 / interval[1], 1 / interval[0])
-    return Fact(
-        f"{other.layout.name} against {base.layout.name}",
-        change(1 / ratio),
-        f"95% interval {times(low)} to {times(high)}",
-    )
+    detail = "from too few rounds for an interval"
+    if interval:
+        low, high = interval if ratio >= 1 else (1 / interval[1], 1 / interval[0])
+        detail = f"95% interval {times(low)} to {times(high)}"
+    return Fact(f"{other.layout.name} against {base.layout.name}", change(1 / ratio), detail)
 
 
 def _losers(result: Result, base: Option, chosen: Option) -> Fact:
@@ -112,7 +119,7 @@ def _losers(result: Result, base: Option, chosen: Option) -> Fact:
     losers = sorted((x for x in ratios if ratios[x] > 1), key=lambda name: -ratios[name])
     if not losers:
         return Fact("What loses", "No query loses", f"against {base.layout.name}")
-    is_sure = any(statistics.differ(*(cell.seconds for cell in pairs[x])) for x in losers)
+    is_sure = any(statistics.differ(*(cell.rounds for cell in pairs[x])) for x in losers)
     worst = f"{'up to ' if len(losers) > 1 else ''}{change(ratios[losers[0]])}"
     return Fact("What loses", some(losers, 1), worst if is_sure else f"{worst}, perhaps by chance")
 
@@ -132,8 +139,8 @@ def _chart(result: Result, advice: Advice | None) -> Bars | None:
         *sorted((x for x in advice.options if x not in first), key=lambda x: x.seconds),
     ]
     bars = [
-        Bar(each.layout.name, each.seconds, result.layouts.index(each.layout), each.rounds)
-        for each in advice.options
-        if each in shown[:MOST_BARS]
+        Bar(x.layout.name, x.seconds, result.layouts.index(x.layout), list(x.rounds.values()))
+        for x in advice.options
+        if x in shown[:MOST_BARS]
     ]
     return Bars("A query's time, as the weighted mean", "seconds", bars)

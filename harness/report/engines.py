@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from harness.advise.choice import Advice, Option, advise, advise_each, serving_all
 from harness.report import advice as shown
 from harness.report.document import Block, Fact, Heading, Paragraph, Script, Table
 from harness.report.wording import ABSENT, change, listed, seconds
 from harness.results import statistics
+from harness.results.choice import Advice, Option, advise, advise_each, serving_all
 from harness.results.model import Query, Result
 from harness.results.ranking import means_by_round
 

@@ -57,7 +57,7 @@ def _fastest(result: Result) -> str:
         fastest = contest.fastest
         if len(fastest) == len(contest.ranked):
             undecided.append(contest.name)
-            too_few |= max(len(cell.seconds) for cell in fastest) < statistics.samples_to_tell()
+            too_few |= max(len(cell.seconds) for cell in fastest) < statistics.FEWEST_ROUNDS
         else:
             by_winners[tuple(c.label for c in contest.cells if c in fastest)].append(contest)
     clauses = [

@@ -66,7 +66,7 @@ def _decision(jobs: list[Trend], notes: list[str]) -> Decision:
     facts = [Fact(count(len(job.runs), "run"), span, f"on {rows(job.runs[-1].dataset)}")]
     tone: Tone = "unsure" if job.unclear else "good"
     if shift:
-        headline, tone = _finding(shift, job), "bad" if shift.is_worse else tone
+        headline, tone = _finding(shift, job), "bad" if shift.is_worse and not shift.until else tone
         changed = _changes(job.runs).get(shift.since)
         label = f"Changed at run {shift.since + 1}"
         facts.append(Fact(label, some(changed, 1) if changed else "Nothing that is recorded"))
@@ -92,15 +92,20 @@ def _finding(shift: Shift, job: Trend) -> str:
     if cell := shift.cell:
         engine = f" with {cell.engine}" if len(job.runs[-1].run.engines) > 1 else ""
         subject = f"`{cell.query}` on `{cell.label}`{engine}"
-    what = {
-        "answer": "failed or been wrong",
-        "seconds": f"been {factor:.1f} times {'slower' if shift.is_worse else 'faster'}",
-        "bytes": f"read {factor:.1f} times {'more' if shift.is_worse else 'fewer'} bytes",
-    }[shift.what]
-    before, since = (job.runs[at].run.started for at in (shift.since - 1, shift.since))
-    return (
-        f"{subject} has {what} since {minute(since) if day(before) == day(since) else day(since)}."
-    )
+    slower = f"{factor:.1f} times {'slower' if shift.is_worse else 'faster'}"
+    read = f"read {factor:.1f} times {'more' if shift.is_worse else 'fewer'} bytes"
+
+    def date(at: int) -> str:
+        before, then = (job.runs[each].run.started for each in (at - 1, at))
+        return minute(then) if day(before) == day(then) else day(then)
+
+    if shift.until:
+        what = f"was {slower}" if shift.what == "seconds" else read
+        return f"{subject} {what} from {date(shift.since)}, and recovered on {date(shift.until)}."
+    what = {"answer": "failed or been wrong", "seconds": f"been {slower}", "bytes": read}[
+        shift.what
+    ]
+    return f"{subject} has {what} since {date(shift.since)}."
 
 
 def _blocks(job: Trend, places: dict[int, str]) -> Iterator[Block]:

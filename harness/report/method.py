@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from harness.report.document import Block, Code, Heading, Paragraph, Table
-from harness.report.wording import count, listed, minute, seconds, size
+from harness.report.wording import count, listed, minute, samples, seconds, size
 from harness.results.model import Environment, Result
 
 
@@ -11,10 +11,11 @@ def blocks(result: Result) -> Iterator[Block]:
     yield Heading("Method")
     yield Paragraph(_subject(result))
     yield Paragraph(
-        "The layouts take turns in each round, with Hive's caches off. A difference is called when "
-        "the medians are over 10% apart and a Mann-Whitney test gives p < 0.05. The interval holds "
-        "the speed-ups that this test does not reject. The figures say nothing of another size, "
-        "cluster or mix of queries."
+        "The layouts take turns in each round, with Hive's caches off, and are compared round by "
+        "round with a paired t-test of the logarithms. Its interval holds the true ratio in at "
+        "least 95 of 100 runs, after whichever round the run stops. A difference counts if it is "
+        "over 10% and the interval rules out chance, or if it is twofold in every round. The "
+        "figures say nothing of another size, cluster or mix of queries."
     )
     yield Table(["What", "Value"], list(_circumstances(result)))
     settings = "\n".join(f"{name} = {value}" for name, value in result.environment.settings.items())
@@ -27,10 +28,10 @@ def _subject(result: Result) -> str:
     dataset = result.dataset
     files = count(dataset.files, "generated file" if dataset.origin == "generated" else "file")
     taken = f"where {dataset.filter}" if dataset.filter else f"{dataset.rejected_rows:,} rejected"
-    stopped = " A layout that was twice as slow as the best in its first two has no more."
+    stopped = " A layout got no more once the choice no longer hung on it."
     return (
         f"{count(dataset.rows, 'row')} from {files} ({size(dataset.bytes)}), "
-        f"{taken}. {count(result.run.rounds, 'sample')} a cell on "
+        f"{taken}. Samples a cell: {samples(result)}, on "
         f"{listed(result.run.engines)}, after a warm-up.{stopped if result.run.stops_early else ''}"
     )
 

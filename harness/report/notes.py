@@ -6,8 +6,8 @@ from urllib.parse import urlsplit
 
 from harness.report import verdicts
 from harness.report.wording import count, listed, seconds
-from harness.results import statistics
 from harness.results.model import Control, Dataset, Environment, Result, Unsupported
+from harness.results.statistics import FEWEST_ROUNDS
 
 UNSTEADY_QUARTILES, UNSTEADY_RANGE = 1.25, 1.75
 USUAL_CONTROL_SECONDS = 0.7  # on Tez, with two cores of an AMD EPYC
@@ -39,15 +39,9 @@ def notes(result: Result) -> Iterator[str]:
     yield from about_data(result.dataset)
     yield from about_server(result.environment)
     if result.dataset.is_outside_hdfs:
-        uncounted = " MapReduce does not count its bytes, so disregard those of `current`."
         yield (
             "The table has files outside HDFS, and the other layouts are in HDFS, so their gains "
-            f"include that move.{uncounted if 'mr' in result.run.engines else ''}"
-        )
-    if result.dataset.table and result.environment.has_ranger:
-        yield (
-            "The server has Ranger. The layouts hold the rows as you see them, after any row "
-            "filter or mask, and the table's policies do not cover these copies."
+            "include that move."
         )
     samples = [sample for cell in result.measurements for sample in cell.samples]
     if samples and result.environment.address and all(x.bytes_read is None for x in samples):
@@ -74,9 +68,8 @@ def reservation(texts: list[str]) -> str:
 
 
 def more_samples(result: Result) -> str:
-    needed = statistics.samples_to_tell()
-    if result.run.rounds < needed:
-        return f"Take --runs {needed} or more."
+    if result.run.complete and result.run.rounds < FEWEST_ROUNDS:
+        return f"Take --runs {FEWEST_ROUNDS} or more."
     return f"Repeat the command with {_way_on(result)}."
 
 
@@ -114,11 +107,6 @@ def about_data(dataset: Dataset) -> Iterator[str]:
         )
     if dataset.origin == "generated":
         yield "The data is generated. To measure real files, name them with --source."
-    if not dataset.filter_takes_whole_files:
-        yield (
-            "The filter is not on partition keys alone, so the table reads rows that the other "
-            "layouts do not hold, and their gains are overstated. Filter on partition keys."
-        )
     if dataset.rejected_rows:
         yield (
             f"{count(dataset.rejected_rows, 'source row')} did not fit, and no layout has them. "
@@ -150,10 +138,10 @@ def _about_samples(result: Result) -> Iterator[str]:
     counts = [len(each.seconds) for each in result.measurements if each.is_right]
     has_stopped = result.run.stops_early and result.run.complete
     fewest = (max if has_stopped else min)(counts, default=None)
-    if fewest is not None and fewest < statistics.samples_to_tell():
+    if fewest is not None and fewest < FEWEST_ROUNDS:
         yield (
-            f"With {count(fewest, 'sample')} a cell, no difference can reach p < 0.05, so none is "
-            f"called. {more_samples(result)}"
+            f"With {count(fewest, 'sample')} a cell, the noise cannot be estimated. "
+            f"{more_samples(result)}"
         )
     yield from about_machine(result)
 

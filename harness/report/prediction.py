@@ -5,14 +5,18 @@ from collections.abc import Callable, Iterator
 
 from harness.advise.prediction import chosen
 from harness.report.document import Block, Heading, Paragraph, Table
-from harness.report.wording import ABSENT, seconds, size
+from harness.report.wording import ABSENT, listed, seconds, size
 from harness.results.model import Guess, PredictedLayout, Result
 
 
 def headline(result: Result) -> str | None:
     if not (result.prediction and (best := chosen(result))):
         return None
-    advice = "leave it as it is" if best.name == result.base else f"use {best.name}"
+    layout = next(each for each in result.layouts if each.name == best.name)
+    changes = list(dict.fromkeys(x.what for x in layout.changes if x.shapes_files))
+    advice = f"change its {listed(changes)}, as in {best.name}" if changes else f"use {best.name}"
+    if best.name == result.base:
+        advice = "leave it as it is, since the sample shows no gain that is worth a rewrite"
     whole, share = size(result.prediction.source_bytes), result.prediction.shares[1]
     return f"A prediction for all {whole}, from {share:.0%} of it: {advice}."
 

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from typing import Any
 
-from harness.advise.choice import Advice, Option
 from harness.report.document import Block, Heading, Paragraph, Table
 from harness.report.wording import ABSENT, size
+from harness.results.choice import Advice, Option
 from harness.results.model import Layout, Measurement, Query, Result
 
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime
 
-from harness.results.model import Dataset
+from harness.results.model import Dataset, Result
 
 ABSENT = "–"
 CODE = re.compile(r"(?<!`)`([^`\n]+)`(?!`)")
@@ -48,6 +48,12 @@ def count(number: int, noun: str) -> str:
 
 def rows(dataset: Dataset) -> str:
     return count(dataset.rows, "generated row" if dataset.origin == "generated" else "row")
+
+
+def samples(result: Result) -> str:
+    """Say how many samples the cells have, as a number or a range."""
+    counts = [len(cell.seconds) for cell in result.measurements if cell.is_right] or [0]
+    return str(max(counts)) if len(set(counts)) == 1 else f"{min(counts)} to {max(counts)}"
 
 
 def origin(dataset: Dataset) -> str:

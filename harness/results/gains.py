@@ -25,7 +25,7 @@ class Step:
 
     @property
     def is_called(self) -> bool:
-        return statistics.differ(self.before.seconds, self.after.seconds)
+        return statistics.differ(self.before.rounds, self.after.rounds)
 
 
 def steps(result: Result, contest: Contest) -> Iterator[Step]:

@@ -33,7 +33,7 @@ class Dataset(BaseModel):
     skipped_files: list[str] = Field([], description="Files whose names do not look like data.")
     table: str | None = Field(None, description="The user's own, where that is the source.")
     filter: str | None = Field(None, description="What took a part of that table.")
-    filter_takes_whole_files: bool = True
+    filter_takes_whole_files: bool = Field(True, description="If not, no advice is given.")
     definition: str | None = Field(None, description="A digest of a table's definition.")
     is_outside_hdfs: bool = False
     deltas: Count = Field(0, description="Of a transactional table.")
@@ -70,8 +70,8 @@ class Run(BaseModel):
     started: AwareDatetime
     complete: bool = False
     engines: list[str] = Field(min_length=1)
-    rounds: int
-    stops_early: bool = Field(False, description="Whether a layout that lost has fewer samples.")
+    rounds: int = Field(description="The most, if the run stops early.")
+    stops_early: bool = Field(False, description="Whether only an open choice gets more rounds.")
     seed: int
     timeout_seconds: float
     read_seconds: float = Field(description="Reading and checking the source files.")
@@ -166,6 +166,10 @@ class Series(BaseModel):
     @property
     def seconds(self) -> list[float]:
         return [sample.seconds for sample in self.counted]
+
+    @property
+    def rounds(self) -> dict[int, float]:
+        return {sample.round: sample.seconds for sample in self.counted}
 
     @property
     def median(self) -> float:

@@ -30,7 +30,7 @@ class Contest:
     @property
     def fastest(self) -> list[Measurement]:
         """The layout with the lowest median, and each one that cannot be told from it."""
-        return [c for c in self.ranked if not statistics.differ(c.seconds, self.ranked[0].seconds)]
+        return [c for c in self.ranked if not statistics.differ(c.rounds, self.ranked[0].rounds)]
 
     def speed_up(self, cell: Measurement) -> float | None:
         if self.baseline and cell in self.ranked:
@@ -38,23 +38,23 @@ class Contest:
         return None
 
     def differs_from_baseline(self, cell: Measurement) -> bool:
-        return bool(self.baseline and statistics.differ(self.baseline.seconds, cell.seconds))
+        return bool(self.baseline and statistics.differ(self.baseline.rounds, cell.rounds))
 
 
 def is_worthwhile(before: float, after: float) -> bool:
     return before - after >= WORTHWHILE_SECONDS or before >= after * WORTHWHILE_RATIO
 
 
-def means_by_round(queries: list[Query], cells: Mapping[str, Measurement]) -> list[float]:
+def means_by_round(queries: list[Query], cells: Mapping[str, Measurement]) -> dict[int, float]:
     """The weighted mean of the queries' times, in each round that has them all."""
     if not queries or any(query.name not in cells for query in queries):
-        return []
-    times = [{x.round: x.seconds for x in cells[query.name].counted} for query in queries]
+        return {}
+    times = [cells[query.name].rounds for query in queries]
     total = sum(query.weight for query in queries)
-    return [
-        sum(x.weight / total * own[number] for x, own in zip(queries, times, strict=True))
+    return {
+        number: sum(x.weight / total * own[number] for x, own in zip(queries, times, strict=True))
         for number in sorted(set.intersection(*map(set, times)))
-    ]
+    }
 
 
 def contests(result: Result) -> list[Contest]:

@@ -1,59 +1,69 @@
-"""When two sets of samples count as different."""
+"""Compares two series of times round by round. docs/method.md gives the method's error rates."""
 
-from bisect import bisect_left
-from collections.abc import Sequence
-from itertools import count
-from math import comb
-from statistics import median
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cache
+from math import exp, inf, log, sqrt
+from statistics import fmean, median, stdev
 
-ALPHA = 0.05
 THRESHOLD = 1.10
-# A layout that is this many times as slow in each of this many samples needs no more of them.
-LOST_RATIO, LOST_SAMPLES = 2, 2
-FEW_SAMPLES_SLACK = 1.25  # widens an interval that rests on so few
-MOST_FOR_EXACT = 50  # samples; the exact test is slow above that, and no better
+FEWEST_ROUNDS, MOST_ROUNDS = 3, 10
+# A run looks at its intervals after each of those rounds. At this level for one look, the chance
+# that any of the eight misses the true ratio is 4.3% (a Pocock boundary).
+LEVEL_OF_A_LOOK = 0.01
+# A series that is this many times as slow in every round, of at least so many, has lost.
+LOST_RATIO, LOST_ROUNDS = 2, 2
+
+Rounds = Mapping[int, float]  # seconds, by the number of the round
 
 
-def p_value(one: Sequence[float], other: Sequence[float]) -> float:
-    from scipy.stats import mannwhitneyu  # as slow to import as all the rest of a command
+@dataclass(frozen=True)
+class Ratio:
+    """How many times as long one series takes as another, with its 95% interval."""
 
-    method = "exact" if max(len(one), len(other)) <= MOST_FOR_EXACT else "asymptotic"
-    return float(mannwhitneyu(one, other, method=method).pvalue)
+    value: float
+    low: float = 0
+    high: float = inf
 
 
-def ratio_interval(one: Sequence[float], other: Sequence[float]) -> tuple[float, float]:
-    """The ratios of `one` to `other` that the test of `differ` does not reject (Hodges-Lehmann)."""
-    ratios = sorted(a / b for a in one for b in other)
-    if _stopped_early(one, other):
-        return ratios[0] / FEW_SAMPLES_SLACK, ratios[-1] * FEW_SAMPLES_SLACK
+def ratio(one: Rounds, other: Rounds) -> Ratio:
+    """Estimate the ratio by a paired t-test of the logarithms, in the rounds that both have."""
+    logarithms = [log(each) for each in _paired(one, other)]
+    if not logarithms:
+        return Ratio(median(one.values()) / median(other.values()))
+    mean, rounds = fmean(logarithms), len(logarithms)
+    if rounds < FEWEST_ROUNDS:
+        return Ratio(exp(mean))
+    margin = t_quantile(rounds - 1, LEVEL_OF_A_LOOK / 2) * stdev(logarithms) / sqrt(rounds)
+    return Ratio(exp(mean), exp(mean - margin), exp(mean + margin))
 
-    def is_plausible(ratio: float) -> bool:
-        return p_value(one, [each * ratio * (1 + 1e-12) for each in other]) >= ALPHA
 
-    rejected = bisect_left(ratios, True, hi=(len(ratios) - 1) // 2, key=is_plausible)
-    return ratios[rejected], ratios[-1 - rejected]
+def is_slower(one: Rounds, other: Rounds) -> bool:
+    """Tell whether `one` is over 10% slower than `other`, and not by chance."""
+    found = ratio(one, other)
+    return (found.value > THRESHOLD and found.low > 1) or has_lost(one, other)
+
+
+def differ(one: Rounds, other: Rounds) -> bool:
+    return is_slower(one, other) or is_slower(other, one)
+
+
+def has_lost(slow: Rounds, fast: Rounds) -> bool:
+    ratios = _paired(slow, fast)
+    return len(ratios) >= LOST_ROUNDS and min(ratios) >= LOST_RATIO
 
 
 def far_apart(one: float, other: float) -> bool:
     return max(one, other) > min(one, other) * THRESHOLD
 
 
-def differ(one: Sequence[float], other: Sequence[float]) -> bool:
-    """Medians over 10% apart, and an exact Mann-Whitney test with p < 0.05. Or one has lost."""
-    if _stopped_early(one, other) and has_lost(*sorted([one, other], key=len)):
-        return True
-    return far_apart(median(one), median(other)) and p_value(one, other) < ALPHA
+@cache
+def t_quantile(freedom: float, chance: float) -> float:
+    """Return the value that Student's t exceeds with that chance."""
+    from scipy.special import stdtrit  # as slow to import as all the rest of a command
+
+    return float(stdtrit(freedom, 1 - chance))
 
 
-def has_lost(slow: Sequence[float], fast: Sequence[float]) -> bool:
-    return min(len(slow), len(fast)) >= LOST_SAMPLES and min(slow) >= LOST_RATIO * median(fast)
-
-
-def _stopped_early(one: Sequence[float], other: Sequence[float]) -> bool:
-    fewer, more = sorted([len(one), len(other)])
-    return LOST_SAMPLES <= fewer < samples_to_tell() <= more
-
-
-def samples_to_tell() -> int:
-    """The fewest with which two sets that do not overlap at all `differ`."""
-    return next(samples for samples in count(1) if 2 / comb(2 * samples, samples) < ALPHA)
+def _paired(one: Rounds, other: Rounds) -> list[float]:
+    return [seconds / other[number] for number, seconds in one.items() if number in other]

@@ -3,16 +3,14 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from enum import StrEnum
-from functools import cache
 from math import exp, hypot, log, sqrt
 from statistics import median
 
 import numpy as np
 
-from harness.results import statistics
 from harness.results.levels import Level, levels
 from harness.results.model import Cell, Series
-from harness.results.statistics import THRESHOLD
+from harness.results.statistics import LOST_RATIO, LOST_ROUNDS, THRESHOLD, t_quantile
 
 MARGIN = 1.3  # a cell has stayed if its samples rule out this slowdown
 GLARING = 2  # so slow in every sample, it fails however noisy the rest is
@@ -65,16 +63,19 @@ class Change:
 
     def reach(self, chance: float) -> float:
         """How far noise alone carries it, but for that chance."""
-        return _t(self.freedom, chance) * hypot(self.sampling_error, BETWEEN_RUNS)
+        return t_quantile(self.freedom, chance) * hypot(self.sampling_error, BETWEEN_RUNS)
 
 
 def judge(cells: Mapping[Cell, Pair], control: Pair) -> tuple[Drift, dict[Cell, Timing]]:
     of_control, *changes = _changes([control, *cells.values()])
     # Most cells tell the drift better than one control, but they may all have got slower.
     common, slack = median(x.value for x in (of_control, *changes)), of_control.reach(DOUBT)
-    drift = min(max(common, of_control.value - slack), of_control.value + slack)
+    likely = min(max(common, of_control.value - slack), of_control.value + slack)
     # Where the cells did not follow the control, it may be the control that strayed.
-    least, most = min(drift, of_control.value, max(common, 0)), max(drift, min(common, 0))
+    least, most = min(likely, of_control.value, max(common, 0)), max(likely, min(common, 0))
+    # A verdict holds for any drift between those. The figures blame the machine only for what
+    # the control and the cells both show.
+    drift = median([0, of_control.value, common])
     drift_error = of_control.sampling_error / sqrt(len(cells))
     timings = {}
     for (cell, pair), raw in zip(cells.items(), changes, strict=True):
@@ -111,7 +112,8 @@ def _timing(change: Change, pair: Pair, drift: float, cells: int) -> Timing:
     def settles(more: int) -> bool:
         shrink = sqrt(samples / more)
         error, freedom = change.sampling_error * shrink, change.freedom + more - samples
-        surer = Change(change.value, error, freedom, change.higher * shrink, change.lower * shrink)
+        higher, lower = (max(each, 0) * shrink for each in (change.higher, change.lower))
+        surer = Change(change.value, error, freedom, higher, lower)
         return _speed(surer, cells) != Speed.UNCLEAR
 
     # In fives, as the ratio and the noise are estimates themselves.
@@ -131,11 +133,12 @@ def _speed(change: Change, cells: int) -> Speed:
 
 
 def _has_stopped_slower(pair: Pair, control: Pair, drift: float) -> bool:
-    """A default run stops sampling a layout that has lost, as one that regressed may have."""
+    """A run that stops early may have only two samples of a layout that regressed."""
     before, after = (series.seconds for series in pair)
     rounds = min(len(series.seconds) for series in control)
     has_stopped = min(len(before), len(after)) < FEWEST_SAMPLES <= rounds
-    return has_stopped and statistics.has_lost(after, [drift * max(before)] * len(before))
+    has_lost = min(after) >= LOST_RATIO * drift * max(before)
+    return has_stopped and has_lost and min(len(before), len(after)) >= LOST_ROUNDS
 
 
 def _is_glaring(pair: Pair, drift: float) -> bool:
@@ -143,10 +146,3 @@ def _is_glaring(pair: Pair, drift: float) -> bool:
     shares = np.linspace(0, 1, len(pair[1].seconds))
     before, after = (np.quantile(series.seconds, shares) for series in pair)
     return len(shares) >= USUAL_SAMPLES and bool(all(after > GLARING * drift * before))
-
-
-@cache
-def _t(freedom: float, chance: float) -> float:
-    from scipy.special import stdtrit  # slow to import
-
-    return float(stdtrit(freedom, 1 - chance))

@@ -1,37 +1,41 @@
 """When a cell changed, over many runs of one job."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
-from functools import cache
-from itertools import takewhile
-from math import inf, log
+from dataclasses import dataclass, replace
+from functools import cache, partial
+from itertools import groupby, pairwise, takewhile
+from math import inf, log, prod
 from statistics import median
 from typing import Literal, NamedTuple
 
 from harness.results import differences, statistics
 from harness.results.comparison import Comparison, compare
 from harness.results.model import Cell, Measurement, Result
+from harness.results.statistics import THRESHOLD
 from harness.results.timing import MARGIN, Speed
 
 What = Literal["answer", "seconds", "bytes"]
+Compared = Callable[[int, int], Comparison]  # of the runs at two positions
 
 
 @dataclass(frozen=True)
 class Shift:
-    """A change that has lasted to the latest run."""
+    """A change that has lasted to the latest run, or a setback that ended before it."""
 
     cell: Cell | None  # None for all at once, and the control with them
     what: What
     ratio: float  # after to before
     since: int  # the run's position
+    until: int | None = None  # that of the run in which a setback was over
 
     @property
     def is_worse(self) -> bool:
         return self.ratio > 1
 
     @property
-    def urgency(self) -> tuple[bool, bool, float]:
-        return self.is_worse, self.what != "bytes", abs(log(self.ratio))
+    def urgency(self) -> tuple[bool, bool, bool, float]:
+        is_present = self.is_worse and not self.until
+        return is_present, self.is_worse, self.what != "bytes", abs(log(self.ratio))
 
 
 @dataclass(frozen=True)
@@ -66,20 +70,14 @@ def by_job(results: list[Result]) -> list[Trend]:
 def _trend(runs: list[Result]) -> Trend:
     compared = cache(lambda base, new: compare(runs[base], runs[new]))
     last = len(runs) - 1
-    drifts = [
-        Point(at, max(x.ratio for x in each.drifts.values()), bool(each.doubtful_drift))
-        for at in range(last)
-        if (each := compared(at, last)).drifts
-    ]
-    shifts, unclear = list(_latest_step(None, "seconds", drifts, last)), []
+    shifts, unclear = list(_shifts(None, "seconds", partial(_drifts, compared), last)), []
     for cell in _current_cells(runs):
         own = {at: x for at, run in enumerate(runs) for x in run.measurements if x.cell == cell}
-        latest, points = _seconds(cell, list(own), compared)
-        shifts += [
-            *_in_answer(own),
-            *_latest_step(cell, "seconds", points, latest),
-            *_in_bytes(own),
-        ]
+        against = partial(_seconds, cell, list(own), compared)
+        # The latest run that has earlier ones to be judged by.
+        latest = next(filter(against, reversed(own)), max(own))
+        shifts += [*_in_answer(own), *_shifts(cell, "seconds", against, latest), *_in_bytes(own)]
+        points = against(latest)
         if latest != last or sum(point.is_clear for point in points) <= len(points) / 2:
             unclear.append(cell)
     return Trend(runs, shifts, unclear)
@@ -91,20 +89,21 @@ def _current_cells(runs: list[Result]) -> list[Cell]:
     return list(dict.fromkeys(each.cell for run in runs[whole:] for each in run.measurements))
 
 
-def _seconds(
-    cell: Cell, positions: list[int], compared: Callable[[int, int], Comparison]
-) -> tuple[int, list[Point]]:
-    """From the latest run that has earlier ones to be judged by."""
-    for latest in reversed(positions):
-        points = [
-            Point(at, x.timing.ratio, x.timing.is_called, x.speed != Speed.UNCLEAR)
-            for at in positions[: positions.index(latest)]
-            for x in compared(at, latest).cells
-            if x.cell == cell and x.timing
-        ]
-        if points:
-            return latest, points
-    return positions[-1], []
+def _drifts(compared: Compared, now: int) -> list[Point]:
+    return [
+        Point(at, max(x.ratio for x in each.drifts.values()), bool(each.doubtful_drift))
+        for at in range(now)
+        if (each := compared(at, now)).drifts
+    ]
+
+
+def _seconds(cell: Cell, positions: list[int], compared: Compared, now: int) -> list[Point]:
+    return [
+        Point(at, x.timing.ratio, x.timing.is_called, x.speed != Speed.UNCLEAR)
+        for at in positions[: positions.index(now)]
+        for x in compared(at, now).cells
+        if x.cell == cell and x.timing
+    ]
 
 
 def _in_answer(own: dict[int, Measurement]) -> Iterator[Shift]:
@@ -114,18 +113,40 @@ def _in_answer(own: dict[int, Measurement]) -> Iterator[Shift]:
 
 def _in_bytes(own: dict[int, Measurement]) -> Iterator[Shift]:
     counts = {at: each.bytes_read for at, each in own.items() if each.is_timed and each.bytes_read}
+
+    def against(now: int) -> list[Point]:
+        ratios = {at: counts[now] / count for at, count in counts.items() if at < now}
+        return [Point(at, ratio, statistics.far_apart(ratio, 1)) for at, ratio in ratios.items()]
+
     if counts:
-        latest, now = counts.popitem()
-        points = [Point(at, now / x, statistics.far_apart(now, x)) for at, x in counts.items()]
-        yield from _latest_step(own[latest].cell, "bytes", points, latest)
+        yield from _shifts(own[max(counts)].cell, "bytes", against, max(counts))
 
 
-def _latest_step(cell: Cell | None, what: What, points: list[Point], now: int) -> Iterator[Shift]:
-    """From the last level that the latest run differs from."""
+def _shifts(
+    cell: Cell | None, what: What, against: Callable[[int], list[Point]], now: int
+) -> Iterator[Shift]:
+    """Give the latest change first. A gain that follows a slowdown is the end of a setback."""
+    steps = []
+    while step := _latest_step(points := against(now), now):
+        steps.append(Shift(cell, what, *step))
+        now = max(point.at for point in points if point.at < steps[-1].since)
+    phases = [list(each) for _, each in groupby(steps, lambda step: step.is_worse)]
+    if phases and (phases[0][0].is_worse or len(phases) == 1):
+        yield from phases[0]
+    for gains, losses in (pair for pair in pairwise(phases) if pair[1][0].is_worse):
+        setback = replace(losses[-1], ratio=prod(step.ratio for step in losses))
+        left = setback.ratio * prod(step.ratio for step in gains)
+        if gains is phases[0] and abs(log(left)) > log(MARGIN if what == "seconds" else THRESHOLD):
+            yield replace(setback if left > 1 else gains[0], ratio=left)
+        yield replace(setback, until=gains[0].since)
+
+
+def _latest_step(points: list[Point], now: int) -> tuple[float, int] | None:
+    """Return the ratio to the last level that the run differs from, and where that level ended."""
     points = [*points, Point(now, 1, False)]
     called = [at for at, x in enumerate(points) if x.is_called and not _is_stray(points, at)]
     if not called:
-        return
+        return None
     old = log(points[called[-1]].ratio)
 
     def is_at_old_level(point: Point) -> bool:
@@ -135,8 +156,7 @@ def _latest_step(cell: Cell | None, what: What, points: list[Point], now: int) -
     end = called[-1] + len(list(takewhile(is_at_old_level, points[called[-1] :])))
     before = [x.ratio for x in takewhile(is_at_old_level, reversed(points[:end]))]
     ratio = median(before) / median(x.ratio for x in points[end:])
-    if statistics.far_apart(ratio, 1):
-        yield Shift(cell, what, ratio, points[end].at)
+    return (ratio, points[end].at) if statistics.far_apart(ratio, 1) else None
 
 
 def _is_stray(points: list[Point], at: int) -> bool:

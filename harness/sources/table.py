@@ -9,7 +9,7 @@ from harness.build.base import SourceTable
 from harness.build.hive import needed_settings
 from harness.build.store import Store, with_fingerprint
 from harness.cluster.workspace import VIEW_MARK, HadoopWorkspace
-from harness.connect import describe
+from harness.connect import describe, masks
 from harness.connect.hive import Hive, QueryError, Row
 from harness.errors import HarnessError
 from harness.formats.base import BuiltTable, Origin, Usage
@@ -56,7 +56,6 @@ class TableSource:
             rejected_rows=0,
             table=own.name,
             filter=own.where,
-            filter_takes_whole_files=filters.columns_in(own.where or "true") <= spec.keys.keys(),
             definition=spec.digest,
             deltas=sum(deltas.values()),
             unseen=[found.unseen] if found.unseen else [],
@@ -81,10 +80,12 @@ class TableSource:
         own = self._own
         is_whole = not (own.where or self._table.derived)
         rows = own.quoted if is_whole else f"({current.select_from(own.rows)}) original"
+        hive = self._workspace.hive
+        reader = hive.rows("SELECT current_user()")[0][0] if masks.has_authorizer(hive) else None
         return BuiltTable(
             plan=current,
             scanned=own.name,
-            origin=Origin(own.database, own.short_name, rows, own.where),
+            origin=Origin(own.database, own.short_name, rows, own.where, reader),
             is_partitioned=bool(spec and spec.keys),
             ddl=f"{current.create_view(self._own.rows)};",
             usage=Usage(dataset.files, dataset.bytes),
@@ -127,7 +128,34 @@ def readable_spec(hive: Hive, own: ClusterTable) -> tuple[Spec, dict[str, object
             "and lets no session choose one. Use a HiveServer2 that can read it."
         )
     _ask(hive, own, f"EXPLAIN SELECT * FROM {own.rows}")
+    _require_comparable(hive, own, spec)
     return spec, needed
+
+
+def _require_comparable(hive: Hive, own: ClusterTable, spec: Spec) -> None:
+    """A copy must hold the very rows and values that a query reads from the table's files."""
+    if others := filters.columns_in(own.where or "true") - spec.keys.keys():
+        keys = f"Filter on {', '.join(spec.keys)}" if spec.keys else "It has no partitions"
+        raise HarnessError(
+            f"The filter of {own.name} names {min(others)}, which is not a partition key. The "
+            "table would read rows that its copies do not hold, and every copy would seem faster "
+            f"than it is. {keys}, {'or' if spec.keys else 'so'} leave the filter out."
+        )
+    try:
+        if not (
+            masks.has_authorizer(hive) and masks.is_filtered_or_masked(hive, own.quoted, spec.types)
+        ):
+            return
+    except QueryError as error:
+        raise HarnessError(
+            f"Hive does not tell whether {own.name} has a row filter or a column mask: {error}\n"
+            "Ask the cluster's administrator to allow that statement."
+        ) from None
+    raise HarnessError(
+        f"Hive shows you {own.name} through a row filter or a column mask. A copy would hold other "
+        "rows than the table, and be neither comparable nor a replacement for it. Use an account "
+        "that sees the table as it is stored."
+    )
 
 
 def _ask(hive: Hive, own: ClusterTable, sql: str) -> list[Row]:

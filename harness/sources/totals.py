@@ -23,7 +23,6 @@ def of(name: str, tables: list[Dataset]) -> Dataset:
         skipped_files=[file for table in tables for file in table.skipped_files],
         table=", ".join(table.table for table in tables if table.table) or None,
         filter="; ".join(filters) or None,
-        filter_takes_whole_files=all(table.filter_takes_whole_files for table in tables),
         is_outside_hdfs=any(table.is_outside_hdfs for table in tables),
         deltas=sum(table.deltas for table in tables),
         unseen=[text for table in tables for text in table.unseen],

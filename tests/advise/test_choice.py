@@ -1,8 +1,8 @@
 import pytest
 
 import made_up
-from harness.advise.choice import advise
 from harness.report import benchmark, formats
+from harness.results.choice import advise
 from harness.results.model import Change
 
 SORTED = {"format": "orc", "sort_by": ["code"]}
@@ -83,7 +83,28 @@ def test_for_a_table_it_says_what_changes_and_prefers_the_least_change():
 
 
 def test_too_few_samples_give_no_advice():
-    assert "too few" in opening(result({"text": 8, "parquet": 1}, runs=3))
+    assert "too few" in opening(result({"text": 8, "parquet": 1}, runs=2))
+
+
+def test_rounds_are_paired_so_the_machines_pace_hides_no_difference():
+    made = result({"text": 8, "parquet": 2.6, "sorted": 2}, runs=3, noise=0.005)
+    for cell in made.measurements:
+        for sample, pace in zip(cell.samples, [1, 2, 4], strict=True):
+            sample.seconds *= pace
+    assert "Use sorted." in opening(made)
+
+
+def test_a_layout_that_stopped_after_two_rounds_has_lost_but_gives_no_interval():
+    made = result({"text": 28, "parquet": 1}, runs=5)
+    for cell in made.measurements[::2]:
+        del cell.samples[2:]
+    assert "Use parquet." in opening(made) and "95%" not in opening(made)
+
+
+def test_a_stored_run_whose_filter_was_not_on_partition_keys_gives_no_advice():
+    made = result({"text": 8, "parquet": 1})
+    made.dataset.filter_takes_whole_files = False
+    assert "No advice: the filter is not on partition keys" in opening(made)
 
 
 def test_the_interval_holds_the_true_speed_up_19_times_in_20():
@@ -92,5 +113,5 @@ def test_the_interval_holds_the_true_speed_up_19_times_in_20():
         advice = advise(made_up.result(seed, 5, 0.15, layouts={"text": 8, "parquet": 2}))
         low, high = advice.chosen.speed_up_interval(advice.base)
         held += low <= 4 <= high
-        assert high / low < 2
+        assert high / low < 3
     assert held >= 190

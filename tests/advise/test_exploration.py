@@ -10,9 +10,9 @@ import shop
 from doubles.fuse import each_crash
 from doubles.warehouse import MemoryWorkspace
 from harness.advise import buckets, exploration, ideas
-from harness.advise.choice import advise
 from harness.measure import sampler
 from harness.report import benchmark, formats
+from harness.results.choice import advise
 from support import workload
 
 OUT = Path("out")

@@ -50,6 +50,12 @@ def test_compaction_alone_changes_nothing_in_the_definition():
     assert "OVERWRITE" not in written
 
 
+def test_under_an_authorizer_only_the_account_that_measured_can_run_it():
+    made = script()
+    made = replace(made, origin=replace(made.origin, reader="o'hara"))
+    assert r"assert_true(`_rows` = 0 AND current_user() = 'o\'hara')" in made.text(1)
+
+
 def test_another_format_drops_only_the_old_formats_properties():
     found = changes(script(format="parquet"))
     assert found.pop("SerDe")[1] == "Hive's own for parquet"

@@ -13,11 +13,11 @@ from harness.infer import from_tables
 from harness.measure import wiring
 from harness.workload.catalog import Workload
 from harness.workload.layout import Layout
-from support import clear, harness
+from support import clear, harness, in_process
 
 NUMBERS = "FROM (SELECT posexplode(split(space(59), ' ')) AS (n, x)) numbers"
 GZIP = "org.apache.hadoop.io.compress.GzipCodec"
-OF_THE_MOMENT = re.compile(r"hdfs://|transient_lastDdlTime|skip\.header")
+OF_THE_MOMENT = re.compile(r"hdfs://|transient_lastDdlTime|last_modified_|skip\.header")
 # Each table's definition, its rows, and the settings that they are written with.
 TABLES = {
     "text_with_header": (
@@ -123,7 +123,7 @@ def test_compaction_keeps_the_definition_and_a_second_run_changes_nothing(kind, 
         assert shown("sales_new", hive) == shown("sales", hive)
         assert cluster.hdfs().usage("/user/hive/warehouse/kept.db/sales_new").files == layout.files
         taken, guarded = forced(layout.script, hive)
-        assert "already exists" in taken.lower() and "ASSERT_TRUE" in guarded
+        assert "already exists" in taken.lower() and re.search("ASSERT_TRUE|immutable", guarded)
         assert contents("sales_new", hive) == contents("sales", hive)
 
 
@@ -135,13 +135,10 @@ def test_neither_another_table_nor_a_dropped_ones_files_are_written_to(rebuilt, 
     with Hive(cluster.hive) as hive:
         assert "'it\\'s\\; \"表\" ${x} \\\\ -- a'" in shown("sales_new", hive)[1]
         hive.run("DROP TABLE kept.sales_new")
-        # At this folder MSCK fails in Hive 4.0.1, which docs/own-data.md gives as a limit.
-        null_key = "/user/hive/warehouse/kept.db/sales_new/part=__HIVE_DEFAULT_PARTITION__"
-        cluster.hdfs().delete(null_key)
-        (guarded,) = forced(layout.script, hive)
-        assert "ASSERT_TRUE" in guarded
-        kept = [row[0] for row in contents("sales", hive) if row[-1]]
-        assert [row[0] for row in contents("sales_new", hive)] == kept
+        left = cluster.hdfs().usage(folder := "/user/hive/warehouse/kept.db/sales_new")
+        for _ in range(2):  # one of the folders is that of a NULL key, at which MSCK fails
+            assert "immutable" in forced(layout.script, hive)[-1]
+            assert cluster.hdfs().usage(folder) == left
         hive.run("DROP TABLE kept.sales_new")
         hive.run("CREATE TABLE kept.sales_new (a INT, b STRING, c INT) LOCATION '/tmp/kept-other'")
         assert forced(layout.script, hive)
@@ -156,6 +153,24 @@ def test_a_date_key_is_coarsened_to_its_month(rebuilt, cluster):
         months = hive.rows("SHOW PARTITIONS kept.sales_new_rows")
         assert months == [("day_month=2023-12",), ("day_month=2024-01",)]
         assert contents("sales_new", hive) == contents("sales", hive)
+
+
+@pytest.mark.slow
+def test_a_layout_is_measured_with_the_statistics_that_its_script_gathers(rebuilt, cluster):
+    layout = rebuilt("parquet", format="orc")
+    measured = re.search(r"CREATE EXTERNAL TABLE (\S+)", layout.ddl)[1]
+    with Hive(cluster.hive) as hive:
+        assert forced(layout.script, hive) == []
+        for table in (f"harness.{measured}", "kept.sales_new"):
+            plan = str(hive.rows(f"EXPLAIN FORMATTED SELECT id FROM {table} WHERE id >= 0"))
+            assert re.search(r"Num rows: 120 [^,]* COMPLETE Column stats: COMPLETE", plan)
+
+
+def test_a_filter_that_is_not_on_partition_keys_is_refused(cluster, database):
+    with Hive(cluster.hive) as hive:
+        hive.run("CREATE TABLE kept.sales (n INT) PARTITIONED BY (dt STRING)")
+    asked = ["--table", "kept.sales", "--where", "dt > '1' AND n > 1", "--out", "own"]
+    assert "n, which is not a partition key" in in_process("init", *asked, status=2).stderr
 
 
 def test_a_view_is_named_as_such(cluster, database):

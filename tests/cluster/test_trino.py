@@ -312,7 +312,7 @@ def test_a_cluster_file_names_a_trino_for_a_table_of_the_users(gained, tmp_path)
         [{"name": "n", "type": "int"}, {"name": "tags", "type": "array<string>"}],
         {"half": "SELECT n / 2, tags FROM own"},
         {"current": {"format": "table"}, "text": {"format": "iceberg"}},
-        table={"name": "default.theirs", "where": "n > 1"},
+        table={"name": "default.theirs"},
     )
     try:
         theirs.run("bench", "--dataset", own, "--engine", "trino", "--runs", 1, "--out", "run")

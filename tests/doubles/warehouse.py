@@ -121,6 +121,9 @@ class MemoryFormat:
     def add_partitions(self, table, folders):
         """It reads all files below a table's folder."""
 
+    def gather_statistics(self, table):
+        pass
+
     def aggregate(self, table, expressions):
         rows = {"built": self._space.contents(self._space.tables[table.place.table])}
         return answer(f"SELECT {', '.join(expressions)} FROM built", rows)[1][0]

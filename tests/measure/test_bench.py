@@ -8,12 +8,12 @@ import pytest
 import shop
 from doubles.fuse import each_crash
 from doubles.warehouse import MemoryEngine, MemoryWorkspace
-from harness.advise.choice import advise
 from harness.errors import HarnessError
 from harness.measure import preflight
 from harness.measure.questions import Question
 from harness.report import benchmark, formats
 from harness.results import storage
+from harness.results.choice import advise
 from harness.verify.reference import HiveReference
 from harness.workload import catalog
 from support import workload

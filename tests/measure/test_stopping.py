@@ -1,5 +1,7 @@
 """Stopping where a layout has lost or the time is up, and predicting from a sample."""
 
+import itertools
+import random
 import time
 from pathlib import Path
 
@@ -10,21 +12,22 @@ import shop
 from doubles.warehouse import MemoryEngine, MemoryWorkspace
 from harness import bench
 from harness.advise import prediction
-from harness.advise.choice import advise
 from harness.cli import options
 from harness.cluster.target import OwnCluster
 from harness.errors import HarnessError
 from harness.measure import sampled, wiring
 from harness.report import benchmark, formats
-from harness.results import storage
+from harness.results import statistics, storage
+from harness.results.choice import advise
 from harness.results.comparison import Outcome, compare
+from harness.results.model import Change
 from harness.sources.listing import LeftOut
 from harness.workload import catalog
 from perf import stopping
 from support import in_process, mask_files, workload
 
 
-def run(seconds, out="out", **options):
+def run(seconds, out="out", rounds=10, earlier=None, **options):
     Path("n.csv").write_text("n\n1\n2\n")
     layouts = {"parquet": shop.PARQUET, "orc": shop.PARQUET | {"format": "orc"}}
     queries = {"total": "SELECT sum(n) FROM numbers"}
@@ -32,43 +35,77 @@ def run(seconds, out="out", **options):
         Path("numbers"), [{"name": "n", "type": "int"}], queries, layouts, source="../n.csv"
     )
     space = MemoryWorkspace(lambda table, sql: seconds(table.storage.format))
-    sampling = bench.Sampling([MemoryEngine(space)], 5, 60, **{"stops_early": True} | options)
-    return bench.run(space.job(own), sampling, Path(out))
+    sampling = bench.Sampling([MemoryEngine(space)], rounds, 60, **{"stops_early": True} | options)
+    return bench.run(space.job(own), sampling, Path(out), earlier)
 
 
 def counts(result):
     return {cell.layout: len(cell.samples) for cell in result.measurements}
 
 
-def test_only_a_layout_that_has_lost_stops_and_the_advice_is_the_same():
+def close_race():
+    orc = itertools.cycle([0.7, 1.4])
+    return lambda format: next(orc) if format == "orc" else {"text": 28, "parquet": 1}[format]
+
+
+def test_a_clear_choice_takes_three_rounds_and_the_advice_is_the_same():
     times = {"text": 28, "parquet": 1, "orc": 1.6}.get
     early, whole = run(times), run(times, "whole", stops_early=False)
-    assert counts(early) == {"text": 2, "parquet": 5, "orc": 5}
-    assert counts(whole) == {"text": 5, "parquet": 5, "orc": 5}
+    assert (set(counts(early).values()), set(counts(whole).values())) == ({3}, {10})
+    assert len(early.controls[0].samples) == 3
     assert advise(early).chosen.layout.name == advise(whole).chosen.layout.name == "parquet"
     page = formats.render(benchmark.report(early), "markdown")
-    assert "Use parquet." in page and "no difference can reach" not in page
+    assert "Use parquet." in page and "cannot be estimated" not in page
     assert compare(whole, early).outcome != Outcome.REGRESSION
 
 
-def test_a_layout_that_only_seemed_to_lose_is_made_up_for():
-    parquet = iter([1, 1, 1, 2.9, 2.9, 2.9])
-    result = run(lambda format: next(parquet) if format == "parquet" else 3)
-    assert set(counts(result).values()) == {5}
+def test_only_the_layouts_of_an_open_choice_get_more_rounds():
+    assert counts(run(close_race())) == {"text": 3, "parquet": 10, "orc": 10}
 
 
-def test_the_gate_fails_a_layout_that_got_so_slow_that_it_stopped():
+def test_a_resumed_run_takes_what_is_missing_and_keeps_a_fixed_number_of_rounds():
+    cut = run(close_race())
+    for cell in cut.measurements:
+        del cell.samples[5:]
+    assert counts(run(close_race(), earlier=cut)) == {"text": 3, "parquet": 10, "orc": 10}
+    fixed = run(close_race(), "fixed", rounds=4, stops_early=False)
+    assert set(counts(run(close_race(), "fixed", earlier=fixed)).values()) == {4}
+
+
+@pytest.mark.parametrize("kept", [2, 3])
+def test_the_gate_fails_a_layout_that_got_so_slow_that_it_stopped(kept):
     base = run({"text": 2.5, "parquet": 1, "orc": 1.6}.get, "base")
     new = run({"text": 2.5, "parquet": 9, "orc": 1.6}.get, "new")
-    assert counts(new)["parquet"] == 2
+    del next(x for x in new.measurements if x.layout == "parquet").samples[kept:]
     assert [x.cell.layout for x in compare(base, new).cells if x.fails] == ["parquet"]
 
 
 @pytest.mark.thorough
-@pytest.mark.parametrize("truth", [(2, 2, 1, 1), (28, 20, 3, 1)])
-def test_on_real_noise_stopping_early_gives_no_more_wrong_advice(truth):
-    fixed, early = (stopping.tally(truth, 30, x) for x in (False, True))
-    assert early["advice"] <= fixed["advice"] and early["time"] < fixed["time"]
+@pytest.mark.parametrize("truth", [(1.5, 1.5, 1, 1), (3, 2.2, 1.3, 1)])
+def test_on_real_noise_the_advice_the_interval_and_the_differences_are_seldom_wrong(truth):
+    found = stopping.tally(truth, 100, stops_early=True)
+    assert found["advice"] <= 5 and found["misses"] <= 5
+    assert found["differences"] <= found["pairs"] / 100
+
+
+def test_no_look_of_a_run_misses_the_truth_in_19_runs_of_20():
+    chance, missed = random.Random(0), 0
+    for _ in range(1000):
+        times = [chance.lognormvariate(0, 0.1) for _ in range(statistics.MOST_ROUNDS)]
+        looks = (dict(enumerate(times[:n])) for n in range(1, len(times) + 1))
+        ratios = (statistics.ratio(each, dict.fromkeys(each, 1)) for each in looks)
+        missed += any(not each.low <= 1 <= each.high for each in ratios)
+    assert 20 < missed <= 50
+
+
+def test_a_run_that_compared_nothing_says_so_and_fails(monkeypatch):
+    cut = made_up.result(runs=0)
+    cut.run.complete, cut.run.rounds = False, 10
+    monkeypatch.setattr(bench, "run", lambda *arguments: cut)
+    Path("out").mkdir()
+    ended = in_process("bench", "--dataset", "twmask", "--out", "out", status=2)
+    assert "nothing was compared" in ended.stderr and "--resume" in ended.stderr
+    assert "no two layouts were timed" in ended.stdout
 
 
 def test_a_time_limit_interrupts_a_query_and_leaves_a_result(monkeypatch):
@@ -116,6 +153,20 @@ def test_a_prediction_follows_the_line_and_is_labelled():
     assert advise(result).chosen.layout.name == "parquet"  # on the sample
     headline = benchmark.report(result).decision.headline
     assert headline.startswith("A prediction") and headline.endswith("use partitioned.")
+
+
+def test_a_sample_predicts_no_gain_that_it_did_not_measure():
+    small = made_up.result(noise=0, layouts={"current": 1.8, "orc": 2.1})
+    large = made_up.result(noise=0, layouts={"current": 2, "orc": 2.02})
+    large.dataset.table = "app.events"
+    large.prediction = prediction.predict(small, large, (0.03, 0.1))
+    assert [x.seconds.value < 3 for x in large.prediction.layouts] == [False, True]
+    assert "leave it as it is" in benchmark.report(large).decision.headline
+    made_up.slow_down(large.measurements[0], 3)
+    large.layouts[1].changes = [
+        Change(what="number of files", before="9", after="1", shapes_files=True)
+    ]
+    assert "change its number of files, as in orc" in benchmark.report(large).decision.headline
 
 
 def on_a_sample(runs):

@@ -11,6 +11,8 @@ from harness.cluster import manifest
 from harness.connect.hdfs import Protection
 from harness.errors import FindingError, HarnessError
 from harness.maintain.compaction.steps import CompactionSteps
+from harness.sources.table import readable_spec
+from harness.workload.table import ClusterTable
 from servers import protected
 from warehouse import CSV, NUMBERS, around, database_on
 
@@ -59,6 +61,22 @@ def test_a_filter_or_a_mask_stops_a_conversion_and_does_not_touch_a_compaction(
     assert (database.tables(), database.entries()) == ([name], [name])
     table.run("compact")
     assert list(table.contents().values()) == [b"1,ann\n2,bob\n"]
+
+
+@pytest.mark.parametrize("keys", ["", "PARTITIONED BY (n INT)"])
+@pytest.mark.parametrize("name", ["filtered", "masked", "plain"])
+def test_no_layout_or_script_is_made_of_rows_that_are_filtered_or_masked(database, name, keys):
+    own = ClusterTable(name=f"{database.name}.{name}")
+    with database.writer() as hive:
+        columns = "secret STRING, s STRUCT<osName:STRING>" + ("" if keys else ", n INT")
+        hive.run(f"CREATE TABLE {own.name} ({columns}) {keys}")
+        for n in (1, 2) if keys else ():
+            hive.run(f"ALTER TABLE {own.name} ADD PARTITION (n={n})")
+        if name == "plain":
+            assert "secret" in readable_spec(hive, own)[0].columns
+        else:
+            with pytest.raises(HarnessError, match="through a row filter or a column mask"):
+                readable_spec(hive, own)
 
 
 def test_compaction_keeps_timestamps_for_hive_and_for_other_readers(database):

@@ -34,6 +34,14 @@ def test_it_opens_with_what_has_been_slower_and_since_when(tmp_path):
     assert "has been 4.0 times faster since 3 March" in formats.render(report, "markdown")
 
 
+def test_a_recovery_is_not_called_a_gain(tmp_path):
+    def change(day, result):
+        made_up.slow_down(result.measurements[2], 3 if day in (3, 4) else 1)
+
+    report = week(tmp_path, change)
+    assert "faster" not in formats.render(report, "markdown") and report.decision.tone == "good"
+
+
 def test_one_slow_run_in_the_past_is_no_finding(tmp_path):
     def change(day, result):
         made_up.slow_down(result.measurements[2], 3 if day == 4 else 1)
@@ -47,12 +55,15 @@ def test_one_slow_run_in_the_past_is_no_finding(tmp_path):
     [
         ([4, 4, 4, 1, 1, 2], "2.0 times slower since 6 March"),
         ([3, 1, 1, 1, 1, 3], "3.0 times slower since 6 March"),
-        ([1, 1, 2, 2, 4, 4], "2.0 times slower since 5 March"),
+        ([1, 1, 2, 2, 6, 6], "3.0 times slower since 5 March"),
         ([1, 9, 1, 1, 1, 2], "2.0 times slower since 6 March"),
-        ([1, 1, 4, 4, 2, 2], "2.0 times faster since 5 March"),
+        ([1, 1, 4, 4, 2, 2], "2.0 times slower since 3 March"),
+        ([4, 4, 2, 2, 1, 1], "2.0 times faster since 5 March"),
+        ([1, 1, 3, 3, 1, 1], "was 3.0 times slower from 3 March 2020, and recovered on 5 March"),
+        ([1, 2, 2, 4, 4, 1], "was 4.0 times slower from 2 March 2020, and recovered on 6 March"),
     ],
 )
-def test_of_several_steps_the_latest_leads(levels, said, tmp_path):
+def test_of_several_steps_the_worst_that_lasts_leads(levels, said, tmp_path):
     def change(day, result):
         made_up.slow_down(result.measurements[2], levels[day - 1])
 

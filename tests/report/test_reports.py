@@ -26,7 +26,7 @@ def render(result, format):
         ({"text": 8, "a": 2.1, "b": 2}, 5, "a and b tie as fastest for q1 (4.0× as fast as text)."),
         ({"text": 1, "a": 3}, 5, "text is fastest for q1 (3.0× as fast as a)."),
         ({"text": 1, "a": 1.05}, 5, "The samples do not tell the layouts apart for q1."),
-        ({"text": 8, "a": 2}, 3, "There are too few samples to tell the layouts apart for q1."),
+        ({"text": 3, "a": 2}, 2, "There are too few samples to tell the layouts apart for q1."),
     ],
 )
 def test_the_finding(layouts, runs, expected):
@@ -47,10 +47,10 @@ def test_a_wrong_or_empty_answer_is_never_ranked():
 
 def test_each_doubt_is_said_with_its_remedy():
     assert list(notes(made_up.result())) == []
-    result = made_up.result(runs=3)
+    result = made_up.result(runs=2)
     result.dataset.origin, result.dataset.rejected_rows = "generated", 7
     result.controls[0].samples[0].seconds = 3
-    remedies = ["--source", "rejects.csv", "--runs 4", "Stop other work"]
+    remedies = ["--source", "rejects.csv", "--runs 3", "Stop other work"]
     assert all(remedy in text for remedy, text in zip(remedies, notes(result), strict=True))
     assert all("generated" in render(result, format) for format in formats.RENDERERS)
 
@@ -130,7 +130,7 @@ def test_the_command_takes_the_format_from_the_files_suffix(tmp_path):
 
 
 def test_the_terminal_ends_with_the_decision_and_points_to_nothing_below(capsys):
-    report = benchmark.report(made_up.result(runs=3))
+    report = benchmark.report(made_up.result(runs=2))
     terminal.show_summary(report)
     before, after = capsys.readouterr().out.rsplit(report.decision.headline, 1)
     assert f"Note: {report.notes[-1]}" in before

@@ -1,4 +1,5 @@
 from pathlib import Path
+from statistics import median
 from xml.etree import ElementTree
 
 import pytest
@@ -235,3 +236,20 @@ def test_the_command_names_the_cell_in_every_format(format, tmp_path):
     done = in_process("compare", *folders, "--format", format, status=1)
     assert "it is 2.0" in done.stdout
     assert "q1 on text (tez)" in done.stderr
+
+
+def test_a_slowdown_of_every_query_is_not_blamed_on_the_machine():
+    base, new = made_up.result(1, noise=0.1), made_up.result(2, noise=0.1)
+    new.controls = base.controls
+    for cell in new.measurements:
+        made_up.slow_down(cell, 3)
+    found = compare(base, new)
+    assert found.drifts["tez"].ratio == pytest.approx(1, abs=0.03)
+    assert median(x.timing.ratio for x in found.cells) == pytest.approx(3, rel=0.05)
+    assert found.outcome == Outcome.REGRESSION
+
+
+def test_the_change_of_a_cell_is_that_of_the_two_medians_beside_it():
+    found = compare(made_up.result(noise=0), made_up.result(noise=0, machine=0.9))
+    page = formats.render(gate.report(found), "markdown").replace("\\", "")
+    assert "8.00 s → 7.20 s | -10% | " in page

@@ -7,6 +7,7 @@ from harness.formats.table import TablePlan
 from harness.sql.spec import Spec, comment, pairs, quoted, text, typed
 
 PARTITIONS_AT_ONCE = 100
+FOR_ANALYZING = {"hive.stats.autogather": "true"}  # or the number of rows is not recorded
 
 
 def spec_of(table: TablePlan) -> Spec:
@@ -40,6 +41,14 @@ def add_partitions(table: str, folders: Iterable[tuple[str, Mapping[str, str]]])
     ]
     for at in range(0, len(clauses), PARTITIONS_AT_ONCE):
         yield f"ALTER TABLE {table} ADD {' '.join(clauses[at : at + PARTITIONS_AT_ONCE])}"
+
+
+def analyze(name: str, spec: Spec) -> str:
+    """Return the statement that gathers a table's statistics. Nested columns have none."""
+    partitions = f" PARTITION ({quoted(spec.keys)})" if spec.keys else ""
+    simple = [column for column, type in spec.columns.items() if "<" not in type]
+    columns = f" FOR COLUMNS {quoted(simple)}" if simple else ""
+    return f"ANALYZE TABLE {name}{partitions} COMPUTE STATISTICS{columns}"
 
 
 def create_table(name: str, spec: Spec, location: str | None = None) -> str:

@@ -39,6 +39,10 @@ class HiveFormat:
         for statement in ddl.add_partitions(table.place.table, sorted(folders.items())):
             self._workspace.hive.run(statement)
 
+    def gather_statistics(self, table: TablePlan) -> None:
+        with self._workspace.hive.changed(ddl.FOR_ANALYZING):
+            self._workspace.hive.run(ddl.analyze(table.place.table, ddl.spec_of(table)))
+
     def aggregate(self, table: TablePlan, expressions: list[str]) -> tuple[Any, ...]:
         rows = table.select_from(table.place.table)
         return self._workspace.hive.rows(f"SELECT {', '.join(expressions)} FROM ({rows}) built")[0]

@@ -12,7 +12,7 @@ from harness.maintain.files.listing import joined, relative
 from harness.maintain.journal import Version
 from harness.maintain.table import OwnTable
 from harness.sql.partitions import DEFAULT_PARTITION
-from harness.sql.spec import Spec, pairs, quoted
+from harness.sql.spec import Spec, pairs
 from harness.workload.table import ClusterTable
 
 # With these, Hive would move a table's files when it is renamed, or delete them when it is dropped.
@@ -75,11 +75,8 @@ class HiveMetastore:
             self._hive.run(f"DROP TABLE {_quoted(table)}")
 
     def analyze(self, table: str, spec: Spec) -> None:
-        target = _quoted(table) + (f" PARTITION ({quoted(spec.keys)})" if spec.keys else "")
-        simple = [name for name, type in spec.columns.items() if "<" not in type]
-        columns = f" FOR COLUMNS {quoted(simple)}" if simple else ""
-        self._hive.prefer({"hive.stats.autogather": "true", "hive.stats.estimate": "true"})
-        self._hive.run(f"ANALYZE TABLE {target} COMPUTE STATISTICS{columns}")
+        self._hive.prefer(ddl.FOR_ANALYZING | {"hive.stats.estimate": "true"})
+        self._hive.run(ddl.analyze(_quoted(table), spec))
 
     def _disown(self, table: str) -> None:
         found = tables.spec_of(self._hive, table).properties

@@ -41,8 +41,9 @@ def _notes(comparison: Comparison) -> Iterator[str]:
     for engine, drift in comparison.drifts.items():
         if max(drift.control, 1 / drift.control) > LARGE_DRIFT:
             yield (
-                f"The control on {engine} was {change(drift.control)} as in the base. That is "
-                "taken for the machine, but a change that moves every query looks the same."
+                f"The control on {engine} was {change(drift.control)} as in the base. As far as "
+                "the cells moved with it, that is taken for the machine. A change that moves every "
+                "query looks the same."
             )
     for name, run in (("base", comparison.base), ("new run", comparison.new)):
         doubts = [*about_other_work(run.run.other_work), *about_flags(run), *about_machine(run)]

@@ -8,11 +8,13 @@ from harness.report.document import Bar, Bars, Block, Code, Gallery, Heading, Pa
 from harness.report.gate.alarms import alarms, suspects
 from harness.report.gate.decision import by_change
 from harness.report.run_charts import layout_colours
-from harness.report.wording import ABSENT, change, minute, seconds, size, times
+from harness.report.wording import ABSENT, change, minute, samples, seconds, size, times
 from harness.results import differences, ranking
 from harness.results.comparison import CellChange, Comparison
 from harness.results.model import Cell, Result
 from harness.results.timing import MARGIN
+
+ADJUSTED = "Adjusted"
 
 
 def blocks(comparison: Comparison, places: tuple[Path, Path]) -> Iterator[Block]:
@@ -45,11 +47,16 @@ def _cells(comparison: Comparison) -> Iterator[Block]:
     yield Heading("Cells")
     for engine, drift in comparison.drifts.items():
         yield Paragraph(
-            f"On {engine}, the machine took {times(drift.ratio)} as long as in the base, and the "
-            f"control alone {times(drift.control)}. Each change has the machine's taken out. A "
+            f"On {engine}, the control took {times(drift.control)} as long as in the base. The "
+            f"machine is blamed for {times(drift.ratio)}, as far as the cells moved with it."
+        )
+    if comparison.drifts:
+        yield Paragraph(
+            f'"Change" compares the two medians. "{ADJUSTED}" compares all samples, with the '
+            "machine's drift and each round's pace taken out, and is what the gate judges. A "
             f"cell has stayed if its samples rule out that it is {times(MARGIN)} as slow."
         )
-    middle = "Speed-up in its run" if comparison.unlike else "Change"
+    middle = ["Speed-up in its run"] if comparison.unlike else ["Change", ADJUSTED]
     before, after = _speed_ups(comparison.base), _speed_ups(comparison.new)
     rows = []
     for each in by_change(comparison):
@@ -59,19 +66,21 @@ def _cells(comparison: Comparison) -> Iterator[Block]:
             [
                 str(each.cell),
                 " → ".join(seconds(x.median) if x else ABSENT for x in sides),
-                relative if comparison.unlike else _change(each),
+                *([relative] if comparison.unlike else _changes(each)),
                 each.speed or ABSENT,
                 " → ".join(size(x.bytes_read) if x else ABSENT for x in sides),
                 each.new.answer if each.new else "missing",
             ]
         )
-    header = ["Cell", "Median", middle, "Seconds", "Read", "Answer"]
-    yield Table(header, rows, ["Median", middle, "Read"])
+    header = ["Cell", "Median", *middle, "Seconds", "Read", "Answer"]
+    yield Table(header, rows, ["Median", *middle, "Read"])
     yield _gallery(comparison)
 
 
-def _change(each: CellChange) -> str:
-    return f"{each.timing.ratio - 1:+.0%}" if each.timing else ABSENT
+def _changes(each: CellChange) -> list[str]:
+    medians = [x.median for x in (each.base, each.new) if x and x.is_timed]
+    ratios = (medians[1] / medians[0] if medians[1:] else None, each.timing and each.timing.ratio)
+    return [f"{ratio - 1:+.0%}" if ratio else ABSENT for ratio in ratios]
 
 
 def _speed_ups(result: Result) -> dict[Cell, str]:
@@ -100,7 +109,7 @@ def _gallery(comparison: Comparison) -> Gallery:
 def _runs(base: Result, new: Result, places: tuple[Path, Path]) -> Iterator[Block]:
     yield Heading("The two runs")
     rows = [
-        [name, minute(x.run.started), str(place), x.run.commit or "unknown", str(x.run.rounds)]
+        [name, minute(x.run.started), str(place), x.run.commit or "unknown", samples(x)]
         for name, x, place in zip(("Base", "New"), (base, new), places, strict=True)
     ]
     yield Table(["Run", "Started", "Folder", "Commit", "Samples"], rows, ["Samples"])

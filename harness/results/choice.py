@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from harness.results import ranking, statistics
 from harness.results.model import USUAL_BUILDERS, Layout, Measurement, Query, Result
+from harness.results.statistics import FEWEST_ROUNDS, THRESHOLD
 
 # The cost of maintaining each layout option as the data grows.
 UPKEEP = {
@@ -23,12 +24,12 @@ class Option:
     layout: Layout
     cells: dict[str, Measurement]  # by query
     seconds: float  # the weighted mean of the queries' medians
-    rounds: list[float]  # the weighted mean of the queries' times, in each round
+    rounds: statistics.Rounds  # the weighted mean of the queries' times, in each round
 
-    def speed_up_interval(self, base: "Option") -> tuple[float, float]:
-        low, high = statistics.ratio_interval(base.rounds, self.rounds)
-        ratio = base.seconds / self.seconds
-        return min(low, ratio), max(high, ratio)
+    def speed_up_interval(self, base: "Option") -> tuple[float, float] | None:
+        """Return the 95% interval, or None if the two have too few rounds in common."""
+        found, shown = statistics.ratio(base.rounds, self.rounds), base.seconds / self.seconds
+        return (min(found.low, shown), max(found.high, shown)) if found.low else None
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,7 @@ class Advice:
     options: list[Option]  # the layouts that gave every answer right
     base: Option | None  # None, where the run left that layout out
     fastest: Option
+    favourite: Option  # it would be chosen if the times were exact
     chosen: Option
     can_tell: bool  # whether there were enough samples to find a significant difference
 
@@ -65,6 +67,8 @@ class Advice:
 
 def advise(result: Result, engine: str | None = None) -> Advice | None:
     """None, unless two layouts gave every answer right. An empty answer counts for nothing."""
+    if not result.dataset.filter_takes_whole_files:  # its layouts did not read the same rows
+        return None
     engine = engine or result.run.engines[0]
     asked = {cell.query for cell in result.measurements if cell.engine == engine}
     left_out = {cell.query for cell in result.unsupported if cell.engine == engine} - asked
@@ -76,18 +80,14 @@ def advise(result: Result, engine: str | None = None) -> Advice | None:
         return None
     base = next((each for each in options if each.layout.name == result.base), None)
     fastest = min(options, key=lambda each: each.seconds)
-    helping = [each for each in options if not base or _helps(base, each)]
-    tied = [each for each in helping if not statistics.differ(each.rounds, fastest.rounds)]
-    simplest = min(
-        tied or helping,
-        key=lambda each: (complexity(each.layout) if tied else 0, each.seconds),
-        default=base or fastest,
+    promising = [each for each in options if not base or _promises(base, each)]
+    helping = [x for x in promising if not base or statistics.is_slower(base.rounds, x.rounds)]
+    favourite, chosen = (_simplest(each) or base or fastest for each in (promising, helping))
+    can_tell = len(fastest.rounds) >= FEWEST_ROUNDS and all(
+        len(x.rounds) >= FEWEST_ROUNDS or statistics.has_lost(x.rounds, fastest.rounds)
+        for x in options
     )
-    enough = statistics.samples_to_tell()
-    can_tell = len(fastest.rounds) >= enough and all(
-        len(x.rounds) >= enough or statistics.has_lost(x.rounds, fastest.rounds) for x in options
-    )
-    return Advice(engine, queries, options, base, fastest, simplest, can_tell)
+    return Advice(engine, queries, options, base, fastest, favourite, chosen, can_tell)
 
 
 def advise_each(result: Result) -> dict[str, Advice]:
@@ -124,10 +124,20 @@ def complexity(layout: Layout) -> float:
     return len(rewritten) + sum(UPKEEP.get(choice, 0) for each in definitions for choice in each)
 
 
-def _helps(base: Option, other: Option) -> bool:
-    is_worthwhile = ranking.is_worthwhile(base.seconds, other.seconds)
-    is_sure = statistics.differ(base.rounds, other.rounds)
-    return is_worthwhile and is_sure and statistics.ratio_interval(base.rounds, other.rounds)[0] > 1
+def _promises(base: Option, other: Option) -> bool:
+    is_faster = statistics.ratio(base.rounds, other.rounds).value > THRESHOLD
+    return is_faster and ranking.is_worthwhile(base.seconds, other.seconds)
+
+
+def _simplest(options: list[Option]) -> Option | None:
+    """Return the simplest of the options that are within 10% of every other."""
+
+    def lag(option: Option) -> float:
+        return max(statistics.ratio(option.rounds, other.rounds).value for other in options)
+
+    near = [each for each in options if lag(each) <= THRESHOLD]
+    simplest = min(near, key=lambda each: (complexity(each.layout), each.seconds), default=None)
+    return simplest or min(options, key=lag, default=None)
 
 
 def _option(result: Result, layout: Layout, queries: list[Query], engine: str) -> Option | None:
