@@ -9,7 +9,7 @@ from harness.formats.base import Origin
 from harness.formats.hive import ddl, inheritance
 from harness.formats.table import TablePlan
 from harness.results.model import Change, Environment
-from harness.sql.spec import Spec, comment, quoted, text
+from harness.sql.spec import Spec, comment, pairs, quoted, text
 
 SETTINGS = {"hive.strict.checks.cartesian.product": "false"}  # the guard joins one row
 
@@ -48,23 +48,19 @@ class Script:
         dynamic = replace(
             table, storage=table.storage.model_copy(update={"partitioning": "dynamic"})
         )
-
-        def immutable(verb: str, property: str) -> list[str]:
-            """Hive refuses to insert into an immutable table whose folder holds any file.
-
-            That covers the files of a dropped table, which are in no partition of the new one.
-            """
-            is_needed = spec.keys and spec.properties.get("immutable", "").lower() != "true"
-            return [f"ALTER TABLE {self._target} {verb} TBLPROPERTIES {property}"] * bool(is_needed)
-
+        # Hive refuses to insert into an immutable table whose folder holds any file. That covers
+        # the files of a dropped table, which are in no partition of the new one.
+        is_immutable = spec.properties.get("immutable", "").lower() == "true"
+        guard = {"immutable": "true"} if spec.keys and not is_immutable else {}
+        alter = f"ALTER TABLE {self._target}"
         statements = [
             *(f"SET {setting}={value}" for setting, value in settings.items()),
-            ddl.create_table(self._target, spec),
-            *immutable("SET", "('immutable'='true')"),
+            ddl.create_table(self._target, replace(spec, properties={**spec.properties, **guard})),
+            *([f"{alter} SET TBLPROPERTIES ({pairs(guard)})"] if guard else []),  # for a second run
             *hive.inserts(
                 dynamic, self._target, f"{self.origin.rows}\n{self._guard}", self.hive_version
             ),
-            *immutable("UNSET", "IF EXISTS ('immutable')"),
+            *([f"{alter} UNSET TBLPROPERTIES IF EXISTS ('immutable')"] if guard else []),
             *([self._create_view] if self._needs_view else []),
             ddl.analyze(self._target, spec),
         ]
@@ -92,6 +88,8 @@ class Script:
             if key.period:
                 yield f"To filter on {key.name}, query {self._target}."
         yield "The INSERT fails, and writes nothing, if its table or that table's folder has rows."
+        if self._spec.keys:
+            yield "To that end, the table is immutable until the INSERT is done."
         if self.origin.reader:
             yield "It also fails for any account but the one that measured, which saw no mask."
             yield "Give the new table the original's policies, which go by its name."

@@ -58,7 +58,7 @@ def bench(
     from harness import bench, progress
     from harness.cluster import target
     from harness.measure import wiring
-    from harness.report import advice, benchmark, formats, notes, terminal
+    from harness.report import advice, benchmark, decision, formats, notes, terminal
     from harness.report import engines as shown_engines
     from harness.results import statistics, storage
     from harness.results.choice import advise
@@ -110,10 +110,10 @@ def bench(
     progress.say(f"The report is {folder / 'report.html'}")
     if wrong := sum(not cell.is_right for cell in result.measurements):
         raise FindingError(f"{wrong} of {len(result.measurements)} answers are wrong or failed.")
-    if not (result.run.complete or advised):
+    if decision.is_unmeasured(result):
         raise HarnessError(
-            "The time limit ended before two layouts were timed on every query, so nothing was "
-            f"compared. {notes.more_samples(result)}"
+            "No two layouts were timed on every query, so nothing was compared. "
+            f"{notes.more_samples(result)}"
         )
 
 

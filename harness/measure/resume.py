@@ -18,7 +18,20 @@ def continued(earlier: Result, fresh: Result) -> Result:
     earlier.run.stops_early &= fresh.run.stops_early
     earlier.run.timeout_seconds = fresh.run.timeout_seconds
     earlier.run.complete = False
+    _drop_partners_of_flagged(earlier)
     return earlier
+
+
+def _drop_partners_of_flagged(result: Result) -> None:
+    """A sample that is taken again is compared with the other layouts' samples of its round.
+
+    So those are taken again too, at the machine's present pace.
+    """
+    again = {(m.query, m.engine, x.round) for m in result.measurements for x in m.open_flags}
+    for cell in [*result.measurements, *result.unpruned]:
+        cell.samples = [
+            x for x in cell.samples if x.flags or (cell.query, cell.engine, x.round) not in again
+        ]
 
 
 def _job(result: Result) -> dict[str, object]:

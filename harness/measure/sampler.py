@@ -67,6 +67,8 @@ class Sampler:
                     update(_status(turn, run, due, latest))
                     started = time.perf_counter()
                     self._take(turn, session)
+                    if turn.round != WARM_UP and self._is_due(turn):  # its sample was flagged
+                        self._take(turn, session)
                     latest[turn] = time.perf_counter() - started
 
     def _series(self, turn: Turn) -> Series | None:

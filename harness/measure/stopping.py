@@ -14,15 +14,17 @@ def contenders(result: Result, engine: str, number: int) -> set[str]:
         cell.model_copy(update={"samples": [x for x in cell.samples if x.round < number]})
         for cell in result.measurements
     ]
-    if not (advice := choice.advise(result.model_copy(update={"measurements": cells}), engine)):
-        return set()
+    so_far = result.model_copy(update={"measurements": cells})
+    short = choice.short_of_rounds(so_far, engine)  # some of their samples were flagged
+    if not (advice := choice.advise(so_far, engine)):
+        return {layout.label for layout in result.layouts} if short else set()
     favourite = advice.favourite
-    rivals = [
-        each
+    rivals = short | {
+        each.layout.label
         for each in advice.options
         if each is not favourite and not _is_settled(each, favourite, advice.base)
-    ]
-    return {each.layout.label for each in [favourite, *rivals]} if rivals else set()
+    }
+    return rivals | {favourite.layout.label} if rivals else set()
 
 
 def _is_settled(rival: Option, favourite: Option, base: Option | None) -> bool:

@@ -63,7 +63,7 @@ def reasons(advice: Advice | None) -> Iterator[Block]:
 
 
 def _by_query(advice: Advice, other: Option) -> Table:
-    options = [each for each in (advice.base, other) if each]
+    options = advice.compared or [other]
     header = ["Query", "Weight", *(f"On {each.layout.name}" for each in options), "Change"]
     rows = []
     for query in advice.queries:

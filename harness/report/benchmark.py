@@ -51,7 +51,10 @@ def _evidence(result: Result, advised: Advice | None) -> Iterator[Block]:
     yield Heading("Times")
     yield Paragraph(finding(result))
     yield _times_table(result)
-    yield Paragraph(f"A speed-up in brackets cannot be told from {result.base}.")
+    yield Paragraph(
+        f"A speed-up compares the rounds that a layout shares with {result.base}. One in brackets "
+        "may be chance."
+    )
     yield from _parameters(result)
     yield from run_charts.of_queries(result)
     yield Heading("Layouts")

@@ -7,7 +7,7 @@ from harness.report.document import Bar, Bars, Decision, Fact, Tone
 from harness.report.notes import more_samples, reservation
 from harness.report.wording import change, count, rows, seconds, size, some, times
 from harness.results import ranking, statistics
-from harness.results.choice import Advice, Option
+from harness.results.choice import Advice, Option, advise_each
 from harness.results.model import Layout, Result
 
 MOST_BARS = 4
@@ -38,10 +38,17 @@ def decision(result: Result, advice: Advice | None, notes: list[str]) -> Decisio
     )
 
 
+def is_unmeasured(result: Result) -> bool:
+    """Tell whether a lack of samples is what kept the run from comparing layouts."""
+    cells = result.measurements
+    is_short = not result.run.complete or any(cell.open_flags for cell in cells)
+    return is_short and all(cell.is_right for cell in cells) and not advise_each(result)
+
+
 def _lacking(result: Result) -> str:
     if not result.dataset.filter_takes_whole_files:
         return "the filter is not on partition keys, so the table read more rows than its copies"
-    if not result.run.complete and all(cell.is_right for cell in result.measurements):
+    if is_unmeasured(result):
         return "no two layouts were timed on every query"
     return "that takes two layouts that give every answer right, and rows"
 
@@ -66,13 +73,13 @@ def _use(layout: Layout, table: str | None) -> str:
 
 def _leave_it(advice: Advice) -> tuple[str, bool]:
     """With whether the samples settle that."""
-    base, rival = advice.chosen, advice.rival
+    base, rival = advice.chosen.beside(advice.rival), advice.rival.beside(advice.chosen)
     if rival.seconds >= base.seconds:
         return "Leave it as it is: no layout that can be advised is faster.", True
     if not ranking.is_worthwhile(base.seconds, rival.seconds):
         saved = seconds(base.seconds - rival.seconds)
         return f"Leave it as it is: the best other layout saves only {saved} a query.", True
-    if advice.favourite is base:
+    if advice.favourite is advice.base:
         return "Leave it as it is: no other layout is over 10% faster.", True
     unsure = advice.favourite.layout.name
     return f"Leave it for now: the gain of {unsure} is unsure. Take more `--runs`.", False
@@ -100,7 +107,8 @@ def _about_changing(result: Result, advice: Advice) -> Iterator[Fact]:
 
 
 def _speed(base: Option, other: Option) -> Fact:
-    ratio, interval = base.seconds / other.seconds, other.speed_up_interval(base)
+    ratio = base.beside(other).seconds / other.beside(base).seconds
+    interval = other.speed_up_interval(base)
     detail = "from too few rounds for an interval"
     if interval:
         low, high = interval if ratio >= 1 else (1 / interval[1], 1 / interval[0])
@@ -115,7 +123,7 @@ def _losers(result: Result, base: Option, chosen: Option) -> Fact:
         timed = {cell.label: cell for cell in contest.cells if cell.is_timed}
         if base.layout.label in timed and chosen.layout.label in timed:
             pairs[contest.name] = timed[base.layout.label], timed[chosen.layout.label]
-    ratios = {name: after.median / before.median for name, (before, after) in pairs.items()}
+    ratios = {name: ranking.slowness(after, before) for name, (before, after) in pairs.items()}
     losers = sorted((x for x in ratios if ratios[x] > 1), key=lambda name: -ratios[name])
     if not losers:
         return Fact("What loses", "No query loses", f"against {base.layout.name}")

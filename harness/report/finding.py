@@ -33,7 +33,7 @@ def _tiny_files(result: Result) -> Iterator[str]:
         if layout.files <= result.dataset.files or layout.bytes > layout.files * TINY_FILE_BYTES:
             continue
         losses = [
-            (cell.median / contest.ranked[0].median, contest.ranked[0].label, contest.name)
+            (ranking.slowness(cell, contest.ranked[0]), contest.ranked[0].label, contest.name)
             for contest in ranking.contests(result)
             if (cell := contest.ranked_layout(layout.label))
             and ranking.is_worthwhile(cell.median, contest.ranked[0].median)
@@ -79,4 +79,4 @@ def _margin(contest: Contest) -> str:
         rival = contest.baseline
     else:
         rival = next(cell for cell in reversed(contest.ranked) if cell not in contest.fastest)
-    return f"{contest.name} ({times(rival.median / best.median)} as fast as {rival.label})"
+    return f"{contest.name} ({times(ranking.slowness(rival, best))} as fast as {rival.label})"

@@ -100,8 +100,9 @@ def _finding(shift: Shift, job: Trend) -> str:
         return minute(then) if day(before) == day(then) else day(then)
 
     if shift.until:
-        what = f"was {slower}" if shift.what == "seconds" else read
-        return f"{subject} {what} from {date(shift.since)}, and recovered on {date(shift.until)}."
+        what = f"was up to {slower}" if shift.what == "seconds" else read.replace(" ", " up to ", 1)
+        end = f"recovered{' in part' if shift.is_left_in_part else ''} on {date(shift.until)}"
+        return f"{subject} {what} from {date(shift.since)}, and {end}."
     what = {"answer": "failed or been wrong", "seconds": f"been {slower}", "bytes": read}[
         shift.what
     ]

@@ -127,9 +127,11 @@ def about_data(dataset: Dataset) -> Iterator[str]:
 def about_flags(result: Result) -> Iterator[str]:
     if flagged := [s for each in result.measurements for s in each.samples if s.flags]:
         causes = listed(sorted({flag for sample in flagged for flag in sample.flags}))
+        is_open = any(each.open_flags for each in result.measurements)
+        remedy = "Repeat the command with --resume to take" if is_open else "The run took"
         yield (
             f"Not counted: {count(len(flagged), 'sample')}, during which {causes}. "
-            "Repeat the command with --resume to take them again."
+            f"{remedy} them again."
         )
 
 

@@ -1,7 +1,8 @@
 """Which layout to use for all of a result's queries together."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 from harness.results import ranking, statistics
 from harness.results.model import USUAL_BUILDERS, Layout, Measurement, Query, Result
@@ -23,12 +24,23 @@ LEAVING_HIVE = 100  # more than any change that its readers would not notice
 class Option:
     layout: Layout
     cells: dict[str, Measurement]  # by query
-    seconds: float  # the weighted mean of the queries' medians
+    weights: dict[str, float]  # by query, and 1 in all
     rounds: statistics.Rounds  # the weighted mean of the queries' times, in each round
+
+    @cached_property
+    def seconds(self) -> float:
+        """The weighted mean of the queries' medians."""
+        return sum(self.weights[query] * cell.median for query, cell in self.cells.items())
+
+    def beside(self, other: "Option") -> "Option":
+        """Keep the rounds that both have, since the machine's pace changes during a run."""
+        cells = {query: cell.within(other.rounds) for query, cell in self.cells.items()}
+        return replace(self, cells=cells)
 
     def speed_up_interval(self, base: "Option") -> tuple[float, float] | None:
         """Return the 95% interval, or None if the two have too few rounds in common."""
-        found, shown = statistics.ratio(base.rounds, self.rounds), base.seconds / self.seconds
+        found = statistics.ratio(base.rounds, self.rounds)
+        shown = base.beside(self).seconds / self.beside(base).seconds
         return (min(found.low, shown), max(found.high, shown)) if found.low else None
 
 
@@ -50,7 +62,14 @@ class Advice:
     @property
     def rival(self) -> Option:
         """The fastest of those that were not chosen."""
-        return min((x for x in self.options if x is not self.chosen), key=lambda x: x.seconds)
+        others = (each for each in self.options if each is not self.chosen)
+        return min(others, key=lambda x: statistics.ratio(x.rounds, self.chosen.rounds).value)
+
+    @property
+    def compared(self) -> tuple[Option, Option] | None:
+        """The start and the chosen layout, or else its rival, in the rounds that both have."""
+        other = self.rival if self.keeps_base else self.chosen
+        return (self.base.beside(other), other.beside(self.base)) if self.base else None
 
     @property
     def script(self) -> str | None:
@@ -58,11 +77,10 @@ class Advice:
 
     @property
     def queries_to_pay_off(self) -> int | None:
-        if not self.base or self.keeps_base:
+        if self.keeps_base or not self.compared:
             return None
-        return math.ceil(
-            self.chosen.layout.build_seconds / (self.base.seconds - self.chosen.seconds)
-        )
+        before, after = self.compared
+        return math.ceil(after.layout.build_seconds / (before.seconds - after.seconds))
 
 
 def advise(result: Result, engine: str | None = None) -> Advice | None:
@@ -70,24 +88,31 @@ def advise(result: Result, engine: str | None = None) -> Advice | None:
     if not result.dataset.filter_takes_whole_files:  # its layouts did not read the same rows
         return None
     engine = engine or result.run.engines[0]
-    asked = {cell.query for cell in result.measurements if cell.engine == engine}
-    left_out = {cell.query for cell in result.unsupported if cell.engine == engine} - asked
-    queries = [x for x in result.queries if x.rows != 0 and x.name not in left_out]
+    queries = _queries(result, engine)
     options = [
         each for layout in result.layouts if (each := _option(result, layout, queries, engine))
     ]
     if len(options) < 2:
         return None
     base = next((each for each in options if each.layout.name == result.base), None)
-    fastest = min(options, key=lambda each: each.seconds)
+    fastest = min(options, key=lambda each: _lag(each, options))
     promising = [each for each in options if not base or _promises(base, each)]
     helping = [x for x in promising if not base or statistics.is_slower(base.rounds, x.rounds)]
     favourite, chosen = (_simplest(each) or base or fastest for each in (promising, helping))
-    can_tell = len(fastest.rounds) >= FEWEST_ROUNDS and all(
-        len(x.rounds) >= FEWEST_ROUNDS or statistics.has_lost(x.rounds, fastest.rounds)
-        for x in options
-    )
+    lost = {x.layout.label for x in options if statistics.has_lost(x.rounds, fastest.rounds)}
+    can_tell = short_of_rounds(result, engine) <= lost
     return Advice(engine, queries, options, base, fastest, favourite, chosen, can_tell)
+
+
+def short_of_rounds(result: Result, engine: str) -> set[str]:
+    """Return the labels of the layouts that could be advised, but lack whole rounds."""
+    queries = _queries(result, engine)
+    return {
+        layout.label
+        for layout in result.layouts
+        if (cells := _right_cells(result, layout, queries, engine))
+        and len(ranking.means_by_round(queries, cells)) < FEWEST_ROUNDS
+    }
 
 
 def advise_each(result: Result) -> dict[str, Advice]:
@@ -126,28 +151,43 @@ def complexity(layout: Layout) -> float:
 
 def _promises(base: Option, other: Option) -> bool:
     is_faster = statistics.ratio(base.rounds, other.rounds).value > THRESHOLD
-    return is_faster and ranking.is_worthwhile(base.seconds, other.seconds)
+    before, after = base.beside(other), other.beside(base)
+    return is_faster and ranking.is_worthwhile(before.seconds, after.seconds)
 
 
 def _simplest(options: list[Option]) -> Option | None:
     """Return the simplest of the options that are within 10% of every other."""
+    near = [each for each in options if _lag(each, options) <= THRESHOLD]
+    return min(
+        near or options,
+        key=lambda each: (complexity(each.layout) if near else 0, _lag(each, options)),
+        default=None,
+    )
 
-    def lag(option: Option) -> float:
-        return max(statistics.ratio(option.rounds, other.rounds).value for other in options)
 
-    near = [each for each in options if lag(each) <= THRESHOLD]
-    simplest = min(near, key=lambda each: (complexity(each.layout), each.seconds), default=None)
-    return simplest or min(options, key=lag, default=None)
+def _lag(option: Option, options: list[Option]) -> float:
+    return max(statistics.ratio(option.rounds, other.rounds).value for other in options)
+
+
+def _queries(result: Result, engine: str) -> list[Query]:
+    asked = {cell.query for cell in result.measurements if cell.engine == engine}
+    left_out = {cell.query for cell in result.unsupported if cell.engine == engine} - asked
+    return [x for x in result.queries if x.rows != 0 and x.name not in left_out]
+
+
+def _right_cells(
+    result: Result, layout: Layout, queries: list[Query], engine: str
+) -> dict[str, Measurement]:
+    """Return the layout's cell for each query, or nothing if one is missing or wrong."""
+    own = {m.query: m for m in result.measurements if (m.label, m.engine) == (layout.label, engine)}
+    is_right = layout.builder in USUAL_BUILDERS and all(cell.is_right for cell in own.values())
+    is_whole = all(query.name in own for query in queries)
+    return {query.name: own[query.name] for query in queries} if is_right and is_whole else {}
 
 
 def _option(result: Result, layout: Layout, queries: list[Query], engine: str) -> Option | None:
-    own = [m for m in result.measurements if (m.label, m.engine) == (layout.label, engine)]
-    cells = {cell.query: cell for cell in own if cell.is_timed}
-    if layout.builder not in USUAL_BUILDERS or not all(cell.is_right for cell in own):
-        return None
+    cells = _right_cells(result, layout, queries, engine)
     if not (rounds := ranking.means_by_round(queries, cells)):
         return None
-    weights = [query.weight / sum(each.weight for each in queries) for query in queries]
-    cells = {query.name: cells[query.name] for query in queries}
-    mean = sum(weight * cell.median for weight, cell in zip(weights, cells.values(), strict=True))
-    return Option(layout, cells, mean, rounds)
+    total = sum(query.weight for query in queries)
+    return Option(layout, cells, {query.name: query.weight / total for query in queries}, rounds)

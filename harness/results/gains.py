@@ -28,11 +28,15 @@ class Step:
         return statistics.differ(self.before.rounds, self.after.rounds)
 
 
+def _step(cause: str, before: Measurement, after: Measurement) -> Step:
+    return Step(cause, before.within(after.rounds), after.within(before.rounds))
+
+
 def steps(result: Result, contest: Contest) -> Iterator[Step]:
     for cause, layouts in STEPS.items():
         before, after = map(contest.ranked_layout, layouts)
         if before and after:
-            yield Step(cause, before, after)
+            yield _step(cause, before, after)
     before, after = map(contest.ranked_layout, (UNPARTITIONED, PARTITIONED))
     if before and after:
         yield from _partitioning(result, before, after)
@@ -52,12 +56,12 @@ def _partitioning(result: Result, before: Measurement, after: Measurement) -> It
         prunes = after.partitions_read is not None and after.partitions_read < total
     between = next((x for x in result.unpruned if x.cell == after.cell and x.is_timed), None)
     if between and statistics.far_apart(between.bytes_read or 0, after.bytes_read or 0):
-        yield Step("stored key", before, between)
-        yield Step("pruning", between, after)
+        yield _step("stored key", before, between)
+        yield _step("pruning", between, after)
         return
     words = re.findall(r"\w+", query.sql.lower())
     definitions = [partitioned.definition, *(table.definition for table in partitioned.tables)]
     keys = [key for each in definitions for key in each.get("partition_by", [])]
     was_computed = any(key in words and f"AS `{key}`" in flat.ddl for key in keys)
     causes = [name for name, holds in (("pruning", prunes), ("stored key", was_computed)) if holds]
-    yield Step(" and ".join(causes) or "partitioning", before, after)
+    yield _step(" and ".join(causes) or "partitioning", before, after)

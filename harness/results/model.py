@@ -1,8 +1,8 @@
 """`result.json`, format 1. A reader ignores keys that it does not know."""
 
 import statistics
-from collections.abc import Sequence
-from typing import Annotated, Any, Literal, NamedTuple
+from collections.abc import Container, Sequence
+from typing import Annotated, Any, Literal, NamedTuple, Self
 
 from pydantic import AwareDatetime, BaseModel, Field
 
@@ -170,6 +170,17 @@ class Series(BaseModel):
     @property
     def rounds(self) -> dict[int, float]:
         return {sample.round: sample.seconds for sample in self.counted}
+
+    def within(self, rounds: Container[int]) -> Self:
+        """Return the series with only those rounds, or whole if it has none of them."""
+        kept = [sample for sample in self.counted if sample.round in rounds]
+        return self.model_copy(update={"samples": kept}) if kept else self
+
+    @property
+    def open_flags(self) -> list[Sample]:
+        """The flagged samples that were not taken again."""
+        rounds = self.rounds
+        return [sample for sample in self.samples if sample.round not in rounds]
 
     @property
     def median(self) -> float:

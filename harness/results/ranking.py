@@ -34,11 +34,16 @@ class Contest:
 
     def speed_up(self, cell: Measurement) -> float | None:
         if self.baseline and cell in self.ranked:
-            return self.baseline.median / cell.median
+            return slowness(self.baseline, cell)
         return None
 
     def differs_from_baseline(self, cell: Measurement) -> bool:
         return bool(self.baseline and statistics.differ(self.baseline.rounds, cell.rounds))
+
+
+def slowness(one: Measurement, other: Measurement) -> float:
+    """Divide the medians of the rounds that both have, since the machine's pace changes."""
+    return one.within(other.rounds).median / other.within(one.rounds).median
 
 
 def is_worthwhile(before: float, after: float) -> bool:

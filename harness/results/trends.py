@@ -11,7 +11,6 @@ from typing import Literal, NamedTuple
 from harness.results import differences, statistics
 from harness.results.comparison import Comparison, compare
 from harness.results.model import Cell, Measurement, Result
-from harness.results.statistics import THRESHOLD
 from harness.results.timing import MARGIN, Speed
 
 What = Literal["answer", "seconds", "bytes"]
@@ -27,6 +26,7 @@ class Shift:
     ratio: float  # after to before
     since: int  # the run's position
     until: int | None = None  # that of the run in which a setback was over
+    is_left_in_part: bool = False
 
     @property
     def is_worse(self) -> bool:
@@ -91,9 +91,10 @@ def _current_cells(runs: list[Result]) -> list[Cell]:
 
 def _drifts(compared: Compared, now: int) -> list[Point]:
     return [
-        Point(at, max(x.ratio for x in each.drifts.values()), bool(each.doubtful_drift))
+        Point(at, max(x.ratio for x in each.drifts.values()), is_doubtful)
         for at in range(now)
         if (each := compared(at, now)).drifts
+        for is_doubtful in [bool(each.doubtful_drift or compared(now, at).doubtful_drift)]
     ]
 
 
@@ -126,19 +127,20 @@ def _shifts(
     cell: Cell | None, what: What, against: Callable[[int], list[Point]], now: int
 ) -> Iterator[Shift]:
     """Give the latest change first. A gain that follows a slowdown is the end of a setback."""
-    steps = []
+    steps, before = [], {}
     while step := _latest_step(points := against(now), now):
         steps.append(Shift(cell, what, *step))
-        now = max(point.at for point in points if point.at < steps[-1].since)
+        now = before[steps[-1].since] = max(x.at for x in points if x.at < steps[-1].since)
     phases = [list(each) for _, each in groupby(steps, lambda step: step.is_worse)]
     if phases and (phases[0][0].is_worse or len(phases) == 1):
         yield from phases[0]
     for gains, losses in (pair for pair in pairwise(phases) if pair[1][0].is_worse):
         setback = replace(losses[-1], ratio=prod(step.ratio for step in losses))
         left = setback.ratio * prod(step.ratio for step in gains)
-        if gains is phases[0] and abs(log(left)) > log(MARGIN if what == "seconds" else THRESHOLD):
+        is_left = any(x.is_called for x in against(gains[0].since) if x.at == before[setback.since])
+        if gains is phases[0] and is_left:
             yield replace(setback if left > 1 else gains[0], ratio=left)
-        yield replace(setback, until=gains[0].since)
+        yield replace(setback, until=gains[0].since, is_left_in_part=is_left and left > 1)
 
 
 def _latest_step(points: list[Point], now: int) -> tuple[float, int] | None:

@@ -1,6 +1,7 @@
 """`Source` for a table of the user's. It is only ever read, and its rows stay on the cluster."""
 
 import hashlib
+import re
 import time
 from dataclasses import replace
 
@@ -134,6 +135,10 @@ def readable_spec(hive: Hive, own: ClusterTable) -> tuple[Spec, dict[str, object
 
 def _require_comparable(hive: Hive, own: ClusterTable, spec: Spec) -> None:
     """A copy must hold the very rows and values that a query reads from the table's files."""
+    if re.search(r"(?i)\b(rand|uuid)\s*\(", own.where or ""):
+        raise HarnessError(
+            f"The filter of {own.name} takes other rows each time. Use `bench --sample` instead."
+        )
     if others := filters.columns_in(own.where or "true") - spec.keys.keys():
         keys = f"Filter on {', '.join(spec.keys)}" if spec.keys else "It has no partitions"
         raise HarnessError(

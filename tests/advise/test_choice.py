@@ -101,6 +101,23 @@ def test_a_layout_that_stopped_after_two_rounds_has_lost_but_gives_no_interval()
     assert "Use parquet." in opening(made) and "95%" not in opening(made)
 
 
+def test_a_machine_that_slows_down_after_the_start_has_stopped_changes_no_figure():
+    made = result({"text": 4, "parquet": 2, "sorted": 2}, noise=1e-6)
+    for cell in made.measurements:
+        for sample in cell.samples[3:]:
+            sample.seconds *= 4
+        del cell.samples[3 if cell.layout == "text" else 10 :]
+    for part in ("Use parquet.", "2.00× as fast", "No query loses", "after 1"):
+        assert part in opening(made).replace("2.0×", "2.00×")
+
+
+def test_no_advice_is_given_while_flags_leave_a_layout_without_whole_rounds():
+    made = result({"text": 8, "parquet": 4, "sorted": 1}, runs=3)
+    for sample in made.measurements[2].samples:
+        sample.flags = ["a task failed and ran again"]
+    assert "No advice" in opening(made)
+
+
 def test_a_stored_run_whose_filter_was_not_on_partition_keys_gives_no_advice():
     made = result({"text": 8, "parquet": 1})
     made.dataset.filter_takes_whole_files = False

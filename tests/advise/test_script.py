@@ -43,7 +43,7 @@ def test_compaction_alone_changes_nothing_in_the_definition():
     for part in (
         "CREATE EXTERNAL TABLE `app`.`events_new` (`id` BIGINT COMMENT 'unique', `ts` TIMESTAMP)",
         "COMMENT 'clicks'\nPARTITIONED BY (`dt` STRING, `hour` INT COMMENT 'in UTC')",
-        "TBLPROPERTIES ('owner.team'='growth', 'orc.stripe.size'='1000000')",
+        "TBLPROPERTIES ('owner.team'='growth', 'orc.stripe.size'='1000000', 'immutable'='true')",
         "SET orc.compress=SNAPPY;",
     ):
         assert part in written

@@ -72,6 +72,15 @@ def test_a_resumed_run_takes_what_is_missing_and_keeps_a_fixed_number_of_rounds(
     assert set(counts(run(close_race(), "fixed", earlier=fixed)).values()) == {4}
 
 
+def test_a_flagged_sample_is_resumed_together_with_those_that_it_is_compared_with():
+    first = run(lambda format: 10)
+    for sample in first.measurements[1].samples:
+        sample.flags = ["a task failed and ran again"]
+    resumed = run(lambda format: 6, earlier=first)
+    assert {round(x) for cell in resumed.measurements for x in cell.seconds} == {6}
+    assert "--resume" not in str(benchmark.report(resumed).notes)
+
+
 @pytest.mark.parametrize("kept", [2, 3])
 def test_the_gate_fails_a_layout_that_got_so_slow_that_it_stopped(kept):
     base = run({"text": 2.5, "parquet": 1, "orc": 1.6}.get, "base")

@@ -59,8 +59,9 @@ def test_one_slow_run_in_the_past_is_no_finding(tmp_path):
         ([1, 9, 1, 1, 1, 2], "2.0 times slower since 6 March"),
         ([1, 1, 4, 4, 2, 2], "2.0 times slower since 3 March"),
         ([4, 4, 2, 2, 1, 1], "2.0 times faster since 5 March"),
-        ([1, 1, 3, 3, 1, 1], "was 3.0 times slower from 3 March 2020, and recovered on 5 March"),
-        ([1, 2, 2, 4, 4, 1], "was 4.0 times slower from 2 March 2020, and recovered on 6 March"),
+        ([1, 1, 3, 3, 1, 1], "up to 3.0 times slower from 3 March 2020, and recovered on 5 March"),
+        ([1, 2, 2, 4, 4, 1], "up to 4.0 times slower from 2 March 2020, and recovered on 6 March"),
+        ([1, 1, 3, 3, 1.27, 1.27], "has been 1.3 times slower since 3 March"),
     ],
 )
 def test_of_several_steps_the_worst_that_lasts_leads(levels, said, tmp_path):

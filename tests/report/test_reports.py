@@ -49,7 +49,7 @@ def test_each_doubt_is_said_with_its_remedy():
     assert list(notes(made_up.result())) == []
     result = made_up.result(runs=2)
     result.dataset.origin, result.dataset.rejected_rows = "generated", 7
-    result.controls[0].samples[0].seconds = 1.8
+    result.controls[0].samples[0].seconds = 0.3
     remedies = ["--source", "rejects.csv", "--runs 3", "Stop other work"]
     assert all(remedy in text for remedy, text in zip(remedies, notes(result), strict=True))
     assert all("generated" in render(result, format) for format in formats.RENDERERS)
