@@ -1,14 +1,13 @@
 import os
 from pathlib import Path
 
-import psutil
 import pytest
 from hypothesis import settings
 
 from harness.cluster import manifest, workspace
 from harness.connect import fair
 from harness.sql import dialect
-from support import ask_each, harness
+from support import harness
 from warehouse import database_on
 
 PORT_OFFSET = 3300  # clear of a cluster that the user has up
@@ -44,17 +43,9 @@ def cluster(home):
         return
     try:
         harness("cluster", "up", "--port-offset", PORT_OFFSET, "--memory", 8, "--with", "s3")
-        _lower_the_stores_priority(home)
         yield manifest.require()
     finally:
         harness("cluster", "destroy", "--yes")
-
-
-def _lower_the_stores_priority(home):
-    """SeaweedFS can spin while it is idle, which would take a core from all other tests."""
-    for process, name in ask_each(home, psutil.Process.name).items():
-        if name == "weed":
-            os.setpriority(os.PRIO_PGRP, os.getpgid(process.pid), 19)
 
 
 @pytest.fixture

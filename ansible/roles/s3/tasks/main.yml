@@ -12,6 +12,12 @@
     chdir: "{{ harness_node_folder }}"
     creates: s3.env
 
+- name: Write the script that makes the store's certificate
+  write_files:
+    folder: "{{ harness_node_folder }}/conf"
+    files:
+      certificate.js: "{{ lookup('file', 'certificate.js', rstrip=false) }}"
+
 - name: Define the S3 server
   ansible.builtin.import_role:
     name: service
