@@ -49,6 +49,9 @@ class Trino:
         if address.password and not address.url.startswith("https:"):
             raise HarnessError(f"Trino takes a password only over https, and not at {address.url}.")
         self._http = web.session(address.ca_file)
+        # No statement runs twice: Trino starts one only when the link in its answer is followed.
+        for scheme in ("http://", "https://"):
+            self._http.mount(scheme, web.ThroughGateway())
         if address.password:
             self._http.headers["Authorization"] = web.basic(address.user, address.password)
         self._connection = trino.dbapi.connect(
@@ -59,7 +62,7 @@ class Trino:
             timezone="UTC",
             http_session=self._http,
             request_timeout=REQUEST_SECONDS,
-            max_attempts=1,
+            max_attempts=1,  # its own retries would also wait for a server that is dead or hangs
             encoding=None,  # spooled rows would be fetched from an object store
         )
 

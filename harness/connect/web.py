@@ -2,10 +2,29 @@
 
 import base64
 import ssl
+import time
 from pathlib import Path
 from typing import Any
 
 import requests
+from requests.adapters import HTTPAdapter
+
+GATEWAY_TROUBLE = (502, 503, 504)
+PATIENCE_SECONDS = 15
+PAUSE_SECONDS = 0.075  # Trino's protocol asks for 50 to 100 ms
+
+
+class ThroughGateway(HTTPAdapter):
+    """Sends a request again while a gateway reports trouble. A dead server still shows at once."""
+
+    def send(self, *given: Any, **named: Any) -> requests.Response:
+        response = super().send(*given, **named)
+        deadline = time.monotonic() + PATIENCE_SECONDS
+        while response.status_code in GATEWAY_TROUBLE and time.monotonic() < deadline:
+            response.close()
+            time.sleep(PAUSE_SECONDS)
+            response = super().send(*given, **named)
+        return response
 
 
 def session(ca_file: Path | None = None) -> requests.Session:
