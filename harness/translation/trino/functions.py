@@ -6,7 +6,7 @@ from harness.translation import patterns
 from harness.translation.casts import alike, as_number, cast
 from harness.translation.nested import Rows
 from harness.translation.numbers import NO_PLACES, OF_DOUBLES
-from harness.translation.strings import ONE, SPACE, STRINGS
+from harness.translation.strings import ONE, SPACE, SPECIAL_CASES, STRINGS
 from harness.translation.table import Value, constant, require, text
 from harness.translation.trino.table import listed, spell_each, spells, template, typed, unless
 from harness.translation.types import BIGINT, DOUBLE, INT, MOST_DIGITS, STRING
@@ -22,6 +22,18 @@ PAST_FFFF = r"U&'[\+010000-\+10FFFF]'"
 FIRST, SECOND, THIRD = (
     unless(f"regexp_like({x}, {PAST_FFFF})", x, "emoji") for x in ("{0}", "{1}", "{2}")
 )
+# Under (?i), Trino takes these for letters of ASCII, and Java does not.
+FOLDED = r"[ßİŉſǰ\x{1E96}-\x{1E9E}\x{212A}\x{FB00}-\x{FB06}]"
+
+
+def _without(unlike: str, construct: str) -> str:
+    """A template of the text {0}, which stops the query if it holds one of these."""
+    pattern = text(unlike).sql.replace("{", "{{").replace("}", "}}")
+    return unless(f"regexp_like({{0}}, {pattern})", "{0}", construct)
+
+
+UPPER = _without(SPECIAL_CASES["upper"], "upper() of a ligature")
+LOWER = _without(SPECIAL_CASES["lower"], "lower() of Σ")
 
 for _name, _sql in OF_DOUBLES.items():
     template(_name, _sql, DOUBLE)
@@ -34,8 +46,8 @@ template("md5", "lower(to_hex(md5(to_utf8({0}))))", STRING)
 template("sha1", "lower(to_hex(sha1(to_utf8({0}))))", STRING)
 template("sha2", "lower(to_hex(sha256(to_utf8({0}))))", STRING, INT)
 template("crc32", "crc32(to_utf8({0}))", STRING)
-template("upper ucase", "upper(replace({0}, 'ß', 'SS'))", STRING)
-template("lower lcase", "lower(replace({0}, 'İ', 'i\N{COMBINING DOT ABOVE}'))", STRING)
+template("upper ucase", f"upper(replace({UPPER}, 'ß', 'SS'))", STRING)
+template("lower lcase", f"lower(replace({LOWER}, 'İ', 'i\N{COMBINING DOT ABOVE}'))", STRING)
 template("lpad", f"lpad({FIRST}, {{1}}, {THIRD})", STRING, INT, STRING)
 template("rpad", f"rpad({FIRST}, {{1}}, {THIRD})", STRING, INT, STRING)
 template("space", "lpad('', greatest({0}, 0), ' ')", INT)
@@ -128,25 +140,31 @@ def _regex(pattern: Value) -> Value:
     return text("".join(pieces))
 
 
+def _searched(value: Value, pattern: Value) -> str:
+    """The first two arguments of a function of regular expressions."""
+    whole = _without(FOLDED, "ß or the like under (?i)") if "(?i)" in pattern.literal else "{0}"
+    return f"{whole.format(cast(value, STRING))}, {_regex(pattern)}"
+
+
 @spells("RLIKE")
 def _matches(result: Value, value: Value, pattern: Value) -> str:
-    return f"regexp_like({cast(value, STRING)}, {_regex(pattern)})"
+    return f"regexp_like({_searched(value, pattern)})"
 
 
 @spells("regexp_extract")
 def _extracted(result: Value, value: Value, pattern: Value, group: Value = ONE) -> str:
-    searched = f"{cast(value, STRING)}, {_regex(pattern)}"
+    searched = _searched(value, pattern)
     return f"if(NOT regexp_like({searched}), '', regexp_extract({searched}, {group}))"
 
 
 @spells("regexp_replace")
 def _substituted(result: Value, value: Value, pattern: Value, new: Value) -> str:
-    return f"regexp_replace({cast(value, STRING)}, {_regex(pattern)}, {new})"
+    return f"regexp_replace({_searched(value, pattern)}, {new})"
 
 
 @spells("split")
 def _split(result: Value, value: Value, pattern: Value) -> str:
-    return f"regexp_split({cast(value, STRING)}, {_regex(pattern)})"
+    return f"regexp_split({_searched(value, pattern)})"
 
 
 @spells("array")
