@@ -158,6 +158,11 @@ def workload(folder, columns, queries=None, layouts=None, **more):
     return folder
 
 
+def metastore_port(cluster):
+    """HiveServer2 serves the metastore there if the cluster has Trino."""
+    return 9083 + cluster.options.port_offset
+
+
 def processes_of(home):
     def is_ours(process):
         return (process.info["environ"] or {}).get("HARNESS_NODE", "").startswith(f"{home}/")

@@ -8,10 +8,9 @@ from pathlib import Path
 
 import pytest
 
-from harness.cluster import manifest
 from harness.errors import HarnessError
 from harness.maintain.compaction.exchange import Swap
-from support import CHECKOUT, harness
+from support import CHECKOUT, harness, metastore_port
 from warehouse import Table, around
 
 pytestmark = pytest.mark.slow
@@ -28,8 +27,8 @@ def spark(cluster, home, tmp_path_factory):
     if not (PYTHON.exists() and shutil.which("java")):
         pytest.skip("Spark 4 or Java is missing. `.ci/tools spark` installs them.")
     if not cluster.trino:
-        harness("cluster", "up", "--with", "trino")  # which makes the metastore a service
-    service, scratch = manifest.require().service("metastore"), tmp_path_factory.mktemp("spark")
+        harness("cluster", "up", "--with", "trino")  # which opens the metastore's port
+    scratch = tmp_path_factory.mktemp("spark")
     shutil.copy(home / ".client/hdfs-site.xml", scratch)
     default = "<property><name>fs.defaultFS</name><value>hdfs://harness</value></property>"
     (scratch / "core-site.xml").write_text(f"<configuration>{default}</configuration>")
@@ -45,7 +44,7 @@ def spark(cluster, home, tmp_path_factory):
         [
             PYTHON,
             Path(__file__).with_name("spark_session.py"),
-            f"thrift://{service.host}:{service.port}",
+            f"thrift://{cluster.hive.host}:{metastore_port(cluster)}",
             libraries,
         ],
         env=os.environ | own | {"PYSPARK_PYTHON": str(PYTHON)},

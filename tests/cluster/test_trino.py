@@ -4,6 +4,9 @@ import csv
 import json
 import re
 import time
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from itertools import cycle, repeat
 from pathlib import Path
 
 import psutil
@@ -12,12 +15,13 @@ import pytest
 
 from companies import Company
 from harness.cluster import manifest
-from harness.connect import fair
-from harness.connect.hive import QueryError
+from harness.connect import fair, web
+from harness.connect.hive import Hive, QueryError, UnreachableError
 from harness.connect.trino import Trino
 from harness.connect.trino_catalog import Catalog, fair_trino
 from harness.engines.hive import HiveSession
 from harness.engines.trino import TrinoSession
+from harness.sources.table import TRANSACTIONS
 from harness.sql.names import replace_tables
 from harness.translation import PROVED
 from harness.translation.trino import SPELLINGS
@@ -27,12 +31,14 @@ from harness.verify.judge import CAREFUL
 from harness.verify.values import same
 from harness.workload.layout import CODECS
 from journeys import numbers_source
+from servers import gateway
 from support import (
     clear,
     eventually,
     harness,
     kill,
     mask_files,
+    metastore_port,
     saved,
     shared,
     started,
@@ -133,6 +139,22 @@ def test_clauses_give_hives_rows_or_are_refused(sessions, number):
     assert Expected.in_any_order(rows).difference(ask(trino, sql).whole()) is None
 
 
+@pytest.mark.parametrize(
+    ("expression", "plain", "answer", "odd"),
+    [
+        ("upper({})", "aß", "ASS", "\N{LATIN SMALL LIGATURE FI}n"),
+        ("lower({})", "ÉA", "éa", "ΟΔΟΣ"),
+        ("regexp_replace({}, '(?i)ss', '-')", "éSs", "é-", "Maß"),
+    ],
+)
+def test_a_letter_whose_case_differs_stops_the_query(sessions, expression, plain, answer, odd):
+    _, trino = sessions
+    query = f"SELECT {expression} FROM proof LIMIT 1"
+    assert trino.run(query.format(f"'{plain}'")).rows == [(answer,)]
+    with pytest.raises(QueryError, match="Hive differs"):
+        trino.run(query.format(f"'{odd}'"))
+
+
 def test_a_time_limit_cancels_the_query_on_the_server(trino):
     began = time.monotonic()
     with pytest.raises(QueryError, match="limit of 1 s"):
@@ -141,8 +163,69 @@ def test_a_time_limit_cancels_the_query_on_the_server(trino):
     assert time.monotonic() > began + 1
 
 
+@pytest.fixture
+def numbers(trino):
+    trino.run("CREATE TABLE iceberg.default.numbers (n integer)")
+    yield "iceberg.default.numbers"
+    trino.run("DROP TABLE iceberg.default.numbers")
+
+
+def test_a_gateways_trouble_loses_no_row_and_doubles_none(gained, numbers):
+    with (
+        gateway.before(gained.trino.url, cycle([502, 503, 504, 200])) as balancer,
+        Trino(replace(gained.trino, url=balancer.url)) as trino,
+    ):
+        trino.run(f"INSERT INTO {numbers} SELECT * FROM UNNEST(sequence(1, 5000))")
+        assert trino.rows(f"SELECT n FROM {numbers} ORDER BY n") == [(n + 1,) for n in range(5000)]
+    assert {(x, y) for x in ("POST", "GET") for y in (502, 503, 504)} <= set(balancer.answered)
+
+
+@pytest.mark.parametrize(("status", "is_repeated"), [(503, True), (500, False)])
+def test_a_gateway_that_stays_in_trouble_is_an_error(gained, status, is_repeated, monkeypatch):
+    monkeypatch.setattr(web, "PATIENCE_SECONDS", 1)
+    with (
+        gateway.before(gained.trino.url, repeat(status)) as balancer,
+        Trino(replace(gained.trino, url=balancer.url)) as trino,
+        pytest.raises(UnreachableError, match=str(status)),
+    ):
+        trino.run("SELECT 1")
+    assert (len(balancer.answered) > 1) == is_repeated
+
+
+def test_hive_takes_a_compaction_and_a_long_property(gained):
+    with Hive(gained.hive, TRANSACTIONS | {"hive.stats.autogather": "false"}) as hive:
+        hive.run(
+            "CREATE MANAGED TABLE default.deltas (n INT) STORED AS ORC "
+            "TBLPROPERTIES ('transactional'='true')"
+        )
+        try:
+            hive.run("INSERT INTO default.deltas VALUES (1), (2)")
+            hive.run("ALTER TABLE default.deltas COMPACT 'major'")
+            assert any("deltas" in row for row in hive.rows("SHOW COMPACTIONS"))
+            hive.run(f"ALTER TABLE default.deltas SET TBLPROPERTIES ('note'='{'x' * 40_000}')")
+            assert "x" * 40_000 in hive.rows("SHOW TBLPROPERTIES default.deltas('note')")[0]
+        finally:
+            hive.run("DROP TABLE default.deltas")
+
+
+def test_of_commits_to_iceberg_that_meet_each_is_kept_or_refused(gained, trino, numbers):
+    def insert(n):
+        with Trino(gained.trino) as writer:
+            try:
+                writer.run(f"INSERT INTO {numbers} VALUES {n}")
+            except QueryError as error:
+                assert "The table has been modified" in str(error)
+                return None
+        return (n,)
+
+    with ThreadPoolExecutor(3) as writers:
+        kept = list(filter(None, writers.map(insert, range(12))))
+    assert kept
+    assert trino.rows(f"SELECT n FROM {numbers} ORDER BY n") == kept
+
+
 def test_it_listens_on_loopback_and_cannot_reach_a_store(gained, trino, home):
-    ports = {gained.service(name).port for name in ("trino", "metastore")}
+    ports = {gained.service("trino").port, metastore_port(gained)}
     listening = (x.laddr for x in psutil.net_connections() if x.status == "LISTEN")
     assert {(x.ip, x.port) for x in listening if x.port in ports} == {
         ("127.0.0.1", x) for x in ports

@@ -186,7 +186,7 @@ def test_the_cluster_gains_trino_and_keeps_its_tables(engine, run, tmp_path):
     kept = keep_numbers(run, tmp_path)
     run(*UP, "--with", "trino")
     eventually(lambda: set(states(engine[0]).values()) == {"healthy"})
-    assert {"metastore", "trino"} <= set(states(engine[0]))
+    assert "trino" in states(engine[0])
     check_kept(run, kept)
     source = mask_files(tmp_path / "files", ["2020/02/17 07:00:04"])
     run(

@@ -6,6 +6,10 @@ from pathlib import Path
 import pytest
 
 import releases
+from harness.cluster import manifest
+from harness.connect.hive import Hive
+from harness.connect.trino import Trino
+from harness.sources.table import TRANSACTIONS
 from support import harness, saved
 
 pytestmark = pytest.mark.slow
@@ -48,5 +52,33 @@ def test_todays_code_goes_on_where_a_release_stopped(commit, tmp_path, monkeypat
         harness("clean", *outside)
         harness("clean")
         assert "harness" not in harness("sql", "-e", "SHOW DATABASES").stdout
+    finally:
+        harness("cluster", "destroy", "--yes")
+
+
+def test_up_mends_a_metastore_that_a_release_altered_for_trino(tmp_path, monkeypatch):
+    monkeypatch.setenv("HARNESS_HOME", str(tmp_path / "home"))
+    up = ("cluster", "up", "--port-offset", 3300, "--memory", 8, "--with", "trino")
+    settings = TRANSACTIONS | {"hive.stats.autogather": "false"}
+    try:
+        releases.python(releases.unpacked("a084c70", tmp_path / "release"), "-m", "harness", *up)
+        cluster = manifest.require()
+        with Hive(cluster.hive, settings) as hive, Trino(cluster.trino) as trino:
+            trino.run("CREATE TABLE iceberg.default.ice AS SELECT 1 AS n")
+            hive.run(
+                "CREATE MANAGED TABLE default.deltas (n INT) STORED AS ORC "
+                "TBLPROPERTIES ('transactional'='true', 'note'='藥局')"
+            )
+            hive.run("INSERT INTO default.deltas VALUES (7)")
+            properties = hive.rows("SHOW TBLPROPERTIES default.deltas")
+
+        harness("cluster", "up")
+        with Hive(cluster.hive, settings) as hive, Trino(cluster.trino) as trino:
+            assert hive.rows("SHOW TBLPROPERTIES default.deltas") == properties
+            hive.run("ALTER TABLE default.deltas COMPACT 'major'")
+            hive.run(f"ALTER TABLE default.deltas SET TBLPROPERTIES ('note'='{'x' * 40_000}')")
+            assert hive.rows("SELECT n FROM default.deltas") == [(7,)]
+            trino.run("INSERT INTO iceberg.default.ice VALUES 2")
+            assert trino.rows("SELECT n FROM iceberg.default.ice ORDER BY n") == [(1,), (2,)]
     finally:
         harness("cluster", "destroy", "--yes")

@@ -7,17 +7,15 @@ harness_service_ports:
   namenode: {main: 8020, web: 9870}
   resourcemanager: {main: 8032, web: 8088, scheduler: 8030, tracker: 8031, admin: 8033}
   historyserver: {main: 10020, web: 19888, admin: 10033}
-  metastore: {main: 9083}
   hiveserver2: {main: 10000, web: 10002}
-  trino: {main: 18080, web: 18080}
+  trino: {main: 18080, web: 18080, metastore: 9083} # HiveServer2 serves the metastore, but only if Trino is there
   datanode: {main: 9867, web: 9864, transfer: 9866}
   nodemanager: {main: 8041, web: 8042, localizer: 8040, shuffle: 13562}
 
 # In start order. Services stop in reverse order, because a clean stop needs the earlier ones.
 harness_master_service_names: >-
   {{ (['postgres'] if harness_metastore == 'postgres' else []) + (['s3'] if harness_store_is_own else [])
-     + ['namenode', 'resourcemanager', 'historyserver']
-     + (['metastore', 'hiveserver2', 'trino'] if harness_trino else ['hiveserver2']) }}
+     + ['namenode', 'resourcemanager', 'historyserver', 'hiveserver2'] + (['trino'] if harness_trino else []) }}
 harness_worker_service_names: [datanode, nodemanager]
 harness_node_service_names: >-
   {{ (harness_master_service_names if 'master' in group_names else [])

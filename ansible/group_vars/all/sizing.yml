@@ -6,7 +6,7 @@ harness_machine_service_names: "{{ harness_node_service_names if harness_node_is
 
 # Each service's heap, in percent of the memory. Only 32 GB count, because larger heaps do not help.
 harness_heap_percent:
-  {postgres: 1, s3: 1, namenode: 5, resourcemanager: 3, historyserver: 3, metastore: 3, hiveserver2: 13, trino: 16, datanode: 3, nodemanager: 3}
+  {postgres: 1, s3: 1, namenode: 5, resourcemanager: 3, historyserver: 3, hiveserver2: 13, trino: 16, datanode: 3, nodemanager: 3}
 harness_heap_base_mb: "{{ [harness_machine_memory_mb, 32768] | min }}"
 harness_machine_heaps_mb: "{{ harness_heap_base_mb * (harness_machine_service_names | map('extract', harness_heap_percent) | sum) // 100 }}"
 

@@ -1,5 +1,5 @@
 trino_shared:
-  hive.metastore.uri: thrift://{{ node_addresses.metastore }}:{{ node_ports.metastore_main }}
+  hive.metastore.uri: thrift://{{ node_addresses.hiveserver2 }}:{{ node_ports.trino_metastore }}
   fs.hadoop.enabled: "true"
   hive.config.resources: "{{ harness_node_dir }}/conf/hdfs-site.xml"
   # Trino's own S3 client would look for credentials by itself. Hadoop's is not among its jars, so
@@ -23,6 +23,8 @@ trino_settings:
   etc/catalog/hive: >-
     {{ trino_shared | combine({'connector.name': 'hive', 'hive.metastore-stats-cache-ttl': '0s',
                                'hive.timestamp-precision': 'MICROSECONDS'}) }}
+  # A commit replaces the table's pointer only if it is unchanged, so it needs no lock. Hive's locks
+  # deadlock on Derby when two commits meet.
   etc/catalog/iceberg: >-
     {{ trino_shared | combine({'connector.name': 'iceberg', 'iceberg.metadata-cache.enabled': 'false',
-                               'iceberg.max-partitions-per-writer': 1000}) }}
+                               'iceberg.max-partitions-per-writer': 1000, 'iceberg.hive-catalog.locking-enabled': 'false'}) }}

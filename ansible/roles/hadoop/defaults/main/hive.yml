@@ -10,9 +10,9 @@ hadoop_metastores:
     javax.jdo.option.ConnectionPassword: ${env.METASTORE_PASSWORD}
 
 hadoop_metastore_service:
-  hive.metastore.uris: thrift://{{ harness_master.node_addresses.metastore }}:{{ harness_master.node_ports.metastore_main }}
-  hive.metastore.port: "{{ harness_master.node_ports.metastore_main }}"
-  hive.metastore.thrift.bind.host: "{{ harness_master.node_addresses.metastore }}"
+  hive.metastore.uris: thrift://{{ harness_master.node_addresses.hiveserver2 }}:{{ harness_master.node_ports.trino_metastore }}
+  hive.metastore.port: "{{ harness_master.node_ports.trino_metastore }}"
+  hive.metastore.thrift.bind.host: "{{ harness_master.node_addresses.hiveserver2 }}"
 
 hadoop_hive:
   metastore: "{{ hadoop_metastores[harness_metastore] | combine(hadoop_metastore_service if harness_trino else {}) }}"
