@@ -11,6 +11,7 @@ from harness.errors import HarnessError
 from harness.infer.choices import Choices
 from harness.sources import jsonlines, limits, types
 from harness.sources.file import SourceFile
+from harness.sources.json_records import Records
 from harness.sources.verdict import listed
 
 MOST_FIELDS = 200  # an object with more keys is a map
@@ -101,7 +102,7 @@ HOLDS = {
 
 def _kind(value: object) -> str:
     if type(value) is not int:
-        return {"bool": "boolean", "float": "fraction"}.get(type(value).__name__, "string")
+        return {"bool": "boolean", "Fraction": "fraction"}.get(type(value).__name__, "string")
     bounds = {"whole": 2**53, "past a double": 2**63, "past 64 bits": 10**38}
     return next((kind for kind, bound in bounds.items() if -bound <= value < bound), "too long")
 
@@ -114,7 +115,7 @@ class Shapes:
     def add(self, file: SourceFile, encoding: str) -> None:
         """A line that is no object is left for the reader to reject."""
         with file.text(encoding) as text:
-            for _, lines in jsonlines.chunks(text, file.name, limits.COLUMNS // 10):
+            for _, lines in Records(text, file.name).chunks(limits.COLUMNS // 10):
                 if self._known and jsonlines.at_once(lines, self._known) is not None:
                     continue
                 for line in lines:

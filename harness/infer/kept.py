@@ -16,7 +16,7 @@ from harness.infer.path_columns import PathColumns
 from harness.infer.scan import Scan
 from harness.infer.schema import Declared
 from harness.infer.survey import Survey
-from harness.sources import columnar, limits, readers, streams, types
+from harness.sources import columnar, containers, kinds, limits, readers, streams, types
 from harness.sources.file import SourceFile
 from harness.sources.tally import Tally
 from harness.workload import names
@@ -24,27 +24,28 @@ from harness.workload.columns import Column
 
 HIVE_CANNOT_NAME = re.compile(r"[.,:;`\x00-\x1f]|\$\{|^\s|\s$|^$")
 BREAKS_PARQUET = re.compile(r"[ {}()=]")  # Hive prints the file's schema, and parses that again
-POSITIONAL = re.compile(r"_col\d+")  # in the ORC files of Hive 1
 
 
 class Field(NamedTuple):
     spelling: str
     type: str
     file: str  # the first that has it
+    is_positional: bool = False
 
 
 def scan(survey: Survey, choices: Choices, declared: Declared | None) -> Scan:
     tally, said = Tally(), list[str]()
-    own = readers.own_files(streams.stored(survey.source), survey.files.format, tally)
     with progress.step(f"Finding the types in {survey.source}"):
         if survey.files.format == "jsonl":
             shapes = json_types.Shapes(choices)
-            for _, file in [] if declared else own:
-                shapes.add(file, survey.files.encoding)
+            if not declared:
+                _add_json(shapes, survey, tally)
             fields = {key: Field(*each) for key, each in shapes.fields().items()}
             optional, said = set[str](), list(shapes.notes())
         else:
-            fields, optional = _of_schemas((file for _, file in own), survey.files.format, choices)
+            own = readers.own_files(streams.stored(survey.source), survey.files.format, tally)
+            files = (file for _, file in own)
+            fields, optional = _of_schemas(files, survey.files.format, choices, declared)
     columns = _declared(declared, fields) if declared else list(_columns(fields, optional))
     if not columns:
         raise HarnessError(f"{survey.source} has no columns that can be read. Check its files.")
@@ -57,16 +58,36 @@ def scan(survey: Survey, choices: Choices, declared: Declared | None) -> Scan:
     return Scan(survey.files, paths.others() + paths.columns, tally, said, paths.questions)
 
 
+def _add_json(shapes: json_types.Shapes, survey: Survey, tally: Tally) -> None:
+    """Indented files come last, since the keys of the others show whether they hold rows."""
+    for is_indented in [False, True] if survey.has_indented_json else [False]:
+        every = streams.stored(survey.source)
+        files = (x for x in every if x.is_data and (x.kind == kinds.INDENTED) == is_indented)
+        for _, file in readers.own_files(files, "jsonl", tally, set(shapes.fields())):
+            shapes.add(file, survey.files.encoding)
+
+
 def _of_schemas(
-    files: Iterator[SourceFile], format: str, choices: Choices
+    files: Iterator[SourceFile], format: str, choices: Choices, declared: Declared | None
 ) -> tuple[dict[str, Field], set[str]]:
     """By their names in lower case, and those that some file lacks, whole or in part."""
     found: dict[str, tuple[Field, pa.DataType]] = {}
     counts: Counter[str | None] = Counter()
     shapes: dict[str, set[str]] = {}  # of the nested ones
+    examples: dict[bool, str] = {}  # of a file with names, and of one without
     for file in files:
         with file.seekable() as content:
-            schema = columnar.opened(format, content, file.name).schema
+            opened = containers.opened(format, content, file.name)
+        schema = opened.schema
+        if opened.is_positional:
+            schema = _by_position(schema, file, choices, declared)
+        if schema.names:
+            examples.setdefault(opened.is_positional, file.name)
+        if len(examples) > 1 and not declared:
+            raise HarnessError(
+                f"{examples[True]} has no column names, and {examples[False]} has. Give the "
+                "table's CREATE TABLE with --schema FILE, which says in what order they stand."
+            )
         own = [each for each in schema if not choices.leaves_out(each.name)]
         keys = [each.name.lower() for each in own]
         if twice := [key for key, count in Counter(keys).items() if count > 1]:
@@ -82,7 +103,9 @@ def _of_schemas(
                 raise _refusal(file.name, each.name, problem)
         counts.update([None, *keys] if keys else [])
         for key, each in zip(keys, own, strict=True):
-            first, known = found.get(key, (Field(each.name, "", file.name), pa.null()))
+            first, known = found.get(
+                key, (Field(each.name, "", file.name, opened.is_positional), pa.null())
+            )
             found[key] = first, _widened(known, each, file.name, first.file)
             if each.type.num_fields:
                 shapes.setdefault(key, set()).add(types.hive(each.type))
@@ -91,6 +114,21 @@ def _of_schemas(
     return fields, {
         key for key in found if counts[key] < counts[None] or len(shapes.get(key, ())) > 1
     }
+
+
+def _by_position(
+    schema: pa.Schema, file: SourceFile, choices: Choices, declared: Declared | None
+) -> pa.Schema:
+    """Name the fields of an ORC file that has no names, as Hive does."""
+    if declared:
+        pairs = zip(schema, declared.columns(), strict=False)
+        return pa.schema([field.with_name(column.stored_name) for field, column in pairs])
+    if (left_out := list(map(choices.leaves_out, schema.names))) != sorted(left_out):
+        raise HarnessError(
+            f"{file.name} has no column names, so Hive matches its columns by position, and "
+            "--leave-out can take only the last ones. Leave those after it out too."
+        )
+    return schema
 
 
 def _names(field: pa.Field) -> Iterator[str]:
@@ -124,9 +162,9 @@ def _columns(fields: dict[str, Field], optional: set[str]) -> Iterator[Column]:
 
 def _declared(declared: Declared, fields: dict[str, Field]) -> list[Column]:
     columns = [x.model_copy(update={"optional": True}) for x in declared.columns()]
-    if fields and all(map(POSITIONAL.fullmatch, fields)):
-        return [x.model_copy(update={"headers": [f"_col{at}"]}) for at, x in enumerate(columns)]
-    if unknown := [x.name for x in columns if fields and x.stored_name not in fields]:
+    is_positional = any(each.is_positional for each in fields.values())
+    unknown = [x.name for x in columns if x.stored_name not in fields]
+    if fields and unknown and not is_positional:  # a table may have gained columns since
         raise HarnessError(
             f"{declared.file} has the column {unknown[0]}, which no file has. They have: "
             f"{', '.join(fields)[:500]}. Correct the statement, or leave --schema out."

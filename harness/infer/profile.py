@@ -25,7 +25,7 @@ class Profile:
     ) -> None:
         """A sheet's numbers arrive with a decimal point, which must not be read otherwise."""
         self.column, self._nulls = column, nulls
-        self._point, self._comma = Numbers("1,234.5"), Numbers("1.234,5")
+        self._point, self._comma = Numbers("1,234.5", is_sheet), Numbers("1.234,5")
         self._day, self._month = Times(day_first=True), Times(day_first=False)
         everything = [self._point, self._comma, self._day, self._month, Booleans()]
         if is_sheet:
@@ -50,6 +50,10 @@ class Profile:
     @property
     def time_range(self) -> list[datetime]:
         return next((each.ends for each in self._possible if isinstance(each, Times)), [])
+
+    def has_value(self, text: str) -> bool:
+        """Only the first distinct values are known."""
+        return hash(text.strip()) in self._distinct
 
     def nulls(self, settled: Column) -> int:
         is_typed = settled.type != "string" or settled.time_formats

@@ -20,6 +20,7 @@ class Survey:
     files: Files
     names: list[str]
     samples: Samples
+    has_indented_json: bool
 
 
 def of(source: Path, files: Files) -> Survey:
@@ -42,7 +43,10 @@ def of(source: Path, files: Files) -> Survey:
                     failure = error
         if not sizes:
             raise HarnessError(verdict.no_rows(tally, source))
-        format = max(sizes, key=lambda each: (each != kinds.DOCUMENT, sizes[each]))
+        ranks = {kinds.DOCUMENT: -2, kinds.INDENTED: -1}  # either may only describe the others
+        format = max(sizes, key=lambda each: (ranks.get(each, 0), sizes[each]))
+        if format == kinds.INDENTED:
+            format, names["jsonl"] = "jsonl", names[format]
         if format not in kinds.FORMATS:
             raise HarnessError(kinds.refusal(names[format][0], format))
         if format == "delimited" and failure:
@@ -50,7 +54,7 @@ def of(source: Path, files: Files) -> Survey:
         files = Files.model_validate(files.model_dump() | {"format": format})
         if format == "excel":
             samples = _of_sheets(source, files)
-    return Survey(source, files, names[format], samples)
+    return Survey(source, files, names[format], samples, kinds.INDENTED in sizes)
 
 
 def _of_sheets(source: Path, files: Files) -> Samples:

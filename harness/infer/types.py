@@ -78,9 +78,9 @@ class TypeGuess(ABC):
 class Numbers(TypeGuess):
     kind = "numbers"
 
-    def __init__(self, number_format: NumberFormat) -> None:
+    def __init__(self, number_format: NumberFormat, is_sheet: bool = False) -> None:
         super().__init__()
-        self._format = number_format
+        self._format, self._is_sheet = number_format, is_sheet
         self._whole = 0
         self._scales: set[int] = set()
         self._signs: set[str] = set()
@@ -139,6 +139,8 @@ class Numbers(TypeGuess):
             "marked": numbers.matches(bare, ".*[.,].*"),
             "not finite": numbers.matches(plain, numbers.NOT_FINITE),
             "plain": pc.invert(numbers.matches(plain, f"00+|{numbers.NOT_FINITE}")),
+            "padded": numbers.matches(plain, r"\d+\.\d*0"),
+            "ordinal": numbers.matches(plain, r"\d+\."),
             "spaced": pc.match_substring(bare, " "),
             "exponent": numbers.matches(plain, ".*[eE].*"),
             "fraction": numbers.matches(plain, r".*\.(\d{2,}|[1-9]|)"),
@@ -149,6 +151,9 @@ class Numbers(TypeGuess):
     def settings(self) -> dict[str, Any] | None:
         is_telephone = "spaced" in self._seen and "fraction" not in self._seen and not self._signs
         is_code = "code" in self._seen or "plain" not in self._seen
+        # Only a text cell ends in a point or a zero. As a number, 1.10 would be the same as 1.1.
+        is_outline = "ordinal" in self._seen or ("padded" in self._seen and len(self._scales) > 1)
+        is_code |= self._is_sheet and is_outline and not self._signs
         if is_telephone or is_code or len(self._signs) > 1 or not self._type():
             return None
         return {"type": self._type(), **self.spelling}

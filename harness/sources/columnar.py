@@ -1,14 +1,12 @@
 """`Reader` for Parquet and ORC."""
 
 from collections.abc import Iterable, Iterator
-from typing import IO
 
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from harness.errors import HarnessError
-from harness.formats.hive.file_formats import plain_codec
-from harness.sources import limits, types
+from harness.sources import calendars, containers, limits, types
+from harness.sources.containers import Container
 from harness.sources.file import SourceFile
 from harness.sources.parts import FileId, Part, Piece, pieces
 from harness.sources.tally import Tally
@@ -16,53 +14,6 @@ from harness.workload.columns import Column
 from harness.workload.table import TableDefinition
 
 BATCH_BYTES, MOST_ROWS, ROWS_WEIGHED = 8 * 2**20, 16_384, 16
-UNREAD_CODECS = ("brotli", "lzo")
-
-
-class Parquet:
-    def __init__(self, content: IO[bytes]) -> None:
-        import pyarrow.parquet
-
-        # In nanoseconds, INT96 would wrap around at dates such as 9999-12-31.
-        self._file = pyarrow.parquet.ParquetFile(
-            content, coerce_int96_timestamp_unit="us", buffer_size=2**16, pre_buffer=False
-        )
-        self.schema, about = self._file.schema_arrow, self._file.metadata
-        self.rows = about.num_rows
-        has_data = about.num_row_groups and about.num_columns
-        self.codec = plain_codec(about.row_group(0).column(0).compression) if has_data else "none"
-
-    def batches(self, columns: list[str], rows: int) -> Iterator[pa.RecordBatch]:
-        return self._file.iter_batches(rows, columns=columns, use_threads=False)
-
-
-class Orc:
-    def __init__(self, content: IO[bytes]) -> None:
-        import pyarrow.orc
-
-        self._file = pyarrow.orc.ORCFile(content)
-        self.schema, self.rows = self._file.schema, self._file.nrows
-        self.codec = plain_codec(self._file.compression)
-
-    def batches(self, columns: list[str], rows: int) -> Iterator[pa.RecordBatch]:
-        return self._file.iter_batches(rows, columns=columns)
-
-
-FORMATS: dict[str, type[Parquet | Orc]] = {"parquet": Parquet, "orc": Orc}
-
-
-def opened(format: str, content: IO[bytes], name: str) -> Parquet | Orc:
-    try:
-        file = FORMATS[format](content)
-    except pa.ArrowException as error:
-        raise OSError(error) from None
-    limits.check_columns(len(file.schema), name)
-    if file.codec in UNREAD_CODECS:
-        raise HarnessError(
-            f"{name} is compressed with {file.codec}, which Hive cannot read here. Write it "
-            "again with Snappy or zstd."
-        )
-    return file
 
 
 class ColumnarReader:
@@ -72,27 +23,28 @@ class ColumnarReader:
     def parts(self, files: Iterable[tuple[FileId, SourceFile]]) -> Iterator[Part | Piece]:
         for id, source in files:
             with source.seekable() as content:
-                file = opened(self._table.files.format, content, id.name)
-                unpacked = 0
+                file = containers.opened(self._table.files.format, content, id.name)
+                rows = unpacked = 0
                 for batch in self._batches(file, id.name) if file.rows else []:
-                    unpacked += batch.nbytes
-                    limits.check_unpacked(unpacked, source.size, id.name, limits.HIGH_RATIO)
+                    rows, unpacked = rows + len(batch), unpacked + batch.nbytes
+                    # Regular values shrink without bound, so no ratio tells a bomb from data.
+                    limits.check_values(unpacked * file.rows // max(rows, MOST_ROWS), id.name)
                     self._tally.rows += len(batch)
                     self._tally.lines += len(batch)
                     yield Part.of(id, batch)
+                if rows != file.rows:
+                    raise OSError(f"its footer counts {file.rows:,} rows, and it has {rows:,}")
                 yield from pieces(id, content, file.codec)
 
-    def _batches(self, file: Parquet | Orc, name: str) -> Iterator[pa.RecordBatch]:
-        found = self._fields(file.schema, name)
+    def _batches(self, file: Container, name: str) -> Iterator[pa.RecordBatch]:
+        found = self._fields(file, name)
         wanted = list(filter(None, found))
         try:
-            first = next(file.batches(wanted, ROWS_WEIGHED))
-            rows = BATCH_BYTES * len(first) // max(1, first.nbytes)
+            first = next(file.batches(wanted, ROWS_WEIGHED), None)
+            rows = BATCH_BYTES * len(first) // max(1, first.nbytes) if first else 1
             for batch in file.batches(wanted, min(max(1, rows), MOST_ROWS)):
                 columns = zip(self._table.columns, found, strict=True)
-                values = [self._values(batch, column, field, name) for column, field in columns]
-                for column, each in zip(self._table.columns, values, strict=True):
-                    _require_calendar(each, column, name)
+                values = [self._values(file, batch, *each, name) for each in columns]
                 yield pa.record_batch(values, self._schema)
         except pa.ArrowException as error:
             remedy = "If it is cut short or damaged, copy it again."
@@ -100,10 +52,14 @@ class ColumnarReader:
                 remedy = "ORC's times are read from 1678 to 2261. Use --leave-out for that column."
             raise HarnessError(f"Cannot read {name}: {error}. {remedy}") from None
 
-    def _fields(self, schema: pa.Schema, name: str) -> list[str | None]:
-        """For each column. Hive finds a field by its name, in any letter case."""
-        names = {each.lower(): each for each in schema.names}
-        found = [names.pop(column.stored_name, None) for column in self._table.columns]
+    def _fields(self, file: Container, name: str) -> list[str | None]:
+        """For each column. Hive finds a field by its name, in any letter case, or by position."""
+        names = {each.lower(): each for each in file.schema.names}
+        keys = [column.stored_name for column in self._table.columns]
+        if file.is_positional and not names.keys() & set(keys):
+            positions = (f"_col{at}" for at in range(len(keys)))
+            keys = ["" if x.is_from_path else next(positions) for x in self._table.columns]
+        found = [names.pop(key, None) for key in keys]
         for column, field in zip(self._table.columns, found, strict=True):
             if not (field or column.may_be_absent):
                 raise HarnessError(
@@ -114,45 +70,46 @@ class ColumnarReader:
         return found
 
     def _values(
-        self, batch: pa.RecordBatch, column: Column, field: str | None, name: str
+        self, file: Container, batch: pa.RecordBatch, column: Column, field: str | None, name: str
     ) -> pa.Array:
         target = types.arrow(column.type)
         if not field or pa.types.is_null(batch[field].type):
             return pa.nulls(len(batch), target)
         values = batch[field]
         try:
+            values.validate(full=True)
+        except pa.ArrowInvalid as error:
+            raise HarnessError(
+                f"{name}: {field} has a value that is no {column.type} ({error}). Write the file "
+                "again, or run init with --leave-out for that column."
+            ) from None
+        try:
             if not column.is_from_path and not is_widening(values.type, target):
                 raise pa.ArrowInvalid("another type")
-            values = values.view(lowered(values.type))
-            if "timestamp[ns" not in str(values.type):
-                return values.cast(target)
-            return self._in_microseconds(values, column)
+            if any(map(pa.types.is_temporal, types.leaves(values.type))):
+                values = self._with_times(values, file.clocks(field), column, name)
+            return values.view(lowered(values.type)).cast(target)
         except pa.ArrowException as error:
             raise HarnessError(
                 f"{name}: {field} is {values.type}, and cannot be read as {column.type} ({error}). "
                 "Run `harness init` again, with --leave-out for that column if need be."
             ) from None
 
-    def _in_microseconds(self, values: pa.Array, column: Column) -> pa.Array:
-        target = types.arrow(column.type)
+    def _with_times(
+        self, values: pa.Array, clocks: Iterator[calendars.Clock], column: Column, name: str
+    ) -> pa.Array:
+        times = calendars.Times()
         try:
-            return values.cast(target)
-        except pa.ArrowInvalid:
+            values = times.corrected(values, clocks)
+        except calendars.OutOfRangeError:
+            raise HarnessError(
+                f"{name}: {column.name} has infinity, or a year outside 1 to 9999, which Hive "
+                "cannot hold. Write the file again, or run init with --leave-out for that column."
+            ) from None
+        if times.is_cut:
             self._tally.cut_columns.add(column.name)
-        if pa.types.is_timestamp(values.type):  # before 1970, a cast would round up
-            values = pc.floor_temporal(values.view(pa.timestamp("ns")), unit="microsecond")
-        return values.cast(options=pc.CastOptions(target, allow_time_truncate=True))
-
-
-def _require_calendar(values: pa.Array, column: Column, file: str) -> None:
-    try:
-        if pa.types.is_temporal(values.type):
-            pc.min_max(values).as_py()
-    except (OverflowError, ValueError):
-        raise HarnessError(
-            f"{file}: {column.name} has infinity, or a year outside 1 to 9999, which Hive cannot "
-            "hold. Write the file again, or run init with --leave-out for that column."
-        ) from None
+        self._tally.has_unstated_gregorian |= times.has_unstated_gregorian
+        return values
 
 
 def lowered(type: pa.DataType) -> pa.DataType:
@@ -168,6 +125,8 @@ def lowered(type: pa.DataType) -> pa.DataType:
 
 def common(one: pa.DataType, other: pa.DataType) -> pa.DataType | None:
     """The type that holds the values of both, if there is one."""
+    if any(map(pa.types.is_decimal, (one, other))) and any(map(pa.types.is_floating, (one, other))):
+        return None  # a double would round the decimal's digits
     try:
         schemas = [pa.schema([("value", each)]) for each in (one, other)]
         return pa.unify_schemas(schemas, promote_options="permissive")[0].type
@@ -177,6 +136,7 @@ def common(one: pa.DataType, other: pa.DataType) -> pa.DataType | None:
 
 def is_widening(type: pa.DataType, target: pa.DataType) -> bool:
     try:
-        return common(types.arrow(types.hive(type)), target) == target or "null" in str(type)
+        has_untyped_part = any(map(pa.types.is_null, types.leaves(type)))
+        return common(types.arrow(types.hive(type)), target) == target or has_untyped_part
     except types.UnsupportedTypeError:
         return False

@@ -1,103 +1,115 @@
-"""A sheet of an Excel workbook as CSV, so that it is read by the same rules as any other."""
+"""A sheet of a workbook as CSV, so that it is read by the same rules as any other."""
 
 import csv
 import io
-import re
-import warnings
 import zipfile
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
-from datetime import datetime, time, timedelta
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from datetime import timedelta
 from itertools import chain, islice
 from typing import IO, Any, TextIO
 
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, CellError, SheetTypeEnum
+
 from harness.errors import HarnessError
-from harness.sources import limits
+from harness.sources import limits, xlsx
 from harness.sources.delimited.header import LINES_SEARCHED
 from harness.sources.file import SourceFile
 from harness.workload.columns import Files
 
 TEXT_BYTES = 150 * 10**6  # of the workbook's shared texts, which are all held in memory
-CONTROL = re.compile("_x00([01][1-9A-F]|10)_")  # as a workbook writes such a character
-PADDED = re.compile("00+")  # the format of a code with leading zeros
 
 
 @contextmanager
 def as_text(file: SourceFile, files: Files) -> Iterator[TextIO]:
-    with file.seekable() as content, warnings.catch_warnings():
-        warnings.simplefilter("ignore")  # about styles and other things that hold no values
-        _check_size(content, file)
-        with _explained(file.name):
-            import openpyxl  # takes a fifth of a second
+    with file.seekable() as content, _explained(file.name):
+        package = _package(content, file)
+        content.seek(0)
+        with CalamineWorkbook.from_filelike(content) as book:
+            name = _sheet_name(book, package, files.sheet, file.name)
+            exact = xlsx.exact_cells(package, name, file.name) if package else {}
+            sheet = book.get_sheet_by_name(name, load_merged_cells=False)
+    lines = _Lines(_lines(_rows(sheet, exact)))
+    yield io.TextIOWrapper(io.BufferedReader(lines), "utf-8", newline="")
 
-            book = openpyxl.load_workbook(content, read_only=True, data_only=True)
-        with closing(book):
-            lines = _Lines(_lines(_sheet(book, files.sheet, file.name), file.name))
-            yield io.TextIOWrapper(io.BufferedReader(lines), "utf-8", newline="")
 
-
-def _check_size(content: IO[bytes], file: SourceFile) -> None:
-    members = zipfile.ZipFile(content).infolist()
+def _package(content: IO[bytes], file: SourceFile) -> zipfile.ZipFile | None:
+    """Check the size of a zipped workbook, and return its parts if it is an .xlsx file."""
+    if content.read(2) != b"PK":
+        return None
+    package = zipfile.ZipFile(content)
+    members = package.infolist()
     limits.check_unpacked(sum(each.file_size for each in members), file.size, file.name)
     if any("sharedStrings" in x.filename and x.file_size > TEXT_BYTES for x in members):
         raise HarnessError(
             f"{file.name} has over {TEXT_BYTES // 10**6} MB of text, which is the limit. "
             "Save the sheet as CSV."
         )
+    return package if xlsx.is_xlsx(package) else None
 
 
-def _sheet(book: Any, wanted: str | None, file: str) -> Any:
-    with _explained(file):
-        sheets = {sheet.title: sheet for sheet in book.worksheets}
-        for sheet in sheets.values():
-            sheet.reset_dimensions()  # some programs state them wrongly
-        if wanted is None:
-            fitting = [x for x in sheets.values() if any(map(_texts, x.rows))] or book.worksheets[
-                :1
-            ]
-        else:
-            fitting = [x for name, x in sheets.items() if name.casefold() == wanted.casefold()]
+def _sheet_name(
+    book: CalamineWorkbook, package: zipfile.ZipFile | None, wanted: str | None, file: str
+) -> str:
+    def has_values(name: str) -> bool:
+        if package:
+            return xlsx.has_values(package, name)
+        return book.get_sheet_by_name(name, load_merged_cells=False).start is not None
+
+    if not (names := [x.name for x in book.sheets_metadata if x.typ == SheetTypeEnum.WorkSheet]):
+        raise HarnessError(f"{file} has no sheet with cells. Name files that have rows.")
+    if wanted is not None:
+        fitting = [name for name in names if name.casefold() == wanted.casefold()]
+    else:
+        fitting = list(filter(has_values, names if names[1:] else [])) or names[:1]
     if len(fitting) != 1:
         problem = "several sheets" if fitting else f"no sheet {wanted!r}"
         raise HarnessError(
             f"{file} has {problem}. Name one with `harness init --sheet`, from: "
-            + ", ".join(map(repr, sheets))
+            + ", ".join(map(repr, names))
         )
     return fitting[0]
 
 
-def _lines(sheet: Any, file: str) -> Iterator[bytes]:
-    """A sheet leaves out the empty cells at the end of a row. The first rows show its width."""
-    with _explained(file):
-        rows = map(_texts, sheet.rows)
-        first = list(islice(rows, LINES_SEARCHED))
-        width = max(map(len, first), default=0)
-        for row in chain(first, rows):
-            csv.writer(line := io.StringIO()).writerow(row and row + [""] * (width - len(row)))
-            yield line.getvalue().encode(errors="replace")
+def _rows(sheet: CalamineSheet, exact: xlsx.Cells) -> Iterator[list[str]]:
+    """Yield each row from column A to its last value."""
+    if not sheet.start:
+        return
+    margin = [""] * sheet.start[1]
+    rows: Iterator[Sequence[object]] = sheet.iter_rows(preserve_errors=True)
+    for number, cells in enumerate(rows):
+        texts = [*margin, *map(_text, cells)]
+        for at, text in exact.get(number, {}).items():
+            texts[at : at + 1] = [text]
+        while texts and not texts[-1]:
+            texts.pop()
+        yield texts
 
 
-def _texts(cells: Any) -> list[str]:
-    texts = ["" if cell.value is None else _text(cell) for cell in cells]
-    while texts and not texts[-1]:
-        texts.pop()
-    return texts
+def _lines(rows: Iterator[list[str]]) -> Iterator[bytes]:
+    """The first rows show the table's width, so that a stray cell below widens only its row."""
+    first = list(islice(rows, LINES_SEARCHED))
+    width = max(map(len, first), default=0)
+    for row in chain(first, rows):
+        csv.writer(line := io.StringIO()).writerow(row and row + [""] * (width - len(row)))
+        yield line.getvalue().encode(errors="replace")
 
 
-def _text(cell: Any) -> str:
-    match value := cell.value:
+def _text(value: object) -> str:
+    match value:
         case str():
-            return CONTROL.sub(lambda found: chr(int(found[1], 16)), value)
+            return value
+        case float() if value.is_integer() and abs(value) <= xlsx.EXACT_IN_A_DOUBLE:
+            return str(int(value))
         case bool():
             return str(value).lower()
-        case int() | float() if value == int(value) and abs(value) < 10**15:
-            width = len(cell.number_format) if PADDED.fullmatch(cell.number_format) else 0
-            return f"{int(value):0{width}d}"
-        case datetime() if value.time() == time():
-            return str(value.date())
+        case CellError():
+            return value.value
         case timedelta():
-            minutes, seconds = divmod(round(value.total_seconds()), 60)
-            return f"{minutes // 60}:{minutes % 60:02d}:{seconds:02d}"
+            minutes, seconds = divmod(abs(value), timedelta(minutes=1))
+            fraction = f".{seconds.microseconds:06d}".rstrip(".0")
+            sign = "-" if value < timedelta() else ""
+            return f"{sign}{minutes // 60}:{minutes % 60:02d}:{seconds.seconds:02d}{fraction}"
     return str(value)
 
 
@@ -105,8 +117,12 @@ def _text(cell: Any) -> str:
 def _explained(file: str) -> Iterator[None]:
     try:
         yield
-    except (LookupError, ValueError, TypeError, SyntaxError) as error:
-        raise HarnessError(f"Cannot read {file} as a workbook: {error}. Save it again.") from None
+    # zipfile raises RuntimeError at a password, and ElementTree a SyntaxError at damage.
+    except (CalamineError, LookupError, ValueError, SyntaxError, RuntimeError) as error:
+        raise HarnessError(
+            f"Cannot read {file} as a workbook: {error}. If it is encrypted, save it without a "
+            "password. If it is cut short or damaged, copy it again."
+        ) from None
 
 
 class _Lines(io.RawIOBase):

@@ -43,10 +43,12 @@ class SourceFile:
     @property
     def kind(self) -> str:
         """See `kinds.of`."""
+        return kinds.of(self.start, self.suffix)
+
+    @property
+    def start(self) -> bytes:
         with explained(self.name):
-            return kinds.of(
-                self.unpacked().peek(kinds.START_BYTES)[: kinds.START_BYTES], self.suffix
-            )
+            return self.unpacked().peek(kinds.START_BYTES)[: kinds.START_BYTES]
 
     def unpacked(self) -> io.BufferedReader:
         if not self._stream:

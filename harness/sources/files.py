@@ -11,6 +11,7 @@ import psutil
 
 from harness import paths
 from harness.build.base import SourceTable
+from harness.build.hive import needed_settings
 from harness.build.store import Store
 from harness.build.upload import LocalFile
 from harness.formats.base import BuiltTable
@@ -46,7 +47,9 @@ class FileSource:
                 purpose = f"the derived columns of {table.name}"
                 reference.rows(f"SELECT * FROM `{table.name}` LIMIT 0", purpose)
         original = kept_files.spec(table, spool.codec) if table.files.are_kept else None
-        settings = kept_files.settings(table)
+        settings = needed_settings(original)
+        if reading.tally.has_unstated_gregorian:
+            settings |= kept_files.GREGORIAN
         return SourceTable(table, reading.dataset, reference, seconds, original, settings=settings)
 
     def start(self, store: Store) -> BuiltTable:

@@ -1,31 +1,36 @@
 """`Reader` for JSON Lines. Keys match in any letter case, as in Hive."""
 
-import io
 import json
 import re
 import tempfile
 from collections.abc import Iterable, Iterator
 from datetime import UTC, date, datetime
 from decimal import Decimal
-from typing import Any, NoReturn, TextIO
+from typing import Any, NoReturn
 
 import pyarrow as pa
 import pyarrow.json
 
-from harness.sources import types
-from harness.sources.file import SourceFile, explained, read_line
+from harness.sources import calendars, types
+from harness.sources.file import SourceFile, explained
+from harness.sources.json_records import Chunk, Records
 from harness.sources.parts import FileId, Part, Piece, pieces
 from harness.sources.tally import Reject, Tally, printable
 from harness.workload.table import TableDefinition
 
-CHUNK_CHARACTERS = 2_000_000
-CHUNK_VALUES = 2_000_000  # a line takes memory also for the keys that it lacks
 LONG_WHOLE_NUMBER = re.compile(rb"[:,\[] ?-?\d{16}\d*+(?![.eE])")
 ESCAPED_SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
 
 
 class MisfitError(ValueError):
     """The message is the cause of a reject."""
+
+
+class Fraction(float):
+    """A number that keeps its digits as they are written, since a decimal may need them all."""
+
+    def __init__(self, digits: str) -> None:
+        self.digits = digits
 
 
 class JsonLinesReader:
@@ -42,11 +47,13 @@ class JsonLinesReader:
             with source.on_disk() as file, tempfile.TemporaryFile() as kept:
                 with file.text(self._table.files.encoding) as text:
                     lines, rows = self._tally.lines, self._tally.rows
-                    for first, chunk in chunks(text, id.name, len(str(self._keys)) // 10):
-                        batch, good = self._rows(chunk, first, id.name)
+                    records = Records(text, id.name)
+                    for chunk in records.chunks(len(str(self._keys)) // 10):
+                        batch, good = self._rows(chunk, id.name)
                         kept.write("".join(good).encode())
                         yield Part.of(id, batch)
                 is_whole = self._tally.lines - lines == self._tally.rows - rows
+                is_whole &= not records.is_reshaped
                 codec, is_utf_8 = file.codec, self._table.files.encoding == "utf-8"
                 with explained(id.name):
                     if is_whole and is_utf_8 and not codec:
@@ -57,14 +64,15 @@ class JsonLinesReader:
                         self._tally.rewritten_files.append(id.name)
                         yield from pieces(id, kept, "none")
 
-    def _rows(self, lines: list[str], first: int, file: str) -> tuple[pa.RecordBatch, list[str]]:
+    def _rows(self, chunk: Chunk, file: str) -> tuple[pa.RecordBatch, list[str]]:
         """With the lines that gave them."""
+        lines = chunk.lines
         self._tally.lines += len(lines)
         if (batch := at_once(lines, self._spelled)) is not None:
             self._tally.rows += len(batch)
             return batch.rename_columns(self._schema.names), lines
         rows, good, rejects, keys = [], [], [], pa.struct(self._keys)
-        for number, line in enumerate(lines, first):
+        for number, line in zip(chunk.numbers, lines, strict=True):
             if not line.strip():
                 self._tally.blank_lines += 1
                 continue
@@ -81,16 +89,6 @@ class JsonLinesReader:
         return pa.record_batch(pa.array(rows, keys).flatten(), self._schema), good
 
 
-def chunks(text: TextIO, name: str, width: int) -> Iterator[tuple[int, list[str]]]:
-    """Lines, with the number of the first."""
-    first, most = 1, max(1, min(100_000, CHUNK_VALUES // max(1, width)))
-    while chunk := text.read(CHUNK_CHARACTERS) + read_line(text, name):
-        lines = io.StringIO(chunk, newline="").readlines()
-        for start in range(0, len(lines), most):
-            yield first + start, lines[start : start + most]
-        first += len(lines)
-
-
 def at_once(lines: list[str], schema: pa.Schema) -> pa.RecordBatch | None:
     """Arrow is many times faster, where each line is a row with just these keys and types."""
     try:
@@ -105,7 +103,10 @@ def at_once(lines: list[str], schema: pa.Schema) -> pa.RecordBatch | None:
     except (UnicodeEncodeError, pa.ArrowException):
         return None
     is_whole = len(table) == len(lines) and all(line[0] == "{" for line in lines)
-    return table.combine_chunks().to_batches()[0].cast(schema) if is_whole else None
+    if not is_whole:
+        return None
+    batch = table.combine_chunks().to_batches()[0].cast(schema)
+    return batch if all(map(calendars.are_in_range, batch.columns)) else None
 
 
 def parsed(line: str) -> dict[str, Any]:
@@ -128,7 +129,7 @@ def _refuse(constant: str) -> NoReturn:
     raise MisfitError(f"{constant}, which is no JSON and which Hive cannot read")
 
 
-_DECODER = json.JSONDecoder(parse_constant=_refuse)
+_DECODER = json.JSONDecoder(parse_float=Fraction, parse_constant=_refuse)
 
 
 def _value(value: Any, type: pa.DataType, key: str) -> Any:
@@ -169,10 +170,10 @@ def _scalar(value: Any, type: pa.DataType) -> Any:
         and abs(value + (value < 0)) < 2 ** (type.bit_width - 1)
     ):
         return value
-    if pa.types.is_floating(type) and kind in (int, float) and float(value) == value:
+    if pa.types.is_floating(type) and kind in (int, Fraction) and float(value) == value:
         return float(value)
-    if pa.types.is_decimal(type) and kind in (int, float, str):
-        return pa.scalar(Decimal(str(value)), type).as_py()
+    if pa.types.is_decimal(type) and kind in (int, Fraction, str):
+        return pa.scalar(Decimal(value.digits if kind is Fraction else value), type).as_py()
     if pa.types.is_date(type):
         return date.fromisoformat(value)
     if pa.types.is_timestamp(type):

@@ -8,27 +8,27 @@ from harness.sources import codecs
 from harness.workload.columns import FileFormat
 
 FORMATS: tuple[str, ...] = get_args(FileFormat)
-EMPTY, DOCUMENT = "empty", "a JSON document"
+EMPTY, DOCUMENT, ENCRYPTED = "empty", "a JSON document", "encrypted Parquet"
+# Such a file may hold rows, or describe the files beside it, as a manifest does.
+INDENTED = "indented JSON"
 START_BYTES = 8192
 BY_SUFFIX = {
     **dict.fromkeys([".csv", ".tsv", ".psv", ".tbl", ".tab"], "delimited"),
     **dict.fromkeys([".txt", ".dat", ""], None),
     **dict.fromkeys([".parquet", ".parq", ".pq"], "parquet"),
     **dict.fromkeys([".jsonl", ".ndjson"], "jsonl"),
-    **dict.fromkeys([".xlsx", ".xlsm"], "excel"),
+    **dict.fromkeys([".xlsx", ".xlsm", ".xlsb", ".ods"], "excel"),
     ".orc": "orc",
     ".json": DOCUMENT,
     ".avro": "Avro",
     ".xls": None,  # many are text
-    ".xlsb": "a binary Excel workbook",
-    ".ods": "an OpenDocument spreadsheet",
     **dict.fromkeys([".feather", ".arrow"], "Arrow"),
 }
 # Text may start with these letters too, as `ORCID` does.
 BINARY_MAGIC = {
     b"PAR1": "parquet",
     b"ORC": "orc",
-    b"PARE": "encrypted Parquet",
+    b"PARE": ENCRYPTED,
     b"Obj\x01": "Avro",
     b"SEQ": "a SequenceFile",
     b"RCF\x01": "an RCFile",
@@ -36,7 +36,7 @@ BINARY_MAGIC = {
     b"SQLite format 3": "an SQLite database",
     b"PGDMP": "an archive of pg_dump",
     b"PGCOPY\n": "PostgreSQL's binary COPY",
-    b"\xd0\xcf\x11\xe0": "an old or encrypted Excel workbook",
+    b"\xd0\xcf\x11\xe0": "excel",
     b"PK\x03\x04": "a zip archive",
 }
 TEXT_MAGIC = {
@@ -45,13 +45,16 @@ TEXT_MAGIC = {
     b"-- MySQL dump": "an SQL script",
     b"--\n-- PostgreSQL database dump": "an SQL script",
 }
+WORKBOOK_SIGNS = (b"xl/", b"[Content_Types].xml", b"opendocument.spreadsheet")
 _ANY_MAGIC = (*BINARY_MAGIC, *TEXT_MAGIC)
 BINARY = re.compile(rb"[\x00\x04-\x08\x0e-\x1a]")
 JSON_START = re.compile(rb'(?:\xef\xbb\xbf)?\s*(?:(\{\s*["}].*)|\[\s*\{)')
+KEY = re.compile(r'^([ \t]*)"([^"\n]*)"\s*:', re.MULTILINE)
 PROSE = re.compile(r"(readme|licen[cs]e)(\.txt)?")
 PART_NUMBER = re.compile(r"\.c?\d+")  # as Spark, Presto and `split` end a name
 REMEDIES = {
     DOCUMENT: "Put one object on each line, as `jq -c '.[]'` does with a list.",
+    ENCRYPTED: "Write a copy without encryption, with a program that has the keys.",
     "a zip archive": "End its name in .zip, and make it the source.",
 }
 
@@ -74,7 +77,7 @@ def may_be_data(path: str) -> bool:
 
 
 def of(start: bytes, suffix: str) -> str:
-    """One of FORMATS, EMPTY, or what a message calls a format that is not supported."""
+    """One of FORMATS, EMPTY, INDENTED, or what a message calls an unsupported format."""
     named = BY_SUFFIX.get(suffix)
     if not start:
         return EMPTY
@@ -83,23 +86,34 @@ def of(start: bytes, suffix: str) -> str:
     if named == "jsonl" and start.lstrip().startswith(b"["):
         return DOCUMENT
     if named in (None, DOCUMENT) and (json_start := JSON_START.match(start)):
-        if (line := json_start[1]) and (json_start.end() == START_BYTES or _is_json(line)):
-            return "jsonl"
-        if not line or b"}" not in line:
+        if not (line := json_start[1]):
             return DOCUMENT
+        if b"\n" not in line and (json_start.end() == START_BYTES or _is_json(line)):
+            return "jsonl"
+        if b"}" not in line or b"\n" in line or named == DOCUMENT:
+            return INDENTED
     if named == DOCUMENT and start.startswith((b"\xff\xfe{", b"\xfe\xff\x00{")):
         return "jsonl"
     return named or "delimited"
 
 
+def first_keys(start: bytes) -> set[str]:
+    """Return the outermost keys at the start of indented JSON, in lower case."""
+    found = KEY.findall(start.decode(errors="replace"))
+    least = min((len(indent) for indent, _ in found), default=0)
+    return {key.lower() for indent, key in found if len(indent) == least}
+
+
 def refusal(file: str, kind: str) -> str:
-    remedy = REMEDIES.get(kind, "Save it as delimited text, Parquet, ORC, JSON Lines or .xlsx.")
+    remedy = REMEDIES.get(
+        kind, "Save it as delimited text, Parquet, ORC, JSON Lines or a workbook."
+    )
     return f"{file} is {kind}, which is not supported. {remedy}"
 
 
 def _by_magic(start: bytes, named: str | None) -> str | None:
     if start.startswith(b"PK\x03\x04") and named != "delimited":
-        is_workbook = b"xl/" in start or b"[Content_Types].xml" in start
+        is_workbook = any(each in start for each in WORKBOOK_SIGNS)
         return named or ("excel" if is_workbook else "a zip archive")
     known = TEXT_MAGIC | (BINARY_MAGIC if BINARY.search(start, 0, 256) else {})
     return next((kind for magic, kind in known.items() if start.startswith(magic)), None)
@@ -107,7 +121,7 @@ def _by_magic(start: bytes, named: str | None) -> str | None:
 
 def _is_json(line: bytes) -> bool:
     try:
-        json.loads(line.decode(errors="replace"))
+        json.JSONDecoder().raw_decode(line.decode(errors="replace"))
     except (ValueError, RecursionError):
         return False
     return True

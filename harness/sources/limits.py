@@ -11,6 +11,8 @@ ANY_RATIO_BYTES = 100 * 10**6
 RATIO = 500
 # Some codecs find repeats far apart, so real snapshots shrink several hundred times.
 HIGH_RATIO = 2_000
+# A sheet is held as a rectangle. Past this many cells, at least a hundredth must have values.
+SPARSE_CELLS, SPARSENESS = 10**7, 100
 
 
 def check_files(count: int, source: object) -> None:
@@ -32,6 +34,22 @@ def check_line(characters: int, file: str) -> None:
         raise HarnessError(
             f"{file} has a line of over {LINE_CHARACTERS:,} characters, which is the limit. "
             "Is it a text file?"
+        )
+
+
+def check_sheet(rows: int, columns: int, filled: int, file: str) -> None:
+    if rows * columns > max(SPARSE_CELLS, SPARSENESS * filled):
+        raise HarnessError(
+            f"{file} has {filled:,} values, spread over {rows:,} rows and {columns:,} columns. "
+            "Delete the cells that lie far from the table, or save the table as CSV."
+        )
+
+
+def check_values(size: int, file: str) -> None:
+    if size > UNPACKED_BYTES:
+        raise HarnessError(
+            f"{file} holds over {UNPACKED_BYTES // 10**9} GB of values, which is the limit. "
+            "Write a part of its rows into another file, and use that."
         )
 
 

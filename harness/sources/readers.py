@@ -1,12 +1,12 @@
 """Where a table's reader is chosen, and the files that are its own."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import partial
 
 import pyarrow as pa
 
 from harness.errors import HarnessError
-from harness.sources import columnar, excel, jsonlines, kinds, paths
+from harness.sources import columnar, containers, excel, jsonlines, kinds, paths
 from harness.sources.delimited.reader import DelimitedReader, TextOf, decoded
 from harness.sources.file import SourceFile
 from harness.sources.parts import FileId, Part, Piece, Reader
@@ -16,7 +16,7 @@ from harness.workload.table import TableDefinition
 TEXTS: dict[str, TextOf] = {"delimited": decoded, "excel": excel.as_text}
 READERS: dict[str, Callable[[TableDefinition, Tally], Reader]] = {
     **{format: partial(DelimitedReader, text_of=text_of) for format, text_of in TEXTS.items()},
-    **dict.fromkeys(columnar.FORMATS, columnar.ColumnarReader),
+    **dict.fromkeys(containers.FORMATS, columnar.ColumnarReader),
     "jsonl": jsonlines.JsonLinesReader,
 }
 
@@ -25,7 +25,8 @@ def parts(
     table: TableDefinition, files: Iterable[SourceFile], tally: Tally
 ) -> Iterator[Part | Piece]:
     reader = READERS[table.files.format](table, tally)
-    for each in reader.parts(own_files(files, table.files.format, tally)):
+    keys = [column.stored_name for column in table.columns]
+    for each in reader.parts(own_files(files, table.files.format, tally, keys)):
         if isinstance(each, Piece):
             yield each
         elif len(each.rows):
@@ -39,13 +40,19 @@ def rows(
 
 
 def own_files(
-    files: Iterable[SourceFile], format: str, tally: Tally
+    files: Iterable[SourceFile], format: str, tally: Tally, keys: Collection[str] = ()
 ) -> Iterator[tuple[FileId, SourceFile]]:
-    """A file of another format is skipped only if its name says so, as it may hold rows."""
+    """A file of another format is skipped only if its name says so, as it may hold rows.
+
+    Indented JSON with none of the table's `keys` is about the rows, as a manifest is.
+    """
     for file in files:
         named = kinds.BY_SUFFIX.get(file.suffix)
         is_meant = named in (None, format) or (named, format) == (kinds.DOCUMENT, "jsonl")
         kind = file.kind if file.is_data else None
+        if kind == kinds.INDENTED and format == "jsonl":
+            own = kinds.first_keys(file.start)
+            kind = None if keys and own and own.isdisjoint(keys) else format
         if kind == format or (kind == kinds.EMPTY and is_meant):
             tally.files += 1
             tally.bytes += file.size
@@ -55,7 +62,7 @@ def own_files(
                 tally.files_without_header.append(file.name)
         elif not kind or not is_meant or file.suffix in (".txt", ".xls", ".json"):
             tally.skipped_files.append(file.name)
-        elif kind in kinds.FORMATS:
+        elif kind in (*kinds.FORMATS, kinds.INDENTED):
             raise HarnessError(
                 f"{file.name} is {kind}, and the table's files are {format}. Name the files of "
                 "one format with a glob, or correct `files.format` in workload.yaml."

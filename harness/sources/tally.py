@@ -52,9 +52,11 @@ class Tally:
     totals: list[str] = field(default_factory=list)  # last rows that may be a sum of the others
     sparse_ends: list[str] = field(default_factory=list)  # last rows that may be a footnote
     swallowing: str | None = None  # a quote that joins lines which are whole rows
+    repeated_header: str | None = None  # the first line that was left out as one
     # Of files that the starting layout keeps as they are.
     rewritten_files: list[str] = field(default_factory=list)
     cut_columns: set[str] = field(default_factory=set)  # to microseconds
+    has_unstated_gregorian: bool = False  # dates before 1582, which Hive would take for Julian
 
     @property
     def rejected_rows(self) -> int:

@@ -1,6 +1,7 @@
 """Hive's types as Arrow's, and back."""
 
 import re
+from collections.abc import Iterator
 from functools import lru_cache
 
 import pyarrow as pa
@@ -73,6 +74,13 @@ def hive(type: pa.DataType) -> str:
             raise UnsupportedTypeError(f"a field named {odd[0]!r}")
         return f"struct<{','.join(f'{x.name.lower()}:{hive(x.type)}' for x in type)}>"
     raise UnsupportedTypeError(f"the type {type}")
+
+
+def leaves(type: pa.DataType) -> Iterator[pa.DataType]:
+    if not type.num_fields:
+        yield type
+    for at in range(type.num_fields):
+        yield from leaves(type.field(at).type)
 
 
 def _arrow(type: Type) -> pa.DataType:

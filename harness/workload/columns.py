@@ -30,6 +30,7 @@ class Files(Strict):
     # Each file's header shows which of these it uses.
     separators: list[Separator] = Field([",", ";", "\t", "|"], min_length=1)
     header: bool = True
+    header_repeats: bool = True  # if not, a line that is like the header is a row
     quotes: bool | None = None  # None is yes, with a warning where a quote joins whole rows
     escapes: Escapes = "none"
     bare_empty_is_null: bool = False  # and `""` is an empty text

@@ -93,7 +93,6 @@ REFUSALS = [
     ({"a": TEXT * 9, "b": b"SEQ\x06\x19org.apache"}, "b is a SequenceFile"),
     ({"a": TEXT * 99, "b": FORMS["orc"]}, "b is orc, and the table's files are delimited"),
     ({"f.json": '[{"a": 1}]'}, "a JSON document.*jq"),
-    ({"f.json": '{\n "a": 1\n}'}, "a JSON document"),
     ({"f.log": TEXT}, r"not read.*f\.log.*glob"),
     ({"_f.csv": TEXT}, r"skipped: _f\.csv"),
     ({"a": FORMS["parquet"], "_delta_log/0.json": "{}"}, "Delta Lake"),

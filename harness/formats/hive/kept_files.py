@@ -22,6 +22,11 @@ SERDES = {
         f"{_IO}.HiveIgnoreKeyTextOutputFormat",
     ),
 }
+# Hive otherwise takes the old dates of a file that names no calendar for Julian ones.
+GREGORIAN = {
+    "hive.parquet.date.proleptic.gregorian.default": "true",
+    "orc.proleptic.gregorian.default": "true",
+}
 
 
 def spec(table: TableDefinition, codec: str = "none") -> Spec:
@@ -34,10 +39,3 @@ def spec(table: TableDefinition, codec: str = "none") -> Spec:
         SERDES.get(format),
         is_external=True,
     )
-
-
-def settings(table: TableDefinition) -> dict[str, object]:
-    """Hive 4.0's vectorised reader fails at a Parquet file that lacks a nested column."""
-    has_grown = any(column.optional and "<" in column.type for column in table.columns)
-    is_affected = has_grown and table.files.format == "parquet"
-    return {"hive.vectorized.complex.types.enabled": "false"} if is_affected else {}

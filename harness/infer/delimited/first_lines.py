@@ -62,7 +62,9 @@ class FirstLines:
         if self.first.values or self.first.has_gaps_above(self.below) or not self.below:
             return 0
         always = set.intersection(*(row.values | row.empty for row in self.below))
-        return len(always & set().union(*(row.values for row in self.below)) - self.first.empty)
+        # A NULL may stand below text too.
+        typed = {at for row in self.below for at in row.values if row.cells[at].strip() != r"\N"}
+        return len(always & typed - self.first.empty)
 
 
 def table_prefix(cells: list[str]) -> str:

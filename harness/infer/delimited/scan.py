@@ -2,6 +2,8 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from copy import deepcopy
+from dataclasses import replace
 from itertools import takewhile
 from pathlib import Path
 
@@ -68,7 +70,12 @@ def of(
     choices: Choices,
     declared: Declared | None,
 ) -> Scan:
+    unread = deepcopy(profiles)
     tally, nulls = _profile(source, style, profiles, paths.columns)
+    if not (choices.header_line or declared) and _has_rows_like_the_header(style, profiles, tally):
+        style = replace(style, files=style.files.model_copy(update={"header_repeats": False}))
+        profiles = unread
+        tally, nulls = _profile(source, style, profiles, paths.columns)
     said: list[str] = []
     if not declared:
         profiles = _without_padding(profiles, style, said)
@@ -122,6 +129,22 @@ def _profile(
         first = tally.first_rejects[0]
         raise HarnessError(f"{first.file} has lines that are {undecodable[0]}. {ENCODING_REMEDY}")
     return tally, nulls
+
+
+def _has_rows_like_the_header(style: Style, profiles: list[Profile], tally: Tally) -> bool:
+    """Above text alone, the header is only assumed, and a line like it may be a row."""
+    if not tally.repeated_header or any(x.is_typed or x.nearly for x in profiles):
+        return False
+    words = [(x, word) for x in profiles for word in x.column.headers or [x.column.name]]
+    if len(profiles) == 1 or any(profile.has_value(word) for profile, word in words):
+        return True
+    if tally.files > 1 and len(style.starts) == 1 and not tally.files_without_header:
+        return False  # all files start with it
+    raise HarnessError(
+        f"{tally.repeated_header} is the same as the first line, so nothing is written.\nAdd "
+        f"--header-line {style.starts[0].first.line} if both are headers, or --no-header if both "
+        "are rows."
+    )
 
 
 def _without_padding(profiles: list[Profile], style: Style, said: list[str]) -> list[Profile]:

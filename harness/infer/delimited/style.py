@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cache
 
@@ -68,7 +69,8 @@ def of(survey: Survey, choices: Choices, declared: Declared | None) -> Style:
         header_line = declared.header_lines
     if not (found := read(0 if header_line is None else header_line)):
         raise HarnessError(f"{survey.source} has no rows. Name files that have some.")
-    if header_line is None and (declared or is_machines) and not is_listing:
+    is_headless = header_line is None and (declared or is_machines) and not is_listing
+    if is_headless and not _has_title(read, declared, quoting):
         header_line = None if _show_a_header(found, declared) else 0
         if header_line == 0:
             names = "" if declared else " --schema FILE names the columns."
@@ -119,6 +121,19 @@ def _with_outliers_replaced(starts: list[Start], dialects: list[Dialect]) -> lis
     usual = Counter(dialects).most_common(1)[0][0]
     pairs = zip(starts, dialects, strict=True)
     return [usual if len(x.lines) < 3 and usual.separator in x.lines[0] else y for x, y in pairs]
+
+
+def _has_title(
+    read: Callable[[None], list[FirstLines]], declared: Declared | None, quoting: Quoting
+) -> bool:
+    """Whether a title stands above a header. A dump has neither, though it too has `\\N`."""
+    try:
+        titled = [each for each in read(None) if each.titles and each.is_header]
+    except HarnessError:
+        return False
+    is_narrow = any(len(x.titles[0].cells) == 1 < len(x.header) for x in titled)
+    is_report = is_narrow and quoting.has_null_marks and not (declared or quoting.is_hives)
+    return bool(titled) and (is_report or _show_a_header(titled, declared))
 
 
 def _show_a_header(found: list[FirstLines], declared: Declared | None) -> bool:

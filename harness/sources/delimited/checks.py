@@ -22,6 +22,7 @@ class Checks:
         self._table, self._headers, self._shape = table, headers, shape
         self._placed = list(zip(table.columns, shape.positions, strict=True))
         self._schema = types.schema(table)
+        self._may_repeat = table.files.header and table.files.header_repeats
 
     def rows(
         self, records: Records, footnotes: set[int], file: str, tally: Tally
@@ -87,7 +88,7 @@ class Checks:
 
     def _like_the_header(self, texts: list[pa.Array], is_blank: np.ndarray) -> list[int]:
         """Where every column takes any text, a repeated header breaks no rule."""
-        if not self._table.files.header:
+        if not self._may_repeat:
             return []
         named = [(at, x) for x, at in self._placed if at is not None]
         at, column = min(named, key=lambda each: (each[1].headers == [""], each[0]))
@@ -98,7 +99,7 @@ class Checks:
         return np.flatnonzero(buffers.is_true(is_alike) & ~is_blank).tolist()
 
     def _is_header(self, fields: list[str]) -> bool:
-        names = set(self._headers.names(fields)) if self._table.files.header else set()
+        names = set(self._headers.names(fields)) if self._may_repeat else set()
         return all(column.name in names for column, at in self._placed if at is not None)
 
     def _account(self, misfits: list[Misfit], footnotes: set[int], file: str, tally: Tally) -> None:
@@ -116,6 +117,7 @@ class Checks:
                         "order than the rows above it. Split the file there."
                     )
                 tally.header_lines += 1
+                tally.repeated_header = tally.repeated_header or f"{file}, line {misfit.line}"
             else:
                 rejects.append(Reject(file, misfit.line, misfit.cause, printable(misfit.text)))
         tally.reject(rejects)

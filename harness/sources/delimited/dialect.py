@@ -56,6 +56,10 @@ class Dialect:
         """A program that tells NULL from text, or quotes nothing, writes no rows for the eye."""
         return self.quotes and not self.bare_empty_is_null
 
+    def has_empty_rows(self, width: int) -> bool:
+        """Such a program writes an empty line for the empty value of an only column."""
+        return width == 1 and not self.has_spacing
+
     @cached_property
     def mark(self) -> bytes:
         """The one byte between masked fields."""
@@ -98,6 +102,7 @@ class Dialect:
             pyarrow.csv.ParseOptions(
                 delimiter=self.parsed_mark.decode(),
                 quote_char='"' if self.quotes else False,
+                ignore_empty_lines=not self.has_empty_rows(width),
             ),
             pyarrow.csv.ConvertOptions(
                 column_types=dict.fromkeys(names, pa.string()),
@@ -107,7 +112,8 @@ class Dialect:
                 quoted_strings_can_be_null=False,
             ),
         )
-        return [column.combine_chunks() for column in table.columns]
+        added = int(self.has_empty_rows(width))  # the line before the text
+        return [column.combine_chunks() for column in table.slice(added).columns]
 
     def unmasked(self, values: pa.Array) -> pa.Array:
         if self.escapes == "none" and self.mark != SEPARATOR:

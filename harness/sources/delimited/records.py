@@ -57,8 +57,9 @@ def grammar(dialect: Dialect, width: int) -> Grammar:
     bare, opened = rb"[^%b\r\n%b]*+" % (mark, damage), rb'"(?:[^"%b]++|"")*+' % damage
     one = rb'(?>%b"|(?!")%b)' % (opened, bare) if dialect.quotes else bare
     plain = rb'(?:"(?:[^"]|"")*"|[^"%b\r\n][^%b\r\n]*)?' % (mark, mark)
+    start = rb"(?!\Z)" if dialect.has_empty_rows(width) else rb"(?![\r\n]|\Z)"
     return Grammar(
-        re.compile(rb"(?:(?![\r\n]|\Z)(?:%b%b){%d}+%b%b)++" % (one, mark, width - 1, one, END)),
+        re.compile(rb"(?:%b(?:%b%b){%d}+%b%b)++" % (start, one, mark, width - 1, one, END)),
         re.compile(rb"(?:%b%b){0,%d}+%b\Z" % (one, mark, width - 1, opened)),
         re.compile(rb"(?:%b%b)*+%b%b" % (one, mark, one, END)),
         rb"^%b(?:[%b\r\n]%b)*$" % (plain, mark, plain),

@@ -1,0 +1,97 @@
+"""An open Parquet or ORC file, behind one interface."""
+
+from collections.abc import Iterator
+from itertools import repeat
+from typing import IO
+
+import pyarrow as pa
+
+from harness.errors import HarnessError
+from harness.formats.hive.file_formats import plain_codec
+from harness.sources import calendars, footers, kinds, limits
+from harness.sources.calendars import Clock
+
+UNREAD_CODECS = ("brotli", "lzo")
+SIGNATURE_BYTES = 28  # they follow the readable footer of a Parquet file with encrypted columns
+
+
+class Parquet:
+    is_positional = False
+
+    def __init__(self, content: IO[bytes]) -> None:
+        import pyarrow.parquet
+
+        self._file = pyarrow.parquet.ParquetFile(
+            content,
+            coerce_int96_timestamp_unit="us",  # nanoseconds would wrap around at 9999-12-31
+            page_checksum_verification=True,
+            buffer_size=2**16,
+            pre_buffer=False,
+        )
+        self.schema, about = self._file.schema_arrow, self._file.metadata
+        # Some writers leave the file's own count at 0.
+        self.rows = sum(about.row_group(at).num_rows for at in range(about.num_row_groups))
+        footer = footers.of_parquet(content)
+        self.is_encrypted = len(footer) == about.serialized_size + SIGNATURE_BYTES
+        has_data = about.num_row_groups and about.num_columns and not self.is_encrypted
+        self.codec = plain_codec(footers.parquet_codec(footer)) if has_data else "none"
+        self._writer = about.created_by or ""
+        self._keys = {
+            key.decode(errors="replace"): value.decode(errors="replace")
+            for key, value in (about.metadata or {}).items()
+        }
+        self._leaves: dict[str, list[int]] = {}
+        for at, path in enumerate(self._file.reader.column_paths):
+            self._leaves.setdefault(path[0], []).append(at)
+
+    def batches(self, columns: list[str], rows: int) -> Iterator[pa.RecordBatch]:
+        return self._file.iter_batches(rows, columns=columns, use_threads=False)
+
+    def clocks(self, column: str) -> Iterator[Clock]:
+        for leaf in map(self._file.schema.column, self._leaves[column]):
+            is_instant = "isAdjustedToUTC=true" in str(leaf.logical_type)
+            yield calendars.of_parquet(self._keys, self._writer, leaf.physical_type, is_instant)
+
+
+class Orc:
+    def __init__(self, content: IO[bytes]) -> None:
+        import pyarrow.orc
+
+        self._file = pyarrow.orc.ORCFile(content)
+        self.schema, self.rows = self._file.schema, self._file.nrows
+        self.codec = plain_codec(self._file.compression)
+        footer = footers.OrcFooter(self._file.reader.serialized_file_tail())
+        self.is_encrypted = footer.is_encrypted  # pyarrow would give the masked values
+        self._clock = Clock(footer.is_julian, footer.names_calendar)
+        # Hive 1 wrote no names, and Hive matches the columns of such a file by position.
+        names = self.schema.names
+        self.is_positional = bool(names) and names == [f"_col{at}" for at in range(len(names))]
+
+    def batches(self, columns: list[str], rows: int) -> Iterator[pa.RecordBatch]:
+        return self._file.iter_batches(rows, columns=columns)
+
+    def clocks(self, column: str) -> Iterator[Clock]:
+        return repeat(self._clock)
+
+
+Container = Parquet | Orc
+FORMATS: dict[str, type[Container]] = {"parquet": Parquet, "orc": Orc}
+
+
+def opened(format: str, content: IO[bytes], name: str) -> Container:
+    try:
+        file = FORMATS[format](content)
+    except (pa.ArrowException, UnicodeError, OSError, EOFError) as error:
+        raise HarnessError(
+            f"Cannot read {name}: {str(error).rstrip('.')}. If it is cut short or damaged, copy it "
+            "again. Otherwise write its rows again with Hive or Spark, compressed with Snappy."
+        ) from None
+    limits.check_columns(len(file.schema), name)
+    if file.is_encrypted:
+        raise HarnessError(f"{name} has encrypted columns. {kinds.REMEDIES[kinds.ENCRYPTED]}")
+    if file.codec in UNREAD_CODECS:
+        raise HarnessError(
+            f"{name} is compressed with {file.codec}, which Hive cannot read here. Write it "
+            "again with Snappy or zstd."
+        )
+    return file
