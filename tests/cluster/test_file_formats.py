@@ -5,7 +5,7 @@ import json
 import math
 import threading
 import uuid
-from datetime import datetime
+from datetime import date, datetime
 from decimal import Decimal
 from pathlib import Path
 
@@ -14,6 +14,7 @@ import pytest
 
 from harness.engines import spark_server
 from infer.drafted import init, save
+from infer.test_columnar import JULIAN, SPARK, with_keys
 from infer.test_formats import orc, parquet, workbook
 from support import eventually, harness, saved
 
@@ -61,6 +62,24 @@ def test_a_join_of_every_format_is_verified_on_the_files_as_they_are(cluster):
 @pytest.mark.slow
 def test_it_is_verified_on_the_other_layouts_too(cluster):
     assert len(bench_all_formats("current,compacted,parquet,orc")["measurements"]) == 4
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"f": parquet(at=[date.min], parts=[[]]), "g": parquet(at=[date.max], parts=[[7, None]])},
+        {"f": orc(at=[date.min])},
+        with_keys({SPARK + "version": "2.4.8"}, [JULIAN.date()]),
+        {"f.json": '{\n "at": 1\n}{\n "at": 2\n}'},
+    ],
+    ids=["gregorian and nested parquet", "gregorian orc", "julian parquet", "indented json"],
+)
+def test_hive_reads_kept_files_as_this_machine_does(cluster, files):
+    queries = save({"q.sql": "SELECT * FROM t"}) / "q.sql"
+    harness("init", save(files), "--name", "t", "--queries", queries, "--out", "kept")
+    harness("bench", "--dataset", "kept", "--layouts", "current", "--runs", 1, "--out", "run")
+    assert {each["answer"] for each in saved(Path("run"))["measurements"]} == {"verified"}
 
 
 SELECT = r"""
