@@ -19,6 +19,7 @@ import org.apache.parquet.format.Type;
 final class ParquetMeaning {
   private static final long JULIAN_DAY_OF_1970 = 2_440_588;
   private final boolean isJulian;
+  private final boolean isInt96Julian;
   private final ZoneId zoneOfInt96;
 
   ParquetMeaning(String createdBy, Map<String, String> keys) {
@@ -31,6 +32,9 @@ final class ParquetMeaning {
     } else {
       isJulian = isFromJava;
     }
+    // Spark has a flag of its own for INT96, and Hive's flag covers only dates.
+    isInt96Julian = spark == null ? isFromJava || isJulian
+        : spark.matches("([12]|3\\.0)\\..*") || keys.containsKey("org.apache.spark.legacyINT96");
     // Hive applies a time zone to INT96 only in files that parquet-java wrote.
     String zone = keys.getOrDefault("writer.time.zone", ZoneId.systemDefault().getId());
     zoneOfInt96 = isFromJava ? ZoneId.of(zone) : ZoneOffset.UTC;
@@ -107,7 +111,7 @@ final class ParquetMeaning {
     ByteBuffer parts = ByteBuffer.wrap((byte[]) value).order(ByteOrder.LITTLE_ENDIAN);
     long nanos = parts.getLong();
     long seconds = (parts.getInt() - JULIAN_DAY_OF_1970) * 86_400;
-    return new Moment(Moment.time(seconds, nanos, isJulian), zoneOfInt96);
+    return new Moment(Moment.time(seconds, nanos, isInt96Julian), zoneOfInt96);
   }
 
   private static Object only(Object struct) {
