@@ -75,7 +75,7 @@ test-faults: $(INSTALLED)
 	$(BIN)/pytest -m fault $(ARGS)
 
 test-docker: $(INSTALLED)
-	$(BIN)/pytest tests/providers/test_docker.py $(ARGS)
+	$(BIN)/pytest tests/providers/test_docker*.py $(ARGS)
 
 # Kerberos needs a compiler, and the headers that .ci/tools installs.
 test-servers: $(INSTALLED)

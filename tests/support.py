@@ -188,6 +188,14 @@ def listening_addresses(home):
     return {each.laddr.ip for each in sockets if each.status == psutil.CONN_LISTEN}
 
 
+def java_listeners_of(home):
+    def of_java(process):
+        return process.net_connections() if process.name() == "java" else []
+
+    sockets = chain(*ask_each(home, of_java).values())
+    return [tuple(each.laddr) for each in sockets if each.status == psutil.CONN_LISTEN]
+
+
 def kill(home, service=None):
     """SIGKILL for one service of a native cluster, or for all its processes at once."""
     victims = processes_of(home)

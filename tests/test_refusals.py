@@ -50,6 +50,12 @@ def test_a_bad_command(arguments, message, tmp_path):
     assert message in in_process(*arguments, status=2, HARNESS_HOME=tmp_path / "home").stderr
 
 
+@pytest.mark.thorough
+def test_a_home_too_long_for_javas_options_is_refused(tmp_path):
+    home = tmp_path / ("a" * 200) / ("b" * 200)
+    assert "shorter path" in in_process("cluster", "up", status=2, HARNESS_HOME=home).stderr
+
+
 def test_too_many_rejects_stop_the_run_before_it_loads(tmp_path):
     source, home = mask_files(tmp_path / "masks", ["2020/02/17 07:00:04"]), tmp_path / "home"
     (source / "torn.csv").write_text(f"{HEADER}\n{mask_row(1, '2020/0')}\n")

@@ -40,6 +40,12 @@ ansible_facts:
         processor:
           description: The CPU's model name.
           type: str
+        uid:
+          description: The number of the user's account.
+          type: int
+        ssh_client:
+          description: The address that SSH comes from. Empty, unless that is another machine.
+          type: str
 """
 
 
@@ -49,6 +55,11 @@ def cgroup_limits(name: str) -> list[list[int]]:
     files = [Path("/sys/fs/cgroup", group, name) for group in (Path(own), *Path(own).parents)]
     values = [file.read_text().split() for file in files if file.exists()]
     return [[int(word) for word in words] for words in values if words[0] != "max"]
+
+
+def ssh_client() -> str:
+    client, _, server, _ = os.environ.get("SSH_CONNECTION", "   ").split(" ")
+    return "" if client == server or client.startswith("127.") else client
 
 
 def facts() -> dict[str, object]:
@@ -61,6 +72,7 @@ def facts() -> dict[str, object]:
         "memory_mb": memory // 2**20,
         "home": str(Path.home()),
         "processor": described.partition("\n")[0].strip("\t :"),
+        "uid": os.getuid(),
     }
 
 
@@ -68,7 +80,9 @@ def main() -> None:
     module = AnsibleModule({}, supports_check_mode=True)
     if (platform.system(), platform.machine()) != ("Linux", "x86_64"):
         module.fail_json(msg=f"The cluster needs Linux on x86-64, not {platform.platform()}.")
-    module.exit_json(changed=False, ansible_facts={"machine": facts()})
+    module.exit_json(
+        changed=False, ansible_facts={"machine": facts() | {"ssh_client": ssh_client()}}
+    )
 
 
 if __name__ == "__main__":

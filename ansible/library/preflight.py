@@ -44,6 +44,8 @@ options:
 """
 
 LISTEN = "0A"
+# Java 8 ignores a JAVA_TOOL_OPTIONS of 1,024 characters, and the bind agent with it.
+LONGEST_PATH = 350
 
 
 def own_ports(node: Node) -> set[int]:
@@ -86,6 +88,8 @@ def folder_problems(needed_mb: dict[str, int]) -> Iterator[str]:
                 f"Hadoop's scripts and class paths cannot take the {odd[0]!r} in {name}. Point "
                 "HARNESS_HOME and HARNESS_CACHE at paths of ASCII letters, digits and ./_+-"
             )
+        if len(name) > LONGEST_PATH:
+            yield f"{name} has more than {LONGEST_PATH} characters. Choose a shorter path."
         existing = next(path for path in (Path(name), *Path(name).parents) if path.exists())
         free = shutil.disk_usage(existing).free // 2**20
         if free < needed:

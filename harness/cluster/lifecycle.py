@@ -30,12 +30,6 @@ def up(prove: bool = True, **chosen: object) -> Managed:
     if leaving:  # only now is it proved that the others hold every block
         providers.of(options).delete(leaving)
     progress.done("Starting the cluster", started)
-    if options.inventory:
-        hosts = ", ".join(dict.fromkeys(service.host for service in cluster.services))
-        progress.warn(
-            f"The services listen on {hosts} and have no authentication: whoever can reach them "
-            "can read the data and run programs there. Keep them behind a firewall."
-        )
     return cluster
 
 

@@ -53,13 +53,15 @@ def started(cluster: Managed) -> Iterator[tuple[Hive, Path]]:
 
 
 def _settings(cluster: Managed, scratch: Path, port: int) -> dict[str, object]:
-    in_container = cluster.options.provider == "docker"  # whose port is published on loopback
-    return ({} if in_container else {"spark.driver.host": _own_address(cluster)}) | {
+    return {
+        "spark.driver.host": _own_address(cluster),
         "spark.master": "yarn",
         "spark.app.name": "harness",
         "spark.yarn.tags": OWN_TAG,
         "spark.authenticate": "true",
         "spark.ui.enabled": "false",
+        # Workers in Docker have one address, but cannot read each other's files.
+        "spark.shuffle.readHostLocalDisk": str(cluster.options.provider != "docker").lower(),
         # The same memory and cores as Tez has.
         "spark.executor.instances": cluster.environment.cores,
         "spark.executor.cores": 1,
@@ -85,7 +87,7 @@ def _settings(cluster: Managed, scratch: Path, port: int) -> dict[str, object]:
         "spark.hadoop.hive.server2.enable.doAs": "false",
         "spark.hadoop.hive.server2.long.polling.timeout": "1000ms",
         "spark.hadoop.hive.server2.thrift.port": port,
-        "spark.hadoop.hive.server2.thrift.bind.host": "0.0.0.0" if in_container else "127.0.0.1",
+        "spark.hadoop.hive.server2.thrift.bind.host": "127.0.0.1",
     }
 
 

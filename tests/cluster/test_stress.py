@@ -1,10 +1,13 @@
 import json
+import socket
 import subprocess
 import sys
 
 import psutil
 import pytest
 
+from namespaces import serving
+from strangers import SECOND_ACCOUNT, status_of_page
 from support import CHECKOUT, eventually, harness, started, workload
 
 QUERIES = {
@@ -74,3 +77,20 @@ def test_the_locustfile_runs_under_plain_locust(cluster, crowd, tmp_path):
     done = subprocess.run([*locust, *options], capture_output=True, text=True, timeout=300)
     assert done.returncode == 0, done.stderr
     assert {each["name"] for each in json.loads(done.stdout)} == {"first answer", "total"}
+
+
+@pytest.mark.slow
+def test_locusts_page_serves_only_its_owner(cluster, crowd, tmp_path):
+    (tmp_path / "crowd/queries/wrong.sql").unlink()
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    file, page = CHECKOUT / "harness/measure/stress/locustfile.py", f"127.0.0.1:{port}"
+    locust = [sys.executable, "-m", "locust", "-f", file, "-u", "1", "-P", str(port), *crowd]
+    with serving(locust, tmp_path / "log") as server:
+        eventually(
+            lambda: port in [x.laddr.port for x in psutil.Process(server.pid).net_connections()]
+        )
+        assert status_of_page(page, {}) == 200
+        assert status_of_page(page, {}, account=SECOND_ACCOUNT) == 403
+        assert status_of_page(page, {"Host": "other.example"}) == 403
+        assert status_of_page(page, {"Origin": "http://other.example"}) == 403

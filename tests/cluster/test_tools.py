@@ -1,10 +1,13 @@
 """Hadoop's own programs and the other engines, on a real cluster."""
 
+import psutil
 import pytest
 
+from harness.engines import spark_server
 from journeys import check_tools
 from sources.right_answers import CHECKS, REAL_FILES
-from support import harness, saved, shared
+from strangers import admitting
+from support import harness, java_listeners_of, saved, shared
 
 
 def test_files_pig_hive_and_a_job_work_together(cluster, tmp_path):
@@ -36,3 +39,14 @@ def test_the_real_hourly_files_are_verified_when_pig_builds(cluster, tmp_path):
     by_pig = [each["name"] for each in result["layouts"] if each["builder"] == "pig"]
     assert by_pig == ["compacted", "parquet"]
     assert "parquet by pig" in (tmp_path / "report.md").read_text()
+
+
+@pytest.mark.slow
+def test_sparks_driver_and_executors_admit_no_second_account(cluster, home):
+    pytest.importorskip("pyspark", reason="Spark is an optional extra")
+    with spark_server.started(cluster) as (spark, _):
+        assert spark.rows("SELECT count(*) FROM range(3)") == [(3,)]
+        (driver,) = [x for x in psutil.Process().children() if spark_server.SERVER in x.cmdline()]
+        listeners = [x.laddr for x in driver.net_connections() if x.status == psutil.CONN_LISTEN]
+        assert listeners
+        assert admitting(listeners + java_listeners_of(home)) == []

@@ -32,6 +32,7 @@ from harness.verify.values import same
 from harness.workload.layout import CODECS
 from journeys import numbers_source
 from servers import gateway
+from strangers import admitting, status_of_page
 from support import (
     clear,
     eventually,
@@ -222,6 +223,13 @@ def test_of_commits_to_iceberg_that_meet_each_is_kept_or_refused(gained, trino, 
         kept = list(filter(None, writers.map(insert, range(12))))
     assert kept
     assert trino.rows(f"SELECT n FROM {numbers} ORDER BY n") == kept
+
+
+def test_trino_and_the_metastore_serve_only_the_owner(gained):
+    port = gained.service("trino").port
+    assert admitting([("127.0.0.1", port), ("127.0.0.1", metastore_port(gained))]) == []
+    assert status_of_page(f"localhost:{port}", {}) < 400
+    assert status_of_page(f"localhost:{port}", {"Host": "other.example"}) == 403
 
 
 def test_it_listens_on_loopback_and_cannot_reach_a_store(gained, trino, home):

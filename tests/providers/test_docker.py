@@ -3,14 +3,13 @@ import os
 import subprocess
 from functools import partial
 
-import docker
 import pytest
 
 from journeys import check_fs, check_hourly, check_kept, check_spark, check_tools, keep_numbers
-from namespaces import namespace, require_root_and, serving
-from support import CHECKOUT, eventually, harness, mask_files, saved
+from servers import docker_engine
+from strangers import admitting, java_listeners, status_of_page
+from support import eventually, harness, mask_files, saved
 
-TOOLS = CHECKOUT / ".tools"
 UP = ["cluster", "up", "--provider", "docker", "--memory", 12]
 
 pytestmark = pytest.mark.slow
@@ -18,31 +17,8 @@ pytestmark = pytest.mark.slow
 
 @pytest.fixture(scope="module")
 def engine(request, tmp_path_factory):
-    """A real engine in a namespace, and how to run the harness beside it."""
-    require_root_and("dockerd")
-    if not (TOOLS / "base.tar").exists():
-        pytest.skip("needs a base image and Compose: see .ci/tools")
-    request.getfixturevalue("downloads")
-    folder = tmp_path_factory.mktemp("docker")
-    address = f"unix://{folder}/socket"
-    (folder / "daemon.json").write_text("{}")
-    own = {"data-root": "data", "exec-root": "run", "pidfile": "pid", "config-file": "daemon.json"}
-    dockerd = ["dockerd", "-H", address, *(f"--{k}={folder / v}" for k, v in own.items())]
-    with namespace("docker") as inside, serving([*inside, *dockerd], folder / "log"):
-        eventually((folder / "socket").exists)
-        client = docker.DockerClient(address)
-        client.api.import_image(str(TOOLS / "base.tar"), repository="base")
-        environment = {
-            "DOCKER_HOST": address,
-            "DOCKER_CONFIG": str(folder / "client"),
-            "HARNESS_BASE_IMAGE": "base",
-            "HARNESS_HOME": str(folder / "home"),
-            "PATH": f"{TOOLS}/bin:{os.environ['PATH']}",
-        }
-        with pytest.MonkeyPatch.context() as patch:
-            for name, value in environment.items():
-                patch.setenv(name, value)
-            yield client, inside
+    with docker_engine.running(request, tmp_path_factory.mktemp("docker")) as running:
+        yield running
 
 
 @pytest.fixture(scope="module")
@@ -60,8 +36,12 @@ def kept(run, tmp_path_factory):
     return keep_numbers(run, tmp_path_factory.mktemp("kept"))
 
 
+def by_service(client):
+    return {each.labels["com.docker.compose.service"]: each for each in client.containers.list()}
+
+
 def states(client):
-    return {each.attrs["Config"]["Hostname"]: each.health for each in client.containers.list()}
+    return {name: each.health for name, each in by_service(client).items()}
 
 
 def test_without_an_engine_it_points_to_the_native_provider(tmp_path):
@@ -108,8 +88,15 @@ def test_the_containers_are_closed_and_share_one_image(engine, run):
     assert {each["Config"]["User"] for each in containers} == {"10001:10001"}
     assert not any(each["HostConfig"]["Privileged"] for each in containers)
     assert {mount["Type"] for each in containers for mount in each["Mounts"]} == {"volume"}
-    published = [p for c in containers for (p,) in c["HostConfig"]["PortBindings"].values()]
-    assert {port["HostIp"] for port in published} == {"127.0.0.1"}
+
+
+def test_the_containers_serve_only_the_owner_and_on_loopback(engine, run):
+    listening = java_listeners(inside := engine[1])
+    assert ("127.0.0.1", 10000) in listening
+    assert {host for host, _ in listening} == {"127.0.0.1"}
+    assert admitting(listening, inside) == []
+    assert status_of_page("localhost:9870", {}, inside) < 400
+    assert status_of_page("localhost:9870", {"Host": "other.example"}, inside) == 403
 
 
 def test_status_and_logs_ask_the_engine(engine, run):
@@ -133,7 +120,7 @@ def test_down_and_plain_compose_keep_the_data(engine, run, kept):
 
 
 def test_a_health_check_fails_when_its_work_does(engine, run):
-    by_name = {each.attrs["Config"]["Hostname"]: each for each in engine[0].containers.list()}
+    by_name = by_service(engine[0])
     by_name["namenode"].kill()
     for name in ("datanode1", "hiveserver2"):
         check = by_name[name].attrs["Config"]["Healthcheck"]["Test"][1]

@@ -11,6 +11,7 @@ import yaml
 
 from journeys import check_hourly, check_kept, check_spark, check_tools, keep_numbers
 from namespaces import ip, namespace, plug_in, require_root_and, serving
+from strangers import admitting, java_listeners, status_of_page
 from support import harness, processes_of
 
 HOSTS = {"one": "192.0.2.11", "two": "192.0.2.12"}
@@ -64,8 +65,7 @@ def run(network, folder):
     (folder / "hosts.yml").write_text(yaml.safe_dump(groups))
     run = partial(harness, inside=network["controller"], HARNESS_HOME=folder / "home")
     try:
-        started = run("cluster", "up", "--inventory", folder / "hosts.yml", "--memory", 8)
-        assert "192.0.2.11, 192.0.2.12 and have no authentication" in started.stderr
+        run("cluster", "up", "--inventory", folder / "hosts.yml", "--memory", 8)
         yield run
     finally:
         run("cluster", "destroy", "--yes")
@@ -86,10 +86,27 @@ def test_spark_reaches_its_driver_on_the_controller(run, tmp_path):
 
 def test_the_services_listen_on_the_inventorys_addresses_alone(run, network):
     for name, address in HOSTS.items():
-        table = subprocess.check_output([*network[name], "ss", "-Hltnp"], text=True)
-        listening = [line.split()[3] for line in table.splitlines() if "java" in line]
-        assert f"{address}:13562" in listening  # the shuffle handler, which has no setting for it
-        assert {each.rpartition(":")[0] for each in listening} <= {address, "127.0.0.1"}
+        listening = java_listeners(network[name])
+        assert (address, 13562) in listening  # the shuffle handler, which has no setting for it
+        assert {host for host, _ in listening} <= {address, "127.0.0.1"}
+
+
+def test_the_hosts_refuse_other_machines_and_their_own_other_accounts(run, network):
+    with namespace("outsider") as outsider:
+        plug_in(outsider, "192.0.2.99", network["controller"])
+        for name, address in HOSTS.items():
+            listening = java_listeners(network[name])
+            assert admitting(listening, network[name]) == []
+            reachable = [each for each in listening if each[0] == address]
+            assert admitting(reachable, outsider, account=0) == []
+    hive = [(HOSTS["one"], 10000)]
+    assert admitting(hive, network["controller"], account=0) == hive
+
+
+def test_the_pages_answer_only_under_the_hosts_own_names(run, network):
+    page, controller = f"{HOSTS['one']}:9870", network["controller"]
+    assert status_of_page(page, {}, controller) < 400
+    assert status_of_page(page, {"Host": "other.example"}, controller) == 403
 
 
 def test_logs_come_from_each_host(run):

@@ -14,7 +14,7 @@ harness_java_required:
   - -Duser.country=US
 harness_java_tuned:
   - -Xverify:none # the jars are checked by SHA-256, and verifying them again slows each start
-harness_java_bind_agent: "{{ [] if harness_cluster_in_docker else ['-javaagent:%s/bind-agent.jar=%s' % (harness_stack_link, harness_node_address)] }}"
+harness_java_bind_agent: -javaagent:{{ harness_stack_link }}/bind-agent.jar={{ harness_node_dir }}/conf/access.properties
 
 # For JVMs that only coordinate and process no rows: they start faster and use less CPU.
 harness_java_quick_start: "{{ '-XX:TieredStopAtLevel=1 -XX:+UseSerialGC' if harness_cluster_is_tuned else '' }}"

@@ -22,13 +22,13 @@ harness_node_service_names: >-
      + (harness_worker_service_names if 'workers' in group_names else []) }}
 
 # The services as a client outside the cluster sees them.
-# The node role sets `node_ports` and `node_addresses`.
+# The node role sets `node_ports` and `node_containers`.
 harness_node_services: >-
   {% set services = [] -%}
   {% for name in harness_node_service_names -%}
   {% set _ = services.append({
        'name': name, 'node': inventory_hostname, 'host': harness_node_address, 'port': node_ports[name ~ '_main'],
        'web_port': node_ports[name ~ '_web'] | default(none), 'log': '%s/logs/%s.log' % (harness_node_dir, name),
-       'container': node_addresses[name] if harness_cluster_in_docker else none}) -%}
+       'container': node_containers[name] if harness_cluster_in_docker else none}) -%}
   {% endfor %}{{ services }}
 harness_cluster_services: "{{ harness_cluster_nodes | map('extract', hostvars, 'harness_node_services') | flatten }}"

@@ -22,6 +22,10 @@ from harness.cluster.manifest import Options
 from harness.errors import HarnessError
 
 INSTEAD = "Or leave Docker out: the native provider needs neither an engine nor root."
+BRIDGED = (
+    "Containers of a rootless or remapped engine, or of Docker Desktop, cannot see who connects to "
+    "them, so every account on this machine could use the cluster."
+)
 START_SECONDS = 420
 
 
@@ -34,18 +38,17 @@ class Docker:
 
     def start(self) -> bool:
         compose, before = _compose(), self._running()
-        ports = [
-            int(binding["HostPort"])
-            for container in self._containers()
-            for bindings in container.ports.values()
-            for binding in bindings or []
-        ]
+        if is_bridged := self._is_bridged():
+            if not manifest.find():
+                raise HarnessError(f"{BRIDGED} Use an ordinary engine. {INSTEAD}")
+            progress.warn(f"{BRIDGED} Move this cluster's data to one on the native provider.")
         rendered = playbook.run(
             "site.yml",
             "Preparing the image",
             self._options,
             compose_project=self._project,
-            node_published_ports=ports,
+            harness_cluster_is_bridged=is_bridged,
+            node_held_ports=[port for each in self._containers() for port in _ports(each)],
         )
         with progress.step("Starting the containers"):
             file = paths.home() / "docker/compose.yaml"
@@ -106,19 +109,28 @@ class Docker:
 
         The rest is read-only, so that nothing is written where the user would never find it.
         """
+        if ports and self._is_bridged():
+            raise HarnessError(f"Spark does not run on this engine. {BRIDGED} {INSTEAD}")
+        neighbour = self._containers()[0]
         temporary, accounts = tempfile.gettempdir(), paths.home() / ".client/passwd"
         accounts.write_text(f"user:x:{os.getuid()}:{os.getgid()}::{Path.home()}:/bin/bash\n")
         seen = {Path.cwd(), Path.home(), Path(temporary), paths.home(), paths.cache(), *folders}
         return [
             *("docker", "run", "--rm", "--init", "--interactive", "--read-only", "--cap-drop=ALL"),
             *(["--tty"] if sys.stdin.isatty() and sys.stdout.isatty() and not ports else []),
-            *(f"--network={self._project}", f"--user={os.getuid()}:{os.getgid()}"),
+            *(f"--network=container:{neighbour.id}", f"--user={os.getuid()}:{os.getgid()}"),
             *(f"--workdir={Path.cwd()}", f"--env=TMPDIR={temporary}", "--log-driver=none"),
             *(f"--volume={each}:{each}" for each in seen if each.is_dir() and each != Path("/")),
-            *(f"--publish=127.0.0.1:{port}:{port}" for port in ports),
             f"--volume={accounts}:/etc/passwd:ro",  # Hadoop refuses a user with no name
-            self._containers()[0].attrs["Image"],
+            neighbour.attrs["Image"],
         ]
+
+    def _is_bridged(self) -> bool:
+        """Whether the engine is unable to give its containers this machine's network."""
+        with _explained():
+            engine = self._engine.info()
+        is_remapped = {"name=rootless", "name=userns"} & set(engine["SecurityOptions"] or [])
+        return bool(is_remapped) or engine["OperatingSystem"] == "Docker Desktop"
 
     def _await_services(self) -> None:
         cluster, deadline = manifest.require(), time.monotonic() + START_SECONDS
@@ -148,6 +160,14 @@ class Docker:
 
     def _filters(self, *labels: str) -> dict[str, list[str]]:
         return {"label": [f"com.docker.compose.project={self._project}", *labels]}
+
+
+def _ports(container: Any) -> list[int]:
+    """The ports of this machine that it listens on, or publishes from a network of its own."""
+    published = [
+        each["HostPort"] for bindings in container.ports.values() for each in bindings or []
+    ]
+    return [int(port) for port in container.labels.get("harness.ports", "").split() + published]
 
 
 def _compose() -> list[str]:

@@ -14,7 +14,7 @@ from locust import User, events, task
 from locust.env import Environment
 
 from harness import paths, progress
-from harness.cluster import health, lock, manifest
+from harness.cluster import access, health, lock, manifest
 from harness.cluster.target import OwnCluster
 from harness.engines.base import Session
 from harness.errors import HarnessError
@@ -67,6 +67,13 @@ def add_options(parser: ArgumentParser) -> None:
     parser.add_argument("--layout", default="text", help="The layout to query")
     parser.add_argument("--param", action="append", default=[], help="NAME=VALUE")
     parser.set_defaults(web_host="127.0.0.1")
+
+
+@events.init.add_listener
+def guard_the_page(environment: Environment, **_: object) -> None:
+    if page := environment.web_ui:
+        app: Any = page.app
+        app.wsgi_app = access.for_owner_only(app.wsgi_app)
 
 
 @events.init.add_listener

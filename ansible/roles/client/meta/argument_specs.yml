@@ -2,8 +2,8 @@ argument_specs:
   main:
     description:
       - Sets up Hadoop's command-line tools, Pig and Spark on the controller.
-      - From group_vars it reads harness_cluster_user, harness_java_options and
-        harness_java_quick_start.
+      - From group_vars it reads harness_cluster_user, harness_controller_access,
+        harness_java_options and harness_java_quick_start.
       - From earlier roles it reads hadoop_conf, stack_bundles, stack_cache and stack_digest.
     options:
       client_dir:

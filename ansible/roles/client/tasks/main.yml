@@ -4,6 +4,7 @@
     client_files: >-
       {{ dict(client_settings | zip(client_settings | map('extract', hadoop_conf)))
          | combine({'run': lookup('template', 'run.sh.j2'),
+                    'access.properties': lookup('template', 'access.properties.j2', template_vars={'access': harness_controller_access}),
                     'pig.properties': lookup('file', 'pig.properties', rstrip=false),
                     'log4j.properties': lookup('file', 'log4j.properties', rstrip=false)}) }}
 

@@ -2,9 +2,10 @@ argument_specs:
   main:
     description:
       - Writes the Docker build context and the Compose file. It starts nothing.
-      - From group_vars it reads harness_cluster_nodes, harness_cluster_services,
-        harness_cluster_user, harness_java_quick_start, harness_node_dir and harness_node_root.
-      - From earlier roles it reads stack_bundles.
+      - From group_vars it reads harness_cluster_is_bridged, harness_cluster_nodes,
+        harness_cluster_services, harness_cluster_user, harness_java_quick_start, harness_node_dir
+        and harness_node_root.
+      - From earlier roles it reads node_addresses, node_ports and stack_bundles.
     options:
       compose_project:
         description: The name of the Compose project, its image and its network.

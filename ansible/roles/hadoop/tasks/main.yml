@@ -1,7 +1,7 @@
 - name: Render the configuration files
   ansible.builtin.set_fact:
     hadoop_conf: >-
-      {% set files = {} -%}
+      {% set files = {'access.properties': lookup('template', 'access.properties.j2', template_vars={'access': harness_node_access})} -%}
       {% for name in hadoop_settings | list | union(hadoop_overrides | list) | sort -%}
       {% set kinds = hadoop_settings.get(name, {}) | combine({} if harness_cluster_is_tuned else {'tuned': {}}) -%}
       {% set settings = kinds.values() | list | combine(hadoop_overrides.get(name, {})) -%}

@@ -4,11 +4,11 @@ argument_specs:
   main:
     description:
       - Checks the host and creates the node's folders. Sets the facts ansible_facts.machine,
-        node_addresses and node_ports.
-      - From group_vars it reads harness_cluster_in_docker, harness_machine_memory_mb,
-        harness_machine_workers, harness_node_address, harness_node_folder, harness_node_is_remote,
-        harness_node_root, harness_node_service_names, harness_node_yarn_mb, harness_service_ports,
-        harness_task_mb and harness_worker_service_names.
+        node_addresses, node_containers and node_ports.
+      - From group_vars it reads harness_cluster_in_docker, harness_cluster_is_bridged,
+        harness_machine_memory_mb, harness_machine_workers, harness_node_address, harness_node_folder,
+        harness_node_is_remote, harness_node_root, harness_node_service_names, harness_node_yarn_mb,
+        harness_service_ports, harness_task_mb and harness_worker_service_names.
     options:
       node_least_memory_mb:
         description: The memory that the machine must have.
@@ -19,8 +19,8 @@ argument_specs:
       node_least_cache_mb:
         description: The free disk space that the download cache must have.
         type: int
-      node_published_ports:
-        description: Ports that this cluster's containers already publish. They are not checked.
+      node_held_ports:
+        description: Ports that this cluster's containers already hold. They are not checked.
         type: list
         elements: int
       harness_cache:

@@ -9,13 +9,10 @@
       {% for name, port in harness_service_ports[service].items() -%}
       {% set _ = moved.update({service ~ '_' ~ name: port + node_port_offset}) -%}
       {% endfor %}{% endfor %}{{ moved }}
+    node_containers: "{{ node_container_names }}"
     # Where a service listens, and where the other services find it.
     node_addresses: >-
-      {% set found = {} -%}
-      {% for name in harness_service_ports -%}
-      {% set container = name ~ (node_worker_index + 1 if name in harness_worker_service_names else '') -%}
-      {% set _ = found.update({name: container if harness_cluster_in_docker else harness_node_address}) -%}
-      {% endfor %}{{ found }}
+      {{ node_container_names if harness_cluster_is_bridged else dict(harness_service_ports | product([harness_node_address])) }}
 
 - name: Check the memory
   ansible.builtin.fail:
@@ -38,7 +35,7 @@
     address: "{{ harness_node_address }}"
     ports: >-
       {{ node_ports | dict2items | selectattr('key', 'match', harness_node_service_names | join('|'))
-         | rejectattr('value', 'in', node_published_ports) | items2dict }}
+         | rejectattr('value', 'in', node_held_ports) | items2dict }}
     disk_mb: "{{ {harness_node_folder: node_least_disk_mb} | combine({} if harness_node_is_remote else {harness_cache: node_least_cache_mb}) }}"
 
 - name: Create the node's folders

@@ -31,7 +31,7 @@ hadoop_hdfs:
     dfs.namenode.replication.work.multiplier.per.iteration: 500
     dfs.namenode.replication.max-streams: 200
     dfs.namenode.replication.max-streams-hard-limit: 200
-    # Without authentication, permissions protect nothing and only cause errors for new users.
+    # Only the owner is admitted, so permissions protect nothing and only cause errors for new users.
     dfs.permissions.enabled: false
     # CSRF protection: a web page in the user's browser can reach loopback, and must not write.
     dfs.webhdfs.rest-csrf.enabled: true
