@@ -16,7 +16,11 @@ from harness.cluster import manifest
 from harness.maintain.tier import journal
 from support import CHECKOUT
 
-RELEASES = ["d57f43c"]
+# Each release, with the class of its own that points a partition at another folder.
+RELEASES = {
+    "d57f43c": "harness.tiering.metastore.Table",
+    "a084c70": "harness.connect.catalog.HiveCatalog",
+}
 STORED = CHECKOUT / "tests/released"
 QUERY = "SELECT day, sum(n) FROM sales WHERE n > 1 GROUP BY day"
 MOVE = ("tier", "move", "--table", "default.sales", "--keep-newest", "1", "--grace", "1s")
@@ -35,11 +39,11 @@ def walk(name, command):
     }
 print(json.dumps(dict(walk("harness", typer.main.get_command(app))), indent=1))
 """
-# For d57f43c's modules. Dies as by a power cut, once the first partition points at its copy.
+# Dies as by a power cut, once the first partition points at its copy.
 DIES_IN_MID_MOVE = """
-import os
+import os, pkgutil, sys
 from harness.cli.main import main
-from harness.tiering.metastore import Table
+Table = pkgutil.resolve_name(sys.argv.pop(1))
 point = Table.point
 Table.point = lambda *given: (point(*given), os.kill(os.getpid(), 9))
 main()
@@ -67,7 +71,7 @@ def unpacked(commit, folder):
     return folder
 
 
-def use(code, home):
+def use(commit, code, home):
     """Starts a cluster, works on it, and leaves one file of each stored format in `stored/`."""
 
     def run(*arguments):
@@ -98,8 +102,22 @@ def use(code, home):
     }
     Path("cluster.yaml").write_text(yaml.safe_dump(reached))
     run("load", "--dataset", "./table", "--layouts", "parquet", "--cluster", "cluster.yaml")
-    python(code, "-c", DIES_IN_MID_MOVE, *MOVE, status=-9)
+    python(code, "-c", DIES_IN_MID_MOVE, RELEASES[commit], *MOVE, status=-9)
     _keep(Path("stored"), code, home)
+    if commit != "d57f43c":  # which had neither a survey nor compaction
+        _keep_maintenance(Path("stored"), code)
+
+
+def _keep_maintenance(folder, code):
+    def run(*arguments):
+        return python(code, "-m", "harness", *arguments)
+
+    insert = "INSERT INTO default.small VALUES (1)"
+    run("sql", "-e", f"CREATE TABLE default.small (n INT); {insert}; {insert}")
+    (folder / "survey.json").write_text(run("survey", "--database", "default", "--json"))
+    run("compact", "--table", "default.small", "--grace", "1s", "--yes")
+    kept = manifest.require().hdfs().read(journal.path("default.small"))
+    (folder / "compaction.json").write_bytes(kept)
 
 
 def _keep(folder, code, home):

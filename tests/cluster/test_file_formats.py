@@ -68,7 +68,7 @@ def test_it_is_verified_on_the_other_layouts_too(cluster):
 @pytest.mark.parametrize(
     "files",
     [
-        {"f": parquet(at=[date.min], parts=[[]]), "g": parquet(at=[date.max], parts=[[7, None]])},
+        {"f": parquet(at=[date.min, date.max], parts=[[], [7, None]])},
         {"f": orc(at=[date.min])},
         with_keys({SPARK + "version": "2.4.8"}, [JULIAN.date()]),
         {"f.json": '{\n "at": 1\n}{\n "at": 2\n}'},

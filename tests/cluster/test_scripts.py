@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from harness.advise import proposal
+from harness.cluster import workspace
 from harness.cluster.target import OwnCluster
 from harness.connect import fair
 from harness.connect.hive import Hive, QueryError
@@ -61,6 +62,7 @@ TABLES = {
 
 @pytest.fixture
 def database(cluster):
+    workspace.claim(cluster)
     with Hive(cluster.hive) as hive:
         hive.run("CREATE DATABASE kept")
         yield "kept"
@@ -161,6 +163,7 @@ def test_a_layout_is_measured_with_the_statistics_that_its_script_gathers(rebuil
     measured = re.search(r"CREATE EXTERNAL TABLE (\S+)", layout.ddl)[1]
     with Hive(cluster.hive) as hive:
         assert forced(layout.script, hive) == []
+        hive.run("SET hive.fetch.task.conversion=none")  # a fetch's plan shows no statistics
         for table in (f"harness.{measured}", "kept.sales_new"):
             plan = str(hive.rows(f"EXPLAIN FORMATTED SELECT id FROM {table} WHERE id >= 0"))
             assert re.search(r"Num rows: 120 [^,]* COMPLETE Column stats: COMPLETE", plan)

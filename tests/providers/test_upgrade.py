@@ -25,7 +25,7 @@ def tiers():
 def test_todays_code_goes_on_where_a_release_stopped(commit, tmp_path, monkeypatch):
     monkeypatch.setenv("HARNESS_HOME", str(home := tmp_path / "home"))
     try:
-        releases.use(releases.unpacked(commit, tmp_path / "release"), home)
+        releases.use(commit, releases.unpacked(commit, tmp_path / "release"), home)
         assert tiers()[0][1]
         harness(*releases.MOVE)
         assert tiers() == [("cold", False), ("hot", False)]
