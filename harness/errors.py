@@ -1,4 +1,4 @@
-"""The errors that a user sees as a message, never as a traceback."""
+"""The errors that the harness raises, each typed by what its caller can do about it."""
 
 from typing import TYPE_CHECKING
 
@@ -7,15 +7,27 @@ if TYPE_CHECKING:
 
 
 class HarnessError(Exception):
-    """Bad input, or a cluster that cannot be used. The message gives the cause and the remedy."""
-
-    exit_status = 2
+    """The base of all errors. A message says what happened, to what, and what to do."""
 
 
-class FindingError(HarnessError):
-    """The work ran and found something wrong."""
+class InputError(HarnessError):
+    """An argument, a file or a setting is wrong. Correct it, and call again."""
 
-    exit_status = 1
+
+class TableRefusedError(HarnessError):
+    """This cannot be done safely to this table, which is unchanged. Skip the table."""
+
+
+class UnavailableError(HarnessError):
+    """The cluster, a service or a lock cannot be used at the moment. Try again later."""
+
+
+class UnfinishedChangeError(HarnessError):
+    """An earlier change of the table was interrupted. Call `recover`, and then call again."""
+
+
+class CheckFailedError(HarnessError):
+    """The work ran, and a query failed or a check found wrong data. A person must look at it."""
 
 
 def explain(error: "ValidationError") -> str:
@@ -25,3 +37,12 @@ def explain(error: "ValidationError") -> str:
         + problem["msg"].removeprefix("Value error, ")
         for problem in error.errors()[:5]
     )
+
+
+def explain_os_error(error: OSError) -> str:
+    where = f"{error.filename}: " if error.filename else ""
+    return f"{where}{error.strerror or error}. Check the path, its permissions and the free space."
+
+
+def exit_status(error: HarnessError) -> int:
+    return 1 if isinstance(error, CheckFailedError) else 2

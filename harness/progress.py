@@ -1,47 +1,59 @@
-"""Progress and warnings, on standard error."""
+"""Sends progress and warnings to the object that the caller passed in, and by default nowhere."""
 
-import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextvars import ContextVar
 
-from rich.console import Console
-from rich.text import Text
-
-console = Console(stderr=True, markup=False, emoji=False, highlight=False, soft_wrap=True)
-
-SECONDS_BETWEEN_LOG_LINES = 10
+Update = Callable[[str], None]
 
 
-def say(message: str) -> None:
-    console.print(message)
+class Progress:
+    """Receives the progress of a job, and ignores it. Override the methods that you need.
+
+    They may be called from threads that the job has started.
+    """
+
+    def message(self, text: str) -> None:
+        """Receive a line of information."""
+
+    def warning(self, text: str) -> None:
+        """Receive a warning. The job goes on."""
+
+    def step(self, title: str) -> AbstractContextManager[Update]:
+        """Return a context that lasts as long as the step, with a function for its updates."""
+        return nullcontext(lambda detail: None)
 
 
-def warn(message: str) -> None:
-    console.print(f"Warning: {message}", style="yellow")
+SILENT = Progress()
+# Each thread has its own value, so jobs that run side by side report to their own objects.
+_receiver = ContextVar("progress", default=SILENT)
+
+
+@contextmanager
+def sent_to(receiver: Progress | None) -> Iterator[None]:
+    token = _receiver.set(receiver or SILENT)
+    try:
+        yield
+    finally:
+        _receiver.reset(token)
+
+
+def current() -> Progress:
+    return _receiver.get()
+
+
+def say(text: str) -> None:
+    current().message(text)
+
+
+def warn(text: str) -> None:
+    current().warning(text)
+
+
+def step(title: str) -> AbstractContextManager[Update]:
+    return current().step(title)
 
 
 def duration(seconds: float) -> str:
     minutes, rest = divmod(round(seconds), 60)
     return f"{minutes} min {rest} s" if minutes else f"{rest} s"
-
-
-@contextmanager
-def step(title: str) -> Iterator[Callable[[str], None]]:
-    """Yield a function that updates a live line on a terminal, and adds a line to a log."""
-    started = last_line = time.monotonic()
-
-    def update(detail: str) -> None:
-        nonlocal last_line
-        status.update(Text(f"{title}: {detail}"))
-        if not console.is_terminal and time.monotonic() > last_line + SECONDS_BETWEEN_LOG_LINES:
-            say(f"{title}: {detail}")
-            last_line = time.monotonic()
-
-    # Each redraw takes a little CPU from whatever is being timed.
-    with console.status(Text(title), refresh_per_second=2) as status:
-        yield update
-    done(title, started)
-
-
-def done(title: str, started: float) -> None:
-    say(f"{title}: done in {duration(time.monotonic() - started)}")

@@ -9,8 +9,8 @@ from typing import Annotated
 
 import typer
 
-from harness.cli.options import new_run_folder
 from harness.cluster import manifest
+from harness.run import folders
 from perf import (
     advice,
     endurance,
@@ -119,7 +119,7 @@ def measure_gate(
 
 def _write(name: str, header: list[str], rows: Callable[[Path], Iterable[list[str]]]) -> None:
     """Row by row, so that a run that is cut short keeps what it has measured."""
-    file = new_run_folder("perf") / f"{name}.md"
+    file = folders.default("perf") / f"{name}.md"
     file.parent.mkdir(parents=True)
     with rig.own_cluster() as scratch, file.open("w", encoding="utf-8", buffering=1) as out:
         machine = manifest.require().environment

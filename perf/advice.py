@@ -11,8 +11,7 @@ from pathlib import Path
 from statistics import median
 
 from harness import paths
-from harness.advise import prediction
-from harness.results import storage
+from harness.results import prediction, storage
 from harness.results.choice import advise
 from perf import data, rig, table
 

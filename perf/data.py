@@ -13,7 +13,7 @@ from harness.sources import locations
 from harness.sources.base import ReadOptions
 from harness.sources.files import FileSource
 from harness.verify.answers import Answer
-from harness.verify.check import Check
+from harness.verify.check import AnswerCheck
 from harness.verify.judge import Judge
 from harness.workload import catalog
 from perf import rig
@@ -22,7 +22,7 @@ DAY = "2020-02-17"
 QUERIES = ["day_by_time", "daily_totals"]
 LAYOUTS = ["text", "compacted", "parquet", "partitioned"]
 ONE_ROW = Question("one_row", "SELECT sum(n) FROM default.one_row", Judge(""))
-ONE_ROW.judge.trust(Check(None, ["n"], [(7,)]), lambda _: Answer(["n"], [(7,)]))
+ONE_ROW.judge.trust(AnswerCheck(None, ["n"], [(7,)]), lambda _: Answer(["n"], [(7,)]))
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,7 @@ class Masks:
     @cached_property
     def questions(self) -> list[Question]:
         workload = catalog.find(str(self.workload))
-        (files,) = locations.of(workload, self.files)
+        (files,) = locations.source_files(workload, self.files)
         with tempfile.TemporaryDirectory() as scratch:
             options = ReadOptions(Path(scratch), Path(scratch, "rejects.csv"), 0.01)
             reference = FileSource(files).read(options).reference

@@ -9,7 +9,7 @@ from statistics import median
 
 import yaml
 
-from harness.advise.ideas import SOURCE_MB_PER_FILE
+from harness.predict.ideas import SOURCE_MB_PER_FILE
 from harness.results import storage
 from harness.results.choice import Advice, advise
 from harness.workload import catalog

@@ -12,7 +12,7 @@ from pathlib import Path
 from statistics import median
 
 from harness.results import storage, timing
-from harness.results.model import Cell, Sample, Series
+from harness.results.model import Cell, Series, TimedRun
 from harness.results.timing import Speed
 
 HEADER = ["Measure", "5 samples", "10 samples"]
@@ -134,5 +134,5 @@ def _usual() -> dict[Cell, float]:
 
 
 def _series(times: list[float]) -> Series:
-    samples = [Sample(round=at, started=MOMENT, seconds=x) for at, x in enumerate(times, 1)]
+    samples = [TimedRun(round=at, started=MOMENT, seconds=x) for at, x in enumerate(times, 1)]
     return Series(engine=CONTROL.engine, samples=samples)

@@ -14,7 +14,7 @@ from statistics import median
 from harness.cluster import manifest
 from harness.connect import fair
 from harness.connect.hive import Hive
-from harness.errors import FindingError
+from harness.errors import CheckFailedError
 from harness.measure.questions import Question
 from harness.verify.answers import Expected, plain
 
@@ -74,7 +74,7 @@ def warm(hive: Hive, question: Question, sql: str, runs: int, warm_ups: int = 1)
 def require_right(question: Question, rows: list[tuple[object, ...]]) -> None:
     right = Expected.in_any_order(question.judge.reference_rows or [])
     if difference := right.difference(list(map(plain, rows))):
-        raise FindingError(f"{question.name} is wrong. {difference.text}")
+        raise CheckFailedError(f"{question.name} is wrong. {difference.text}")
 
 
 def unpacked(source: Path, folder: Path) -> Path:

@@ -11,7 +11,7 @@ from harness.measure.stopping import contenders
 from harness.paths import assets
 from harness.results import ranking, statistics, storage
 from harness.results.choice import advise
-from harness.results.model import Result, Sample
+from harness.results.model import Result, TimedRun
 from perf import gate
 
 HEADER = [
@@ -70,5 +70,5 @@ def _sampled(example: Result, true: dict[str, float], noise: gate.Run, stops_ear
         labels = contenders(result, "tez", number)
         for cell in (each for each in cells if each.label in labels):
             seconds = FASTEST_SECONDS * true[cell.layout] * noise[cell.cell][number - 1]
-            cell.samples.append(Sample(round=number, started=gate.MOMENT, seconds=seconds))
+            cell.samples.append(TimedRun(round=number, started=gate.MOMENT, seconds=seconds))
     return result

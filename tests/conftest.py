@@ -1,9 +1,13 @@
 import os
+import sys
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
 
+from harness import progress
+from harness.api import TerminalProgress
+from harness.cli.main import RECURSION_LIMIT
 from harness.cluster import manifest, workspace
 from harness.connect import fair
 from harness.sql import dialect
@@ -14,6 +18,13 @@ PORT_OFFSET = 3300  # clear of a cluster that the user has up
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
 settings.load_profile("seeded")
+sys.setrecursionlimit(RECURSION_LIMIT)  # as the command line does
+
+
+@pytest.fixture(autouse=True)
+def shown_progress():
+    with progress.sent_to(TerminalProgress()):
+        yield
 
 
 @pytest.fixture(scope="session", autouse=True)

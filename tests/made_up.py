@@ -16,7 +16,7 @@ def result(seed=0, runs=10, noise=0.02, machine=1.0, layouts=LAYOUTS, queries=QU
     def samples(seconds):
         times = [seconds * machine * chance.lognormvariate(0, noise) for _ in range(runs)]
         return [
-            model.Sample(round=number, started=STARTED, seconds=each, bytes_read=1000)
+            model.TimedRun(round=number, started=STARTED, seconds=each, bytes_read=1000)
             for number, each in enumerate(times, 1)
         ]
 
@@ -55,7 +55,7 @@ def result(seed=0, runs=10, noise=0.02, machine=1.0, layouts=LAYOUTS, queries=QU
         parameters={"day": "2020-02-17"},
         queries=[model.Query(name=name, sql="SELECT 1", columns=["n"], rows=1) for name in queries],
         layouts=[
-            model.Layout(
+            model.MeasuredLayout(
                 name=name,
                 builder="hive",
                 ddl="CREATE",

@@ -17,13 +17,13 @@ import psutil
 import pytest
 import yaml
 
-from harness.build import clean
 from harness.cli import children
 from harness.cli.main import main
 from harness.cluster import lock
 from harness.cluster.target import OwnCluster
 from harness.cluster.workspace import HadoopWorkspace
-from harness.measure import wiring
+from harness.layouts import clean
+from harness.run import wiring
 from harness.sources import locations
 
 CHECKOUT = Path(__file__).parent.parent
@@ -91,7 +91,7 @@ def in_process(*arguments, status=0, **environment):
 
 
 def only_table(workload, path=None):
-    (files,) = locations.of(workload, path)
+    (files,) = locations.source_files(workload, path)
     return files
 
 

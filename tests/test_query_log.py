@@ -3,10 +3,10 @@ from pathlib import Path
 
 import pytest
 
-from harness import query_log
 from harness.errors import HarnessError
+from harness.history import query_log
+from harness.maintain.survey import ranking
 from harness.results.survey import TableFacts
-from harness.survey import ranking
 from harness.workload import catalog
 from support import in_process
 

@@ -125,7 +125,9 @@ def test_the_files_are_written_again_only_after_a_change(monkeypatch, tmp_path):
 
     use_playbook("", monkeypatch, tmp_path)
     ran = []
-    monkeypatch.setattr(playbook, "run", lambda name, *_: ran.append(name) or playbook.Outcome())
+    monkeypatch.setattr(
+        playbook, "run", lambda name, *_: ran.append(name) or playbook.PlaybookOutcome()
+    )
     start()
     start()
     start(memory_mb=9000)

@@ -10,14 +10,14 @@ import yaml
 
 import releases
 from harness import results
-from harness.build.receipt import Receipt
 from harness.cluster.file import ClusterFile
 from harness.cluster.manifest import Managed
 from harness.cluster.target import OwnCluster
-from harness.maintain.tier.journal import Journal
+from harness.layouts.receipt import Receipt
+from harness.maintain.tier.journal import TierJournal
 from harness.report import benchmark, formats, gate, stress
 from harness.results import storage
-from harness.results.comparison import Outcome, compare
+from harness.results.comparison import GateOutcome, compare
 from harness.results.model import Result
 from harness.results.stress import StressResult
 from harness.workload import catalog
@@ -29,7 +29,7 @@ MODELS = {
     "cluster.json": Managed,
     "cluster.yaml": ClusterFile,
     "receipt.json": Receipt,
-    "journal.json": Journal,
+    "journal.json": TierJournal,
 }
 
 
@@ -66,7 +66,7 @@ def test_results_load_render_and_compare(stored):
     assert results.load(stored).groupby("layout").size().to_dict() == {"parquet": 5, "text": 5}
     result = storage.read(stored)
     compared = compare(result, result)
-    assert compared.outcome != Outcome.REGRESSION
+    assert compared.outcome != GateOutcome.REGRESSION
     stressed = StressResult.model_validate(written(stored / "stress.json"))
     for report in (benchmark.report(result), gate.report(compared), stress.report(stressed)):
         assert "parquet" in formats.render(report, "html")
@@ -78,6 +78,7 @@ def test_every_command_takes_what_it_took(stored):
         OwnCluster.engine
     )  # the default is the cluster's
     today["harness bench"]["options"]["--runs"] = "5"  # as many as the choice needs
+    today["harness bench"]["options"]["--budget"] = "15m"  # now refused without --explore
     for command, then in written(stored / "commands.json").items():
         now = today[command]
         assert len(now["arguments"]) >= len(then["arguments"]), command

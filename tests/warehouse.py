@@ -58,7 +58,7 @@ class Table:
 
     def convert(self, format="parquet", accepts_loss=False, grace=None, **storage):
         """Do what `apply` does, without a benchmark first."""
-        with changes.of(self.cluster, self.name, "apply", grace) as found:
+        with changes.open_table(self.cluster, self.name, "apply", grace) as found:
             found.settle()
             spec = found.table.spec
             wanted = Storage(

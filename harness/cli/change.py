@@ -1,22 +1,22 @@
 """`harness compact`, `harness apply` and `harness undo`"""
 
 import sys
-import time
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable
+from contextlib import AbstractContextManager
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
 import typer
 
+from harness import api, progress
 from harness.cli import options
-from harness.errors import FindingError, HarnessError
+from harness.errors import CheckFailedError, InputError, UnfinishedChangeError
 
 if TYPE_CHECKING:
-    from harness.cluster.target import Target
-    from harness.maintain.changes import Changes, Plan
     from harness.report.document import Block
 
+Returned = TypeVar("Returned")
 TableOption = Annotated[str, typer.Option(metavar="DB.TABLE", help="The table to change.")]
 YesOption = Annotated[bool, typer.Option("--yes", help="Do not ask.")]
 AcceptLossOption = Annotated[
@@ -41,10 +41,8 @@ def compact(
     cluster: options.ClusterOption = None,
 ) -> None:
     """Merge a table's small files in place. After a kill, the same command finishes the job."""
-    from harness.cluster import target
-
-    with _changing(target.of(cluster), table, "compact", yes, grace, keep) as changes:
-        _carry_out(changes, changes.plan_compaction(where, target_size), yes)
+    planned = partial(api.compact, where=where, target_size=target_size)
+    _change(planned, table, yes, grace=grace, keep=keep, cluster=cluster)
 
 
 def apply(
@@ -60,28 +58,23 @@ def apply(
     cluster: options.ClusterOption = None,
 ) -> None:
     """Give a table the advised layout, under its own name, and time its queries again."""
-    from harness.advise import promise
-    from harness.cli.shown import changes as shown
+    from harness.api import descriptions
     from harness.cluster import target
     from harness.report import terminal
     from harness.results import storage
+    from harness.run import promise
 
-    measured = storage.read(result / storage.FILE_NAME if result.is_dir() else result)
+    measured = storage.read(result)
     chosen = promise.layout_of(measured, layout)
-    tables, aimed = list(promise.changed_tables(measured, chosen)), target.of(cluster)
-    if (ours := aimed.found().environment.address) != measured.environment.address:
-        raise HarnessError(
-            f"This result is of {measured.environment.address or 'our own cluster'}, and "
-            f"not of {ours or 'our own'}. Give the --cluster that it was measured on."
-        )
-    is_done = True
-    for dataset, wanted in tables:
-        with _changing(aimed, str(dataset.table), "apply", yes, grace, keep) as changes:
-            plan = changes.plan_layout(dataset.definition, wanted, accept_loss)
-            is_done &= _carry_out(changes, plan, yes)
-    if is_done:
-        with aimed.exclusive("apply"):
-            terminal.show(shown.timings(list(promise.timings(measured, chosen, aimed.found()))))
+    planned = partial(api.apply, measured, layout=layout, accept_loss=accept_loss)
+    are_done = [
+        _change(planned, str(dataset.table), yes, grace=grace, keep=keep, cluster=cluster)
+        for dataset, _ in list(promise.changed_tables(measured, chosen))
+    ]
+    if all(are_done):
+        with (aimed := target.choose(cluster)).exclusive("apply"):
+            timings = list(promise.timings(measured, chosen, aimed.found()))
+        terminal.show(descriptions.timings(timings))
 
 
 def undo(
@@ -92,70 +85,59 @@ def undo(
     cluster: options.ClusterOption = None,
 ) -> None:
     """Take back a table's last `compact` or `apply`, and keep what was written since."""
-    from harness.cluster import target
-
-    with _changing(target.of(cluster), table, "undo", yes, grace) as changes:
-        _carry_out(changes, changes.plan_undo(accept_loss), yes)
+    _change(partial(api.undo, accept_loss=accept_loss), table, yes, grace=grace, cluster=cluster)
 
 
 def clean(table: str, yes: bool, cluster: Path | None) -> None:
-    from harness.cli.shown import changes as shown
-    from harness.cluster import target
+    from harness.api import descriptions
     from harness.report import terminal
     from harness.report.document import Paragraph
 
     _confirm([Paragraph(f"This deletes the old files of {table}, which `undo` needs.")], yes)
-    with _changing(target.of(cluster), table, "clean", yes=True) as changes:
-        cleaning = changes.clean()
-    terminal.show(shown.cleaned(table, cleaning))
+    cleaning = _recovering(api.clean, table, True, cluster=cluster)
+    terminal.show(descriptions.cleaned(table, cleaning))
     if cleaning.kept:
-        raise FindingError(f"Some old files of {table} were not deleted, for the reasons above.")
+        raise CheckFailedError(
+            f"Some old files of {table} were not deleted, for the reasons above."
+        )
 
 
-@contextmanager
-def _changing(
-    aimed: "Target",
+def _change(
+    planned: Callable[..., AbstractContextManager["api.ChangePlan"]],
     table: str,
-    command: str,
     yes: bool,
-    grace: float | None = None,
-    keep: float = 0,
-) -> Iterator["Changes"]:
-    from harness.maintain import changes
-    from harness.report.document import Paragraph
-
-    with (
-        aimed.exclusive(command),
-        changes.of(aimed.found(), table, command, grace, keep or changes.KEEP_SECONDS) as found,
-    ):
-        if is_unfinished := found.is_unfinished:
-            text = (
-                f"An earlier command left {table} unfinished. It is finished or rolled back first."
-            )
-            _confirm([Paragraph(text)], yes)
-        outcome = found.settle()
-        if is_unfinished:
-            print(f"The earlier change of {table} is {'finished' if outcome.done else 'settled'}.")
-            for reason in outcome.left.values():
-                print(reason)
-        yield found
-
-
-def _carry_out(changes: "Changes", plan: "Plan", yes: bool) -> bool:
-    """Return whether the table is in its new state already."""
-    from harness.cli.shown import changes as shown
+    **shared: Any,
+) -> bool:
+    """Show the plan, ask, and run it. Return whether the table is in its new state already."""
+    from harness.api import descriptions
     from harness.maintain.compaction.transactional import TransactionalPlan
     from harness.report import terminal
 
-    if blocks := list(shown.planned(plan, changes.table)):
-        _confirm(blocks, yes)
-    outcome = changes.run(plan)
-    if blocks or yes:
-        outcome.notes += changes.clean(time.time()).kept
-    terminal.show(shown.done(plan, changes.table.name, outcome))
-    if outcome.left:
-        raise FindingError(f"{changes.table.name} was not changed in full, for the reasons above.")
-    return not isinstance(plan, TransactionalPlan)
+    def carry_out(**arguments: Any) -> bool:
+        with planned(**arguments) as plan:
+            if not plan.is_empty:
+                _confirm(plan.blocks, yes)
+            outcome = plan.run(delete_expired=yes or not plan.is_empty)
+        terminal.show(descriptions.done(plan.steps, plan.table, outcome))
+        if outcome.left:
+            raise CheckFailedError(f"{plan.table} was not changed in full, for the reasons above.")
+        return not isinstance(plan.steps, TransactionalPlan)
+
+    return _recovering(carry_out, table, yes, **shared)
+
+
+def _recovering(call: Callable[..., Returned], table: str, yes: bool, **shared: Any) -> Returned:
+    from harness.report.document import Paragraph
+
+    arguments = {"table": table, "progress": progress.current(), **shared}
+    try:
+        return call(**arguments)
+    except UnfinishedChangeError as error:
+        _confirm([Paragraph(str(error))], yes)
+    outcome = api.recover(**arguments)
+    ending = "finished" if outcome.done else "settled"
+    print(f"The earlier change of {table} is {ending}.", *outcome.left.values(), sep="\n")
+    return call(**arguments)
 
 
 def _confirm(plan: Iterable["Block"], yes: bool) -> None:
@@ -163,6 +145,6 @@ def _confirm(plan: Iterable["Block"], yes: bool) -> None:
 
     terminal.show(plan)
     if not yes and not sys.stdin.isatty():
-        raise HarnessError("Nothing was changed, as there is no terminal to ask. Add --yes.")
+        raise InputError("Nothing was changed, as there is no terminal to ask. Add --yes.")
     if not yes:
         typer.confirm("Go on?", abort=True, err=True)

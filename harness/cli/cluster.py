@@ -11,22 +11,22 @@ import typer
 from harness import paths
 from harness.cli import options, tools
 from harness.cli.help import Commands
-from harness.errors import HarnessError
+from harness.errors import InputError
 
 app = typer.Typer(help="Start, look at and stop the cluster.", no_args_is_help=True, cls=Commands)
 
 
-class Provider(StrEnum):
+class ProviderName(StrEnum):
     native = "native"
     docker = "docker"
 
 
-class Profile(StrEnum):
+class ProfileName(StrEnum):
     tuned = "tuned"
     stock = "stock"
 
 
-class Metastore(StrEnum):
+class MetastoreName(StrEnum):
     derby = "derby"
     postgres = "postgres"
 
@@ -38,9 +38,9 @@ class Extra(StrEnum):
 
 @app.command()
 def up(
-    provider: Annotated[Provider | None, typer.Option(help="Processes, or containers.")] = None,
+    provider: Annotated[ProviderName | None, typer.Option(help="Processes, or containers.")] = None,
     profile: Annotated[
-        Profile | None, typer.Option(help="Settings for speed, or Apache's defaults.")
+        ProfileName | None, typer.Option(help="Settings for speed, or Apache's defaults.")
     ] = None,
     inventory: Annotated[
         Path | None,
@@ -49,7 +49,7 @@ def up(
     workers: Annotated[
         int | None, typer.Option(min=1, max=8, metavar="N", help="How many, on this machine.")
     ] = None,
-    metastore: Annotated[Metastore | None, typer.Option(help="Hive's own database.")] = None,
+    metastore: Annotated[MetastoreName | None, typer.Option(help="Hive's own database.")] = None,
     extra: Annotated[
         list[Extra] | None, typer.Option("--with", help="Add an S3 server or Trino. Repeatable.")
     ] = None,
@@ -73,9 +73,9 @@ def up(
 
     own_store, trino = (each in (extra or []) for each in (Extra.s3, Extra.trino))
     if s3 and (own_store or not re.fullmatch(r"https?://[\w.-]+(:\d+)?/[a-z0-9][a-z0-9.-]+", s3)):
-        raise HarnessError("--s3 takes https://HOST/BUCKET, with no key in it, and no --with s3.")
+        raise InputError("--s3 takes https://HOST/BUCKET, with no key in it, and no --with s3.")
     if s3_region and not re.fullmatch(r"[\w-]+", s3_region):
-        raise HarnessError(f"{s3_region!r} is not a region, such as eu-west-1.")
+        raise InputError(f"{s3_region!r} is not a region, such as eu-west-1.")
     with lock.exclusive("cluster up"):
         lifecycle.up(
             provider=provider and provider.value,
@@ -120,7 +120,7 @@ def status(as_json: options.JsonOption = False, cluster: options.ClusterOption =
     from harness.report import terminal
     from harness.report.document import Paragraph, Table
 
-    where, is_absent = target.of(cluster), not (cluster or manifest.find())
+    where, is_absent = target.choose(cluster), not (cluster or manifest.find())
     found = None if as_json and is_absent else where.found()
     services = where.services() if found else []
     summary = {
@@ -136,7 +136,7 @@ def status(as_json: options.JsonOption = False, cluster: options.ClusterOption =
         header = [key.replace("_", " ").capitalize() for key in keys]
         terminal.show([Table(header, rows), Paragraph(f"JDBC: {summary['jdbc_url']}")])
     if not summary["healthy"]:
-        raise HarnessError("The cluster is not ready. Run `harness cluster up`.")
+        raise InputError("The cluster is not ready. Run `harness cluster up`.")
 
 
 @app.command()
@@ -144,14 +144,14 @@ def check(
     cluster: Annotated[Path, typer.Option(metavar="FILE", help="It names the cluster.")],
 ) -> None:
     """Try all that a run needs of a cluster, and leave nothing. Exit status 2 if it cannot work."""
-    from harness.measure import check
+    from harness.run import check
 
     failed = []
     for name, outcome, text in check.alone(cluster):
         print(f"{outcome:8}{name:10}" + text.replace("\n", "\n" + " " * 18), flush=True)
         failed += [text] if outcome == "failed" else []
     if failed:
-        raise HarnessError(f"A run cannot work with {cluster} yet.")
+        raise InputError(f"A run cannot work with {cluster} yet.")
 
 
 @app.command()
@@ -187,11 +187,11 @@ def logs(
 
     cluster = manifest.require()
     if application and service:
-        raise HarnessError("Name a service or an --app, and not both.")
+        raise InputError("Name a service or an --app, and not both.")
     if application:
         tools.become("logs", ["-applicationId", overview.await_logs(cluster, application)])
     known = dict.fromkeys(each.name for each in cluster.services)
     names = choose("service", [service] if service else known, known)
     wanted = [each for each in cluster.services if each.name in names]
-    for each, text in providers.of(cluster.options).logs(wanted, lines).items():
+    for each, text in providers.provider_for(cluster.options).logs(wanted, lines).items():
         print(f"==> {each}: {each.container or each.log} <==\n{text.removesuffix(chr(10))}")

@@ -1,14 +1,14 @@
 """`harness init`"""
 
-import shlex
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
-from harness.cli import options, outputs
-from harness.errors import HarnessError
+from harness import api, progress
+from harness.cli import options
+from harness.errors import InputError
 
 
 class Escapes(StrEnum):
@@ -82,17 +82,11 @@ def init(
     max_rejects: float = options.max_rejects(),
 ) -> None:
     """Write a workload for your own files or tables, ready for `harness bench`."""
-    from harness import query_log as logs
     from harness.cli.shown import inspection
-    from harness.infer import from_files, from_log, writing
-    from harness.infer import queries as user_queries
-    from harness.infer.choices import Choices, unescaped
+    from harness.infer.choices import unescaped
     from harness.report import terminal
-    from harness.report.document import Block, Note, Paragraph
-    from harness.sources import locations
-    from harness.workload.catalog import Workload, shipped
 
-    choices = Choices(
+    reading = api.ReadingOptions(
         encoding=encoding,
         nulls=null or [],
         texts=text or [],
@@ -115,55 +109,19 @@ def init(
     )
     if query_log and source:  # the shell gives `--query-log *.log` as one option and more files
         query_log, source = [*query_log, *source[not table :]], source[: not table]
-    if queries and query_log:
-        raise HarnessError("Give --queries or --query-log, and not both.")
-    if bool(source) == bool(table):
-        raise HarnessError("Name either a SOURCE of files or a --table DB.TABLE.")
     if source and len(source) > 1:
-        raise HarnessError("Name one SOURCE. Put a glob in quotes, as in 'data/*.csv'.")
-    if source and (where or cluster):
-        raise HarnessError("--where and --cluster go with --table, not with files.")
-    if table and (name or choices != Choices()):
-        raise HarnessError(
-            "Of the other options, --table takes --where, --cluster and the queries."
-        )
-    path = source[0].expanduser().absolute() if source else None
-    writing.require_free(out, path)
-    outputs.require_folder(out)
-    outputs.require_folder(out / "queries")
-    learned = from_log.Learned(user_queries.read(queries) if queries else [], {}, [])
-    log = logs.read(query_log) if query_log else None
-
-    # A bare name would mean the shipped data set.
-    bench = ["harness", "bench", "--dataset", f"./{out}" if str(out) in shipped() else str(out)]
-    blocks: list[Block] = []
-    if path:
-        learned = from_log.of_files(log, path, name) if log else learned
-        drafted = from_files.of(path, out.resolve(), name, choices, learned.queries)
-        tables = locations.of(Workload(out, drafted.definition), path)
-        checked = [
-            scan.checked(x, max_rejects) for scan, x in zip(drafted.scans, tables, strict=True)
-        ]
-        for files, (tally, nulls) in zip(tables, checked, strict=True):
-            blocks += inspection.inferred(files, tally, nulls)
-        if any(tally.rejected_share > 0.01 for tally, _ in checked):
-            bench += ["--max-rejects", f"{max_rejects:g}"]
-    else:
-        from harness.cluster import target
-        from harness.cluster.file import ClusterFile
-        from harness.connect.hive import Hive
-        from harness.infer import from_tables
-
-        database = ClusterFile.read(cluster).url.database if cluster else None
-        named = from_tables.named(table or [], where or [], database)
-        with Hive(target.of(cluster).found().hive) as hive:
-            learned = from_log.of_tables(log, named, hive) if log else learned
-            drafted = from_tables.of(hive, named, learned.queries, out.resolve().name)
-        blocks += [block for x in drafted.definition.tables for block in inspection.described(x)]
-        bench += ["--cluster", str(cluster)] if cluster else []
-
-    drafted = drafted.weighted(learned.weights, learned.notes)
-    writing.write(drafted, out)
-    written = ", ".join(f"{each}.sql" for each in drafted.queries)
-    ending = f"\nWrote {out / 'workload.yaml'}, and {written} in queries/. Next:\n  "
-    terminal.show([*blocks, *map(Note, drafted.notes), Paragraph(ending + shlex.join(bench))])
+        raise InputError("Name one SOURCE. Put a glob in quotes, as in 'data/*.csv'.")
+    written = api.init(
+        source[0] if source else None,
+        out=out,
+        table=table,
+        where=where,
+        queries=queries,
+        query_log=query_log,
+        name=name,
+        reading=reading,
+        max_rejects=max_rejects,
+        cluster=cluster,
+        progress=progress.current(),
+    )
+    terminal.show(inspection.written(written, max_rejects, cluster))

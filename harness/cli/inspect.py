@@ -6,7 +6,8 @@ from typing import Annotated
 
 import typer
 
-from harness.cli import options, outputs
+from harness import outputs
+from harness.cli import options
 
 
 def inspect(
@@ -23,19 +24,21 @@ def inspect(
 ) -> None:
     """Read a data set's files and account for every line. Needs no cluster."""
     from harness.cli.shown import inspection
-    from harness.errors import HarnessError
+    from harness.errors import InputError
     from harness.report import terminal
+    from harness.run import folders
     from harness.sources import locations
     from harness.sources.reading import Reading
+    from harness.workload import catalog
 
-    workload = options.workload(dataset, source, scale)
-    if not (tables := locations.of(workload, source, scale)):
-        raise HarnessError(f"{dataset} reads a table, so it has no files to inspect.")
+    workload = catalog.with_source(dataset, source, scale)
+    if not (tables := locations.source_files(workload, source, scale)):
+        raise InputError(f"{dataset} reads a table, so it has no files to inspect.")
     if rejects:
-        options.require_apart(rejects, tables)
+        folders.require_outside_sources(rejects, workload, source, scale)
         outputs.require_file(rejects, "--rejects")
         if rejects.exists():
-            raise HarnessError(f"{rejects} exists. Name a new file for --rejects.")
+            raise InputError(f"{rejects} exists. Name a new file for --rejects.")
     readings = [Reading(files, rejects, head=head) for files in tables]
     if as_json:
         facts = inspection.facts(workload.definition.name, readings, head)

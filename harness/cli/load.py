@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from harness.cli import change, options
-from harness.errors import HarnessError
+from harness.errors import InputError
 
 
 def load(
@@ -13,25 +13,25 @@ def load(
     source: options.SourceOption = None,
     scale: options.ScaleOption = None,
     layouts: options.LayoutsOption = None,
-    builder: options.BuilderOption = options.Builder.hive,
+    builder: options.BuilderOption = options.BuilderName.hive,
     max_rejects: float = options.max_rejects(),
     cluster: options.ClusterOption = None,
 ) -> None:
     """Build a data set's layouts, and time no query."""
     from harness.cluster import target
-    from harness.measure import wiring
     from harness.report import benchmark, terminal
     from harness.report.document import Paragraph
-    from harness.sources import locations
+    from harness.run import folders, wiring
+    from harness.workload import catalog
 
-    workload = options.workload(dataset, source, scale)
+    workload = catalog.with_source(dataset, source, scale)
     name = workload.definition.name
-    folder = options.new_run_folder(f"load-{name}")  # made only if there are rejects
-    options.require_apart(folder, locations.of(workload, source, scale))
+    folder = folders.default(f"load-{name}")  # made only if there are rejects
+    folders.require_outside_sources(folder, workload, source, scale)
     request = wiring.JobRequest(
         workload, source, scale, options.names(layouts), max_rejects=max_rejects, builder=builder
     )
-    job = wiring.wire(request, where := target.of(cluster))
+    job = wiring.wire(request, where := target.choose(cluster))
     with where.exclusive("load"), job.workspace.in_use():
         built = job.set_up(folder).built
     views = dict.fromkeys(view for layout in built for view in layout.views.values())
@@ -51,13 +51,13 @@ def clean(
 ) -> None:
     """Remove the layouts of one data set, or of all. Other tables and files stay."""
     if table and dataset:
-        raise HarnessError("Name a --dataset or a --table, and not both.")
+        raise InputError("Name a --dataset or a --table, and not both.")
     if table:
         change.clean(table, yes, cluster)
         return
-    from harness.build import clean
     from harness.cluster import target
-    from harness.measure import wiring
+    from harness.layouts import clean
+    from harness.run import wiring
     from harness.workload import catalog
 
     prefixes = None
@@ -67,7 +67,7 @@ def clean(
         prefixes |= {
             x.replace(definition.name, definition.name + catalog.SAMPLE_SUFFIX, 1) for x in prefixes
         }
-    (where := target.of(cluster)).found()
+    (where := target.choose(cluster)).found()
     with where.exclusive("clean"):
         started = where.started(set())
         workspace, formats = wiring.workspace_of(where, lambda: started)

@@ -1,11 +1,13 @@
 """The command line's entry, and its one error handler."""
 
 import io
+import os
 import signal
 import sys
 
 import typer
 
+from harness import paths, progress
 from harness.cli import (
     bench,
     change,
@@ -22,9 +24,11 @@ from harness.cli import (
     tools,
 )
 from harness.cli.help import Commands
-from harness.errors import HarnessError
+from harness.errors import HarnessError, exit_status, explain_os_error
+from harness.terminal_progress import TerminalProgress
 
 INTERRUPTED = 130
+RECURSION_LIMIT = 8000  # enough for the most deeply nested query that is accepted
 
 app = typer.Typer(
     help="Find out how to store your data in Hive, on a real cluster, with every answer checked.",
@@ -74,14 +78,15 @@ def main() -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     if isinstance(sys.stdout, io.TextIOWrapper):  # whatever the locale, rows may hold any text
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
+    sys.setrecursionlimit(max(sys.getrecursionlimit(), RECURSION_LIMIT))
+    os.environ.setdefault("MPLCONFIGDIR", str(paths.cache() / "matplotlib"))
     try:
-        with children.guarded():
+        with children.guarded(), progress.sent_to(TerminalProgress()):
             app(prog_name="harness")
     except HarnessError as error:
-        _fail(str(error), error.exit_status)
+        _fail(str(error), exit_status(error))
     except OSError as error:
-        where = f"{error.filename}: " if error.filename else ""
-        _fail(f"{where}{error.strerror or error}. Check the path, its rights and the free disk.", 2)
+        _fail(explain_os_error(error), 2)
     except KeyboardInterrupt:
         sys.exit(INTERRUPTED)
     except RuntimeError as error:

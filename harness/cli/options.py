@@ -1,22 +1,15 @@
 """Options that several commands share."""
 
 import re
-from collections.abc import Iterable
 from contextlib import suppress
-from datetime import datetime
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
-from harness.errors import HarnessError
+from harness.errors import InputError
 
-if TYPE_CHECKING:
-    from harness.sources.locations import TableFiles
-    from harness.workload.catalog import Workload
-
-REPORTS = Path("reports")
 CENTURY_SECONDS = 100 * 365 * 86_400
 MAX_REJECTS = "1%"
 
@@ -26,7 +19,7 @@ class Scale(StrEnum):
     full = "full"
 
 
-class Builder(StrEnum):
+class BuilderName(StrEnum):
     hive = "hive"
     pig = "pig"
 
@@ -109,7 +102,8 @@ LayoutsOption = Annotated[
     str | None, typer.Option(metavar="A,B", help="These layouts, not the workload's usual ones.")
 ]
 BuilderOption = Annotated[
-    Builder, typer.Option(help="With pig, Pig too builds the layouts of plain text and Parquet.")
+    BuilderName,
+    typer.Option(help="With pig, Pig too builds the layouts of plain text and Parquet."),
 ]
 QueriesOption = Annotated[str | None, typer.Option(metavar="A,B", help="Only these queries.")]
 ParamOption = Annotated[
@@ -132,25 +126,7 @@ def names(text: str | None) -> list[str] | None:
     return [name.strip() for name in text.split(",") if name.strip()] if text else None
 
 
-def workload(dataset: str | None, source: Path | None, scale: Scale | None) -> "Workload":
-    from harness.workload import catalog
-
-    if source and scale:
-        raise HarnessError("--scale sizes generated data, so it cannot go with --source.")
-    found = catalog.find(dataset)
-    if (source or scale) and any(table.table for table in found.definition.tables):
-        raise HarnessError(f"{dataset} reads a table, so it takes neither --source nor --scale.")
-    return found
-
-
-def new_run_folder(dataset: str) -> Path:
-    return REPORTS / f"{dataset}-{datetime.now():%Y%m%d-%H%M%S}"
-
-
-def require_apart(output: Path, sources: Iterable["TableFiles"]) -> None:
-    """Writing into a source would change it, and the next run would read the output as data."""
-    from harness.sources.streams import covers
-
-    for path in (each.path for each in sources):
-        if path and covers(path, output):
-            raise HarnessError(f"{output} lies in the source, {path}. Write somewhere else.")
+def assignments(given: list[str] | None) -> dict[str, str]:
+    if wrong := [each for each in given or [] if "=" not in each]:
+        raise InputError(f"--param takes NAME=VALUE, and {wrong[0]!r} has no equals sign.")
+    return {name: value for name, _, value in (each.partition("=") for each in given or [])}

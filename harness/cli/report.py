@@ -8,14 +8,14 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from harness.cli import outputs
-from harness.errors import FindingError, HarnessError
+from harness import api, outputs
+from harness.errors import CheckFailedError, InputError
 
 if TYPE_CHECKING:
     from harness.report.document import Report
 
 
-class Format(StrEnum):
+class ReportFormat(StrEnum):
     html = "html"
     markdown = "markdown"
     csv = "csv"
@@ -23,7 +23,9 @@ class Format(StrEnum):
 
 
 RESULT_HELP = "A result.json, or a run's folder."
-FormatOption = Annotated[Format | None, typer.Option(help="By default, as --out's suffix says.")]
+FormatOption = Annotated[
+    ReportFormat | None, typer.Option(help="By default, as --out's suffix says.")
+]
 OutOption = Annotated[
     Path | None, typer.Option(metavar="FILE", help="By default, standard output.")
 ]
@@ -48,14 +50,14 @@ def report(
             benchmark.report(storage.read(result), _script_path(result, out)),
             format,
             out,
-            Format.markdown,
+            ReportFormat.markdown,
         )
     elif history and not result:
-        if format == Format.junit or (out and not format and out.suffix == ".xml"):
-            raise HarnessError("A history has no checks for JUnit. Use `harness compare`.")
-        _emit(trends.report(history), format, out, Format.html)
+        if format == ReportFormat.junit or (out and not format and out.suffix == ".xml"):
+            raise InputError("A history has no checks for JUnit. Use `harness compare`.")
+        _emit(trends.report(history), format, out, ReportFormat.html)
     else:
-        raise HarnessError("Name either a result, or a folder of results with --history.")
+        raise InputError("Name either a result, or a folder of results with --history.")
 
 
 def compare(
@@ -70,19 +72,19 @@ def compare(
     """Compare a new run with a base. Exit status 1 for a regression. Needs no cluster."""
     from harness.report import gate, terminal
     from harness.report.gate.alarms import alarms
-    from harness.results import comparison, storage
+    from harness.results import comparison
 
     _require_usable(out)
-    compared = comparison.compare(storage.read(base), storage.read(new))
+    compared = api.compare(base, new)
     made = gate.report(compared, (_place(base), _place(new)), strict)
     if out or format:
-        _emit(made, format, out, Format.markdown)
+        _emit(made, format, out, ReportFormat.markdown)
     if out or not format:
         terminal.show_summary(made)
     if found := alarms(compared):
-        raise FindingError("\n  ".join(["The gate fails:", *map(str, found)]))
-    if strict and compared.outcome == comparison.Outcome.UNDECIDED:
-        raise FindingError(f"With --strict, the gate fails. {made.decision.headline}")
+        raise CheckFailedError("\n  ".join(["The gate fails:", *map(str, found)]))
+    if strict and compared.outcome == comparison.GateOutcome.UNDECIDED:
+        raise CheckFailedError(f"With --strict, the gate fails. {made.decision.headline}")
 
 
 def _place(result: Path) -> Path:
@@ -105,11 +107,13 @@ def _require_usable(out: Path | None) -> None:
     if not out:
         return
     if out.suffix.lower() == ".json":
-        raise HarnessError(f"No report is JSON, and {out} could be a result. Choose another --out.")
+        raise InputError(f"No report is JSON, and {out} could be a result. Choose another --out.")
     outputs.require_file(out)
 
 
-def _emit(made: "Report", format: Format | None, out: Path | None, default: Format) -> None:
+def _emit(
+    made: "Report", format: ReportFormat | None, out: Path | None, default: ReportFormat
+) -> None:
     from harness.report import formats
 
     if not out:

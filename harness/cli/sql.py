@@ -9,12 +9,12 @@ from typing import Annotated, Any
 import typer
 
 from harness.cli import options
-from harness.errors import HarnessError
+from harness.errors import InputError
 
 CLOSED_PIPE = 141  # as for a program that SIGPIPE ended
 
 
-class Format(StrEnum):
+class RowFormat(StrEnum):
     table = "table"
     tsv = "tsv"
     csv = "csv"
@@ -44,7 +44,7 @@ def sql(
     ] = None,
     silent: Annotated[bool, typer.Option("-S", "--silent", help="Print no times.")] = False,
     format: Annotated[
-        Format | None, typer.Option(help="By default, a table on a terminal and tsv in a pipe.")
+        RowFormat | None, typer.Option(help="By default, a table on a terminal and tsv in a pipe.")
     ] = None,
     cluster: options.ClusterOption = None,
 ) -> None:
@@ -53,7 +53,7 @@ def sql(
     from harness.shell import script, session
 
     if text is not None and file:
-        raise HarnessError("-e and -f cannot go together. To run a file first, name it with -i.")
+        raise InputError("-e and -f cannot go together. To run a file first, name it with -i.")
     variables, settings = _pairs("--hivevar", hivevar), _pairs("--hiveconf", hiveconf)
     hiverc = Path.home() / ".hiverc"
     first = [script.read(each) for each in init or filter(Path.exists, [hiverc])]
@@ -66,9 +66,9 @@ def sql(
     else:
         statements = None
 
-    format = format or (Format.table if sys.stdout.isatty() else Format.tsv)
+    format = format or (RowFormat.table if sys.stdout.isatty() else RowFormat.tsv)
     try:
-        with session.connect(target.of(cluster), format) as shell:
+        with session.connect(target.choose(cluster), format) as shell:
             shell.prepare(variables, settings, database)
             for each in first:
                 shell.run(each)
@@ -91,6 +91,6 @@ def _pairs(option: str, given: list[str] | None) -> dict[str, str]:
     for each in given or []:
         name, equals, value = each.partition("=")
         if not (name.strip() and equals):
-            raise HarnessError(f"{option} takes NAME=VALUE, not {each!r}.")
+            raise InputError(f"{option} takes NAME=VALUE, not {each!r}.")
         pairs[name.strip()] = value
     return pairs

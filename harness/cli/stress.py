@@ -4,8 +4,9 @@ from typing import Annotated
 
 import typer
 
-from harness.cli import options, outputs
-from harness.errors import FindingError, HarnessError
+from harness import outputs
+from harness.cli import options
+from harness.errors import CheckFailedError, InputError
 
 REPORT_FILES = ("stress.md", "stress.html")
 
@@ -28,23 +29,23 @@ def stress(
     """Query each layout with several users at once, and check every answer."""
     from harness import progress
     from harness.cluster import target
-    from harness.measure import wiring
-    from harness.measure.stress import command
     from harness.report import formats, stress, terminal
     from harness.results.stress import FILE_NAME
-    from harness.sources import locations
+    from harness.run import folders, wiring
+    from harness.run.stress import command
+    from harness.workload import catalog
     from harness.workload.catalog import choose
 
     counts = [int(each) if each.isdecimal() else 0 for each in options.names(users) or [""]]
     if not all(counts):
-        raise HarnessError(f"--users takes numbers from 1 up, such as 1,2,4, not {users!r}.")
-    workload = options.workload(dataset, source, scale)
-    folder = out or options.new_run_folder(f"stress-{workload.definition.name}")
-    options.require_apart(folder, locations.of(workload, source, scale))
+        raise InputError(f"--users takes numbers from 1 up, such as 1,2,4, not {users!r}.")
+    workload = catalog.with_source(dataset, source, scale)
+    folder = out or folders.default(f"stress-{workload.definition.name}")
+    folders.require_outside_sources(folder, workload, source, scale)
     outputs.require_folder(folder, REPORT_FILES)
     if (folder / FILE_NAME).exists():
-        raise HarnessError(f"{folder} holds a stress result. Choose another --out.")
-    where = target.of(cluster)
+        raise InputError(f"{folder} holds a stress result. Choose another --out.")
+    where = target.choose(cluster)
     request = wiring.JobRequest(
         workload,
         source,
@@ -66,4 +67,4 @@ def stress(
     terminal.show_summary(report)
     progress.say(f"The report is {folder / 'stress.html'}")
     if errors := sum(len(stage.errors) for stage in result.stages):
-        raise FindingError(f"{errors} answers are wrong or failed.")
+        raise CheckFailedError(f"{errors} answers are wrong or failed.")

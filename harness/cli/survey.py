@@ -1,13 +1,13 @@
 """`harness survey`"""
 
-import shlex
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from harness.cli import options, outputs
-from harness.errors import HarnessError
+from harness import api, outputs, progress
+from harness.cli import options
+from harness.errors import InputError
 
 
 def survey(
@@ -26,26 +26,17 @@ def survey(
     cluster: options.ClusterOption = None,
 ) -> None:
     """Rank tables by what mending would save. It reads no rows, and changes nothing."""
-    from harness import query_log as logs
-    from harness.cluster import client, target
     from harness.report import formats, survey, terminal
-    from harness.results.survey import Survey
-    from harness.survey import ranking, tables
 
     if more_logs and not query_log:
-        raise HarnessError("A database goes behind --database, and a log behind --query-log.")
+        raise InputError("A database goes behind --database, and a log behind --query-log.")
     if out:
         out = out if out.suffix else out / "survey.html"
         if out.suffix not in (".html", ".htm", ".md", ".csv"):
-            raise HarnessError(f"--out takes a file that ends in .html, .md or .csv, not {out}.")
+            raise InputError(f"--out takes a file that ends in .html, .md or .csv, not {out}.")
         outputs.require_file(out, "--out")
-    log = logs.read([*query_log, *(more_logs or [])]) if query_log else None
-    client.require_running(found := target.of(cluster).found())
-    if not found.has_files:
-        raise HarnessError(f"A survey lists files, so {cluster} needs `webhdfs`.")
-    ending = f" --cluster {shlex.quote(str(cluster))}" if cluster else ""
-    names = [name.lower() for name in database or []]
-    result = Survey(tables=ranking.ranked(tables.of(found, names), log, ending))
+    logs = [*(query_log or []), *(more_logs or [])]
+    result = api.survey(database, query_log=logs, cluster=cluster, progress=progress.current())
     if out:
         formats.write(survey.report(result), out)
     if as_json:

@@ -8,7 +8,7 @@ import typer
 
 from harness.cli import options
 from harness.cli.help import Commands
-from harness.errors import FindingError, HarnessError
+from harness.errors import CheckFailedError, InputError
 
 if TYPE_CHECKING:
     from harness.cluster.target import Target
@@ -78,7 +78,7 @@ def restore(
     from harness.cluster import target
     from harness.maintain.tier.plan import Choice
 
-    _transfer(target.of(cluster), Choice(where, keep_newest), table, grace, no_wait)
+    _transfer(target.choose(cluster), Choice(where, keep_newest), table, grace, no_wait)
 
 
 @app.command()
@@ -91,7 +91,7 @@ def status(
     from harness.report import terminal
     from harness.report.document import Table
 
-    found = Tiers(target.of(cluster).found()).status(table)
+    found = Tiers(target.choose(cluster).found()).status(table)
     if as_json:
         print(json.dumps(found, indent=1, ensure_ascii=False))
     else:
@@ -107,10 +107,10 @@ def _outwards(
     from harness.maintain.tier.plan import Choice
 
     if not where and keep_newest is None:
-        raise HarnessError(
+        raise InputError(
             "Choose partitions with --where or --keep-newest. For all: --keep-newest 0."
         )
-    aimed = target.of(cluster)
+    aimed = target.choose(cluster)
     return aimed, Choice(where, keep_newest, Tiers(aimed.found()).place(to))
 
 
@@ -133,4 +133,4 @@ def _transfer(aimed: "Target", choice: "Choice", table: str, grace: float, no_wa
             "command after the grace period to delete it. Until then, MSCK REPAIR fails."
         )
     if outcome.left:
-        raise FindingError(f"Partitions that were chosen and are left: {len(outcome.left):,}.")
+        raise CheckFailedError(f"Partitions that were chosen and are left: {len(outcome.left):,}.")

@@ -39,7 +39,7 @@ def command(
         raise HarnessError("The tools are missing. Run `harness cluster up`.")
     cluster.hdfs().make_folder(f"/user/{cluster.user}")  # where a relative path points
     variables = environment or {}
-    entrance = providers.of(cluster.options).entrance(list(variables.values()), ports)
+    entrance = providers.provider_for(cluster.options).entrance(list(variables.values()), ports)
     assignments = [f"{name}={value}" for name, value in variables.items()]
     return [*entrance, "env", *assignments, "bash", str(script), tool, *arguments]
 

@@ -17,13 +17,13 @@ Catalog = Annotated[str, Field(pattern=r"^[a-z][a-z0-9_-]*$")]
 WebUrl = Annotated[str, Field(pattern=r"^https?://[^\s/@?#;,]+(/[\w./-]*)?$")]
 
 
-class Server(Strict):
+class ServerAddress(Strict):
     host: Annotated[str, Field(pattern=r"^[\w.:-]+$")]
     port: Annotated[int, Field(ge=1, le=65535)] = 10000
     tls: bool = False
 
 
-class Store(Strict):
+class StoreAddress(Strict):
     endpoint: Annotated[str, Field(pattern=r"^https?://[\w.-]+(:\d+)?$")]
     region: Annotated[str, Field(pattern=r"^[\w-]+$")] = "us-east-1"
 
@@ -49,7 +49,7 @@ def _without_password(given: object, variable: str) -> object:
 class ClusterFile(Strict):
     format: Literal[1]
     jdbc: str | None = None
-    hiveserver2: Server | None = None
+    hiveserver2: ServerAddress | None = None
     webhdfs: list[WebUrl] = []
     user: User | None = None
     queue: Annotated[str, Field(pattern=r"^[\w.-]+$")] | None = None
@@ -57,7 +57,7 @@ class ClusterFile(Strict):
     hdfs_folder: Annotated[str, Field(pattern=r"^(/\w[\w.@-]*)+$")] | None = None
     ca_file: Path | None = None
     hold_containers: bool = False
-    s3: Store | None = None
+    s3: StoreAddress | None = None
     trino: TrinoServer | None = None
 
     @model_validator(mode="before")

@@ -8,7 +8,6 @@ import hashlib
 import os
 import random
 import re
-import signal
 import socket
 import threading
 import time
@@ -19,6 +18,7 @@ from typing import Protocol
 
 import psutil
 
+from harness import interruption
 from harness.connect.hdfs import Hdfs
 from harness.errors import HarnessError
 
@@ -144,11 +144,12 @@ def _renewed(entries: Entries, own: str, acquired: float, what: str) -> Iterator
             with suppress(HarnessError):  # the next try may get through
                 if not entries.renew(own, _clock() + offset) and not ended.is_set():
                     lost.set()
-                    os.kill(os.getpid(), signal.SIGTERM)
+                    interrupt()
 
-    threading.Thread(target=renew, daemon=True).start()
     try:
-        yield
+        with interruption.interruptible(KeyboardInterrupt) as interrupt:
+            threading.Thread(target=renew, daemon=True).start()
+            yield
     finally:
         ended.set()
         if lost.is_set():

@@ -20,16 +20,16 @@ def up(prove: bool = True, **chosen: object) -> Managed:
     if earlier and leaving:
         # A file written after the copying could be lost, and YARN writes an application's logs
         # seconds after its end. So the blocks are copied on a cluster that has run nothing.
-        providers.of(earlier.options).stop()
+        providers.provider_for(earlier.options).stop()
         replicas.outnumber(_start(earlier.options, prove=False), len(leaving))
-        providers.of(earlier.options).stop()
+        providers.provider_for(earlier.options).stop()
     cluster = _start(options, prove)
     keys.install(cluster, given)
     if earlier and earlier.workers != cluster.workers:
         replicas.match(cluster)
     if leaving:  # only now is it proved that the others hold every block
-        providers.of(options).delete(leaving)
-    progress.done("Starting the cluster", started)
+        providers.provider_for(options).delete(leaving)
+    progress.say(f"Starting the cluster: done in {progress.duration(time.monotonic() - started)}")
     return cluster
 
 
@@ -45,18 +45,18 @@ def ensure_up(with_store: bool = False, with_trino: bool = False) -> Managed:
 
 
 def down() -> None:
-    providers.of(_options(manifest.find(), {})).stop()
+    providers.provider_for(_options(manifest.find(), {})).stop()
 
 
 def destroy() -> None:
-    providers.of(_options(manifest.find(), {})).delete()
+    providers.provider_for(_options(manifest.find(), {})).delete()
     shutil.rmtree(paths.home() / paths.SPOOL, ignore_errors=True)
     for left in paths.home().glob(paths.KEPT_ROWS.format("*")):
         left.unlink()
 
 
 def _start(options: Options, prove: bool = True) -> Managed:
-    provider, earlier = providers.of(options), manifest.find()
+    provider, earlier = providers.provider_for(options), manifest.find()
     states = {each.state for each in health.check(earlier)} if earlier else set()
     if states - {"down"} and states - {"healthy"}:
         # A dead service leaves sessions, containers and safe modes in the others. All start anew.

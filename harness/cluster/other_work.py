@@ -4,6 +4,7 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from contextvars import copy_context
 from typing import Any
 
 from harness import progress
@@ -37,7 +38,8 @@ def noted(yarn: Yarn | None, found: list[str]) -> Iterator[None]:
         while not closed.wait(SECONDS_BETWEEN_LOOKS):
             look(at_start if time.monotonic() < settled else set())
 
-    (watcher := threading.Thread(target=keep_looking, daemon=True)).start()
+    watcher = threading.Thread(target=copy_context().run, args=[keep_looking], daemon=True)
+    watcher.start()
     try:
         yield
     finally:

@@ -14,7 +14,7 @@ NOT_GATHERED = ("NOT_START", "RUNNING", "RUNNING_WITH_FAILURE")
 
 
 def services(cluster: Managed) -> list[dict[str, object]]:
-    provider = providers.of(cluster.options)
+    provider = providers.provider_for(cluster.options)
     return [
         entry(each.service.name, each.service.node, each.state, each.service.web, each.detail)
         | provider.facts(each.service)

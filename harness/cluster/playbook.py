@@ -22,14 +22,14 @@ MARK = "HARNESS_PLAYBOOK"
 
 
 @dataclass
-class Outcome:
+class PlaybookOutcome:
     changed: bool = False
     items: list[dict[str, Any]] = field(default_factory=list)  # of the tasks that loop
     failures: list[str] = field(default_factory=list)
 
 
-def run(playbook: str, title: str, options: Options, **variables: object) -> Outcome:
-    project, outcome = paths.assets() / "ansible", Outcome()
+def run(playbook: str, title: str, options: Options, **variables: object) -> PlaybookOutcome:
+    project, outcome = paths.assets() / "ansible", PlaybookOutcome()
     # One for each playbook: `logs` holds no lock, and must not clear another command's run.
     scratch = paths.home() / (".ansible-logs" if playbook == "logs.yml" else ".ansible-run")
     inventory = Path(options.inventory or project / "inventory.yml")
@@ -85,7 +85,7 @@ def _environment(project: Path, scratch: Path, remote: bool) -> dict[str, str]:
     }
 
 
-def _listener(update: Callable[[str], None], outcome: Outcome) -> Callable[[Any], bool]:
+def _listener(update: Callable[[str], None], outcome: PlaybookOutcome) -> Callable[[Any], bool]:
     def listen(event: Any) -> bool:
         details = event.get("event_data", {})
         if event["event"] == "runner_on_start" and details["task_action"] != VALIDATION:

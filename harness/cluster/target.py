@@ -115,5 +115,5 @@ def leased(cluster: External, command: str) -> AbstractContextManager[None]:
     return lease.held(hdfs, folder, command)
 
 
-def of(cluster_file: Path | None) -> Target:
+def choose(cluster_file: Path | None) -> Target:
     return ExternalCluster(cluster_file) if cluster_file else OwnCluster()

@@ -27,7 +27,7 @@ class Speaks(Enum):
     OTHER = auto()
 
 
-def of(address: HiveAddress, error: Exception) -> str:
+def diagnose(address: HiveAddress, error: Exception) -> str:
     if isinstance(error, hive.Error):
         return f"It refuses a session: {error.args[0].status.errorMessage.splitlines()[0][:300]}"
     try:

@@ -22,7 +22,7 @@ SMALL_BLOCK_BYTES = 2**20
 
 
 @dataclass(frozen=True)
-class Usage:
+class FolderUsage:
     files: int
     bytes: int
     folders: int
@@ -254,10 +254,10 @@ class Hdfs:
         """A file that fetches only the parts that are read."""
         return io.BufferedReader(_Remote(partial(self.read, path), size))
 
-    def usage(self, folder: str) -> Usage:
+    def usage(self, folder: str) -> FolderUsage:
         with self._explained(f"measure {folder}"):
             summary = self._client.content(folder)
-        return Usage(summary["fileCount"], summary["length"], summary["directoryCount"])
+        return FolderUsage(summary["fileCount"], summary["length"], summary["directoryCount"])
 
     def delete(self, path: str) -> None:
         with self._explained(f"delete {path}"):

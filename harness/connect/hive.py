@@ -14,7 +14,7 @@ from thrift.Thrift import TException
 
 from harness.connect import diagnosis, transport
 from harness.connect.address import HiveAddress
-from harness.errors import FindingError, HarnessError
+from harness.errors import CheckFailedError, HarnessError, UnavailableError
 
 Row = tuple[Any, ...]
 BATCH_ROWS = 1000
@@ -26,11 +26,11 @@ BUSY = {State.INITIALIZED_STATE, State.PENDING_STATE, State.RUNNING_STATE}
 BROKEN = (OSError, EOFError, TException)
 
 
-class QueryError(FindingError):
+class QueryError(CheckFailedError):
     """Hive refused or failed a statement, or it ran past its time limit."""
 
 
-class UnreachableError(HarnessError):
+class UnreachableError(UnavailableError):
     """There is no connection, or no longer."""
 
 
@@ -39,14 +39,14 @@ class LoginError(UnreachableError):
 
 
 @dataclass(frozen=True)
-class Column:
+class ResultColumn:
     name: str
     type: str  # in lower case, with no size or element type: `decimal`, `array`
 
 
 @dataclass(frozen=True)
-class Result:
-    columns: list[Column]  # none, if the statement is not one that returns rows
+class RowStream:
+    columns: list[ResultColumn]  # none, if the statement is not one that returns rows
     batches: Iterator[list[Row]]  # decimals and times stay in Hive's own spelling
 
 
@@ -143,7 +143,7 @@ class Hive:
     def rows(self, sql: str) -> list[Row]:
         return self.run(sql).rows
 
-    def each_row(self, sql: str) -> tuple[list[Column], Iterator[Row]]:
+    def each_row(self, sql: str) -> tuple[list[ResultColumn], Iterator[Row]]:
         """As `rows` gives them, but only as many as are taken leave the cluster."""
         rows = self._columns_then_rows(sql)
         return next(rows), rows
@@ -192,7 +192,7 @@ class Hive:
             return Execution(rows, names, seconds, types, log)
 
     @contextlib.contextmanager
-    def stream(self, sql: str, cancel: threading.Event) -> Iterator[Result]:
+    def stream(self, sql: str, cancel: threading.Event) -> Iterator[RowStream]:
         """The rows as they come. Setting `cancel` ends the statement and keeps the session."""
         cursor = self._connection.cursor()
         try:
@@ -200,7 +200,7 @@ class Hive:
                 cursor.execute(sql, async_=True)
                 _wait(cursor, cancel=cancel)
                 columns = _columns(cursor)
-            yield Result(columns, self._batches(cursor, cancel))
+            yield RowStream(columns, self._batches(cursor, cancel))
         finally:
             with contextlib.suppress(HarnessError), self._explained():
                 cursor.close()
@@ -256,9 +256,9 @@ class Hive:
         self.sever()
 
 
-def _columns(cursor: hive.Cursor) -> list[Column]:
+def _columns(cursor: hive.Cursor) -> list[ResultColumn]:
     described = cursor.description or []
-    return [Column(name, kind.removesuffix("_TYPE").lower()) for name, kind, *_ in described]
+    return [ResultColumn(name, kind.removesuffix("_TYPE").lower()) for name, kind, *_ in described]
 
 
 def _wait(
@@ -283,7 +283,7 @@ def _connect(address: HiveAddress) -> tuple[hive.Connection, Callable[[], None]]
     try:
         return transport.connect(address)
     except (*BROKEN, hive.Error, ValueError) as error:
-        cause = diagnosis.of(address, error)
+        cause = diagnosis.diagnose(address, error)
         kind = LoginError if diagnosis.is_refused_login(error) else UnreachableError
         raise kind(f"Cannot use HiveServer2 at {address}. {cause}") from None
 

@@ -18,9 +18,9 @@ from harness.connect.address import TrinoAddress
 from harness.connect.hive import (
     BATCH_ROWS,
     ROW_LIMIT,
-    Column,
     Execution,
     QueryError,
+    ResultColumn,
     Row,
     UnreachableError,
 )
@@ -93,7 +93,7 @@ class Trino:
     def rows(self, sql: str) -> list[Row]:
         return self.run(sql).rows
 
-    def each_row(self, sql: str) -> tuple[list[Column], Iterator[Row]]:
+    def each_row(self, sql: str) -> tuple[list[ResultColumn], Iterator[Row]]:
         def columns_then_rows() -> Iterator[Any]:
             with self._statement(sql, None) as cursor:
                 yield _columns(cursor)
@@ -144,9 +144,9 @@ def _cancel(cursor: Any) -> None:
             cursor.cancel()
 
 
-def _columns(cursor: Any) -> list[Column]:
+def _columns(cursor: Any) -> list[ResultColumn]:
     kinds = ((each.name, each.type_code.partition("(")[0]) for each in cursor.description or [])
-    return [Column(name, NESTED.get(kind, kind)) for name, kind in kinds]
+    return [ResultColumn(name, NESTED.get(kind, kind)) for name, kind in kinds]
 
 
 def _as_hive_sends(row: list[Any]) -> Row:

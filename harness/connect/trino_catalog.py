@@ -23,7 +23,7 @@ def full_name(address: TrinoAddress, table: str, is_iceberg: bool = False) -> st
     return ".".join(map(quoted, [catalog, *table.split(".")]))
 
 
-class Catalog:
+class TrinoCatalog:
     """Trino's own reading of Hive's views is not exact, so `views` gives the HiveQL of each."""
 
     def __init__(

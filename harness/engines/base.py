@@ -5,7 +5,7 @@ from contextlib import AbstractContextManager
 from typing import Protocol
 
 from harness.cluster.workspace import Types
-from harness.connect.hive import Column, Execution, Row
+from harness.connect.hive import Execution, ResultColumn, Row
 from harness.formats.base import BuiltTable
 from harness.needs import Lacks, Need
 from harness.results.model import Dataset
@@ -22,7 +22,7 @@ class Session(Protocol):
     ) -> Execution:
         """With the counters. `by_table` asks for each table's bytes, and may slow the query."""
 
-    def each_row(self, hiveql: str) -> tuple[list[Column], Iterator[Row]]:
+    def each_row(self, hiveql: str) -> tuple[list[ResultColumn], Iterator[Row]]:
         """Only the rows that are taken leave the cluster."""
 
     def explain(self, hiveql: str) -> str: ...

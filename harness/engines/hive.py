@@ -8,7 +8,7 @@ from dataclasses import replace
 from harness.cluster.watch import Watch
 from harness.cluster.workspace import HadoopWorkspace, Types
 from harness.connect import fair
-from harness.connect.hive import Column, Execution, Hive, QueryError, Row
+from harness.connect.hive import Execution, Hive, QueryError, ResultColumn, Row
 from harness.engines import counters
 from harness.engines.base import Contents
 from harness.formats.base import BuiltTable
@@ -72,7 +72,7 @@ class HiveSession:
             bytes_by_table=counters.bytes_by_table(by_vertex, plan) if plan else {},
         )
 
-    def each_row(self, hiveql: str) -> tuple[list[Column], Iterator[Row]]:
+    def each_row(self, hiveql: str) -> tuple[list[ResultColumn], Iterator[Row]]:
         return self._hive.each_row(hiveql)
 
     def explain(self, hiveql: str) -> str:

@@ -13,7 +13,7 @@ from typing import Any, NoReturn
 from harness.cluster import manifest
 from harness.cluster.watch import Watch
 from harness.cluster.workspace import HadoopWorkspace, Types
-from harness.connect.hive import Column, Execution, Hive, QueryError, Row
+from harness.connect.hive import Execution, Hive, QueryError, ResultColumn, Row
 from harness.engines import spark_server
 from harness.engines.base import Contents
 from harness.engines.hive import STORE_NOT_COUNTED
@@ -90,7 +90,7 @@ class SparkSession:
         execution = self._server.run(sql := to_spark(hiveql), limit_seconds)
         return replace(execution, counters=self._counters(sql))
 
-    def each_row(self, hiveql: str) -> tuple[list[Column], Iterator[Row]]:
+    def each_row(self, hiveql: str) -> tuple[list[ResultColumn], Iterator[Row]]:
         return self._server.each_row(to_spark(hiveql))
 
     def explain(self, hiveql: str) -> str:

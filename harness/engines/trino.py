@@ -10,9 +10,9 @@ from harness.cluster.base import Service
 from harness.cluster.watch import Watch
 from harness.cluster.workspace import HadoopWorkspace, Types
 from harness.connect.address import TrinoAddress
-from harness.connect.hive import Column, Execution, QueryError, Row
+from harness.connect.hive import Execution, QueryError, ResultColumn, Row
 from harness.connect.trino import Trino, require_client
-from harness.connect.trino_catalog import Catalog, fair_trino, full_name
+from harness.connect.trino_catalog import TrinoCatalog, fair_trino, full_name
 from harness.engines.base import Contents
 from harness.engines.hive import STORE_NOT_COUNTED
 from harness.errors import HarnessError
@@ -70,7 +70,7 @@ class TrinoEngine:
 
     def cannot_run(self, hiveql: str, tables: Types) -> str | None:
         def translate(trino: Trino) -> None:
-            catalog = Catalog(trino, {})
+            catalog = TrinoCatalog(trino, {})
             for name, columns in tables.items():
                 catalog.pretend(name, columns)
             catalog.translated(hiveql)
@@ -114,11 +114,11 @@ class TrinoLogin:
             fair_trino(self.address) as trino,
             Watch(watched, trino) as watch,
         ):
-            yield TrinoSession(trino, Catalog(trino, self.views, self.iceberg), watch.lost)
+            yield TrinoSession(trino, TrinoCatalog(trino, self.views, self.iceberg), watch.lost)
 
 
 class TrinoSession:
-    def __init__(self, trino: Trino, catalog: Catalog, lost: Callable[[], list[str]]) -> None:
+    def __init__(self, trino: Trino, catalog: TrinoCatalog, lost: Callable[[], list[str]]) -> None:
         self._trino, self._catalog, self._lost = trino, catalog, lost
 
     def run(
@@ -128,7 +128,7 @@ class TrinoSession:
         execution = self._trino.run(query.sql, limit_seconds)
         return replace(execution, columns=[name for name, _ in query.columns])
 
-    def each_row(self, hiveql: str) -> tuple[list[Column], Iterator[Row]]:
+    def each_row(self, hiveql: str) -> tuple[list[ResultColumn], Iterator[Row]]:
         query = self._catalog.translated(hiveql)
         columns, rows = self._trino.each_row(query.sql)
         pairs = zip(query.columns, columns, strict=True)

@@ -69,7 +69,7 @@ class TableFormat(Protocol):
         """Their values over the rows that its view would show."""
 
     def check_files(self, table: TablePlan, rows: int) -> None:
-        """Raises FindingError, if they were not written as the layout asks."""
+        """Raises CheckFailedError, if they were not written as the layout asks."""
 
     def publish(self, table: TablePlan) -> None:
         """Point its view at it, in one step."""

@@ -4,8 +4,8 @@ from dataclasses import replace
 from typing import Any
 
 from harness.connect.trino import Trino
-from harness.connect.trino_catalog import Catalog, fair_trino, full_name
-from harness.errors import FindingError, HarnessError
+from harness.connect.trino_catalog import TrinoCatalog, fair_trino, full_name
+from harness.errors import CheckFailedError, HarnessError
 from harness.formats.hive import codecs
 from harness.formats.hive.format import HiveFormat
 from harness.formats.table import TablePlan
@@ -29,7 +29,7 @@ class IcebergFormat(HiveFormat):
         """For people who query it by hand."""
         columns = {x: _stored_as(y) for x, y in table.file_columns.items()}
         with Trino(self._workspace.trino) as trino:
-            catalog = Catalog(trino, {})
+            catalog = TrinoCatalog(trino, {})
             catalog.pretend("stored", columns, self._name(table.place.table), "trino")
             query = catalog.translated(table.select_from("stored"))
         return f"CREATE OR REPLACE VIEW {self._name(table.place.view)} AS\n{query.named}"
@@ -48,7 +48,7 @@ class IcebergFormat(HiveFormat):
     def aggregate(self, table: TablePlan, expressions: list[str]) -> tuple[Any, ...]:
         name = self._full_name(table.place)
         with fair_trino(self._workspace.trino) as trino:
-            catalog = Catalog(trino, {"built": table.select_from(name)}, [name])
+            catalog = TrinoCatalog(trino, {"built": table.select_from(name)}, [name])
             query = catalog.translated(f"SELECT {', '.join(expressions)} FROM built")
             return trino.rows(query.sql)[0]
 
@@ -56,7 +56,7 @@ class IcebergFormat(HiveFormat):
         files, wanted = self._workspace.files, table.storage.compression
         sizes = next(filter(None, files.sizes_by_folder(f"{table.place.location}/data")))
         if (codec := codecs.of_largest(sizes, "parquet", files)) != wanted:
-            raise FindingError(
+            raise CheckFailedError(
                 f"The layout {table.label} was not switched in: its files have the codec {codec}, "
                 f"not {wanted}. Change the layout, or the catalog's setting."
             )
@@ -104,6 +104,6 @@ def _stored_as(hive_type: str) -> str:
     try:
         return type_name(widened(types.of_column(hive_type)))
     except UnprovedError:
-        raise FindingError(
+        raise CheckFailedError(
             f"Iceberg has no type like {hive_type}. Leave that layout out."
         ) from None

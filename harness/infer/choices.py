@@ -7,15 +7,15 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
-from harness.errors import HarnessError, explain
+from harness.errors import InputError, explain
 from harness.sources.delimited.header import folded
-from harness.workload.columns import Column, Escapes, Files
+from harness.workload.columns import Column, Escapes, FileSettings
 
 Tables = Mapping[str, list[Column]]
 
 
 @dataclass(frozen=True)
-class Choices:
+class ReadingOptions:
     encoding: str = "utf-8"
     nulls: list[str] = field(default_factory=list)  # TOKEN or COLUMN=TOKEN
     texts: list[str] = field(default_factory=list)  # the columns that stay text
@@ -36,16 +36,16 @@ class Choices:
     ignore_folders: bool = False
     left_out: list[str] = field(default_factory=list)
 
-    def files(self) -> Files:
+    def files(self) -> FileSettings:
         """What the options alone say of the files."""
         own = {
             key: getattr(self, key) for key in ("encoding", "sheet", "footer_lines", "drop_totals")
         }
         try:
-            Files(separators=[self.separator or ","])
-            return Files(**own)
+            FileSettings(separators=[self.separator or ","])
+            return FileSettings(**own)
         except ValidationError as error:
-            raise HarnessError(
+            raise InputError(
                 "--encoding takes a Python codec, and --separator up to 8 characters with no quote "
                 f"or line end:\n{explain(error)}"
             ) from None
@@ -73,7 +73,7 @@ class Choices:
         for pair in self.renames:
             old, equals, new = map(folded, pair.partition("="))
             if not equals or not {old, new} <= known:
-                raise HarnessError(
+                raise InputError(
                     f"--rename takes OLD=NEW, both headers in the files, not {pair!r}."
                 )
             renames[old] = new
@@ -92,7 +92,7 @@ def _named(name: str, tables: Tables, option: str) -> list[tuple[str, str]]:
         found += [(table, column) for column in (exact or close)[:1]]
     if not found:
         known = ", ".join(dict.fromkeys(x.name for columns in tables.values() for x in columns))
-        raise HarnessError(f"{option}: there is no column {name!r}. Choose from: {known}.")
+        raise InputError(f"{option}: there is no column {name!r}. Choose from: {known}.")
     return found
 
 

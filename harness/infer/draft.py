@@ -5,9 +5,9 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from harness.errors import HarnessError, explain
+from harness.errors import InputError, explain
 from harness.infer import guesses
-from harness.infer.queries import Query
+from harness.infer.queries import UserQuery
 from harness.infer.renaming import QueriedTable, Renaming
 from harness.infer.scan import Scan
 from harness.workload.columns import Column
@@ -35,8 +35,8 @@ class DraftTable(QueriedTable):
         return next(each for each in self.columns if each.name == name)
 
 
-def of(
-    tables: list[DraftTable], queries: list[Query], database: str, notes: list[str], **keys: Any
+def assemble(
+    tables: list[DraftTable], queries: list[UserQuery], database: str, notes: list[str], **keys: Any
 ) -> Draft:
     """`keys` are the workload's. A table that only the queries name is looked for in `database`."""
     notes = list(notes)
@@ -54,12 +54,12 @@ def of(
             **keys,
         )
     except ValidationError as error:
-        raise HarnessError(f"This cannot be made a workload:\n{explain(error)}") from None
+        raise InputError(f"This cannot be made a workload:\n{explain(error)}") from None
     return Draft(definition, texts, list(dict.fromkeys(notes)))
 
 
 def _fitted(
-    tables: list[DraftTable], queries: list[Query], database: str, notes: list[str]
+    tables: list[DraftTable], queries: list[UserQuery], database: str, notes: list[str]
 ) -> tuple[dict[str, str], dict[str, Parameter]]:
     texts, parameters, compared = {}, {}, dict[str, tuple[str, str]]()
     by_name = {table.name: table for table in tables}

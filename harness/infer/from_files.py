@@ -5,11 +5,11 @@ from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 
-from harness.errors import HarnessError
+from harness.errors import InputError
 from harness.infer import draft, layouts, matching, scanning
-from harness.infer.choices import Choices
+from harness.infer.choices import ReadingOptions
 from harness.infer.draft import Draft, DraftTable
-from harness.infer.queries import Query
+from harness.infer.queries import UserQuery
 from harness.infer.renaming import Renaming
 from harness.infer.scan import Scan
 from harness.sources import locations
@@ -20,8 +20,8 @@ from harness.workload.table import TableDefinition
 SMALL_BYTES, SMALL_SHARE = 16 * 10**6, 0.01
 
 
-def of(
-    source: Path, folder: Path, name: str | None, choices: Choices, queries: list[Query]
+def draft_workload(
+    source: Path, folder: Path, name: str | None, choices: ReadingOptions, queries: list[UserQuery]
 ) -> Draft:
     """`name` says that all files are that one table."""
     if not name and (paths := matching.several_tables(source, queries)):
@@ -43,7 +43,11 @@ def of(
 
 
 def _several(
-    source: Path, paths: dict[str, Path], folder: Path, choices: Choices, queries: list[Query]
+    source: Path,
+    paths: dict[str, Path],
+    folder: Path,
+    choices: ReadingOptions,
+    queries: list[UserQuery],
 ) -> Draft:
     scans, tables, said = scanning.tables(paths, choices), list[DraftTable](), list[str]()
     small = min(SMALL_BYTES, SMALL_SHARE * max(each.tally.bytes for each in scans.values()))
@@ -69,14 +73,14 @@ def _drafted(
     source: Path,
     tables: list[DraftTable],
     scans: list[Scan],
-    queries: list[Query],
+    queries: list[UserQuery],
     said: list[str],
 ) -> Draft:
     defined = [
         TableDefinition.model_construct(name=x.name, columns=x.columns, **x.keys) for x in tables
     ]
     keys = {"name": name, "source": str(source), "layouts": layouts.of_files(defined)}
-    return replace(draft.of(tables, queries, "default", said, **keys), scans=scans)
+    return replace(draft.assemble(tables, queries, "default", said, **keys), scans=scans)
 
 
 def _notes(scanned: Scan) -> Iterator[str]:
@@ -89,7 +93,7 @@ def _notes(scanned: Scan) -> Iterator[str]:
 def _table(
     spelling: str,
     scanned: Scan,
-    queries: list[Query],
+    queries: list[UserQuery],
     earlier: list[DraftTable],
     keys: dict[str, object],
 ) -> DraftTable:
@@ -100,7 +104,7 @@ def _table(
 
 
 def _require_one_reading(
-    path: Path, table: DraftTable, tables: list[DraftTable], scanned: Scan, queries: list[Query]
+    path: Path, table: DraftTable, tables: list[DraftTable], scanned: Scan, queries: list[UserQuery]
 ) -> None:
     # A query would compare numbers with an `NA` among them as text, wrongly on every layout.
     used = {each for query in queries for each in Renaming(query, list(tables)).used_columns()}
@@ -108,7 +112,7 @@ def _require_one_reading(
     if scanned.questions or is_misread:
         doubts = dict.fromkeys(chain(scanned.questions, *scanned.tokens.values()))
         listing = "".join(f"\n  {each}" for each in doubts)
-        raise HarnessError(
+        raise InputError(
             f"{path} can be read in more than one way, so nothing is written.{listing}\n"
             "To keep a column as it is written, add --text COLUMN."
         )

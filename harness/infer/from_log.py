@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from harness.cluster import workspace
 from harness.connect.hive import Hive
-from harness.errors import HarnessError
-from harness.infer.queries import Query
-from harness.query_log import Log, Logged
+from harness.errors import InputError
+from harness.history.query_log import Log, Logged
+from harness.infer.queries import UserQuery
 from harness.sources import locations
 from harness.sources.table import readable_spec
 from harness.sql import dialect
@@ -20,7 +20,7 @@ SHARE_WANTED, MOST_QUERIES = 0.95, 20
 
 
 class Learned(NamedTuple):
-    queries: list[Query]
+    queries: list[UserQuery]
     weights: dict[str, float]
     notes: list[str]
 
@@ -61,7 +61,7 @@ def _learned(
 ) -> Learned:
     """`reading` has each query with its text for the workload. `refusal` gives Hive's error."""
     if not reading:
-        raise HarnessError(
+        raise InputError(
             f"No query in the log reads {' or '.join(tables)}. Take the log of another "
             "time or server, or give --queries."
         )
@@ -74,11 +74,11 @@ def _learned(
             learned.notes.append(f"{each.origin} is left out, as Hive refuses it: {error[:200]}")
             continue
         name = f"q{len(learned.queries) + 1:02d}"
-        learned.queries.append(Query(name, each.origin, sql, dialect.parse(sql), None))
+        learned.queries.append(UserQuery(name, each.origin, sql, dialect.parse(sql), None))
         learned.weights[name] = each.runs
         covered += log.seconds(each)
     if not learned.queries:
-        raise HarnessError(f"No query of the log can be used. {learned.notes[0]}")
+        raise InputError(f"No query of the log can be used. {learned.notes[0]}")
     measure = "the time spent" if any(each.timed_runs for each, _ in reading) else "the runs"
     learned.notes.append(
         f"Kept {len(learned.queries):,} of the log's {len(reading):,} different queries, which "

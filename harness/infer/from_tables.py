@@ -7,11 +7,11 @@ from pydantic import ValidationError
 
 from harness.cluster import workspace
 from harness.connect.hive import Hive
-from harness.errors import HarnessError
+from harness.errors import InputError
 from harness.formats.hive import inheritance
 from harness.infer import draft, layouts, matching
 from harness.infer.draft import Draft, DraftTable
-from harness.infer.queries import Query
+from harness.infer.queries import UserQuery
 from harness.measure import preflight
 from harness.sources.table import readable_spec
 from harness.sql.spec import Spec
@@ -27,24 +27,26 @@ def named(tables: list[str], filters: list[str], database: str | None = None) ->
         plain = given.replace("`", "").strip().lower()
         plain = f"{database}.{plain}" if database and "." not in plain else plain
         if not re.fullmatch(r"[a-z0-9_]+\.[a-z0-9_]+", plain):
-            raise HarnessError(f"--table takes DB.TABLE, such as default.sales, not {given!r}.")
+            raise InputError(f"--table takes DB.TABLE, such as default.sales, not {given!r}.")
         wheres[plain] = None
     for given in filters:
         prefix, colon, rest = given.partition(":")
         meant = [x for x in wheres if colon and prefix.strip().lower() in (x, x.partition(".")[2])]
         name, *others = meant or wheres
         if others:
-            raise HarnessError(
+            raise InputError(
                 f"With several tables, --where starts with one of them, as in "
                 f"--where \"{name}: day >= '2024-01-01'\". That is missing in {given!r}."
             )
         if wheres[name]:
-            raise HarnessError(f"{name} has two filters. Join them with AND, in one --where.")
+            raise InputError(f"{name} has two filters. Join them with AND, in one --where.")
         wheres[name] = (rest.strip() if meant else given) or None
     return [ClusterTable(name=name, where=where) for name, where in wheres.items()]
 
 
-def of(hive: Hive, tables: list[ClusterTable], queries: list[Query], folder: str) -> Draft:
+def draft_workload(
+    hive: Hive, tables: list[ClusterTable], queries: list[UserQuery], folder: str
+) -> Draft:
     """Hive compiles the queries, so that a missing table or column is found now."""
     drafted = of_specs({table: readable_spec(hive, table)[0] for table in tables}, queries, folder)
     originals = {x.name: x.table.quoted for x in drafted.definition.tables if x.table}
@@ -53,7 +55,7 @@ def of(hive: Hive, tables: list[ClusterTable], queries: list[Query], folder: str
     return drafted
 
 
-def of_specs(specs: Mapping[ClusterTable, Spec], queries: list[Query], folder: str) -> Draft:
+def of_specs(specs: Mapping[ClusterTable, Spec], queries: list[UserQuery], folder: str) -> Draft:
     """A table that a query names without a database is looked for in the first table's."""
     tables, notes, database = list[DraftTable](), list[str](), next(iter(specs)).database
     for own, spec in specs.items():
@@ -74,7 +76,7 @@ def of_specs(specs: Mapping[ClusterTable, Spec], queries: list[Query], folder: s
             )
     by_name = {x.name: spec for x, spec in zip(tables, specs.values(), strict=True)}
     name = names.hive_name(folder, "data", "t").rstrip("_") if tables[1:] else tables[0].name
-    return draft.of(
+    return draft.assemble(
         tables,
         queries,
         database,
@@ -88,7 +90,7 @@ def _columns(own: ClusterTable, spec: Spec) -> list[Column]:
     try:
         return [Column(name=name, type=type) for name, type in spec.types.items()]
     except ValidationError as error:
-        raise HarnessError(
+        raise InputError(
             f"{own.name} has a column name or type that a workload cannot hold: "
             f"{error.errors()[0]['input']}. Names start with a letter and have only a-z, 0-9 and _."
         ) from None

@@ -7,11 +7,11 @@ from typing import Any
 
 import pyarrow as pa
 
-from harness.errors import HarnessError
-from harness.infer.choices import Choices
+from harness.errors import InputError
+from harness.infer.choices import ReadingOptions
 from harness.sources import jsonlines, limits, types
 from harness.sources.file import SourceFile
-from harness.sources.json_records import Records
+from harness.sources.json_records import JsonRecords
 from harness.sources.verdict import listed
 
 MOST_FIELDS = 200  # an object with more keys is a map
@@ -19,14 +19,14 @@ DEEPEST = 20
 
 
 @dataclass
-class Shape:
+class JsonShape:
     """What has stood in one place of the lines."""
 
     spelling: str = ""
     file: str = ""
     kinds: set[str] = field(default_factory=set)
-    fields: dict[str, "Shape"] = field(default_factory=dict)
-    item: "Shape | None" = None  # of an array, or of a map
+    fields: dict[str, "JsonShape"] = field(default_factory=dict)
+    item: "JsonShape | None" = None  # of an array, or of a map
 
     def add(self, value: Any, file: str, depth: int = 0) -> None:
         if isinstance(value, dict | list) and depth > DEEPEST:
@@ -41,7 +41,7 @@ class Shape:
             self.kinds.add(_kind(value))
 
     def _add_items(self, items: Any, file: str, depth: int) -> None:
-        self.item = self.item or Shape()
+        self.item = self.item or JsonShape()
         for each in items:
             self.item.add(each, file, depth + 1)
 
@@ -50,10 +50,10 @@ class Shape:
             return self._add_items(value.values(), file, depth)
         for key, each in value.items():
             if (own := self.fields.get(key.lower())) is None:
-                own = self.fields[key.lower()] = Shape(key, file)
+                own = self.fields[key.lower()] = JsonShape(key, file)
                 is_field = len(self.fields) <= MOST_FIELDS and types.FIELD_NAME.fullmatch(key)
                 if depth and not is_field:
-                    self.item = Shape()
+                    self.item = JsonShape()
             own.add(each, file, depth + 1)
         if self.item:
             for own in self.fields.values():
@@ -61,15 +61,15 @@ class Shape:
             self.fields = {}
         return None
 
-    def absorb(self, other: "Shape") -> None:
+    def absorb(self, other: "JsonShape") -> None:
         self.kinds |= other.kinds
         for key, own in other.fields.items():
-            self.fields.setdefault(key, Shape(own.spelling)).absorb(own)
+            self.fields.setdefault(key, JsonShape(own.spelling)).absorb(own)
         if other.item:
-            self.item = self.item or Shape()
+            self.item = self.item or JsonShape()
             self.item.absorb(other.item)
         if self.item or len(self.fields) > MOST_FIELDS:
-            self.item = self.item or Shape()
+            self.item = self.item or JsonShape()
             for own in self.fields.values():
                 self.item.absorb(own)
             self.fields = {}
@@ -108,14 +108,14 @@ def _kind(value: object) -> str:
 
 
 class Shapes:
-    def __init__(self, choices: Choices) -> None:
-        self._choices, self._lines = choices, Shape()
+    def __init__(self, choices: ReadingOptions) -> None:
+        self._choices, self._lines = choices, JsonShape()
         self._known: pa.Schema | None = None
 
     def add(self, file: SourceFile, encoding: str) -> None:
         """A line that is no object is left for the reader to reject."""
         with file.text(encoding) as text:
-            for _, lines in Records(text, file.name).chunks(limits.COLUMNS // 10):
+            for _, lines in JsonRecords(text, file.name).chunks(limits.COLUMNS // 10):
                 if self._known and jsonlines.at_once(lines, self._known) is not None:
                     continue
                 for line in lines:
@@ -132,7 +132,7 @@ class Shapes:
                 is_text = key in map(str.lower, self._choices.texts)
                 found[key] = own.spelling, "string" if is_text else types.hive(own.type), own.file
         if self._choices.nulls:
-            raise HarnessError("--null is for text files. In JSON, only `null` is NULL.")
+            raise InputError("--null is for text files. In JSON, only `null` is NULL.")
         return found
 
     def notes(self) -> Iterator[str]:
@@ -142,10 +142,10 @@ class Shapes:
             yield "JSON has no dates, so they are strings. --schema FILE gives other types."
 
 
-def _as_seen(lines: Shape) -> pa.Schema:
+def _as_seen(lines: JsonShape) -> pa.Schema:
     """Lines that Arrow can read with this schema have nothing new."""
 
-    def of(shape: Shape) -> pa.DataType:
+    def of(shape: JsonShape) -> pa.DataType:
         if shape.kinds == {"object"} and not shape.item:
             return pa.struct([(own.spelling, of(own)) for own in shape.fields.values()])
         if shape.kinds == {"array"} and shape.item:

@@ -9,13 +9,13 @@ from typing import NamedTuple
 import pyarrow as pa
 
 from harness import progress
-from harness.errors import HarnessError
+from harness.errors import HarnessError, InputError
 from harness.infer import json_types
-from harness.infer.choices import Choices
+from harness.infer.choices import ReadingOptions
 from harness.infer.path_columns import PathColumns
 from harness.infer.scan import Scan
 from harness.infer.schema import Declared
-from harness.infer.survey import Survey
+from harness.infer.survey import SourceOverview
 from harness.sources import columnar, containers, kinds, limits, readers, streams, types
 from harness.sources.file import SourceFile
 from harness.sources.tally import Tally
@@ -33,7 +33,7 @@ class Field(NamedTuple):
     is_positional: bool = False
 
 
-def scan(survey: Survey, choices: Choices, declared: Declared | None) -> Scan:
+def scan(survey: SourceOverview, choices: ReadingOptions, declared: Declared | None) -> Scan:
     tally, said = Tally(), list[str]()
     with progress.step(f"Finding the types in {survey.source}"):
         if survey.files.format == "jsonl":
@@ -48,7 +48,7 @@ def scan(survey: Survey, choices: Choices, declared: Declared | None) -> Scan:
             fields, optional = _of_schemas(files, survey.files.format, choices, declared)
     columns = _declared(declared, fields) if declared else list(_columns(fields, optional))
     if not columns:
-        raise HarnessError(f"{survey.source} has no columns that can be read. Check its files.")
+        raise InputError(f"{survey.source} has no columns that can be read. Check its files.")
     paths = PathColumns(survey.names, columns, choices, declared)
     if times := [each.name for each in columns if "timestamp" in each.type]:
         said.append(f"{', '.join(times)}: a time with a zone is taken in UTC.")
@@ -58,7 +58,7 @@ def scan(survey: Survey, choices: Choices, declared: Declared | None) -> Scan:
     return Scan(survey.files, paths.others() + paths.columns, tally, said, paths.questions)
 
 
-def _add_json(shapes: json_types.Shapes, survey: Survey, tally: Tally) -> None:
+def _add_json(shapes: json_types.Shapes, survey: SourceOverview, tally: Tally) -> None:
     """Indented files come last, since the keys of the others show whether they hold rows."""
     for is_indented in [False, True] if survey.has_indented_json else [False]:
         every = streams.stored(survey.source)
@@ -68,7 +68,7 @@ def _add_json(shapes: json_types.Shapes, survey: Survey, tally: Tally) -> None:
 
 
 def _of_schemas(
-    files: Iterator[SourceFile], format: str, choices: Choices, declared: Declared | None
+    files: Iterator[SourceFile], format: str, choices: ReadingOptions, declared: Declared | None
 ) -> tuple[dict[str, Field], set[str]]:
     """By their names in lower case, and those that some file lacks, whole or in part."""
     found: dict[str, tuple[Field, pa.DataType]] = {}
@@ -84,7 +84,7 @@ def _of_schemas(
         if schema.names:
             examples.setdefault(opened.is_positional, file.name)
         if len(examples) > 1 and not declared:
-            raise HarnessError(
+            raise InputError(
                 f"{examples[True]} has no column names, and {examples[False]} has. Give the "
                 "table's CREATE TABLE with --schema FILE, which says in what order they stand."
             )
@@ -93,7 +93,7 @@ def _of_schemas(
         if twice := [key for key, count in Counter(keys).items() if count > 1]:
             raise _refusal(file.name, twice[0], "a name that stands twice, but for its letter case")
         if found and keys and not found.keys() & set(keys):
-            raise HarnessError(
+            raise InputError(
                 f"{file.name} shares no column with {next(iter(found.values()))[0].file}. If they "
                 "are different tables, name the files of one with a glob."
             )
@@ -117,14 +117,14 @@ def _of_schemas(
 
 
 def _by_position(
-    schema: pa.Schema, file: SourceFile, choices: Choices, declared: Declared | None
+    schema: pa.Schema, file: SourceFile, choices: ReadingOptions, declared: Declared | None
 ) -> pa.Schema:
     """Name the fields of an ORC file that has no names, as Hive does."""
     if declared:
         pairs = zip(schema, declared.columns(), strict=False)
         return pa.schema([field.with_name(column.stored_name) for field, column in pairs])
     if (left_out := list(map(choices.leaves_out, schema.names))) != sorted(left_out):
-        raise HarnessError(
+        raise InputError(
             f"{file.name} has no column names, so Hive matches its columns by position, and "
             "--leave-out can take only the last ones. Leave those after it out too."
         )
@@ -165,7 +165,7 @@ def _declared(declared: Declared, fields: dict[str, Field]) -> list[Column]:
     is_positional = any(each.is_positional for each in fields.values())
     unknown = [x.name for x in columns if x.stored_name not in fields]
     if fields and unknown and not is_positional:  # a table may have gained columns since
-        raise HarnessError(
+        raise InputError(
             f"{declared.file} has the column {unknown[0]}, which no file has. They have: "
             f"{', '.join(fields)[:500]}. Correct the statement, or leave --schema out."
         )

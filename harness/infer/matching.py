@@ -7,8 +7,8 @@ from pathlib import Path
 from sqlglot import exp
 from sqlglot.dialects.hive import Hive
 
-from harness.errors import HarnessError
-from harness.infer.queries import Query
+from harness.errors import InputError
+from harness.infer.queries import UserQuery
 from harness.infer.renaming import column_names
 from harness.sources import locations
 from harness.sql.names import full_name, visible_ctes
@@ -16,7 +16,7 @@ from harness.workload import names
 from harness.workload.columns import Column
 
 
-def several_tables(source: Path, queries: list[Query]) -> dict[str, Path]:
+def several_tables(source: Path, queries: list[UserQuery]) -> dict[str, Path]:
     """The folder's entries that the queries read as tables, unless there is only one."""
     entries = locations.entries(source) if source.is_dir() else {}
     spellings = defaultdict(set)
@@ -31,14 +31,14 @@ def several_tables(source: Path, queries: list[Query]) -> dict[str, Path]:
         # Beside `sales`, `archive.sales` is taken for another table, on the cluster.
         first, *others = sorted({each for each in used if "." not in each} or used)
         if others:
-            raise HarnessError(
+            raise InputError(
                 f"{path} may be {first} or {others[0]} in the queries. Call it {key} there."
             )
         found[first] = path
     return found
 
 
-def only_table(queries: list[Query], columns: list[Column], hints: list[str]) -> str:
+def only_table(queries: list[UserQuery], columns: list[Column], hints: list[str]) -> str:
     """The one that stands for all of the files."""
     everywhere = Counter(x for query in queries for x in set(map(full_name, query.tables)))
     known = column_names(columns)
@@ -48,16 +48,16 @@ def only_table(queries: list[Query], columns: list[Column], hints: list[str]) ->
         return "." not in name, everywhere[name], fits, name in hints
 
     if not (ranked := sorted(everywhere, key=likelihood, reverse=True)):
-        raise HarnessError(f"{queries[0].origin} reads no table. Give it a FROM.")
+        raise InputError(f"{queries[0].origin} reads no table. Give it a FROM.")
     if len(ranked) > 1 and likelihood(ranked[0]) == likelihood(ranked[1]):
-        raise HarnessError(
+        raise InputError(
             f"The files may be {ranked[0]} or {ranked[1]} in the queries. Say which with --name."
         )
     return ranked[0]
 
 
 def table_name(
-    wanted: str, spellings: Collection[str], queries: list[Query], taken: Collection[str]
+    wanted: str, spellings: Collection[str], queries: list[UserQuery], taken: Collection[str]
 ) -> str:
     """One that Hive takes without quotes, and that no CTE hides where the table is read."""
     mentions = (x for query in queries for x in query.tables if full_name(x) in spellings)
@@ -70,7 +70,7 @@ def table_name(
     return names.unique(name, lambda each: each in hidden or each in taken)
 
 
-def _qualified(query: Query, table: str) -> list[str]:
+def _qualified(query: UserQuery, table: str) -> list[str]:
     aliases = {each.alias_or_name.lower() for each in query.tables if full_name(each) == table}
     columns = query.tree.find_all(exp.Column)
     return [each.name.lower() for each in columns if each.table.lower() in aliases]

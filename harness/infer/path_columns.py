@@ -7,9 +7,9 @@ from datetime import datetime, timedelta
 import pyarrow as pa
 from pydantic import ValidationError
 
-from harness.errors import HarnessError
-from harness.infer.choices import Choices
-from harness.infer.profile import Profile
+from harness.errors import InputError
+from harness.infer.choices import ReadingOptions
+from harness.infer.profile import ColumnProfile
 from harness.infer.schema import Declared
 from harness.sources import paths
 from harness.sources.delimited import times
@@ -31,7 +31,11 @@ DATES = {
 
 class PathColumns:
     def __init__(
-        self, files: list[str], own: list[Column], choices: Choices, declared: Declared | None
+        self,
+        files: list[str],
+        own: list[Column],
+        choices: ReadingOptions,
+        declared: Declared | None,
     ) -> None:
         """`own` are the files' columns. One that a folder is named after takes its value."""
         self._files, self._choices, self._own = files, choices, own
@@ -66,7 +70,7 @@ class PathColumns:
     def _add_from_name(self, name: str, pattern: str) -> None:
         if not (pattern := pattern or self._date_pattern() or ""):
             if any(re.search(x, file) for x in DATES for file in self._files[:100]):
-                raise HarnessError(
+                raise InputError(
                     "--column-from-name: not every file's name holds a date. Take the files with "
                     "a glob, or give a pattern, as in --column-from-name 'shop=sales_(.*)\\.csv'."
                 )
@@ -74,17 +78,17 @@ class PathColumns:
         try:
             column = Column(name=name.lower(), from_name=pattern)
         except ValidationError:
-            raise HarnessError(
+            raise InputError(
                 "--column-from-name takes COLUMN or COLUMN=PATTERN: a name of letters, digits and "
                 f"_, and a regular expression. That is not so with {name!r} and {pattern!r}."
             ) from None
         if self._free(column.name) != column.name:
-            raise HarnessError(f"--column-from-name: there is a column {name}. Take another name.")
+            raise InputError(f"--column-from-name: there is a column {name}. Take another name.")
         spelling = DATES.get(pattern)
         self._add(column, {"type": "date", "time_formats": [spelling]} if spelling else None)
 
     def _add(self, column: Column, settings: dict[str, object] | None = None) -> None:
-        profile = Profile(column, [], column.name in self._choices.texts)
+        profile = ColumnProfile(column, [], column.name in self._choices.texts)
         profile.add(pa.array([paths.text(column, file) for file in self._files], pa.string()))
         type = self._types.get(column.name) or ("string" if profile.has_null_marks else None)
         settled = profile.settled(self._choices, type=type)

@@ -9,8 +9,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from harness.infer.choices import Choices
-from harness.infer.types import MOST_TOKENS, Booleans, Numbers, Texts, Times, TypeGuess
+from harness.infer.choices import ReadingOptions
+from harness.infer.types import MOST_TOKENS, Booleans, Numbers, Texts, TimeSpellings, TypeGuess
 from harness.sources import buffers
 from harness.workload.columns import Column
 
@@ -19,14 +19,14 @@ FIRST_ROWS = 2_000  # enough to rule most guesses out, before they cost much
 NULL_MARK = r"\N"
 
 
-class Profile:
+class ColumnProfile:
     def __init__(
         self, column: Column, nulls: list[str], stays_text: bool, is_sheet: bool = False
     ) -> None:
         """A sheet's numbers arrive with a decimal point, which must not be read otherwise."""
         self.column, self._nulls = column, nulls
         self._point, self._comma = Numbers("1,234.5", is_sheet), Numbers("1.234,5")
-        self._day, self._month = Times(day_first=True), Times(day_first=False)
+        self._day, self._month = TimeSpellings(day_first=True), TimeSpellings(day_first=False)
         everything = [self._point, self._comma, self._day, self._month, Booleans()]
         if is_sheet:
             everything.remove(self._comma)
@@ -49,7 +49,7 @@ class Profile:
 
     @property
     def time_range(self) -> list[datetime]:
-        return next((each.ends for each in self._possible if isinstance(each, Times)), [])
+        return next((each.ends for each in self._possible if isinstance(each, TimeSpellings)), [])
 
     def has_value(self, text: str) -> bool:
         """Only the first distinct values are known."""
@@ -128,10 +128,10 @@ class Profile:
         are_words = not any(character.isdigit() for each in odd for character in each)
         return odd if len(odd) == 1 or (len(odd) <= MOST_TOKENS and are_words) else []
 
-    def question(self, choices: Choices, commas_are_likely: bool) -> str | None:
+    def question(self, choices: ReadingOptions, commas_are_likely: bool) -> str | None:
         """What only the user can settle."""
         possible, name = self._possible, self.column.name
-        dates = [each for each in possible if isinstance(each, Times) and each.example]
+        dates = [each for each in possible if isinstance(each, TimeSpellings) and each.example]
         # With a year of two digits, the values cannot show that it does not come first.
         is_open = len(dates) == 2 or any(each.has_short_years for each in dates)
         if is_open and choices.day_first is None:
@@ -145,7 +145,7 @@ class Profile:
         return None
 
     def settled(
-        self, choices: Choices, nulls: Sequence[str] = (), type: str | None = None
+        self, choices: ReadingOptions, nulls: Sequence[str] = (), type: str | None = None
     ) -> Column:
         """`nulls` mean NULL in every column. With a `type`, only the spelling is left to find."""
         wanted = [
@@ -155,7 +155,7 @@ class Profile:
         settings: dict[str, Any] = {}
         if type:
             kind = (
-                Times
+                TimeSpellings
                 if type in ("date", "timestamp")
                 else Booleans
                 if type == "boolean"

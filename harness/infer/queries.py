@@ -11,7 +11,7 @@ import sqlglot
 from sqlglot import TokenType, exp
 
 from harness.documents import read_text
-from harness.errors import HarnessError
+from harness.errors import InputError
 from harness.sql import dialect
 from harness.sql.names import replace_tables, stored_tables
 from harness.sql.statements import bind, one_statement, parameter_names
@@ -23,7 +23,7 @@ SUFFIXES = (".sql", ".hql")
 
 
 @dataclass(frozen=True)
-class Query:
+class UserQuery:
     name: str
     origin: str
     text: str  # with its comments
@@ -40,12 +40,12 @@ class Query:
         return replace_tables(bind(sql, dict.fromkeys(parameter_names(sql), "1")), originals)
 
 
-def read(path: Path) -> list[Query]:
+def read(path: Path) -> list[UserQuery]:
     files = [path]
     if path.is_dir():
         listed = (each for each in sorted(path.glob("[!.]*")) if each.suffix.lower() in SUFFIXES)
         files = [each for each in listed if not each.name.endswith(OVERRIDE_SUFFIX)]
-    found: dict[str, Query] = {}
+    found: dict[str, UserQuery] = {}
     for file in files:
         statements = list(_statements(read_text(file), file))
         override = file.with_suffix(OVERRIDE_SUFFIX)
@@ -58,9 +58,9 @@ def read(path: Path) -> list[Query]:
                 name = names.slug(comment[1]) or name
             name = names.unique(name, found.__contains__)
             duckdb_sql = read_text(override) if is_overridden else None
-            found[name] = Query(name, origin, text, _parse(text, origin), duckdb_sql)
+            found[name] = UserQuery(name, origin, text, _parse(text, origin), duckdb_sql)
     if not found:
-        raise HarnessError(f"{path} has no queries. --queries takes SELECTs in .sql files.")
+        raise InputError(f"{path} has no queries. --queries takes SELECTs in .sql files.")
     return list(found.values())
 
 
@@ -68,7 +68,7 @@ def _statements(text: str, file: Path) -> Iterator[str]:
     try:
         tokens = sqlglot.tokenize(text, "hive")
     except sqlglot.TokenError:
-        raise HarnessError(f"{file} has a quote or a comment that is never closed.") from None
+        raise InputError(f"{file} has a quote or a comment that is never closed.") from None
     start = 0
     for is_end, group in groupby(tokens, lambda token: token.token_type == TokenType.SEMICOLON):
         end = list(group)[-1].end + 1
@@ -83,7 +83,7 @@ def _parse(text: str, origin: str) -> exp.Expr:
         return dialect.parse(text)
     except sqlglot.ParseError as error:
         first = error.errors[0] if error.errors else {}
-        raise HarnessError(
+        raise InputError(
             f"{origin} cannot be read as HiveQL, near {first.get('highlight', '')!r} on its line "
             f"{first.get('line', 1)}. Correct it, or put it into the workload's queries/ later."
         ) from None

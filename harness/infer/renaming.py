@@ -8,8 +8,8 @@ from dataclasses import dataclass
 
 from sqlglot import ErrorLevel, exp
 
-from harness.errors import HarnessError
-from harness.infer.queries import Query
+from harness.errors import InputError
+from harness.infer.queries import UserQuery
 from harness.sql import filters
 from harness.sql.names import Edits, edited, full_name, replace_tables, span
 from harness.sql.statements import parameter_names
@@ -27,7 +27,7 @@ class QueriedTable:
 
 
 class Renaming:
-    def __init__(self, query: Query, tables: list[QueriedTable]) -> None:
+    def __init__(self, query: UserQuery, tables: list[QueriedTable]) -> None:
         self._query = query
         named = set(map(full_name, query.tables))
         self._tables = {x: table for table in tables for x in sorted(table.spellings & named)}
@@ -35,9 +35,7 @@ class Renaming:
         self._others = [each for each in query.tables if full_name(each) not in self._tables]
         if not self._tables:
             wanted = " or ".join(min(table.spellings) for table in tables)
-            raise HarnessError(
-                f"{query.origin} does not read {wanted}. Correct it or leave it out."
-            )
+            raise InputError(f"{query.origin} does not read {wanted}. Correct it or leave it out.")
 
     def text(self, database: str) -> str:
         """Other tables get `database`, where the query names none."""
@@ -60,7 +58,7 @@ class Renaming:
                 found |= dict.fromkeys(_parameters(test), inside.pop())
         for name in sorted(_parameters(self._query.tree)):
             if name not in found or not re.fullmatch("[a-z][a-z0-9_]{,59}", name):
-                raise HarnessError(
+                raise InputError(
                     f"{self._query.origin}: ${{{name}}} gets a default only if its name is in "
                     "lower case and it is compared with a column. Write a value in its place."
                 )
@@ -78,7 +76,7 @@ class Renaming:
         for word in [*self._aliases(), *shared, *tree.find_all(exp.Column)]:
             names = {column for _, column in self._meanings(word)}
             if len(names) > 1:
-                raise HarnessError(
+                raise InputError(
                     f"{self._query.origin}: {word.name} may be the column "
                     f"{' or '.join(sorted(names))}. Write the one that you mean."
                 )
@@ -94,7 +92,7 @@ class Renaming:
             return
         owners = set(filters.owners(word, self._known))
         if rivals := set(filters.owners(word, self._known, name)) - owners:
-            raise HarnessError(
+            raise InputError(
                 f"{self._query.origin}: {word.name} becomes {name}, which is also a column of "
                 f"{min(rivals)}. Put its table's name or alias before it."
             )
@@ -114,7 +112,7 @@ class Renaming:
                 close = difflib.get_close_matches(name, known, 1)
                 listing = ", ".join(x.name for table in tables for x in self._tables[table].columns)
                 remedy = f"Did you mean {known[close[0]]}?" if close else f"It has: {listing}."
-                raise HarnessError(
+                raise InputError(
                     f"{self._query.origin}: the data has no column {column.name}. {remedy}"
                 )
 

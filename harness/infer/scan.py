@@ -8,12 +8,12 @@ from harness.sources import verdict
 from harness.sources.locations import TableFiles
 from harness.sources.reading import Reading
 from harness.sources.tally import Tally
-from harness.workload.columns import Column, Files
+from harness.workload.columns import Column, FileSettings
 
 
 @dataclass(frozen=True)
 class Scan:
-    files: Files
+    files: FileSettings
     columns: list[Column]
     tally: Tally
     notes: list[str]

@@ -4,17 +4,17 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
-from harness.errors import HarnessError
+from harness.errors import HarnessError, InputError
 from harness.infer import kept, schema, survey
-from harness.infer.choices import Choices
+from harness.infer.choices import ReadingOptions
 from harness.infer.delimited import merging, scan, style
 from harness.infer.path_columns import PathColumns
-from harness.infer.profile import Profile
+from harness.infer.profile import ColumnProfile
 from harness.infer.scan import Scan
 from harness.workload.columns import Column
 
 
-def tables(sources: Mapping[str, Path], choices: Choices) -> dict[str, Scan]:
+def tables(sources: Mapping[str, Path], choices: ReadingOptions) -> dict[str, Scan]:
     """All headers come first, so that a wrong option is found before the long pass."""
     files, scans, styles, names, declared = choices.files(), {}, {}, {}, {}
     for name, source in sources.items():
@@ -23,10 +23,13 @@ def tables(sources: Mapping[str, Path], choices: Choices) -> dict[str, Scan]:
             declared[name] = (
                 schema.read(choices.schema, table, len(sources) > 1) if choices.schema else None
             )
-            if (found := survey.of(source, files)).files.are_kept:
+            if (found := survey.overview(source, files)).files.are_kept:
                 scans[name] = kept.scan(found, choices, declared[name])
             else:
-                styles[name], names[name] = style.of(found, choices, declared[name]), found.names
+                styles[name], names[name] = (
+                    style.find_style(found, choices, declared[name]),
+                    found.names,
+                )
     renames = choices.renamed(x for each in styles.values() for s in each.starts for x in s.header)
     paths, unspelled = {}, dict[str, str]()
     for name, own in styles.items():
@@ -45,7 +48,7 @@ def tables(sources: Mapping[str, Path], choices: Choices) -> dict[str, Scan]:
         missing, texts = choices.missing(every), choices.kept_as_text(every)
     for name, own in styles.items():
         profiles = [
-            Profile(
+            ColumnProfile(
                 x,
                 missing[name, x.name] + own.nulls,
                 (name, x.name) in texts or bool(declared[name] and x.type == "string"),
@@ -54,16 +57,18 @@ def tables(sources: Mapping[str, Path], choices: Choices) -> dict[str, Scan]:
             for x in paths[name].others()
         ]
         with _naming(name, sources):
-            scans[name] = scan.of(
+            scans[name] = scan.scan_text(
                 sources[name], own, profiles, paths[name], choices, declared[name]
             )
     return {name: scans[name] for name in sources}
 
 
-def _without_left_out(columns: list[Column], has_header: bool, choices: Choices) -> list[Column]:
+def _without_left_out(
+    columns: list[Column], has_header: bool, choices: ReadingOptions
+) -> list[Column]:
     wanted = [each for each in columns if not choices.leaves_out(each.name, *each.headers)]
     if len(wanted) < len(columns) and not has_header:
-        raise HarnessError("--leave-out needs files with a header. Without one, all are read.")
+        raise InputError("--leave-out needs files with a header. Without one, all are read.")
     return wanted
 
 
@@ -73,4 +78,4 @@ def _naming(table: str, sources: Mapping[str, Path]) -> Iterator[None]:
     try:
         yield
     except HarnessError as error:
-        raise HarnessError(f"The table {table}: {error}" if len(sources) > 1 else error) from None
+        raise InputError(f"The table {table}: {error}" if len(sources) > 1 else error) from None

@@ -11,7 +11,7 @@ from pydantic import ValidationError
 from sqlglot import Token, TokenType, exp
 
 from harness.documents import read_text
-from harness.errors import HarnessError, explain
+from harness.errors import InputError, explain
 from harness.infer.choices import unescaped
 from harness.workload import names
 from harness.workload.columns import Column, Escapes
@@ -52,7 +52,7 @@ class Declared:
                     name=name, type=type, headers=[] if name == written else [written]
                 )
             except ValidationError as error:
-                raise HarnessError(f"{self.file}, column {written}:\n{explain(error)}") from None
+                raise InputError(f"{self.file}, column {written}:\n{explain(error)}") from None
         return list(found.values())
 
 
@@ -66,13 +66,13 @@ def read(file: Path, table: str, is_one_of_several: bool) -> Declared | None:
         for x, end in zip(starts, ends, strict=False)
     }
     if not statements:
-        raise HarnessError(f"{file} has no CREATE TABLE with columns. --schema takes such a file.")
+        raise InputError(f"{file} has no CREATE TABLE with columns. --schema takes such a file.")
     if is_one_of_several or len(statements) > 1:
         if statement := statements.get(names.words(table.rpartition(".")[2])):
             return _declared(file, statement)
         if is_one_of_several:
             return None
-        raise HarnessError(f"{file} has the tables {', '.join(statements)}. Say which with --name.")
+        raise InputError(f"{file} has the tables {', '.join(statements)}. Say which with --name.")
     return _declared(file, *statements.values())
 
 
@@ -109,7 +109,7 @@ def _columns(file: Path, text: str) -> tuple[dict[str, str], int]:
             found = [x for x in items if isinstance(x, exp.ColumnDef | exp.Identifier)]
             if found and not any(isinstance(x, exp.Literal) for x in items):
                 return {x.name: _type(x.args.get("kind"), dialect) for x in found}, length
-    raise HarnessError(
+    raise InputError(
         f"{file}: the columns cannot be read as those of Hive, MySQL or PostgreSQL. Write them as "
         "CREATE TABLE t (id BIGINT, name STRING)."
     )

@@ -5,25 +5,25 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from harness import progress
-from harness.errors import HarnessError
+from harness.errors import HarnessError, InputError
 from harness.infer.delimited.samples import Samples
 from harness.sources import kinds, readers, streams, verdict
 from harness.sources.tally import Tally
-from harness.workload.columns import Files
+from harness.workload.columns import FileSettings
 
 TEXT_WEIGHT = 10  # a workbook or a JSON file beside CSV files is rarely what was meant
 
 
 @dataclass(frozen=True)
-class Survey:
+class SourceOverview:
     source: Path
-    files: Files
+    files: FileSettings
     names: list[str]
     samples: Samples
     has_indented_json: bool
 
 
-def of(source: Path, files: Files) -> Survey:
+def overview(source: Path, files: FileSettings) -> SourceOverview:
     """Where formats are mixed, the table is the one with the most bytes."""
     sizes, names = Counter[str](), defaultdict[str, list[str]](list)
     tally, samples, failure = Tally(), Samples(), None
@@ -42,22 +42,22 @@ def of(source: Path, files: Files) -> Survey:
                 except HarnessError as error:
                     failure = error
         if not sizes:
-            raise HarnessError(verdict.no_rows(tally, source))
+            raise InputError(verdict.no_rows(tally, source))
         ranks = {kinds.DOCUMENT: -2, kinds.INDENTED: -1}  # either may only describe the others
         format = max(sizes, key=lambda each: (ranks.get(each, 0), sizes[each]))
         if format == kinds.INDENTED:
             format, names["jsonl"] = "jsonl", names[format]
         if format not in kinds.FORMATS:
-            raise HarnessError(kinds.refusal(names[format][0], format))
+            raise InputError(kinds.refusal(names[format][0], format))
         if format == "delimited" and failure:
             raise failure
-        files = Files.model_validate(files.model_dump() | {"format": format})
+        files = FileSettings.model_validate(files.model_dump() | {"format": format})
         if format == "excel":
             samples = _of_sheets(source, files)
-    return Survey(source, files, names[format], samples, kinds.INDENTED in sizes)
+    return SourceOverview(source, files, names[format], samples, kinds.INDENTED in sizes)
 
 
-def _of_sheets(source: Path, files: Files) -> Samples:
+def _of_sheets(source: Path, files: FileSettings) -> Samples:
     samples = Samples()
     for _, file in readers.own_files(streams.stored(source), files.format, Tally()):
         with readers.TEXTS[files.format](file, files) as text:

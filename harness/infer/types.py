@@ -180,7 +180,7 @@ class Numbers(TypeGuess):
         return None if "past a double" in self._seen and self._whole > DOUBLE_DIGITS else "double"
 
 
-class Times(TypeGuess):
+class TimeSpellings(TypeGuess):
     kind = "dates or times"
 
     def __init__(self, day_first: bool) -> None:

@@ -7,7 +7,7 @@ from typing import Any
 
 import yaml
 
-from harness.errors import HarnessError
+from harness.errors import InputError
 from harness.infer.draft import Draft
 from harness.sources import streams
 from harness.workload.catalog import FILE_NAME
@@ -33,12 +33,12 @@ TABLE_FORMAT = "The format `table` keeps the table's own format, SerDe and compr
 
 def require_free(folder: Path, source: Path | None) -> None:
     if source and streams.covers(source, folder / FILE_NAME):
-        raise HarnessError(f"{folder} lies in the source, {source}. Write somewhere else.")
+        raise InputError(f"{folder} lies in the source, {source}. Write somewhere else.")
     if folder.exists() and not folder.is_dir():
-        raise HarnessError(f"{folder} is a file. Name a new folder with --out.")
+        raise InputError(f"{folder} is a file. Name a new folder with --out.")
     for path in (folder / FILE_NAME, *folder.glob("queries/*")):
         if path.exists() or path.is_symlink():
-            raise HarnessError(f"{path} exists, and is kept. Name a new folder with --out.")
+            raise InputError(f"{path} exists, and is kept. Name a new folder with --out.")
 
 
 def write(draft: Draft, folder: Path) -> None:

@@ -219,7 +219,7 @@ class Changes:
 
 
 @contextmanager
-def of(
+def open_table(
     cluster: Cluster,
     name: str,
     command: str,

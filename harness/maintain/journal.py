@@ -57,7 +57,7 @@ class Compaction(Change):
     is_undoing: bool = False
 
 
-class Place(BaseModel):
+class PartitionFolder(BaseModel):
     values: dict[str, str]
     folder: str  # within the table's folder
 
@@ -66,7 +66,7 @@ class Version(BaseModel):
     """A table at one moment. A table with no partition keys has one place, with no values."""
 
     spec: Spec
-    places: list[Place] = []
+    places: list[PartitionFolder] = []
     files: Listing = {}
 
 

@@ -35,7 +35,15 @@ from harness.maintain.files.listing import (
     urls,
 )
 from harness.maintain.files.web import path_of
-from harness.maintain.journal import Compaction, Conversion, Exchange, File, Merge, Place, Version
+from harness.maintain.journal import (
+    Compaction,
+    Conversion,
+    Exchange,
+    File,
+    Merge,
+    PartitionFolder,
+    Version,
+)
 from harness.maintain.table import OwnTable
 from harness.maintain.tier import journal as tiering
 
@@ -87,7 +95,7 @@ def forget(cluster: Cluster, table: str) -> None:
     stored = tiering.load(cluster.hdfs(), table, cluster.journals)
     moves = [move for move in stored.moves if getattr(move, "kind", "tier") == "tier"]
     if moves or stored.homes:
-        tiering.Journal(table=table, moves=moves, homes=stored.homes).save(
+        tiering.TierJournal(table=table, moves=moves, homes=stored.homes).save(
             cluster.hdfs(), cluster.journals
         )
     else:
@@ -253,7 +261,7 @@ def _conversion(table: OwnTable, own: list[OldMove], every: list[OldMove]) -> Co
         files = move.recorded if move.last_used else table.files.listings([folder])[0]
     catalog = HiveCatalog(hive, spare)
     places = [
-        Place(values=x.values, folder=relative(x.location, folder) or "")
+        PartitionFolder(values=x.values, folder=relative(x.location, folder) or "")
         for x in catalog.partitions()
     ]
     before = Version(spec=tables.spec_of(hive, spare), places=places, files=files)
@@ -283,7 +291,7 @@ def _converted(table: OwnTable, name: str, move: OldMove) -> Version:
     spec = tables.spec_of(table.hive, name)
     folders = {"/".join(file.split("/")[: len(spec.keys)]) for file in move.recorded}
     places = [
-        Place(
+        PartitionFolder(
             values={
                 key: unquote(part.partition("=")[2])
                 for key, part in zip(spec.keys, folder.split("/"), strict=False)

@@ -13,7 +13,7 @@ from harness.errors import HarnessError
 FRESH_SECONDS = 1
 
 
-class Catalog(Protocol):
+class PartitionCatalog(Protocol):
     """What the metastore knows of one partitioned table."""
 
     name: str
@@ -53,7 +53,7 @@ class Owners:
 class CurrentOwners:
     """For one round of deletions. Other tables are slow to list, so they are listed only once."""
 
-    def __init__(self, table: Catalog) -> None:
+    def __init__(self, table: PartitionCatalog) -> None:
         self._table, self._partitions, self._fresh_until = table, Owners([]), 0.0
 
     def of(self, folder: str) -> set[str]:
@@ -69,7 +69,7 @@ class CurrentOwners:
 
 
 def require_unshared(
-    table: Catalog, everything: list[Partition], folders: Mapping[str, list[str]]
+    table: PartitionCatalog, everything: list[Partition], folders: Mapping[str, list[str]]
 ) -> None:
     """Refuse to change the folders, given by partition, if another partition or table uses one."""
     places = partition_places(everything) + other_tables_places(table)
@@ -91,5 +91,5 @@ def partition_places(partitions: Iterable[Partition]) -> list[tuple[str, str]]:
     return [(each.location, f"the partition {each.name}") for each in partitions]
 
 
-def other_tables_places(table: Catalog) -> list[tuple[str, str]]:
+def other_tables_places(table: PartitionCatalog) -> list[tuple[str, str]]:
     return [(place, f"the table {name}") for place, name in table.others_locations()]

@@ -15,7 +15,7 @@ POLL_SECONDS = 0.25
 ENDED = ("ERROR", "CANCELED", "CLOSED", "TIMEDOUT")
 
 
-class Statement(NamedTuple):
+class RunningStatement(NamedTuple):
     id: str
     text: str
     # A query with no tasks reads the table as its client fetches. The server does not tell whether
@@ -36,7 +36,7 @@ class Readers:
             return True
         return False
 
-    def wait(self, seconds: float) -> list[Statement]:
+    def wait(self, seconds: float) -> list[RunningStatement]:
         """Wait for those that are running now, and return any that outlast the time."""
 
         def is_worth_waiting() -> bool:
@@ -52,7 +52,7 @@ class Readers:
                         waiting = {x: y for x, y in self._running().items() if x in waiting}
         return sorted(waiting.values())
 
-    def _using(self) -> dict[str, Statement]:
+    def _using(self) -> dict[str, RunningStatement]:
         """A statement may use the table if it names the table or any view."""
         found = {}
         for operation, statement in self._running().items():
@@ -61,7 +61,7 @@ class Readers:
                 found[operation] = statement
         return found
 
-    def _running(self) -> dict[str, Statement]:
+    def _running(self) -> dict[str, RunningStatement]:
         with web.session() as session:
             answer = session.get(f"{self._page}/api/v1/queries/active", timeout=(2, 10))
         answer.raise_for_status()
@@ -69,7 +69,7 @@ class Readers:
         for each in answer.json():
             shown, is_finished = each["queryDisplay"] or {}, each["state"] == "FINISHED"
             if each["state"] not in ENDED and not (is_finished and shown.get("taskDisplays")):
-                found[each["operationId"]] = Statement(
+                found[each["operationId"]] = RunningStatement(
                     shown.get("queryId") or each["operationId"],
                     shown.get("queryString") or "",
                     is_finished,

@@ -3,10 +3,10 @@
 from datetime import UTC, datetime
 
 from harness import progress
-from harness.build.layouts import BuiltLayout
 from harness.cluster.watch import require_none_lost
 from harness.connect.hive import Execution, QueryError
 from harness.engines.base import Session
+from harness.layouts.layouts import BuiltLayout
 from harness.measure import control, pruning
 from harness.measure.questions import Question
 from harness.measure.schedule import WARM_UP
@@ -17,8 +17,8 @@ from harness.results.model import (
     Difference,
     Measurement,
     Result,
-    Sample,
     Series,
+    TimedRun,
 )
 from harness.verify.judge import Response
 from harness.verify.values import Row, plain
@@ -39,7 +39,7 @@ class Cells:
 
     def time(
         self, question: Question, layout: BuiltLayout, round: int, session: Session
-    ) -> Sample | None:
+    ) -> TimedRun | None:
         """None, if the query fails."""
         sql, known = question.on(layout.views), self.find(question.name, layout.label)
         names = Cell(layout.name, layout.builder, question.name, self._engine)
@@ -64,7 +64,7 @@ class Cells:
         question.judge.judge(Response(names, layout.views, execution, session, timeout))
         self._result.measurements += [] if known else [cell]
         self._copy_verdicts(question, cell)
-        sample = add_sample(cell, round, started, execution)
+        sample = add_timed_run(cell, round, started, execution)
         is_elsewhere = self._result.dataset.is_outside_hdfs and layout.name == self._result.base
         if is_elsewhere and self._engine == "mr":  # its summary counts only the bytes from HDFS
             sample.bytes_read = None
@@ -97,7 +97,7 @@ class Cells:
             return
         asked = Response(names, layout.views, execution, session, timeout)
         cell.answer = question.judge.state_alone(asked)
-        add_sample(cell, round, started, execution)
+        add_timed_run(cell, round, started, execution)
 
     def _copy_verdicts(self, question: Question, latest: Measurement) -> None:
         """One layout's answer can change the verdict on another's."""
@@ -114,11 +114,11 @@ class Cells:
                 cell.difference = Difference(found=found, expected=expected)
 
 
-def add_sample(series: Series, number: int, started: datetime, execution: Execution) -> Sample:
+def add_timed_run(series: Series, number: int, started: datetime, execution: Execution) -> TimedRun:
     counters = dict(execution.counters)
     flags = ["a task failed and ran again"] if counters.pop("failed_tasks", 0) else []
     seconds = round(execution.seconds, 6)
-    sample = Sample(round=number, started=started, seconds=seconds, flags=flags, **counters)
+    sample = TimedRun(round=number, started=started, seconds=seconds, flags=flags, **counters)
     (series.warmups if number == WARM_UP else series.samples).append(sample)
     return sample
 

@@ -12,12 +12,12 @@ from itertools import product
 from pathlib import Path
 
 from harness import paths, progress
-from harness.build.base import Builder, FormatBuilder, SourceTable
-from harness.build.layouts import BuiltLayout, Layouts
-from harness.build.store import Formats, Store
 from harness.cluster.workspace import Workspace
 from harness.engines.base import Engine
 from harness.errors import HarnessError
+from harness.layouts.base import Builder, FormatBuilder, SourceTable
+from harness.layouts.layouts import BuiltLayout, Layouts
+from harness.layouts.store import Formats, Store
 from harness.measure import estimate, preflight, questions, support
 from harness.measure.questions import Question
 from harness.results.model import Dataset, Environment, Unsupported
@@ -114,7 +114,7 @@ class Job:
         return LoadedJob(
             workload=self.workload,
             tables=tables,
-            dataset=totals.of(self.workload.name, [table.dataset for table in read]),
+            dataset=totals.combine(self.workload.name, [table.dataset for table in read]),
             environment=environment,
             parameters=values,
             parameters_from_data=[name for name in needed if name not in self.parameters],

@@ -1,10 +1,10 @@
 """What partitions do for a query: how many it reads, and how it runs without pruning."""
 
-from harness.build.layouts import BuiltLayout
 from harness.engines.base import Session
 from harness.formats.base import BuiltTable
+from harness.layouts.layouts import BuiltLayout
 from harness.measure.questions import Question
-from harness.results.model import Layout, Measurement
+from harness.results.model import MeasuredLayout, Measurement
 from harness.sql import filters
 
 
@@ -13,7 +13,12 @@ class PartitionCounter:
         self._of_view: dict[str, set[str] | None] = {}
 
     def count(
-        self, cell: Measurement, sql: str, layout: BuiltLayout, record: Layout, session: Session
+        self,
+        cell: Measurement,
+        sql: str,
+        layout: BuiltLayout,
+        record: MeasuredLayout,
+        session: Session,
     ) -> None:
         """Writes the counts into `cell` and `record`. Only the workload's tables count."""
         own = {name: self._of(table, session) for name, table in layout.tables.items()}
@@ -41,7 +46,7 @@ def unpruned(question: Question, layout: BuiltLayout) -> str | None:
     hidden = {}
     for name, table in layout.tables.items():
         derived = {each.name for each in table.plan.definition.derived}
-        filtered = filters.of(question.sql, schema, name)
+        filtered = filters.filtered_columns(question.sql, schema, name)
         if keys := derived & set(filtered) & set(table.plan.storage.partition_by):
             items = (
                 f"if(rand() < 2, `{x}`, NULL) AS `{x}`" if x in keys else f"`{x}`"

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
 
 from harness import progress
-from harness.build.base import SourceTable
 from harness.engines.base import Engine
 from harness.errors import HarnessError
+from harness.layouts.base import SourceTable
 from harness.measure.questions import Question
 from harness.results.model import Unsupported
 from harness.workload.layout import Layout

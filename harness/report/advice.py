@@ -3,11 +3,11 @@
 import json
 from collections.abc import Iterator, Sequence
 
-from harness.report.document import Block, Code, Heading, Paragraph, Script, Table
+from harness.report.document import Block, Code, Heading, Paragraph, ScriptFile, Table
 from harness.report.wording import ABSENT, change, listed, seconds, size
 from harness.results import statistics
 from harness.results.choice import Advice, Option
-from harness.results.model import Layout, Result
+from harness.results.model import MeasuredLayout, Result
 from harness.results.statistics import THRESHOLD, Rounds
 
 FILE_NAME = "advice.sql"
@@ -25,7 +25,7 @@ def script_blocks(advice: Advice | None, path: str | None) -> Iterator[Block]:
         return
     yield Heading("Script")
     yield Paragraph(f"It builds {advice.chosen.layout.name} beside the original.")
-    yield Script(advice.script, FILE_NAME, path)
+    yield ScriptFile(advice.script, FILE_NAME, path)
     yield from lost_readers(advice.chosen.layout)
     if changes := advice.chosen.layout.changes:
         yield Paragraph(
@@ -36,7 +36,7 @@ def script_blocks(advice: Advice | None, path: str | None) -> Iterator[Block]:
         yield Table(["What", "Before", "After"], rows)
 
 
-def lost_readers(layout: Layout) -> Iterator[Block]:
+def lost_readers(layout: MeasuredLayout) -> Iterator[Block]:
     if layout.has_iceberg:
         yield Paragraph(f"These can no longer read the table as {layout.name}, nor write to it:")
         yield Table(["Who", "Unless"], ICEBERG_SHUTS_OUT, sentences=["Unless"])

@@ -15,13 +15,13 @@ from harness.report import (
     wording,
 )
 from harness.report.decision import decision
-from harness.report.document import Block, Check, Heading, Paragraph, Report, Table
+from harness.report.document import Block, Heading, JunitCase, Paragraph, Report, Table
 from harness.report.finding import finding
 from harness.report.notes import notes
 from harness.report.wording import ABSENT, seconds, size
 from harness.results import gains, ranking
 from harness.results.choice import Advice, advise
-from harness.results.model import Layout, Measurement, Result
+from harness.results.model import MeasuredLayout, Measurement, Result
 from harness.results.ranking import Contest
 from harness.results.samples import sample_records
 
@@ -96,21 +96,23 @@ def _gains(result: Result) -> Iterator[Block]:
         yield run_charts.of_gains(result)
 
 
-def _checks(result: Result) -> Iterator[Check]:
+def _checks(result: Result) -> Iterator[JunitCase]:
     name = result.dataset.name
     for each in result.measurements:
         if each.is_right:
-            yield Check(name, str(each.cell), "passed", seconds=each.median if each.seconds else 0)
+            yield JunitCase(
+                name, str(each.cell), "passed", seconds=each.median if each.seconds else 0
+            )
         else:
             is_wrong = each.answer == "mismatch"
-            yield Check(
+            yield JunitCase(
                 name, str(each.cell), "failure" if is_wrong else "error", verdicts.problem(each)
             )
     if not result.run.complete:
-        yield Check(name, "the run", "error", "The run was cut short.")
+        yield JunitCase(name, "the run", "error", "The run was cut short.")
 
 
-def layouts_table(layouts: list[Layout]) -> Table:
+def layouts_table(layouts: list[MeasuredLayout]) -> Table:
     header = ["Layout", "Files", "Size", "Rows", "Build time"]
     rows = [
         [

@@ -1,23 +1,18 @@
 """Charts as inline SVG that follows the page's colours and fonts."""
 
 import io
-import os
 import warnings
 from collections.abc import Callable
-
-from rich.cells import cell_len, chop_cells
-
-from harness import paths
-from harness.report import wording
-from harness.report.document import Bar, Bars, Lines, Unit
-
-os.environ.setdefault("MPLCONFIGDIR", str(paths.cache() / "matplotlib"))  # read on import
 
 import matplotlib
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter, MaxNLocator
+from rich.cells import cell_len, chop_cells
+
+from harness.report import wording
+from harness.report.document import Bar, Bars, Lines, Unit
 
 # Okabe and Ito's palette, which colour-blind readers can tell apart. Lines differ in marker too.
 COLOURS = ["#D55E00", "#E69F00", "#56B4E9", "#009E73", "#CC79A7", "#0072B2", "#F0E442"]

@@ -8,7 +8,7 @@ from harness.report.notes import more_samples, reservation
 from harness.report.wording import change, count, rows, seconds, size, some, times
 from harness.results import ranking, statistics
 from harness.results.choice import Advice, Option, advise_each
-from harness.results.model import Layout, Result
+from harness.results.model import MeasuredLayout, Result
 
 MOST_BARS = 4
 
@@ -53,7 +53,7 @@ def _lacking(result: Result) -> str:
     return "that takes two layouts that give every answer right, and rows"
 
 
-def _use(layout: Layout, table: str | None) -> str:
+def _use(layout: MeasuredLayout, table: str | None) -> str:
     if layout.is_compaction:
         name = next((each.name for each in layout.tables if each.is_changed), table)
         return f"Have Hive compact {name}: its deltas are the trouble. Run ALTER TABLE … COMPACT."

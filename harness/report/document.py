@@ -42,7 +42,7 @@ class Code:
 
 
 @dataclass(frozen=True)
-class Script:
+class ScriptFile:
     """Code that is meant to be copied whole."""
 
     text: str
@@ -67,7 +67,7 @@ class Bars:
 
 
 @dataclass(frozen=True)
-class Line:
+class ChartLine:
     label: str
     colour: int
     values: list[float | None]  # one for each of the chart's steps
@@ -79,7 +79,7 @@ class Lines:
     unit: Unit
     axis: str
     steps: list[str]
-    lines: list[Line]
+    lines: list[ChartLine]
     marks: dict[int, str] = field(default_factory=dict)  # the steps before which something changed
 
 
@@ -92,7 +92,7 @@ class Gallery:
     charts: Sequence[Bars | Lines]
 
 
-Block = Heading | Paragraph | Note | Table | Code | Script | Gallery
+Block = Heading | Paragraph | Note | Table | Code | ScriptFile | Gallery
 
 
 @dataclass(frozen=True)
@@ -119,7 +119,7 @@ class Decision:
 
 
 @dataclass(frozen=True)
-class Check:
+class JunitCase:
     group: str
     name: str
     outcome: Literal["passed", "failure", "error", "skipped"]
@@ -135,7 +135,7 @@ class Report:
     summary: list[Block]  # what the terminal shows too
     details: list[Block] = field(default_factory=list)
     records: list[dict[str, object]] = field(default_factory=list)  # for CSV
-    checks: list[Check] = field(default_factory=list)  # for JUnit
+    checks: list[JunitCase] = field(default_factory=list)  # for JUnit
 
     @property
     def blocks(self) -> list[Block]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from harness.report import advice as shown
-from harness.report.document import Block, Fact, Heading, Paragraph, Script, Table
+from harness.report.document import Block, Fact, Heading, Paragraph, ScriptFile, Table
 from harness.report.wording import ABSENT, change, listed, seconds
 from harness.results import statistics
 from harness.results.choice import Advice, Option, advise, advise_each, serving_all
@@ -45,7 +45,7 @@ def blocks(result: Result) -> Iterator[Block]:
     for engine, advice in each.items():
         if script := scripts.get(name := f"advice-{engine}.sql"):
             yield Paragraph(f"For {engine}, this builds {advice.chosen.layout.name}.")
-            yield Script(script, name, None)
+            yield ScriptFile(script, name, None)
             if not (first and first.script and first.chosen.layout.has_iceberg):
                 yield from shown.lost_readers(advice.chosen.layout)
 

@@ -6,14 +6,14 @@ from datetime import UTC
 from itertools import pairwise
 from pathlib import Path
 
-from harness.errors import HarnessError
+from harness.errors import HarnessError, InputError
 from harness.report.document import (
     Block,
+    ChartLine,
     Decision,
     Fact,
     Gallery,
     Heading,
-    Line,
     Lines,
     Note,
     Paragraph,
@@ -41,7 +41,7 @@ def report(folder: Path) -> Report:
         except HarnessError as error:
             left_out.append(f"Left out: {error}")
     if not files:
-        raise HarnessError("\n".join([f"{folder} holds no result of `harness bench`.", *left_out]))
+        raise InputError("\n".join([f"{folder} holds no result of `harness bench`.", *left_out]))
     jobs = trends.by_job(list(files.values()))
     places = {id(result): str(file.relative_to(folder)) for file, result in files.items()}
     return Report(
@@ -159,9 +159,9 @@ def _charts(runs: list[Result], unit: Unit) -> dict[tuple[str, str], Lines]:
     marks = {at: str(at + 1) for at in _changes(runs)}
     figure = "median" if unit == "seconds" else "bytes_read"
 
-    def line(cell: Cell, series: list[Measurement | None]) -> Line:
+    def line(cell: Cell, series: list[Measurement | None]) -> ChartLine:
         values = [getattr(each, figure) if each and each.is_timed else None for each in series]
-        return Line(cell.label, layouts.index(cell.label), values)
+        return ChartLine(cell.label, layouts.index(cell.label), values)
 
     return {
         (query, engine): Lines(

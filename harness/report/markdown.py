@@ -2,7 +2,7 @@
 
 import html
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from urllib.parse import quote
 
 from harness.report.document import (
@@ -13,7 +13,7 @@ from harness.report.document import (
     Note,
     Paragraph,
     Report,
-    Script,
+    ScriptFile,
     Table,
 )
 from harness.report.wording import CODE, anchor, visible
@@ -24,6 +24,10 @@ MARKUP = re.compile(r"[\\`*\[\]<>|~&$#@]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=ww
 
 def render(report: Report) -> str:
     return "\n\n".join(filter(None, _parts(report))) + "\n"
+
+
+def of_blocks(blocks: Iterable[Block]) -> str:
+    return "\n\n".join(map(_block, blocks))
 
 
 def _parts(report: Report) -> Iterator[str]:
@@ -51,7 +55,7 @@ def _block(block: Block) -> str:
             rule = ["---:" if name in block.numeric else "---" for name in block.header]
             lines = [map(_text, block.header), rule, *(map(_text, row) for row in block.rows)]
             return "\n".join(f"| {' | '.join(cells)} |" for cells in lines)
-        case Script():
+        case ScriptFile():
             link = f"The file is [{block.name}]({quote(block.path)}).\n\n" if block.path else ""
             return link + _block(Code(block.text.rstrip()))
         case Code():

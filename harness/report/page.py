@@ -6,7 +6,7 @@ import jinja2
 from markupsafe import Markup
 
 from harness.report import charts
-from harness.report.document import Report, Script
+from harness.report.document import Report, ScriptFile
 from harness.report.wording import CODE, anchor, visible
 
 
@@ -34,7 +34,7 @@ def _prose(text: str) -> Markup:
     return Markup().join(Markup("<code>{}</code>").format(x) if at % 2 else x for at, x in parts)
 
 
-def _address(script: Script) -> str:
+def _address(script: ScriptFile) -> str:
     """Where there is no file to link to, the link holds the script itself."""
     if script.path:
         return quote(script.path)

@@ -3,10 +3,10 @@
 import math
 from collections.abc import Callable, Iterator
 
-from harness.advise.prediction import chosen
 from harness.report.document import Block, Heading, Paragraph, Table
 from harness.report.wording import ABSENT, listed, seconds, size
 from harness.results.model import Guess, PredictedLayout, Result
+from harness.results.prediction import chosen
 
 
 def headline(result: Result) -> str | None:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from harness.report import tables, wording
 from harness.report.document import Block, Code, Heading, Paragraph, Table
 from harness.report.wording import ABSENT, count, seconds, size
-from harness.results.model import Layout, Measurement, Query, Result
+from harness.results.model import MeasuredLayout, Measurement, Query, Result
 
 ROWS_SHOWN = 10
 HEADER = ["Layout", "Time", "CPU time", "Read", "Files read", "Partitions read", "Tasks"]
@@ -36,7 +36,7 @@ def _work(result: Result, query: Query) -> Iterator[Block]:
     yield from (Code(cell.plan, f"Plan on {name}") for name, cell in cells.items() if cell.plan)
 
 
-def _figures(cell: Measurement, layout: Layout, query: Query) -> list[str]:
+def _figures(cell: Measurement, layout: MeasuredLayout, query: Query) -> list[str]:
     if not cell.is_timed:
         return [ABSENT if cell.is_right else cell.answer, *[ABSENT] * 5]
     cpu, files, tasks = (cell.typical(name) for name in ("cpu_ms", "files_read", "tasks"))

@@ -10,11 +10,11 @@ from harness.report.document import (
     Bar,
     Bars,
     Block,
+    ChartLine,
     Decision,
     Fact,
     Gallery,
     Heading,
-    Line,
     Lines,
     Paragraph,
     Report,
@@ -132,7 +132,9 @@ def _chart(
 ) -> Lines:
     layouts = dict.fromkeys(stage.layout for stage in result.stages)
     lines = [
-        Line(layout, colour, [figure(stage) for stage in result.stages if stage.layout == layout])
+        ChartLine(
+            layout, colour, [figure(stage) for stage in result.stages if stage.layout == layout]
+        )
         for colour, layout in enumerate(layouts)
     ]
     users = dict.fromkeys(str(stage.users) for stage in result.stages)

@@ -6,7 +6,7 @@ from typing import Any
 from harness.report.document import Block, Heading, Paragraph, Table
 from harness.report.wording import ABSENT, size
 from harness.results.choice import Advice, Option
-from harness.results.model import Layout, Measurement, Query, Result
+from harness.results.model import MeasuredLayout, Measurement, Query, Result
 
 
 def advised(result: Result, advice: Advice | None) -> Iterator[Block]:
@@ -34,7 +34,7 @@ def advised(result: Result, advice: Advice | None) -> Iterator[Block]:
     )
 
 
-def stored(layouts: list[Layout]) -> Iterator[Block]:
+def stored(layouts: list[MeasuredLayout]) -> Iterator[Block]:
     header = ["Table", "Layout", "Stored as", "Files", "Size"]
     rows = [
         [

@@ -6,7 +6,7 @@ import rich.table
 from rich import box
 from rich.console import Console
 
-from harness.report.document import Block, Code, Heading, Note, Paragraph, Report, Script, Table
+from harness.report.document import Block, Code, Heading, Note, Paragraph, Report, ScriptFile, Table
 from harness.report.wording import visible
 
 PIPE_WIDTH = 200
@@ -28,7 +28,7 @@ def show(blocks: Iterable[Block]) -> None:
         match block:
             case Heading():
                 console.print(f"\n{visible(block.text)}", style="bold")
-            case Paragraph() | Code() | Script():
+            case Paragraph() | Code() | ScriptFile():
                 console.print(visible(block.text), soft_wrap=True)
             case Note():
                 console.print(f"Note: {visible(block.text)}", style="yellow", soft_wrap=True)

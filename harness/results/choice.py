@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from harness.results import ranking, statistics
-from harness.results.model import USUAL_BUILDERS, Layout, Measurement, Query, Result
+from harness.results.model import USUAL_BUILDERS, MeasuredLayout, Measurement, Query, Result
 from harness.results.statistics import FEWEST_ROUNDS, THRESHOLD
 
 # The cost of maintaining each layout option as the data grows.
@@ -22,7 +22,7 @@ LEAVING_HIVE = 100  # more than any change that its readers would not notice
 
 @dataclass(frozen=True)
 class Option:
-    layout: Layout
+    layout: MeasuredLayout
     cells: dict[str, Measurement]  # by query
     weights: dict[str, float]  # by query, and 1 in all
     rounds: statistics.Rounds  # the weighted mean of the queries' times, in each round
@@ -119,7 +119,7 @@ def advise_each(result: Result) -> dict[str, Advice]:
     return {x: advice for x in result.run.engines if (advice := advise(result, x))}
 
 
-def serving_all(each: list[Advice]) -> Layout | None:
+def serving_all(each: list[Advice]) -> MeasuredLayout | None:
     """The simplest layout that every engine reads, and that none is shown to be slower on."""
 
     def serving(advice: Advice) -> set[str]:
@@ -136,7 +136,7 @@ def serving_all(each: list[Advice]) -> Layout | None:
     return min(layouts, key=lambda x: (-chosen.count(x), complexity(x)), default=None)
 
 
-def complexity(layout: Layout) -> float:
+def complexity(layout: MeasuredLayout) -> float:
     """For tables that exist, the simplest layout is the one that changes least."""
     if layout.is_compaction:
         return 0
@@ -176,7 +176,7 @@ def _queries(result: Result, engine: str) -> list[Query]:
 
 
 def _right_cells(
-    result: Result, layout: Layout, queries: list[Query], engine: str
+    result: Result, layout: MeasuredLayout, queries: list[Query], engine: str
 ) -> dict[str, Measurement]:
     """Return the layout's cell for each query, or nothing if one is missing or wrong."""
     own = {m.query: m for m in result.measurements if (m.label, m.engine) == (layout.label, engine)}
@@ -185,7 +185,9 @@ def _right_cells(
     return {query.name: own[query.name] for query in queries} if is_right and is_whole else {}
 
 
-def _option(result: Result, layout: Layout, queries: list[Query], engine: str) -> Option | None:
+def _option(
+    result: Result, layout: MeasuredLayout, queries: list[Query], engine: str
+) -> Option | None:
     cells = _right_cells(result, layout, queries, engine)
     if not (rounds := ranking.means_by_round(queries, cells)):
         return None

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Literal, NamedTuple
 
-from harness.errors import HarnessError
+from harness.errors import InputError
 from harness.results import differences, timing
-from harness.results.model import Cell, Layout, Measurement, Result
+from harness.results.model import Cell, MeasuredLayout, Measurement, Result
 from harness.results.statistics import THRESHOLD
 from harness.results.timing import Drift, Speed, Timing
 
@@ -15,7 +15,7 @@ from harness.results.timing import Drift, Speed, Timing
 LARGE_DRIFT, HUGE_DRIFT = 1.25, 1.75
 
 
-class Outcome(StrEnum):
+class GateOutcome(StrEnum):
     REGRESSION = "regression"
     NONE = "no regression"
     UNDECIDED = "cannot tell"
@@ -62,8 +62,8 @@ class CellChange:
 
 @dataclass(frozen=True)
 class LayoutChange:
-    base: Layout
-    new: Layout
+    base: MeasuredLayout
+    new: MeasuredLayout
 
     @property
     def growths(self) -> list[Growth]:
@@ -85,12 +85,12 @@ class Comparison:
     doubtful_drift: float | None
 
     @property
-    def outcome(self) -> Outcome:
+    def outcome(self) -> GateOutcome:
         has_grown = any(layout.growths for layout in self.layouts)
         if has_grown or any(cell.fails for cell in self.cells) or not self.new.run.complete:
-            return Outcome.REGRESSION
+            return GateOutcome.REGRESSION
         is_settled = any(cell.speed for cell in self.cells) and not self.unclear
-        return Outcome.NONE if is_settled else Outcome.UNDECIDED
+        return GateOutcome.NONE if is_settled else GateOutcome.UNDECIDED
 
     @property
     def unclear(self) -> list[CellChange]:
@@ -104,7 +104,7 @@ class Comparison:
 
 def compare(base: Result, new: Result) -> Comparison:
     if difference := differences.of_job(base, new):
-        raise HarnessError(difference)
+        raise InputError(difference)
     unlike = differences.of_machine(base.environment, new.environment)
     before, after = ({each.cell: each for each in run.measurements} for run in (base, new))
     timed = [c for c in before if c in after and before[c].is_timed and after[c].is_timed]

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 
 from harness.results import statistics
-from harness.results.model import Environment, Layout, Result
+from harness.results.model import Environment, MeasuredLayout, Result
 
 MACHINE = ("provider", "address", "processor", "workers", "cores")
 MEMORY = ("memory_mb", "yarn_memory_mb")
@@ -64,7 +64,7 @@ def of_texts(base: Result, new: Result) -> dict[str, tuple[str, str]]:
     return {name: (before[name], x) for name, x in after.items() if before.get(name, x) != x}
 
 
-def plain_ddl(layout: Layout) -> str:
+def plain_ddl(layout: MeasuredLayout) -> str:
     """Without the fingerprint in its names, which also changes from one release to the next."""
     return FINGERPRINT.sub("…", layout.ddl)
 

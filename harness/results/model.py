@@ -91,7 +91,7 @@ class Query(BaseModel):
     unverified: str | None = Field(None, description="What keeps its answers from `verified`.")
 
 
-class Change(BaseModel):
+class DefinitionChange(BaseModel):
     """One way in which the table that a layout's script makes differs from the user's."""
 
     what: str
@@ -114,14 +114,16 @@ class LayoutTable(BaseModel):
     build_seconds: float
 
 
-class Layout(BaseModel):
+class MeasuredLayout(BaseModel):
     name: str
     builder: str
     definition: dict[str, Any] = Field({}, description="As in workload.yaml.")
     ddl: str
     script: str | None = Field(None, description="SQL that builds it beside the original.")
     is_compaction: bool = Field(False, description="Whether the script is Hive's own COMPACT.")
-    changes: list[Change] = Field([], description="What the script changes, of a user's table.")
+    changes: list[DefinitionChange] = Field(
+        [], description="What the script changes, of a user's table."
+    )
     rewrites: dict[str, str] = Field({}, description="What queries must say to gain from it.")
     files: Count
     bytes: Count
@@ -143,7 +145,7 @@ class Layout(BaseModel):
         return any(each.get("format") == "iceberg" for each in stored)
 
 
-class Sample(BaseModel):
+class TimedRun(BaseModel):
     round: int = Field(description="From 1; 0 for a warm-up.")
     started: AwareDatetime
     seconds: float = Field(gt=0, allow_inf_nan=False)
@@ -156,11 +158,11 @@ class Sample(BaseModel):
 
 class Series(BaseModel):
     engine: str
-    warmups: list[Sample] = []
-    samples: list[Sample] = []
+    warmups: list[TimedRun] = []
+    samples: list[TimedRun] = []
 
     @property
-    def counted(self) -> list[Sample]:
+    def counted(self) -> list[TimedRun]:
         return [sample for sample in self.samples if not sample.flags]
 
     @property
@@ -177,7 +179,7 @@ class Series(BaseModel):
         return self.model_copy(update={"samples": kept}) if kept else self
 
     @property
-    def open_flags(self) -> list[Sample]:
+    def open_flags(self) -> list[TimedRun]:
         """The flagged samples that were not taken again."""
         rounds = self.rounds
         return [sample for sample in self.samples if sample.round not in rounds]
@@ -324,7 +326,7 @@ class Result(BaseModel):
     environment: Environment
     parameters: dict[str, str]
     queries: list[Query]
-    layouts: list[Layout]
+    layouts: list[MeasuredLayout]
     controls: list[Control] = []
     measurements: list[Measurement]
     unpruned: list[Measurement] = Field(

@@ -1,8 +1,8 @@
 """A result as one flat record for each sample."""
 
-from harness.results.model import Cell, Result, Sample
+from harness.results.model import Cell, Result, TimedRun
 
-COLUMNS = ["dataset", "origin", *Cell._fields, "answer", *Sample.model_fields]
+COLUMNS = ["dataset", "origin", *Cell._fields, "answer", *TimedRun.model_fields]
 
 
 def sample_records(result: Result, *, with_unsampled: bool = False) -> list[dict[str, object]]:

@@ -6,7 +6,7 @@ from pathlib import Path
 from pydantic import BaseModel, ValidationError
 
 from harness.documents import read_bytes
-from harness.errors import HarnessError, explain
+from harness.errors import InputError, explain
 from harness.results.model import FORMAT, Result
 
 FILE_NAME = "result.json"
@@ -28,19 +28,19 @@ def read(path: Path) -> Result:
     try:
         document = json.loads(read_bytes(file, MAX_BYTES))
     except OSError as error:
-        raise HarnessError(f"Cannot read {file}: {error.strerror}. {remedy}") from None
+        raise InputError(f"Cannot read {file}: {error.strerror}. {remedy}") from None
     except MemoryError:
-        raise HarnessError(f"{file} is too large for the free memory. {remedy}") from None
+        raise InputError(f"{file} is too large for the free memory. {remedy}") from None
     except (ValueError, RecursionError) as error:
-        raise HarnessError(f"{file} is cut short or is not JSON ({error}). {remedy}") from None
+        raise InputError(f"{file} is cut short or is not JSON ({error}). {remedy}") from None
     version = document.get("format") if isinstance(document, dict) else None
     if not isinstance(version, int):
-        raise HarnessError(f"{file} is not a result: it has no format number. {remedy}")
+        raise InputError(f"{file} is not a result: it has no format number. {remedy}")
     if version > FORMAT:
-        raise HarnessError(
+        raise InputError(
             f"{file} has format {version}, and this release reads up to {FORMAT}. Upgrade harness."
         )
     try:
         return Result.model_validate(document)
     except ValidationError as error:
-        raise HarnessError(f"{file} is not a whole result:\n{explain(error)}\n{remedy}") from None
+        raise InputError(f"{file} is not a whole result:\n{explain(error)}\n{remedy}") from None

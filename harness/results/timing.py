@@ -51,7 +51,7 @@ class Drift:
 
 
 @dataclass(frozen=True)
-class Change:
+class LogRatio:
     """The logarithm of a ratio of times, as far as the samples know it."""
 
     value: float
@@ -80,30 +80,30 @@ def judge(cells: Mapping[Cell, Pair], control: Pair) -> tuple[Drift, dict[Cell, 
     timings = {}
     for (cell, pair), raw in zip(cells.items(), changes, strict=True):
         error = hypot(raw.sampling_error, drift_error)
-        change = Change(raw.value - drift, error, raw.freedom, drift - least, most - drift)
+        change = LogRatio(raw.value - drift, error, raw.freedom, drift - least, most - drift)
         timings[cell] = _timing(change, pair, exp(most), len(cells))
         if _has_stopped_slower(pair, control, exp(most)):
             timings[cell] = replace(timings[cell], speed=Speed.SLOWER)
     return Drift(exp(drift), exp(of_control.value)), timings
 
 
-def _changes(pairs: list[Pair]) -> list[Change]:
+def _changes(pairs: list[Pair]) -> list[LogRatio]:
     sides = list(zip(*(levels(run) for run in zip(*pairs, strict=True)), strict=True))
     everyone = [level for pair in sides for level in pair]
     freedom = sum(level.freedom for level in everyone)
     usual = sum(level.squares for level in everyone) / max(freedom, 1)
 
-    def change(base: Level, new: Level) -> Change:
+    def change(base: Level, new: Level) -> LogRatio:
         own = base.freedom + new.freedom
         lent = min(POOLED_FREEDOM, freedom - own)
         variance = (base.squares + new.squares + lent * usual) / max(own + lent, 1)
         error = sqrt(variance / base.kept + variance / new.kept)
-        return Change(new.value - base.value, error, max(own + lent, 1))
+        return LogRatio(new.value - base.value, error, max(own + lent, 1))
 
     return [change(*pair) for pair in sides]
 
 
-def _timing(change: Change, pair: Pair, drift: float, cells: int) -> Timing:
+def _timing(change: LogRatio, pair: Pair, drift: float, cells: int) -> Timing:
     samples = min(len(series.seconds) for series in pair)
     if samples < FEWEST_SAMPLES:
         return Timing(Speed.UNCLEAR, exp(change.value), USUAL_SAMPLES)
@@ -113,7 +113,7 @@ def _timing(change: Change, pair: Pair, drift: float, cells: int) -> Timing:
         shrink = sqrt(samples / more)
         error, freedom = change.sampling_error * shrink, change.freedom + more - samples
         higher, lower = (max(each, 0) * shrink for each in (change.higher, change.lower))
-        surer = Change(change.value, error, freedom, higher, lower)
+        surer = LogRatio(change.value, error, freedom, higher, lower)
         return _speed(surer, cells) != Speed.UNCLEAR
 
     # In fives, as the ratio and the noise are estimates themselves.
@@ -122,7 +122,7 @@ def _timing(change: Change, pair: Pair, drift: float, cells: int) -> Timing:
     return Timing(speed, exp(change.value), needed)
 
 
-def _speed(change: Change, cells: int) -> Speed:
+def _speed(change: LogRatio, cells: int) -> Speed:
     least, most = change.value - change.lower, change.value + change.higher
     bar = max(log(THRESHOLD), change.reach(FALSE_ALARMS / cells))
     if least > bar:

@@ -10,7 +10,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from harness.connect.hdfs import Hdfs
-from harness.errors import FindingError, HarnessError
+from harness.errors import CheckFailedError, HarnessError
 from harness.shell.script import QUOTED, STRING
 
 LOAD = re.compile(rf"((?:explain\s+(?:\w+\s+)?)?load\s+data\s+)local\s+inpath\s*({STRING})", re.I)
@@ -94,7 +94,7 @@ class LocalFiles:
     def _heeded(self, chunks: Iterator[bytes]) -> Iterator[bytes]:
         for chunk in chunks:
             if self._cancel.is_set():
-                raise FindingError("Cancelled.")
+                raise CheckFailedError("Cancelled.")
             yield chunk
 
     @contextmanager

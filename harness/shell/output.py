@@ -10,7 +10,7 @@ from itertools import chain
 
 from rich.cells import cell_len
 
-from harness.connect.hive import Column, Result
+from harness.connect.hive import ResultColumn, RowStream
 
 NUMBERS = {"tinyint", "smallint", "int", "bigint", "float", "double", "decimal"}
 NESTED = {"array", "map", "struct"}
@@ -20,8 +20,8 @@ TSV_ESCAPES = str.maketrans({"\\": r"\\", "\t": r"\t", "\n": r"\n", "\r": r"\r"}
 BARE_IN_NESTED = re.compile(r'"(?:[^"\\]|\\.)*"|(?<=[{,])([^"{}\[\],:]+)(?=:)|(NaN|-?Infinity)')
 
 
-def render(result: Result, format: str) -> Iterator[str]:
-    writers: dict[str, Callable[[Result], Iterator[str]]] = {
+def render(result: RowStream, format: str) -> Iterator[str]:
+    writers: dict[str, Callable[[RowStream], Iterator[str]]] = {
         "table": _table,
         "tsv": partial(_tsv, header=False),
         "tsv with header": partial(_tsv, header=True),
@@ -45,21 +45,21 @@ def _text(value: object) -> str:
     return str(value)
 
 
-def _names(result: Result) -> tuple[str, ...]:
+def _names(result: RowStream) -> tuple[str, ...]:
     return tuple(column.name for column in result.columns)
 
 
-def _tsv(result: Result, header: bool) -> Iterator[str]:
+def _tsv(result: RowStream, header: bool) -> Iterator[str]:
     for rows in chain([[_names(result)]] if header else [], result.batches):
         yield _lines("\t".join(_text(each).translate(TSV_ESCAPES) for each in row) for row in rows)
 
 
-def _verbatim(result: Result) -> Iterator[str]:
+def _verbatim(result: RowStream) -> Iterator[str]:
     for rows in result.batches:
         yield _lines("\t".join(map(_text, row)) for row in rows)
 
 
-def _csv(result: Result) -> Iterator[str]:
+def _csv(result: RowStream) -> Iterator[str]:
     for rows in chain([[_names(result)]], result.batches):
         yield _lines(",".join(map(_csv_field, row)) for row in rows)
 
@@ -72,7 +72,7 @@ def _csv_field(value: object) -> str:
     return '"' + text.replace('"', '""') + '"' if re.search(r'[",\r\n]|\A\Z', text) else text
 
 
-def _json(result: Result) -> Iterator[str]:
+def _json(result: RowStream) -> Iterator[str]:
     keys = [json.dumps(name, ensure_ascii=False) for name in _distinct(_names(result))]
 
     def record(row: Sequence[object]) -> str:
@@ -85,7 +85,7 @@ def _json(result: Result) -> Iterator[str]:
     yield "\n]\n"
 
 
-def _json_value(column: Column, value: object) -> str:
+def _json_value(column: ResultColumn, value: object) -> str:
     text = _text(value)
     if value is None:
         return "null"
@@ -108,7 +108,7 @@ def _distinct(names: Iterable[str]) -> list[str]:
     return distinct
 
 
-def _table(result: Result) -> Iterator[str]:
+def _table(result: RowStream) -> Iterator[str]:
     """The first batch sets the widths. A later one can only widen them."""
     names = tuple(map(_visible, _names(result)))
     widths = list(map(cell_len, names))

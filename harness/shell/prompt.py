@@ -17,7 +17,7 @@ from harness.connect.hive import UnreachableError
 from harness.errors import HarnessError
 from harness.shell import script
 from harness.shell.completion import Names
-from harness.shell.session import Session
+from harness.shell.session import ShellSession
 
 keys = KeyBindings()
 
@@ -26,7 +26,7 @@ class _Discarded(Exception):
     """Ctrl-C while typing. A KeyboardInterrupt may stand for SIGTERM, which must end the prompt."""
 
 
-def converse(session: Session) -> None:
+def converse(session: ShellSession) -> None:
     prompt: PromptSession[str] = PromptSession(
         "hive> ",
         multiline=True,

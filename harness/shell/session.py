@@ -14,11 +14,12 @@ from harness import progress
 from harness.cluster import client
 from harness.cluster.target import Target
 from harness.cluster.watch import Watch
-from harness.connect.hive import Hive, QueryError, Result, Row
-from harness.errors import FindingError, HarnessError
+from harness.connect.hive import Hive, QueryError, Row, RowStream
+from harness.errors import CheckFailedError, HarnessError
 from harness.shell import output, script, variables
 from harness.shell.local import LocalFiles, local_path
 from harness.shell.script import Statement
+from harness.terminal_progress import TerminalProgress
 
 SET_HIVEVAR = re.compile(r"set\s+hivevar:([^=]+?)\s*=\s*(.*)", re.I | re.DOTALL)
 ANSWERS_IN_LINES = re.compile(r"(set|explain|show\s+create|dfs|list)\b", re.I)
@@ -29,7 +30,7 @@ class Quit(Exception):
     """The statement `quit` or `exit`."""
 
 
-class Session:
+class ShellSession:
     def __init__(self, target: Target, hive: Hive, format: str) -> None:
         self.hive = hive
         self.silent = True
@@ -61,7 +62,7 @@ class Session:
     def run(self, statements: Iterable[Statement]) -> None:
         for statement in statements:
             if self.cancel.is_set():
-                raise FindingError("Cancelled.")
+                raise CheckFailedError("Cancelled.")
             with _located(statement):
                 self._carry_out(self._expanded(statement))
 
@@ -110,9 +111,10 @@ class Session:
     def _query(self, sql: str, timed: bool) -> None:
         started, outcome = time.monotonic(), "OK"
         format = self._format_for(sql)  # beforehand: a SET would delete the answer to LIST or dfs
-        watched = progress.console.is_terminal and sys.stdout.isatty() and not self.silent
+        console = TerminalProgress().console
+        watched = console.is_terminal and sys.stdout.isatty() and not self.silent
         with ExitStack() as stack:
-            with progress.console.status("Running") if watched else nullcontext():
+            with console.status("Running") if watched else nullcontext():
                 result = stack.enter_context(self.hive.stream(sql, self.cancel))
             if result.columns:
                 count = _print(result, format)
@@ -129,17 +131,17 @@ class Session:
 
 
 @contextmanager
-def connect(target: Target, format: str) -> Iterator[Session]:
+def connect(target: Target, format: str) -> Iterator[ShellSession]:
     client.require_running(cluster := target.found())
     with (
         Hive(cluster.hive, {"hive.variable.substitute": "true"}) as hive,
         Watch(cluster.services, hive),
-        closing(Session(target, hive, format)) as session,
+        closing(ShellSession(target, hive, format)) as session,
     ):
         yield session
 
 
-def _print(result: Result, format: str) -> int:
+def _print(result: RowStream, format: str) -> int:
     count = 0
 
     def counted() -> Iterator[list[Row]]:
@@ -148,7 +150,7 @@ def _print(result: Result, format: str) -> int:
             count += len(rows)
             yield rows
 
-    for text in output.render(Result(result.columns, counted()), format):
+    for text in output.render(RowStream(result.columns, counted()), format):
         print(text, end="", flush=True)
     return count
 
@@ -162,7 +164,7 @@ def _located(statement: Statement) -> Iterator[None]:
         if isinstance(error, QueryError) and (position := HIVES_POSITION.search(message)):
             message, below = message.replace(position[0], "", 1), int(position[1]) - 1
         # The new error is no QueryError, so the script that sourced this one leaves it alone.
-        kind = FindingError if isinstance(error, QueryError) else type(error)
+        kind = CheckFailedError if isinstance(error, QueryError) else type(error)
         raise kind(_place(statement, below) + message) from None
     except BrokenPipeError:
         raise
@@ -187,4 +189,4 @@ def _arguments(text: str) -> list[str]:
 
 def _require_success(command: str, status: int) -> None:
     if status:
-        raise FindingError(f"`{command}` failed, with exit status {status}.")
+        raise CheckFailedError(f"`{command}` failed, with exit status {status}.")

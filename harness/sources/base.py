@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
 
-from harness.build.base import SourceTable
-from harness.build.store import Store
 from harness.formats.base import BuiltTable
+from harness.layouts.base import SourceTable
+from harness.layouts.store import Store
 from harness.needs import Need
 
 

@@ -64,7 +64,7 @@ def of_parquet(keys: Mapping[str, str], created_by: str, physical: str, is_insta
     return Clock(is_julian=is_hives and is_date, is_stated=not is_date)
 
 
-class Times:
+class TimeCorrector:
     """Corrects times, and notes what it met."""
 
     def __init__(self) -> None:
@@ -127,7 +127,7 @@ def are_in_range(values: pa.Array) -> bool:
     """Return whether every date and time, at any depth, has a year from 1 to 9999."""
     try:
         if any(map(pa.types.is_temporal, types.leaves(values.type))):
-            Times().corrected(values, repeat(Clock()))
+            TimeCorrector().corrected(values, repeat(Clock()))
     except OutOfRangeError:
         return False
     return True

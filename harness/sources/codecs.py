@@ -47,7 +47,7 @@ _MAGIC = re.compile(
 _TOLD_BY_NAME = ("zlib", "Snappy", "LZ4", "LZO", "Brotli")
 
 
-def of(start: bytes, suffix: str) -> Codec | None:
+def find_codec(start: bytes, suffix: str) -> Codec | None:
     if found := _MAGIC.match(start):
         return CODECS[int(str(found.lastgroup)[1:])]
     named = SUFFIXES.get(suffix)

@@ -98,7 +98,7 @@ class ColumnarReader:
     def _with_times(
         self, values: pa.Array, clocks: Iterator[calendars.Clock], column: Column, name: str
     ) -> pa.Array:
-        times = calendars.Times()
+        times = calendars.TimeCorrector()
         try:
             values = times.corrected(values, clocks)
         except calendars.OutOfRangeError:

@@ -15,13 +15,13 @@ from harness.errors import HarnessError
 from harness.sources import limits, xlsx
 from harness.sources.delimited.header import LINES_SEARCHED
 from harness.sources.file import SourceFile
-from harness.workload.columns import Files
+from harness.workload.columns import FileSettings
 
 TEXT_BYTES = 150 * 10**6  # of the workbook's shared texts, which are all held in memory
 
 
 @contextmanager
-def as_text(file: SourceFile, files: Files) -> Iterator[TextIO]:
+def as_text(file: SourceFile, files: FileSettings) -> Iterator[TextIO]:
     with file.seekable() as content, _explained(file.name):
         package = _package(content, file)
         content.seek(0)

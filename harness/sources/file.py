@@ -43,7 +43,7 @@ class SourceFile:
     @property
     def kind(self) -> str:
         """See `kinds.of`."""
-        return kinds.of(self.start, self.suffix)
+        return kinds.detect_format(self.start, self.suffix)
 
     @property
     def start(self) -> bytes:
@@ -53,7 +53,7 @@ class SourceFile:
     def unpacked(self) -> io.BufferedReader:
         if not self._stream:
             self._stream = cast(io.BufferedReader, self.content)
-            self.codec = codecs.of(self._stream.peek(16)[:16], self._codec_suffix)
+            self.codec = codecs.find_codec(self._stream.peek(16)[:16], self._codec_suffix)
             if self.codec and not self.codec.open:
                 known = ", ".join(each.name for each in codecs.CODECS if each.open)
                 raise HarnessError(

@@ -10,12 +10,12 @@ from uuid import uuid4
 import psutil
 
 from harness import paths
-from harness.build.base import SourceTable
-from harness.build.hive import needed_settings
-from harness.build.store import Store
-from harness.build.upload import LocalFile
 from harness.formats.base import BuiltTable
 from harness.formats.hive import kept_files
+from harness.layouts.base import SourceTable
+from harness.layouts.hive import needed_settings
+from harness.layouts.store import Store
+from harness.layouts.upload import LocalFile
 from harness.needs import Need
 from harness.sources.base import ReadOptions
 from harness.sources.locations import TableFiles

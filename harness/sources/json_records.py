@@ -26,7 +26,7 @@ class Chunk(NamedTuple):
     lines: list[str]
 
 
-class Records:
+class JsonRecords:
     """A line that holds no object stays as it is."""
 
     def __init__(self, text: TextIO, name: str) -> None:

@@ -13,7 +13,7 @@ import pyarrow.json
 
 from harness.sources import calendars, types
 from harness.sources.file import SourceFile, explained
-from harness.sources.json_records import Chunk, Records
+from harness.sources.json_records import Chunk, JsonRecords
 from harness.sources.parts import FileId, Part, Piece, pieces
 from harness.sources.tally import Reject, Tally, printable
 from harness.workload.table import TableDefinition
@@ -47,7 +47,7 @@ class JsonLinesReader:
             with source.on_disk() as file, tempfile.TemporaryFile() as kept:
                 with file.text(self._table.files.encoding) as text:
                     lines, rows = self._tally.lines, self._tally.rows
-                    records = Records(text, id.name)
+                    records = JsonRecords(text, id.name)
                     for chunk in records.chunks(len(str(self._keys)) // 10):
                         batch, good = self._rows(chunk, id.name)
                         kept.write("".join(good).encode())

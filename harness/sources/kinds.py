@@ -76,7 +76,7 @@ def may_be_data(path: str) -> bool:
     return is_known and not PROSE.fullmatch(stem.lower() + suffix)
 
 
-def of(start: bytes, suffix: str) -> str:
+def detect_format(start: bytes, suffix: str) -> str:
     """One of FORMATS, EMPTY, INDENTED, or what a message calls an unsupported format."""
     named = BY_SUFFIX.get(suffix)
     if not start:

@@ -52,7 +52,9 @@ def is_taken(number: int, share: float) -> bool:
     return number * GOLDEN_RATIO % 1 < share
 
 
-def of(workload: Workload, source: Path | None, scale: str | None = None) -> list[TableFiles]:
+def source_files(
+    workload: Workload, source: Path | None, scale: str | None = None
+) -> list[TableFiles]:
     """`source` and `scale` are the command's options. Tables on the cluster have no files."""
     definition = workload.definition
     tables = [table for table in definition.tables if not table.table]

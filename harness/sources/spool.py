@@ -9,7 +9,7 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.parquet
 
-from harness.build.upload import LocalFile
+from harness.layouts.upload import LocalFile
 from harness.sources import paths, types
 from harness.sources.parts import FileId, Piece
 from harness.workload.table import TableDefinition

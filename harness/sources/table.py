@@ -6,15 +6,15 @@ import time
 from dataclasses import replace
 
 from harness import progress
-from harness.build.base import SourceTable
-from harness.build.hive import needed_settings
-from harness.build.store import Store, with_fingerprint
 from harness.cluster.workspace import VIEW_MARK, HadoopWorkspace
 from harness.connect import describe, masks
 from harness.connect.hive import Hive, QueryError, Row
 from harness.errors import HarnessError
 from harness.formats.base import BuiltTable, Origin, Usage
 from harness.formats.table import Place, TablePlan
+from harness.layouts.base import SourceTable
+from harness.layouts.hive import needed_settings
+from harness.layouts.store import Store, with_fingerprint
 from harness.needs import Need
 from harness.results.model import Dataset
 from harness.sources import table_files

@@ -5,7 +5,7 @@ import hashlib
 from harness.results.model import Dataset
 
 
-def of(name: str, tables: list[Dataset]) -> Dataset:
+def combine(name: str, tables: list[Dataset]) -> Dataset:
     if len(tables) == 1:
         return tables[0].model_copy(update={"name": name})
     fingerprints = sorted((table.name, table.fingerprint) for table in tables)

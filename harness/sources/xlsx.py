@@ -23,7 +23,7 @@ LITERALS = re.compile(r'"[^"]*"|\[[^\]]*\]|[\\_*].')
 BUILT_IN_DATES = dict.fromkeys(["14", "15", "16", "17", "22"], "yyyy-mm-dd")
 
 
-class Cell(NamedTuple):
+class SheetCell(NamedTuple):
     row: int
     column: int
     element: ElementTree.Element
@@ -88,7 +88,7 @@ def _formats(package: ZipFile) -> dict[str, str]:
     return {str(at): codes.get(each.get("numFmtId", ""), "") for at, each in enumerate(used)}
 
 
-def _cells(package: ZipFile, sheet: str) -> Iterator[Cell]:
+def _cells(package: ZipFile, sheet: str) -> Iterator[SheetCell]:
     """Yield the cells that hold more than a style. One with no address follows the last."""
     sheets = _part(package, "workbook.xml").iterfind("{*}sheets/{*}sheet")
     ids = {x.get("name"): y for x in sheets for key, y in x.items() if key.endswith("}id")}
@@ -101,7 +101,7 @@ def _cells(package: ZipFile, sheet: str) -> Iterator[Cell]:
                 for cell in element:
                     column = _column(cell.get("r", "")) if "r" in cell.attrib else column + 1
                     if len(cell):
-                        yield Cell(row, column, cell)
+                        yield SheetCell(row, column, cell)
                 element.clear()
 
 

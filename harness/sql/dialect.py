@@ -1,5 +1,8 @@
 """Reading and writing HiveQL."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import Any
 
 import sqlglot
@@ -8,10 +11,15 @@ from sqlglot.dialects.hive import Hive
 from sqlglot.generators.hive import HiveGenerator
 from sqlglot.parsers.hive import HiveParser
 
+# Each thread has its own value, so jobs that run side by side may use different servers.
+_nulls_last = ContextVar("nulls_last", default=True)
+
 
 class Hive4(Hive):
     # Since Hive 4, NULL sorts last going up and first going down. sqlglot has the older rule.
-    NULL_ORDERING = "nulls_are_large"
+    @property
+    def NULL_ORDERING(self) -> str:  # type: ignore[override]
+        return "nulls_are_large" if _nulls_last.get() else "nulls_are_small"
 
 
 class Verbatim(Hive4):
@@ -47,8 +55,18 @@ class Verbatim(Hive4):
 
 
 def sort_nulls(last: bool) -> None:
-    """As the server does where a query does not say. One process talks to one server."""
-    Hive4.NULL_ORDERING = "nulls_are_large" if last else "nulls_are_small"
+    """Sort NULL as the job's server does, where a query does not say how."""
+    _nulls_last.set(last)
+
+
+@contextmanager
+def for_one_job() -> Iterator[None]:
+    """Forget the server's order of NULL at the end of the block."""
+    token = _nulls_last.set(True)
+    try:
+        yield
+    finally:
+        _nulls_last.reset(token)
 
 
 def parse(hiveql: str) -> exp.Expr:

@@ -29,7 +29,7 @@ def columns_in(expression: str) -> set[str]:
     return {column.name.lower() for column in tree.find_all(exp.Column)}
 
 
-def of(sql: str, schema: Schema, table: str) -> dict[str, Kind]:
+def filtered_columns(sql: str, schema: Schema, table: str) -> dict[str, Kind]:
     """The table's filtered columns, each with its most useful filter."""
     query = names.parsed(sql)
     found = [

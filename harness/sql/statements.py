@@ -9,15 +9,14 @@ from pathlib import Path
 import sqlglot
 from sqlglot import TokenType, exp
 
-from harness.errors import HarnessError
+from harness.errors import InputError
 
 PLACEHOLDER = re.compile(r"\$\{(?:hivevar:)?(\w+)\}")
 QUERY_STARTS = {TokenType.SELECT, TokenType.WITH, TokenType.FROM, TokenType.L_PAREN}
 WRITES = {TokenType.INSERT, TokenType.MERGE, TokenType.DELETE, TokenType.UPDATE}
 NESTING = {TokenType.L_PAREN: 1, TokenType.CASE: 1, TokenType.R_PAREN: -1, TokenType.END: -1}
 DEEPEST = 200
-
-sys.setrecursionlimit(max(sys.getrecursionlimit(), 40 * DEEPEST))  # sqlglot's calls for each level
+CALLS_PER_LEVEL = 40  # that sqlglot makes, and that count against the recursion limit
 
 
 def one_statement(text: str, origin: Path, dialect: str = "hive") -> str:
@@ -25,14 +24,15 @@ def one_statement(text: str, origin: Path, dialect: str = "hive") -> str:
     try:
         tokens = sqlglot.tokenize(text, dialect)
     except sqlglot.TokenError:
-        raise HarnessError(f"{origin} has a quote or a comment that is never closed.") from None
+        raise InputError(f"{origin} has a quote or a comment that is never closed.") from None
     while tokens and tokens[-1].token_type == TokenType.SEMICOLON:
         tokens.pop()
     kinds = [token.token_type for token in tokens]
     if not kinds or kinds[0] not in QUERY_STARTS or {TokenType.SEMICOLON, *WRITES} & set(kinds):
-        raise HarnessError(f"{origin} must hold one SELECT statement, and nothing else.")
-    if max(accumulate(NESTING.get(kind, 0) for kind in kinds)) > DEEPEST:
-        raise HarnessError(f"{origin} nests over {DEEPEST} levels deep. Make it flatter.")
+        raise InputError(f"{origin} must hold one SELECT statement, and nothing else.")
+    deepest = min(DEEPEST, sys.getrecursionlimit() // CALLS_PER_LEVEL)
+    if max(accumulate(NESTING.get(kind, 0) for kind in kinds)) > deepest:
+        raise InputError(f"{origin} nests over {deepest} levels deep. Make it flatter.")
     return text[tokens[0].start : tokens[-1].end + 1]
 
 
@@ -53,7 +53,7 @@ def bind(sql: str, values: Mapping[str, str], dialect: str = "hive") -> str:
     def as_number(match: re.Match[str]) -> str:
         value = values[match[1]]
         if not re.fullmatch(r"-?[0-9]+(\.[0-9]+)?", value):
-            raise HarnessError(
+            raise InputError(
                 f"The parameter {match[1]} stands outside quotes, so it must be a number, "
                 f"not {value!r}. For text, write '{match[0]}' in the query."
             )

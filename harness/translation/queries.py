@@ -12,7 +12,7 @@ from harness.translation.casts import cast
 from harness.translation.expressions import only, ordering, value, values
 from harness.translation.nested import Rows
 from harness.translation.operators import truth
-from harness.translation.scope import Column, Relation, Scope
+from harness.translation.scope import Relation, Scope, ScopeColumn
 from harness.translation.table import Value, apply, fill, is_for_duckdb, refusal, require
 from harness.translation.types import DOUBLE, DURATION, FLOAT, MONTHS, STRING, UnprovedError
 
@@ -156,7 +156,9 @@ class Translator:
     def _bind(self, rows: Relation, alias: str, scope: Scope) -> str:
         name = next(self._names)
         pairs = zip(rows.columns, _numbered(rows, name), strict=True)
-        scope.columns = scope.columns + [Column(alias, title, each) for (title, _), each in pairs]
+        scope.columns = scope.columns + [
+            ScopeColumn(alias, title, each) for (title, _), each in pairs
+        ]
         return f"({rows.sql}) {name}"
 
     def _lateral(self, node: exp.Lateral, scope: Scope) -> str:
@@ -164,7 +166,7 @@ class Translator:
         rows = _rows(node.this, scope)
         join, start = self.lateral(rows, next(self._names), bool(node.args.get("outer")))
         made = _fields(rows, start, node.alias_column_names)
-        scope.columns = scope.columns + [Column(node.alias.lower(), *each) for each in made]
+        scope.columns = scope.columns + [ScopeColumn(node.alias.lower(), *each) for each in made]
         return join
 
     def _join(self, node: exp.Join, scope: Scope) -> str:
@@ -178,7 +180,7 @@ class Translator:
         for name in (each.name.lower() for each in node.args.get("using") or []):
             pair = [replace(scope, columns=side).find([name]) for side in (left, right)]
             tests.append(apply("=", *pair))
-            shared.append(Column("", name, apply("coalesce", *pair)))
+            shared.append(ScopeColumn("", name, apply("coalesce", *pair)))
         if shared:
             names = {each.name for each in shared}
             scope.hidden = scope.hidden + [each for each in scope.columns if each.name in names]

@@ -24,7 +24,7 @@ class Relation:
 
 
 @dataclass(frozen=True)
-class Column:
+class ScopeColumn:
     table: str
     name: str
     value: Value
@@ -35,8 +35,8 @@ class Scope:
     subquery: Callable[[exp.Expr, "Scope"], Relation]
     tables: Mapping[str, Relation]
     outer: "Scope | None" = None
-    columns: list[Column] = field(default_factory=list)
-    hidden: list[Column] = field(default_factory=list)  # found only under their table's name
+    columns: list[ScopeColumn] = field(default_factory=list)
+    hidden: list[ScopeColumn] = field(default_factory=list)  # found only under their table's name
     conditions: list[str] = field(default_factory=list)  # that its joins leave to WHERE
     aliases: dict[str, Value] = field(default_factory=dict)
     aliases_first: bool = False
@@ -61,6 +61,6 @@ class Scope:
             value = apply(".", value, each)
         return value
 
-    def star(self, table: str = "") -> list[Column]:
+    def star(self, table: str = "") -> list[ScopeColumn]:
         every = self.hidden + self.columns if table else self.columns
         return [each for each in every if table in ("", each.table)]

@@ -10,7 +10,7 @@ from sqlglot import exp
 from harness.connect.hive import ROW_LIMIT
 from harness.verify.values import Between, Row, is_loose, is_number, plain, same
 
-__all__ = ["Answer", "Difference", "Expected", "Fetch", "Row", "Tie", "TooLargeError", "plain"]
+__all__ = ["Answer", "RowDifference", "Expected", "Fetch", "Row", "Tie", "TooLargeError", "plain"]
 
 ROWS_SHOWN = 10
 
@@ -36,13 +36,13 @@ Fetch = Callable[[exp.Expr], Answer]
 
 
 @dataclass(frozen=True)
-class Difference:
+class RowDifference:
     text: str
     found: list[Row] = field(default_factory=list)  # the first that only the answer has
     expected: list[Row] = field(default_factory=list)
 
     @classmethod
-    def between(cls, answer: Sequence[Row], allowed: Sequence[Row], length: int) -> "Difference":
+    def between(cls, answer: Sequence[Row], allowed: Sequence[Row], length: int) -> "RowDifference":
         found, left = unmatched(answer, allowed)
         if len(answer) != length:
             text = f"It has {len(answer):,} row{'' if len(answer) == 1 else 's'}, not {length:,}."
@@ -90,12 +90,12 @@ class Expected:
             yield tie, answer[start : start + tie.count]
             start += tie.count
 
-    def difference(self, answer: Sequence[Row]) -> Difference | None:
+    def difference(self, answer: Sequence[Row]) -> RowDifference | None:
         length = sum(tie.count for tie in self.ties)
         strays = (unmatched(part, tie.rows)[0] for tie, part in self.parts(answer))
         if len(answer) == length and not any(strays):
             return None
-        return Difference.between(answer, self.rows, length)
+        return RowDifference.between(answer, self.rows, length)
 
 
 def unmatched(answer: Sequence[Row], allowed: Sequence[Row]) -> tuple[list[Row], list[Row]]:

@@ -13,7 +13,7 @@ from sqlglot import exp
 
 from harness.sql import dialect
 from harness.verify import choices, order, shapes
-from harness.verify.answers import Answer, Difference, Expected, Fetch, Tie, unmatched
+from harness.verify.answers import Answer, Expected, Fetch, RowDifference, Tie, unmatched
 from harness.verify.choices import Clock
 from harness.verify.lists import Lists
 from harness.verify.numbering import Numbering
@@ -26,29 +26,29 @@ TIE_BREAKS_TRIED = 8
 
 
 @dataclass(frozen=True)
-class Outcome:
-    difference: Difference | None = None
+class AnswerOutcome:
+    difference: RowDifference | None = None
     unchecked: str | None = None  # a choice that kept a part of the answer from being compared
 
 
 @dataclass
-class Check:
+class AnswerCheck:
     query: exp.Expr | None  # None, if it cannot be parsed
     columns: list[str]
     rows: list[Row]  # one right answer
-    _passed: dict[int, Outcome] = field(default_factory=dict)
+    _passed: dict[int, AnswerOutcome] = field(default_factory=dict)
     _variants: dict[exp.Expr, Expected] = field(default_factory=dict)
 
-    def outcome(self, answer: list[Row], fetch: Fetch, clock: Callable[[], Clock]) -> Outcome:
+    def outcome(self, answer: list[Row], fetch: Fetch, clock: Callable[[], Clock]) -> AnswerOutcome:
         if answer == self.rows:
-            return Outcome()
+            return AnswerOutcome()
         if known := self._passed.get(digest := hash(tuple(map(repr, answer)))):
             return known
         is_sorted = self.query is not None and dialect.sort_keys(self.query)
         ties = (
             [Tie([row], 1) for row in self.rows] if is_sorted else [Tie(self.rows, len(self.rows))]
         )
-        outcome = Outcome(Expected(ties).difference(answer))
+        outcome = AnswerOutcome(Expected(ties).difference(answer))
         if outcome.difference and self.query is not None:
             try:
                 outcome = self._with_choices(self.query, answer, fetch, clock)
@@ -60,7 +60,7 @@ class Check:
 
     def _with_choices(
         self, query: exp.Expr, answer: list[Row], fetch: Fetch, clock: Callable[[], Clock]
-    ) -> Outcome:
+    ) -> AnswerOutcome:
         lists = Lists(query, self.columns)
 
         def fetch_settled(variant: exp.Expr) -> Answer:
@@ -74,22 +74,22 @@ class Check:
         except UNANSWERABLE:
             outcome = settled._roughly(query, answer)
         is_open = lists.decide_rows if outcome.difference else bool(lists.open)
-        return Outcome(None, "the order of a collected list") if is_open else outcome
+        return AnswerOutcome(None, "the order of a collected list") if is_open else outcome
 
     def _with_other_choices(
         self, query: exp.Expr, answer: list[Row], fetch: Fetch, clock: Callable[[], Clock]
-    ) -> Outcome:
+    ) -> AnswerOutcome:
         if choices.chance(query):
             return self._by_chance(query, answer, fetch)
         moments = [choices.at_time(query, x) for x in clock()] if choices.reads_clock(query) else []
         difference = self._difference(moments or [query], answer, fetch)
         if difference and choices.tie_breaks(query):
             return self._with_ties((moments or [query])[-1], answer, fetch, difference)
-        return Outcome(difference)
+        return AnswerOutcome(difference)
 
     def _difference(
         self, queries: list[exp.Expr], answer: list[Row], fetch: Fetch
-    ) -> Difference | None:
+    ) -> RowDifference | None:
         """An answer may equal that of any of the queries, or lie between theirs."""
         difference = None
         for query in queries:
@@ -109,7 +109,7 @@ class Check:
                 return Expected([Tie(allowed, len(self.rows))]).difference(answer)
         return difference
 
-    def _from_one(self, query: exp.Expr, answer: list[Row], fetch: Fetch) -> Difference | None:
+    def _from_one(self, query: exp.Expr, answer: list[Row], fetch: Fetch) -> RowDifference | None:
         expected = self._expected(query, fetch)
         if (difference := expected.difference(answer)) and len(answer) == len(expected.rows):
             expected = order.with_tied_rows(expected, query, answer, self.columns, fetch)
@@ -122,46 +122,46 @@ class Check:
         return self._variants[query]
 
     def _with_ties(
-        self, query: exp.Expr, answer: list[Row], fetch: Fetch, difference: Difference
-    ) -> Outcome:
+        self, query: exp.Expr, answer: list[Row], fetch: Fetch, difference: RowDifference
+    ) -> AnswerOutcome:
         with suppress(UntrackedError, *UNANSWERABLE):
-            return Outcome(Numbering(query, fetch).difference(answer, self.rows))
+            return AnswerOutcome(Numbering(query, fetch).difference(answer, self.rows))
         variants = [choices.with_ties_broken(query, seed) for seed in range(TIE_BREAKS_TRIED)]
         if any(not self._from_one(each, answer, fetch) for each in variants):
-            return Outcome()
+            return AnswerOutcome()
         samples = [self._expected(each, fetch).rows for each in (query, *variants)]
         if _are_alike(samples):
-            return Outcome(difference)
+            return AnswerOutcome(difference)
         unchecked = "the order of tied rows"
         if len(set(map(len, samples))) > 1:
-            return Outcome(None, unchecked)
+            return AnswerOutcome(None, unchecked)
         if len(answer) != len(samples[0]):
-            return Outcome(difference)
+            return AnswerOutcome(difference)
         for columns in _steady(samples):
             found, fixed = (_only(columns, rows) for rows in (answer, samples[0]))
             if partial := Expected.in_any_order(fixed).difference(found):
-                return Outcome(partial, unchecked)
-        return Outcome(None, unchecked)
+                return AnswerOutcome(partial, unchecked)
+        return AnswerOutcome(None, unchecked)
 
-    def _by_chance(self, query: exp.Expr, answer: list[Row], fetch: Fetch) -> Outcome:
+    def _by_chance(self, query: exp.Expr, answer: list[Row], fetch: Fetch) -> AnswerOutcome:
         """A sample's rows must be rows of the whole. Of anything else, nothing can be told."""
         if (whole := choices.unsampled(query)) is None:
-            return Outcome(None, "rows that are picked by chance")
+            return AnswerOutcome(None, "rows that are picked by chance")
         for name in ("order", "sort", "cluster"):
             whole.set(name, None)
         whole.set("limit", exp.Limit(expression=exp.Literal.number(len(answer))))
         found = order.with_tied_rows(
             Expected([Tie([], len(answer))]), whole, answer, self.columns, fetch
         )
-        return Outcome(found.difference(answer))
+        return AnswerOutcome(found.difference(answer))
 
-    def _roughly(self, query: exp.Expr, answer: list[Row]) -> Outcome:
+    def _roughly(self, query: exp.Expr, answer: list[Row]) -> AnswerOutcome:
         """For where the reference cannot say what else is right."""
         difference = Expected.in_any_order(self.rows).difference(answer)
         has_choice = query.args.get("limit") or choices.tie_breaks(query)
         if difference and not (has_choice and len(answer) == len(self.rows)):
-            return Outcome(difference)
-        return Outcome(None, "the order of tied rows")
+            return AnswerOutcome(difference)
+        return AnswerOutcome(None, "the order of tied rows")
 
 
 def _varying(samples: Sequence[list[Row]]) -> set[int]:

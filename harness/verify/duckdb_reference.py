@@ -16,7 +16,7 @@ from harness.sql.statements import literal
 from harness.translation import Relation, UnprovedError
 from harness.translation.types import named, of_column, quoted
 from harness.verify.answers import Answer
-from harness.verify.check import Check
+from harness.verify.check import AnswerCheck
 from harness.verify.judge import Judge
 from harness.verify.reference import Reference
 from harness.verify.values import Row, from_duckdb
@@ -53,10 +53,10 @@ class DuckDbReference(Reference):
     def give_answer(self, judge: Judge, duckdb_sql: str | None) -> None:
         if duckdb_sql:
             tree, answer = sqlglot.parse_one(duckdb_sql, "duckdb"), self.run(duckdb_sql)
-            judge.trust(Check(tree, answer.columns, answer.whole()), self._fetch_untranslated)
+            judge.trust(AnswerCheck(tree, answer.columns, answer.whole()), self._fetch_untranslated)
         else:
             answer = self.answer(judge.sql)
-            judge.trust(Check(judge.query, answer.columns, answer.whole()), self.fetch)
+            judge.trust(AnswerCheck(judge.query, answer.columns, answer.whole()), self.fetch)
 
     def fetch(self, query: exp.Expr) -> Answer:
         rows = translation.translate(query, self._relations)

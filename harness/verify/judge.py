@@ -19,9 +19,9 @@ from harness.results.model import Answer as State
 from harness.sql import dialect
 from harness.sql.names import replace_tables
 from harness.verify import shapes
-from harness.verify.answers import Answer, Difference, Fetch
+from harness.verify.answers import Answer, Fetch, RowDifference
 from harness.verify.asking import as_hiveql, ask
-from harness.verify.check import Check, Outcome
+from harness.verify.check import AnswerCheck, AnswerOutcome
 from harness.verify.choices import Clock
 from harness.verify.unanswerable import UNANSWERABLE
 from harness.verify.values import Row, from_hive
@@ -37,7 +37,7 @@ Views = Mapping[str, str]  # a layout's view for each table
 class Verdict:
     state: State
     error: str | None = None
-    difference: Difference | None = None
+    difference: RowDifference | None = None
     cure: dict[str, str] = field(default_factory=dict)
 
 
@@ -58,7 +58,7 @@ class _Peer:
 
     cell: Hashable
     views: Views
-    check: Check
+    check: AnswerCheck
 
 
 class Judge:
@@ -66,7 +66,7 @@ class Judge:
         self.verdicts: dict[Hashable, Verdict] = {}  # a later answer can change an earlier one's
         self.unverified: str | None = None
         self.sql = sql
-        self._reference: tuple[Check, Fetch] | None = None
+        self._reference: tuple[AnswerCheck, Fetch] | None = None
         self._states: set[State] = set()
         self._peer: _Peer | None = None
         self._is_peer_confirmed = False
@@ -75,7 +75,7 @@ class Judge:
         except UNANSWERABLE:
             self.query = None
 
-    def trust(self, check: Check, fetch: Fetch) -> None:
+    def trust(self, check: AnswerCheck, fetch: Fetch) -> None:
         """Take an answer that Hive had no part in."""
         self._reference = check, fetch
 
@@ -90,7 +90,7 @@ class Judge:
 
     def start_from(self, views: Views, answer: Answer) -> None:
         """Take the answer of the user's own table."""
-        self._peer = _Peer(None, views, Check(self.query, answer.columns, answer.whole()))
+        self._peer = _Peer(None, views, AnswerCheck(self.query, answer.columns, answer.whole()))
 
     def judge(self, response: Response) -> Verdict:
         ended = time.monotonic()
@@ -130,7 +130,7 @@ class Judge:
             )
             return Verdict("mismatch", difference.text, difference, cure)
         self._peer = self._peer or _Peer(
-            response.cell, response.views, Check(self.query, response.execution.columns, rows)
+            response.cell, response.views, AnswerCheck(self.query, response.execution.columns, rows)
         )
         answers = [rows] if again is None else [rows, again]
         agree = not any(self._against_peer(each, response, clock).difference for each in answers)
@@ -138,7 +138,7 @@ class Judge:
 
     def _by_peer(self, response: Response, rows: list[Row], clock: Callable[[], Clock]) -> Verdict:
         self._peer = self._peer or _Peer(
-            response.cell, response.views, Check(self.query, response.execution.columns, rows)
+            response.cell, response.views, AnswerCheck(self.query, response.execution.columns, rows)
         )
         if self._against_peer(rows, response, clock).difference and not self._is_peer_confirmed:
             self._confirm_peer(response, clock)
@@ -153,13 +153,17 @@ class Judge:
         first, self._is_peer_confirmed = self._peer, True
         again = self._carefully(response, first.views)
         if again is not None and self._against_peer(again, response, clock).difference:
-            self._peer = replace(first, check=Check(self.query, first.check.columns, again))
-            difference = Difference.between(first.check.rows, again, len(again))
+            self._peer = replace(first, check=AnswerCheck(self.query, first.check.columns, again))
+            difference = RowDifference.between(first.check.rows, again, len(again))
             wrong = self._contradiction(response, first.views, difference, clock)
             self.verdicts = dict.fromkeys(self.verdicts, wrong)
 
     def _contradiction(
-        self, response: Response, views: Views, difference: Difference, clock: Callable[[], Clock]
+        self,
+        response: Response,
+        views: Views,
+        difference: RowDifference,
+        clock: Callable[[], Clock],
     ) -> Verdict:
         def is_right(rows: list[Row]) -> bool:
             return not self._against_peer(rows, response, clock).difference
@@ -172,7 +176,7 @@ class Judge:
 
     def _against_peer(
         self, rows: list[Row], response: Response, clock: Callable[[], Clock]
-    ) -> Outcome:
+    ) -> AnswerOutcome:
         assert self._peer
         views = self._peer.views
 
@@ -181,7 +185,7 @@ class Judge:
 
         return self._peer.check.outcome(rows, fetch, clock)
 
-    def _passed(self, outcome: Outcome, state: State) -> Verdict:
+    def _passed(self, outcome: AnswerOutcome, state: State) -> Verdict:
         if outcome.unchecked:
             self.unverified = f"{outcome.unchecked}, so what depends on that is not compared"
         return Verdict("consistent" if outcome.unchecked else state)

@@ -13,16 +13,16 @@ from itertools import accumulate
 
 from sqlglot import exp
 
-from harness.verify.answers import Difference, Fetch
+from harness.verify.answers import Fetch, RowDifference
 from harness.verify.order import Keyed
-from harness.verify.ranked import ADDED, Rewrite
+from harness.verify.ranked import ADDED, RankingRewrite
 from harness.verify.values import Between, Row, is_loose, is_number, same
 
 NEAR = 1e-6  # wider than any tolerance, for finding candidates
 
 
 @dataclass(frozen=True)
-class Option:
+class NumberedRow:
     tie: int
     rank: int  # in the query's ORDER BY
     row: Row
@@ -30,12 +30,12 @@ class Option:
 
 class Numbering:
     def __init__(self, query: exp.Expr, fetch: Fetch) -> None:
-        rewrite = Rewrite(query.copy())
+        rewrite = RankingRewrite(query.copy())
         keyed = Keyed(rewrite.query, rewrite.usable_keys)
         fetched = fetch(keyed.query)
         names = [name.lower() for name in fetched.columns]
         added = [names.index(name) for name in ADDED]
-        self._limit, self._options = rewrite.limit, Counter[Option]()
+        self._limit, self._options = rewrite.limit, Counter[NumberedRow]()
         self._places: dict[int, range] = {}  # the numbers that are kept, for each tie
         self._peers: dict[int, int] = {}
         shown = [name for name in names if name not in ADDED]
@@ -49,14 +49,14 @@ class Numbering:
             row = [value for at, value in enumerate(whole) if at not in added]
             if self._shown is not None:
                 row[self._shown] = Between(places.start, end)
-            self._options[Option(tie, rank, tuple(row))] += 1
+            self._options[NumberedRow(tie, rank, tuple(row))] += 1
 
-    def difference(self, answer: Sequence[Row], one_right: Sequence[Row]) -> Difference | None:
+    def difference(self, answer: Sequence[Row], one_right: Sequence[Row]) -> RowDifference | None:
         index, counts = _Index(list(self._options)), Counter(answer)
         matches = {row: index.matches(row) for row in counts}
         if strays := [row for row in counts if not matches[row]]:
             return replace(
-                Difference.between(strays, [], len(strays)), expected=list(one_right[:10])
+                RowDifference.between(strays, [], len(strays)), expected=list(one_right[:10])
             )
         reached: float = 0
         for row in answer:
@@ -70,7 +70,7 @@ class Numbering:
             and self._counts_fit(counts, matches, reached if is_cut else math.inf)
         ):
             return None
-        return Difference.between(answer, one_right, len(one_right))
+        return RowDifference.between(answer, one_right, len(one_right))
 
     def _numbers_fit(self, answer: Sequence[Row]) -> bool:
         if self._shown is None:
@@ -79,7 +79,7 @@ class Numbering:
         return Counter(row[self._shown] for row in answer) <= offered
 
     def _counts_fit(
-        self, counts: Counter[Row], matches: dict[Row, list[Option]], cut: float
+        self, counts: Counter[Row], matches: dict[Row, list[NumberedRow]], cut: float
     ) -> bool:
         """A number that went to a row which a later filter or the LIMIT drops is not missed."""
         kept = Counter[int]()
@@ -93,7 +93,7 @@ class Numbering:
         return all_placed and self._flow(counts, before, least) == sum(least.values())
 
     def _flow(
-        self, counts: Counter[Row], matches: dict[Row, list[Option]], room: dict[int, int]
+        self, counts: Counter[Row], matches: dict[Row, list[NumberedRow]], room: dict[int, int]
     ) -> int:
         from scipy.sparse import csr_array  # slow to import
         from scipy.sparse.csgraph import maximum_flow
@@ -112,7 +112,7 @@ class Numbering:
 class _Index:
     """Finds the options that a row can be, without trying each."""
 
-    def __init__(self, options: list[Option]) -> None:
+    def __init__(self, options: list[NumberedRow]) -> None:
         self._loose = sorted({at for x in options for at, v in enumerate(x.row) if is_loose(v)})
         self._buckets = defaultdict(list)
         for option in sorted(options, key=lambda each: self._range(each.row)):
@@ -122,10 +122,10 @@ class _Index:
             for key, bucket in self._buckets.items()
         }
 
-    def matches(self, row: Row) -> list[Option]:
+    def matches(self, row: Row) -> list[NumberedRow]:
         return [each for each in self._near(row) if same(row, each.row)]
 
-    def _near(self, row: Row) -> Iterator[Option]:
+    def _near(self, row: Row) -> Iterator[NumberedRow]:
         key, (low, high) = self._exact(row), self._range(row)
         bucket = self._buckets.get(key, [])
         at = bisect_right(bucket, high, key=lambda each: self._range(each.row)[0])

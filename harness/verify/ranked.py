@@ -15,7 +15,7 @@ class UntrackedError(Exception):
     """The query does more with the numbered rows than to filter and sort them."""
 
 
-class Rewrite:
+class RankingRewrite:
     def __init__(self, query: exp.Expr) -> None:
         self.query, self.name = query, ""  # the number's name in the SELECT at hand
         self.low, self.high = 1, math.inf

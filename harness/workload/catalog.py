@@ -6,7 +6,7 @@ from pathlib import Path
 
 from harness import paths
 from harness.documents import load_yaml, read_text, validated
-from harness.errors import HarnessError
+from harness.errors import InputError
 from harness.sql.statements import one_statement
 from harness.workload.layout import Layout
 from harness.workload.schema import FORMAT, Definition, OneTable
@@ -43,7 +43,7 @@ class Workload:
             if not file.name.endswith(OVERRIDE_SUFFIX)
         }
         if not files:
-            raise HarnessError(f"{folder} has no queries. Put a HiveQL file there, as NAME.sql.")
+            raise InputError(f"{folder} has no queries. Put a HiveQL file there, as NAME.sql.")
         choose("query to weigh", self.definition.weights, files)
         added = (x for each in self.definition.layouts.values() for x in each.adds_queries)
         optional = set(choose("query to add", list(added), files))
@@ -56,7 +56,7 @@ def choose(kind: str, wanted: Iterable[str], known: Mapping[str, object]) -> lis
     """The wanted names, once each, in the workload's order."""
     if unknown := [name for name in wanted if name not in known]:
         choices = ", ".join(known) or "none"
-        raise HarnessError(f"There is no {kind} {unknown[0]!r}. Choose from: {choices}.")
+        raise InputError(f"There is no {kind} {unknown[0]!r}. Choose from: {choices}.")
     return [name for name in known if name in wanted]
 
 
@@ -75,7 +75,7 @@ def find(name_or_folder: str | None) -> Workload:
     listing = "".join(
         f"\n  {name}: {_load(folder).definition.description}" for name, folder in folders.items()
     )
-    raise HarnessError(f"{problem} --dataset takes a folder with a {FILE_NAME}, or:{listing}")
+    raise InputError(f"{problem} --dataset takes a folder with a {FILE_NAME}, or:{listing}")
 
 
 def _load(folder: Path) -> Workload:
@@ -83,13 +83,13 @@ def _load(folder: Path) -> Workload:
     document = load_yaml(file)
     keys = document if isinstance(document, dict) else {}
     if isinstance(version := keys.get("format"), int) and version > FORMAT:
-        raise HarnessError(
+        raise InputError(
             f"{file} has format {version}, and this release reads up to {FORMAT}. Upgrade harness."
         )
     if version == FORMAT:
         return Workload(folder, validated(document, Definition, file))
     if "tables" in keys:
-        raise HarnessError(f"{file} has `tables`, which needs `format: {FORMAT}`. Set that.")
+        raise InputError(f"{file} has `tables`, which needs `format: {FORMAT}`. Set that.")
     return Workload(folder, validated(document, OneTable, file).upgraded())
 
 
@@ -99,3 +99,13 @@ def _query(file: Path) -> QueryFile:
         one_statement(read_text(override), override, "duckdb") if override.exists() else None
     )
     return QueryFile(file.stem, one_statement(read_text(file), file), duckdb_sql)
+
+
+def with_source(dataset: str | None, source: Path | None, scale: str | None) -> Workload:
+    """Find a workload, and refuse a source or a scale that it would ignore."""
+    if source and scale:
+        raise InputError("--scale sizes generated data, so it cannot go with --source.")
+    found = find(dataset)
+    if (source or scale) and any(table.table for table in found.definition.tables):
+        raise InputError(f"{dataset} reads a table, so it takes neither --source nor --scale.")
+    return found

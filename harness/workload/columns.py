@@ -23,7 +23,7 @@ Escapes = Literal["none", "quoted", "all"]  # where a backslash escapes the next
 Separator = Annotated[str, Field(pattern=r'^[^\x00\r\n"]{1,8}$')]
 
 
-class Files(Strict):
+class FileSettings(Strict):
     format: FileFormat = "delimited"
     encoding: str = "utf-8"
     sheet: str | None = None

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from harness.errors import HarnessError
+from harness.errors import InputError
 from harness.sql.statements import parameter_names
 from harness.workload.catalog import QueryFile, choose
 from harness.workload.schema import Definition
@@ -14,7 +14,7 @@ def needed(definition: Definition, queries: Iterable[QueryFile]) -> list[str]:
     for query in queries:
         used = parameter_names(query.sql + (query.duckdb_sql or ""))
         if unknown := used - set(definition.parameters):
-            raise HarnessError(
+            raise InputError(
                 f"The query {query.name} uses ${{{min(unknown)}}}. "
                 "Add it to `parameters` in workload.yaml."
             )
@@ -28,10 +28,10 @@ def given(definition: Definition, assignments: Iterable[str]) -> dict[str, str]:
     for assignment in assignments:
         name, equals, value = assignment.partition("=")
         if not equals:
-            raise HarnessError(f"--param takes NAME=VALUE, not {assignment!r}.")
+            raise InputError(f"--param takes NAME=VALUE, not {assignment!r}.")
         choose("parameter", [name], definition.parameters)
         parameter = definition.parameters[name]
         if parameter.pattern and not re.fullmatch(parameter.pattern, value, re.ASCII):
-            raise HarnessError(f"--param {name} takes a value {parameter.expectation}: {value!r}.")
+            raise InputError(f"--param {name} takes a value {parameter.expectation}: {value!r}.")
         values[name] = value
     return values

@@ -5,7 +5,7 @@ from typing import Self
 from pydantic import Field, model_validator
 
 from harness.documents import Strict
-from harness.workload.columns import TEXT_TYPES, Column, Derived, Files, Name
+from harness.workload.columns import TEXT_TYPES, Column, Derived, FileSettings, Name
 from harness.workload.keys import TRANSFORMS
 from harness.workload.layout import Storage
 
@@ -39,7 +39,7 @@ class TableDefinition(Strict):
     source: str | None = None  # from the workload's source
     table: ClusterTable | None = None
     unchanged: bool = False  # every layout keeps it as it starts
-    files: Files = Files()
+    files: FileSettings = FileSettings()
     columns: list[Column] = Field(min_length=1)
     derived: list[Derived] = []
 

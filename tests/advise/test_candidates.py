@@ -3,8 +3,9 @@ from dataclasses import replace
 import pytest
 
 from doubles.warehouse import MemoryWorkspace
-from harness.advise import candidates, ideas, proposal
 from harness.formats.table import TablePlan
+from harness.predict import candidates, ideas
+from harness.run import proposal
 from harness.workload import catalog
 from harness.workload.layout import Storage
 from infer.own_tables import EVENTS

@@ -3,7 +3,7 @@ import pytest
 import made_up
 from harness.report import benchmark, formats
 from harness.results.choice import advise
-from harness.results.model import Change
+from harness.results.model import DefinitionChange
 
 SORTED = {"format": "orc", "sort_by": ["code"]}
 
@@ -71,9 +71,9 @@ def test_a_layout_with_one_wrong_answer_is_never_advised():
 def test_for_a_table_it_says_what_changes_and_prefers_the_least_change():
     made = result({"current": 8, "orc": 2.1, "unpartitioned": 2})
     made.dataset.table = "app.events"
-    files = Change(what="number of files", before="144", after="36", shapes_files=True)
-    header = Change(what="property skip.header.line.count", before="'1'", after="none")
-    keys = Change(what="partition keys", before="dt", after="none", shapes_files=True)
+    files = DefinitionChange(what="number of files", before="144", after="36", shapes_files=True)
+    header = DefinitionChange(what="property skip.header.line.count", before="'1'", after="none")
+    keys = DefinitionChange(what="partition keys", before="dt", after="none", shapes_files=True)
     made.layouts[1].definition = {"format": "orc", "partition_by": ["dt"]}
     made.layouts[1].changes, made.layouts[2].changes = [files, header], [files, keys]
     text = opening(made)

@@ -9,10 +9,11 @@ import pytest
 import shop
 from doubles.fuse import each_crash
 from doubles.warehouse import MemoryWorkspace
-from harness.advise import buckets, exploration, ideas
 from harness.measure import sampler
+from harness.predict import buckets, ideas
 from harness.report import benchmark, formats
 from harness.results.choice import advise
+from harness.run import exploration
 from support import workload
 
 OUT = Path("out")

@@ -4,10 +4,10 @@ from dataclasses import replace
 
 import pytest
 
-from harness.advise.script import Script
 from harness.formats.base import Origin
 from harness.formats.hive import ddl, inheritance
 from harness.formats.table import Place, TablePlan
+from harness.layouts.script import Script
 from harness.sql.spec import text, type_sql
 from harness.workload.layout import Storage
 from harness.workload.table import TableDefinition

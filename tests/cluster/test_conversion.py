@@ -9,10 +9,10 @@ import pytest
 
 from companies import run_script
 from contents import orc, parquet, rows_of, table_of
-from harness.build import hive as builder
 from harness.connect import describe
 from harness.connect.hive import QueryError
-from harness.errors import FindingError, HarnessError
+from harness.errors import CheckFailedError, HarnessError
+from harness.layouts import hive as builder
 from harness.workload.table import ClusterTable
 from support import harness, in_process, saved
 from warehouse import CSV, JSON, NUMBERS, OPEN_CSV
@@ -112,7 +112,9 @@ def test_the_proof_sees_what_the_vectorised_reader_invents(database, monkeypatch
     table = database.table(
         "(items ARRAY<INT>) STORED AS PARQUET", {"a": parquet(NESTED.select([0]))}
     )
-    with pytest.raises(FindingError, match="Hive wrote other values than the files hold, in items"):
+    with pytest.raises(
+        CheckFailedError, match="Hive wrote other values than the files hold, in items"
+    ):
         table.convert("orc")
     assert (database.tables(), database.entries()) == (["t"], ["t"])
 

@@ -20,7 +20,7 @@ CONVERTING = """
 from harness.cluster import manifest
 from harness.maintain import changes
 from harness.workload.layout import Storage
-with changes.of(manifest.require(), sys.argv[1], "apply") as found:
+with changes.open_table(manifest.require(), sys.argv[1], "apply") as found:
     storage = Storage(format="parquet", source_mb_per_file=256, partition_by=["day"])
     found.run(found.plan_layout(found.table.spec.digest, storage, False))
 """

@@ -8,7 +8,7 @@ import pytest
 
 from companies import Company
 from harness.connect.hive import Hive, QueryError
-from harness.errors import FindingError
+from harness.errors import CheckFailedError
 from harness.maintain import changes
 from harness.maintain.compaction.exchange import Swap
 from harness.maintain.compaction.steps import CompactionSteps
@@ -74,7 +74,7 @@ def test_a_running_query_is_waited_for_also_through_a_view(database):
     table.hive.run(f"CREATE VIEW {view} AS SELECT n FROM {table.name}")
     with Hive(table.cluster.hive, FETCHING) as hive:
         _, rows = hive.each_row(f"SELECT n FROM {view}")
-        with pytest.raises(FindingError, match="may still be using it"):
+        with pytest.raises(CheckFailedError, match="may still be using it"):
             table.convert(grace=1, partition_by=["item"])
         assert (database.tables(), database.entries()) == (["every", "sales"], ["sales"])
         with subprocess.Popen(
@@ -178,7 +178,7 @@ def test_a_writer_that_loads_meanwhile_loses_no_row(database):
 def test_a_write_during_a_conversion_leaves_the_table_as_it_is(database, monkeypatch, owner, step):
     table = database.sales(external_table_purge="true")
     around(monkeypatch, owner, step, before=lambda: table.put("day=1/7", b"7\x01x\n"))
-    with pytest.raises(FindingError, match="written to meanwhile"):
+    with pytest.raises(CheckFailedError, match="written to meanwhile"):
         table.convert(partition_by=["item"])
     table.repair()
     assert (table.numbers(), database.tables()) == ([*NUMBERS, 7], ["sales"])
@@ -224,7 +224,7 @@ def test_two_users_with_different_cluster_files_take_turns(database, tmp_path):
         database=f"{database.name}_work",
         hdfs_folder=f"{database.folder}/work",
     )
-    with changes.of(cluster, table.name, "compact"):
+    with changes.open_table(cluster, table.name, "compact"):
         said = theirs.run("compact", "--table", table.name, "--yes", status=2).stderr
     assert f"{table.name} is in use by `harness compact`" in said
     killed_at(

@@ -5,13 +5,12 @@ from pathlib import Path
 
 import pytest
 
-from harness.advise import proposal
 from harness.cluster import workspace
 from harness.cluster.target import OwnCluster
 from harness.connect import fair
 from harness.connect.hive import Hive, QueryError
 from harness.infer import from_tables
-from harness.measure import wiring
+from harness.run import proposal, wiring
 from harness.workload.catalog import Workload
 from harness.workload.layout import Layout
 from support import clear, harness, in_process
@@ -80,7 +79,7 @@ def rebuilt(cluster, database):
         (own,) = from_tables.named([f"{database}.sales"], [])
         with Hive(cluster.hive) as hive:
             hive.run(f"CREATE {create.format(own.name)}")
-            definition = from_tables.of(hive, [own], [], "").definition
+            definition = from_tables.draft_workload(hive, [own], [], "").definition
         with fair.connect(cluster.hive, settings) as hive:
             for _ in range(2):
                 hive.run(f"INSERT INTO {own.name} SELECT {row} {NUMBERS}")

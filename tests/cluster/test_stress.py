@@ -56,7 +56,7 @@ def test_the_users_end_with_a_killed_command(cluster, crowd):
 
     def swarm():
         children = psutil.Process(stress.pid).children()
-        return [each for each in children if "harness.measure.stress.swarm" in each.cmdline()]
+        return [each for each in children if "harness.run.stress.swarm" in each.cmdline()]
 
     with started("stress", *crowd, "--users", 1, "--duration", "3m") as stress:
         eventually(swarm)

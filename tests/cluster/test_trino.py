@@ -18,7 +18,7 @@ from harness.cluster import manifest
 from harness.connect import fair, web
 from harness.connect.hive import Hive, QueryError, UnreachableError
 from harness.connect.trino import Trino
-from harness.connect.trino_catalog import Catalog, fair_trino
+from harness.connect.trino_catalog import TrinoCatalog, fair_trino
 from harness.engines.hive import HiveSession
 from harness.engines.trino import TrinoSession
 from harness.sources.table import TRANSACTIONS
@@ -91,7 +91,7 @@ def sessions(gained, tmp_path_factory):
         fair_trino(gained.trino) as connection,
     ):
         (table,) = (x for (x,) in hive.rows("SHOW TABLES") if x.startswith("proof__parquet__"))
-        catalog = Catalog(connection, {"proof": f"SELECT * FROM harness.{table}"})
+        catalog = TrinoCatalog(connection, {"proof": f"SELECT * FROM harness.{table}"})
         yield HiveSession(hive), TrinoSession(connection, catalog, list)
 
 

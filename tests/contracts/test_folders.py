@@ -11,7 +11,7 @@ from harness.connect import catalog
 from harness.errors import HarnessError
 from harness.maintain.conversion.metastore import HiveMetastore
 from harness.maintain.files.web import WebFiles, path_of
-from harness.maintain.journal import Place, Version
+from harness.maintain.journal import PartitionFolder, Version
 from harness.maintain.table import OwnTable
 from harness.sql.spec import Spec
 
@@ -50,7 +50,8 @@ def test_a_metastore_never_moves_or_deletes_a_file(world, real):
 
     def check(metastore, spec):
         places = [
-            Place(values={"k": x}, folder=f"k={x}") for x in ("__HIVE_DEFAULT_PARTITION__", "b c")
+            PartitionFolder(values={"k": x}, folder=f"k={x}")
+            for x in ("__HIVE_DEFAULT_PARTITION__", "b c")
         ]
         metastore.create(f"{name}_a", version := Version(spec=spec, places=places), folder)
         metastore.restore(f"{name}_a", spec)

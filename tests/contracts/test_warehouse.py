@@ -7,10 +7,10 @@ import pytest
 
 import shop
 from doubles.warehouse import MemoryEngine, MemoryWorkspace
-from harness.build import clean
 from harness.cluster.target import OwnCluster
 from harness.connect.hive import QueryError
-from harness.measure import wiring
+from harness.layouts import clean
+from harness.run import wiring
 from harness.workload import catalog
 
 

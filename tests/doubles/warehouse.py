@@ -13,13 +13,14 @@ import pyarrow.parquet
 from doubles.files import MemoryFiles
 from doubles.fuse import Fuse
 from doubles.read_once import ReadOnce
-from harness import bench
-from harness.build.base import Fill
-from harness.connect.hive import Column, Execution, QueryError
+from harness.connect.hive import Execution, QueryError, ResultColumn
 from harness.formats.base import Usage
-from harness.measure import control, wiring
+from harness.layouts.base import Fill
+from harness.measure import control
 from harness.results import storage
 from harness.results.model import Environment
+from harness.run import benchmark as bench
+from harness.run import wiring
 from harness.sources import locations, types
 from harness.sql.names import tables_in
 from harness.verify.duckdb_reference import DuckDbReference, LocalTable
@@ -85,14 +86,14 @@ class MemoryWorkspace:
         request = wiring.JobRequest(workload, queries=workload.queries(None), **options)
         job = wiring.wire(request, _Nowhere())
         formats = dict.fromkeys(wiring.FORMATS, MemoryFormat(self))
-        sources = [ReadOnce(files) for files in locations.of(workload, request.source)]
+        sources = [ReadOnce(files) for files in locations.source_files(workload, request.source)]
         builders = [MemoryBuilder(self)]
         return replace(job, sources=sources, workspace=self, formats=formats, builders=builders)
 
     def bench(self, dataset, out, rounds=4, budget=None, **options):
         """It resumes, if `out` holds a result."""
         earlier = storage.read(out) if (out / storage.FILE_NAME).exists() else None
-        sampling = bench.Sampling([MemoryEngine(self)], rounds, 60, budget)
+        sampling = bench.RunSettings([MemoryEngine(self)], rounds, 60, budget)
         return bench.run(self.job(dataset, **options), sampling, out, earlier)
 
 
@@ -225,7 +226,7 @@ class MemoryEngine:
     def each_row(self, hiveql):
         tables = {view: self._space.contents(table) for view, table in self._read(hiveql).items()}
         names, rows = answer(hiveql, tables)
-        return [Column(name, "string") for name in names], iter(rows)
+        return [ResultColumn(name, "string") for name in names], iter(rows)
 
     def explain(self, hiveql):
         self.each_row(hiveql)

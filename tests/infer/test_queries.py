@@ -166,7 +166,7 @@ def test_guesses_for_a_table_rest_on_names_and_types():
     [
         (["--table", "sales"], "takes DB.TABLE"),
         (["--table", "a.b; DROP TABLE c"], "takes DB.TABLE"),
-        (["--table", "a.b", "--null", "NA"], "--table takes"),
+        (["--table", "a.b", "--null", "NA"], "do not go with --table"),
         (["f.csv", "--table", "a.b"], "either"),
         (["f.csv", "--where", "true"], "go with --table"),
         (["a.csv", "b.csv"], "glob in quotes"),

@@ -9,7 +9,7 @@ import pytest
 from contents import parquet
 from harness.maintain.conversion import audit
 from harness.maintain.files.listing import Entry
-from harness.maintain.journal import Place, Version
+from harness.maintain.journal import PartitionFolder, Version
 from harness.sql.spec import SerDe, Spec
 
 pytestmark = pytest.mark.thorough
@@ -89,7 +89,7 @@ def test_what_is_counted(java, tmp_path, name):
         properties=given,
     )
     files = {str(number): Entry(len(x), 0) for number, x in enumerate(contents)}
-    version = Version(spec=spec, places=[Place(values=values, folder="")], files=files)
+    version = Version(spec=spec, places=[PartitionFolder(values=values, folder="")], files=files)
     runner = SimpleNamespace(run=lambda tasks: [java.ask(task.request(0)) for task in tasks])
-    found = audit.of(runner, version, str(tmp_path), spec.types, "parquet")
+    found = audit.audit_files(runner, version, str(tmp_path), spec.types, "parquet")
     assert found.rows and {loss.kind: loss.count for loss in found.listed} == counts

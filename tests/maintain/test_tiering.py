@@ -5,7 +5,7 @@ import pytest
 from doubles.fuse import each_crash
 from doubles.tiers import MemoryCatalog
 from harness.maintain.tier import commands, journal
-from harness.maintain.tier.journal import Journal, Move
+from harness.maintain.tier.journal import Move, TierJournal
 from harness.maintain.tier.plan import Choice
 from harness.maintain.tier.transfer import Transfer
 
@@ -100,7 +100,7 @@ class Switched(MemoryCatalog):
         ends = {"source": HOT, "destination": COLD, "listing": listing, "digests": {"a": digest}}
         move = Move(name="day=1", values={"day": "1"}, phase=phase, last_used=1, **ends)
         transfer = Transfer(
-            self, Journal(table=self.name, moves=[move]), self.files, lambda: None, 0
+            self, TierJournal(table=self.name, moves=[move]), self.files, lambda: None, 0
         )
         transfer.resume()
         assert transfer.journal.moves == []

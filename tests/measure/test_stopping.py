@@ -10,17 +10,16 @@ import pytest
 import made_up
 import shop
 from doubles.warehouse import MemoryEngine, MemoryWorkspace
-from harness import bench
-from harness.advise import prediction
 from harness.cli import options
 from harness.cluster.target import OwnCluster
 from harness.errors import HarnessError
-from harness.measure import sampled, wiring
 from harness.report import benchmark, formats
-from harness.results import statistics, storage
+from harness.results import prediction, statistics, storage
 from harness.results.choice import advise
-from harness.results.comparison import Outcome, compare
-from harness.results.model import Change
+from harness.results.comparison import GateOutcome, compare
+from harness.results.model import DefinitionChange
+from harness.run import benchmark as bench
+from harness.run import sampled, wiring
 from harness.sources.listing import LeftOut
 from harness.workload import catalog
 from perf import stopping
@@ -35,7 +34,9 @@ def run(seconds, out="out", rounds=10, earlier=None, **options):
         Path("numbers"), [{"name": "n", "type": "int"}], queries, layouts, source="../n.csv"
     )
     space = MemoryWorkspace(lambda table, sql: seconds(table.storage.format))
-    sampling = bench.Sampling([MemoryEngine(space)], rounds, 60, **{"stops_early": True} | options)
+    sampling = bench.RunSettings(
+        [MemoryEngine(space)], rounds, 60, **{"stops_early": True} | options
+    )
     return bench.run(space.job(own), sampling, Path(out), earlier)
 
 
@@ -56,7 +57,7 @@ def test_a_clear_choice_takes_three_rounds_and_the_advice_is_the_same():
     assert advise(early).chosen.layout.name == advise(whole).chosen.layout.name == "parquet"
     page = formats.render(benchmark.report(early), "markdown")
     assert "Use parquet." in page and "cannot be estimated" not in page
-    assert compare(whole, early).outcome != Outcome.REGRESSION
+    assert compare(whole, early).outcome != GateOutcome.REGRESSION
 
 
 def test_only_the_layouts_of_an_open_choice_get_more_rounds():
@@ -118,12 +119,13 @@ def test_a_run_that_compared_nothing_says_so_and_fails(monkeypatch):
 
 
 def test_a_time_limit_interrupts_a_query_and_leaves_a_result(monkeypatch):
-    monkeypatch.setattr("harness.measure.time_limit.REPORT_SECONDS", 0)
+    monkeypatch.setattr("harness.run.benchmark.REPORT_SECONDS", 0)
     calls = iter(range(100))
 
     def seconds(format):
         if next(calls) == 7:
-            time.sleep(600)
+            for _ in range(6000):  # as a client polls
+                time.sleep(0.1)
         return 1
 
     result = run(seconds, deadline=time.monotonic() + 4)
@@ -173,7 +175,7 @@ def test_a_sample_predicts_no_gain_that_it_did_not_measure():
     assert "leave it as it is" in benchmark.report(large).decision.headline
     made_up.slow_down(large.measurements[0], 3)
     large.layouts[1].changes = [
-        Change(what="number of files", before="9", after="1", shapes_files=True)
+        DefinitionChange(what="number of files", before="9", after="1", shapes_files=True)
     ]
     assert "change its number of files, as in orc" in benchmark.report(large).decision.headline
 

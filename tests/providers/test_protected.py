@@ -9,7 +9,7 @@ import pytest
 from contents import parquet, rows_of, table_of
 from harness.cluster import manifest
 from harness.connect.hdfs import Protection
-from harness.errors import FindingError, HarnessError
+from harness.errors import CheckFailedError, HarnessError
 from harness.maintain.compaction.steps import CompactionSteps
 from harness.sources.table import readable_spec
 from harness.workload.table import ClusterTable
@@ -56,7 +56,7 @@ def test_a_filter_or_a_mask_stops_a_conversion_and_does_not_touch_a_compaction(
         f"(n INT, secret STRING) {CSV}", {"a": b"1,ann\n", "b": b"2,bob\n"}, name
     )
     assert table.rows() != [(1, "ann"), (2, "bob")]
-    with pytest.raises(FindingError, match=f"{cause}.*row filter or a column mask"):
+    with pytest.raises(CheckFailedError, match=f"{cause}.*row filter or a column mask"):
         table.convert(accepts_loss=True)
     assert (database.tables(), database.entries()) == ([name], [name])
     table.run("compact")

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 import made_up
 from harness.report import benchmark
 from harness.report.advice import MEAN
-from harness.report.document import Paragraph, Script, Table
+from harness.report.document import Paragraph, ScriptFile, Table
 
 pytestmark = pytest.mark.thorough
 
@@ -65,7 +65,7 @@ def test_every_sentence_agrees_with_its_table(result):
     assert headline.startswith("Provisional") == (not result.run.complete)
     check_the_fastest(report, times)
     chosen = re.search(r"Use (\w+)\.", headline)
-    scripts = [x.text for x in report.blocks if isinstance(x, Script)]
+    scripts = [x.text for x in report.blocks if isinstance(x, ScriptFile)]
     assert scripts == ([f"CREATE {chosen[1]}"] if chosen else [])
     if chosen:
         own = [row for row in times if row["Layout"] == chosen[1]]

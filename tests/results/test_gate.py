@@ -9,7 +9,7 @@ from harness.errors import HarnessError
 from harness.report import formats, gate
 from harness.report.gate import alarms as worded
 from harness.results import storage
-from harness.results.comparison import Outcome, compare
+from harness.results.comparison import GateOutcome, compare
 from harness.results.timing import Speed
 from perf import gate as noise
 from support import CHECKOUT, in_process
@@ -50,7 +50,7 @@ def test_a_slowdown_is_never_no_regression(runs, slowed):
         base, new = made_up.result(seed, runs, 0.1), made_up.result(seed + 5, runs, 0.1)
         for cell in new.measurements[:slowed]:
             made_up.slow_down(cell, 1.6)
-        assert compare(base, new).outcome != Outcome.NONE
+        assert compare(base, new).outcome != GateOutcome.NONE
 
 
 def test_the_samples_that_it_asks_for_settle_it():
@@ -61,7 +61,7 @@ def test_the_samples_that_it_asks_for_settle_it():
 
     asked = {seed: x.samples_to_settle for seed in range(20) if (x := outcome(seed, 5)).unclear}
     assert len(asked) > 10 and min(asked.values()) > 5
-    settled = [outcome(seed, runs).outcome != Outcome.UNDECIDED for seed, runs in asked.items()]
+    settled = [outcome(seed, runs).outcome != GateOutcome.UNDECIDED for seed, runs in asked.items()]
     assert sum(settled) > len(settled) / 2
 
 
@@ -78,16 +78,16 @@ def test_a_control_that_strays_alone_calls_nothing_and_hides_nothing(factor):
     made_up.slow_down(new.controls[0], factor)
     assert {each.speed for each in compare(base, new).cells} <= {Speed.SAME, Speed.UNCLEAR}
     made_up.slow_down(new.measurements[0], 1.5)
-    assert compare(base, new).outcome != Outcome.NONE
+    assert compare(base, new).outcome != GateOutcome.NONE
 
 
 def test_a_cell_that_the_base_did_not_reach_cannot_be_told_and_a_new_one_is_noted():
     base, new = made_up.result(1), made_up.result(2)
     base.measurements.pop()
-    assert compare(base, new).outcome == Outcome.NONE
+    assert compare(base, new).outcome == GateOutcome.NONE
     assert "no time to compare for q4 on partitioned" in markdown(base, new)
     base.run.complete = False
-    assert compare(base, new).outcome == Outcome.UNDECIDED
+    assert compare(base, new).outcome == GateOutcome.UNDECIDED
     base = made_up.result(1)
     for sample in base.measurements[0].samples:
         sample.flags = ["a task failed and ran again"]
@@ -190,7 +190,7 @@ def test_seconds_do_not_gate_between_unlike_machines():
     new.environment.processor = "another"
     made_up.slow_down(new.measurements[3], 2)
     assert alarms(base, new) == []
-    assert compare(base, new).outcome == Outcome.UNDECIDED
+    assert compare(base, new).outcome == GateOutcome.UNDECIDED
     assert "processor any → another" in markdown(base, new)
     assert "8.0× → 4.0×" in markdown(base, new)
 
@@ -246,7 +246,7 @@ def test_a_slowdown_of_every_query_is_not_blamed_on_the_machine():
     found = compare(base, new)
     assert found.drifts["tez"].ratio == pytest.approx(1, abs=0.03)
     assert median(x.timing.ratio for x in found.cells) == pytest.approx(3, rel=0.05)
-    assert found.outcome == Outcome.REGRESSION
+    assert found.outcome == GateOutcome.REGRESSION
 
 
 def test_the_change_of_a_cell_is_that_of_the_two_medians_beside_it():

@@ -8,16 +8,16 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from harness.connect.hive import Column, Result
+from harness.connect.hive import ResultColumn, RowStream
 from harness.shell.output import render
 
-TEXTS = [Column("a", "string"), Column("b", "string")]
+TEXTS = [ResultColumn("a", "string"), ResultColumn("b", "string")]
 awkward = st.text('\t\n\r\\,"tn 表\x1b')
 batches = st.lists(st.lists(st.tuples(awkward, awkward), min_size=1, max_size=3), max_size=3)
 
 
 def shown(format, columns, *batches):
-    return "".join(render(Result(columns, iter(batches)), format))
+    return "".join(render(RowStream(columns, iter(batches)), format))
 
 
 @given(batches)
@@ -51,7 +51,7 @@ def test_null_is_not_empty():
     ],
 )
 def test_json_values(type, value, expected):
-    assert shown("json", [Column("a", type)], [(value,)]) == f'[\n{{"a": {expected}}}\n]\n'
+    assert shown("json", [ResultColumn("a", type)], [(value,)]) == f'[\n{{"a": {expected}}}\n]\n'
 
 
 def test_json_keeps_columns_of_one_name():
@@ -59,7 +59,7 @@ def test_json_keeps_columns_of_one_name():
 
 
 def test_table():
-    columns = [Column("town", "string"), Column("n", "int")]
+    columns = [ResultColumn("town", "string"), ResultColumn("n", "int")]
     assert shown("table", columns, [("臺北市", 1), ("a\x1b\n", 200)]).splitlines() == [
         "town       n",
         "───────  ───",
@@ -71,5 +71,5 @@ def test_table():
 
 @pytest.mark.parametrize("format", ["table", "tsv", "csv", "json"])
 def test_rows_show_before_the_result_ends(format):
-    endless = Result(TEXTS, repeat([("x", "y")]))
+    endless = RowStream(TEXTS, repeat([("x", "y")]))
     assert "x" in "".join(islice(render(endless, format), 2))

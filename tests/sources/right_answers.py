@@ -93,7 +93,7 @@ def duckdb_answers(dataset, source=None):
     """Each query's rows, with the parameters' defaults, and the tally of the last table's lines."""
     workload, tables = catalog.find(dataset), []
     with tempfile.TemporaryDirectory() as scratch:
-        for files in locations.of(workload, source):
+        for files in locations.source_files(workload, source):
             (folder := Path(scratch, files.table.name)).mkdir()
             with closing(Spool(folder, files.table)) as spool:
                 tally = Reading(files, None, spool).tally

@@ -72,7 +72,7 @@ def test_syntax_that_cannot_be_parsed_still_reaches_the_layout():
 )
 def test_each_filter_goes_to_its_table(rest, of_sales, of_item):
     sql = f"SELECT 1 FROM sales s JOIN item ON id = s.item {rest}"
-    assert [filters.of(sql, SCHEMA, table) for table in SCHEMA] == [of_sales, of_item]
+    assert [filters.filtered_columns(sql, SCHEMA, table) for table in SCHEMA] == [of_sales, of_item]
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ import pytest
 from harness.sources.base import ReadOptions
 from harness.sources.files import FileSource
 from harness.sql import dialect
-from harness.verify.check import Check
+from harness.verify.check import AnswerCheck
 from harness.workload import catalog
 from support import only_table, workload
 
@@ -36,7 +36,7 @@ def reference(tmp_path_factory):
 
 def outcome(reference, sql, answer):
     found = reference.answer(sql)
-    check = Check(dialect.parse(sql), found.columns, found.whole())
+    check = AnswerCheck(dialect.parse(sql), found.columns, found.whole())
     return check.outcome(answer, reference.fetch, lambda: (NOW - timedelta(seconds=1), NOW))
 
 

@@ -1,17 +1,23 @@
 """What `harness inspect` and `harness init` found in a source."""
 
+import shlex
 from collections import Counter
 from collections.abc import Iterator
-from typing import Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
-from harness.report.document import Block, Heading, Paragraph, Table
+from harness.report.document import Block, Heading, Note, Paragraph, Table
 from harness.report.wording import count, size, value
 from harness.sources import totals
 from harness.sources.locations import TableFiles
 from harness.sources.reading import Reading
 from harness.sources.tally import Tally
+from harness.workload.catalog import shipped
 from harness.workload.columns import Column
 from harness.workload.table import TableDefinition
+
+if TYPE_CHECKING:
+    from harness.api import NewWorkload
 
 
 def facts(name: str, readings: list[Reading], head: int) -> dict[str, Any]:
@@ -19,7 +25,9 @@ def facts(name: str, readings: list[Reading], head: int) -> dict[str, Any]:
     tables = [_facts(reading, head) for reading in readings]
     if len(tables) == 1:
         return tables[0]
-    return totals.of(name, [each.dataset for each in readings]).model_dump() | {"tables": tables}
+    return totals.combine(name, [each.dataset for each in readings]).model_dump() | {
+        "tables": tables
+    }
 
 
 def _facts(reading: Reading, head: int) -> dict[str, Any]:
@@ -82,7 +90,30 @@ def blocks(reading: Reading) -> Iterator[Block]:
         yield Table([each.name for each in columns], [list(map(value, r)) for r in reading.head])
 
 
-def inferred(source: TableFiles, tally: Tally, nulls: Counter[str]) -> Iterator[Block]:
+def written(workload: "NewWorkload", max_rejects: float, cluster: Path | None) -> Iterator[Block]:
+    """Describe the workload that `harness init` wrote, and give the next command."""
+    for each in workload.checked:
+        yield from _inferred(*each)
+    for table in [] if workload.checked else workload.definition.tables:
+        yield from _described(table)
+    yield from map(Note, workload.notes)
+    folder = workload.folder
+    # A bare name would mean the shipped data set.
+    bench = [
+        "harness",
+        "bench",
+        "--dataset",
+        f"./{folder}" if str(folder) in shipped() else str(folder),
+    ]
+    if any(each.tally.rejected_share > 0.01 for each in workload.checked):
+        bench += ["--max-rejects", f"{max_rejects:g}"]
+    bench += ["--cluster", str(cluster)] if cluster else []
+    files = ", ".join(f"{name}.sql" for name in workload.queries)
+    wrote = f"\nWrote {folder / 'workload.yaml'}, and {files} in queries/."
+    yield Paragraph(f"{wrote} Next:\n  {shlex.join(bench)}")
+
+
+def _inferred(source: TableFiles, tally: Tally, nulls: Counter[str]) -> Iterator[Block]:
     """What `harness init` made of the files."""
     counts = f"{count(tally.files, 'file')}, {size(tally.bytes)}, {count(tally.rows, 'row')}"
     yield Paragraph(f"{source}: {counts}")
@@ -95,7 +126,7 @@ def inferred(source: TableFiles, tally: Tally, nulls: Counter[str]) -> Iterator[
         yield Paragraph(f"Rejected: {reject.file}:{reject.line}: {reject.cause}")
 
 
-def described(table: TableDefinition) -> Iterator[Block]:
+def _described(table: TableDefinition) -> Iterator[Block]:
     yield Paragraph(table.table.name if table.table else table.name)
     yield Table(["Column", "Type"], [[each.name, each.type] for each in table.columns])
 

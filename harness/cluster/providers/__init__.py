@@ -26,7 +26,7 @@ class Provider(Protocol):
         """What goes before a command so that it reaches the services, and sees these folders."""
 
 
-def of(options: Options) -> Provider:
+def provider_for(options: Options) -> Provider:
     if options.provider == "docker":
         from harness.cluster.providers.docker import Docker
 

@@ -5,7 +5,7 @@ from collections.abc import Container
 from harness import progress
 from harness.connect.hdfs import Hdfs
 from harness.connect.hive import Hive, QueryError
-from harness.errors import FindingError
+from harness.errors import CheckFailedError
 from harness.formats.hive import codecs, ddl
 from harness.formats.table import TablePlan
 from harness.sql.spec import quoted
@@ -27,7 +27,7 @@ def check(table: TablePlan, rows: int, hive: Hive, hdfs: Hdfs) -> None:
     ):
         problem = f"its files are not sorted by {', '.join(spec.sort_by)}"
     if problem:
-        raise FindingError(
+        raise CheckFailedError(
             f"The layout {table.label} was not switched in: {problem}. A setting of the cluster "
             "may override the table's. Change that, or the layout."
         )

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from harness.errors import HarnessError
+from harness.errors import InputError
 from harness.infer.delimited.samples import Start
 from harness.infer.delimited.separators import commonest_width
 from harness.sources import limits
@@ -90,10 +90,10 @@ def read(
     limits.check_columns(len(first.cells), name)
     is_header = bool(header_line) or (header_line is None and not _is_data(first, rest))
     if DAMAGE.search("".join(first.cells)) and (is_header or not rest):
-        raise HarnessError(f"{name}, line {first.line}, is not {encoding} text. {ENCODING_REMEDY}")
+        raise InputError(f"{name}, line {first.line}, is not {encoding} text. {ENCODING_REMEDY}")
     titles = [row for row in every if hint < row.line < first.line]
     if is_header and not header_line and (rival := _rival(titles, first, rest)):
-        raise HarnessError(
+        raise InputError(
             f"{name}: line {rival.line} may be a title, or a part of the table. "
             "Name the header's line with --header-line N, or add --no-header."
         )

@@ -6,8 +6,8 @@ from collections import Counter
 from difflib import SequenceMatcher
 from itertools import combinations, islice, product
 
-from harness.errors import HarnessError
-from harness.infer.choices import Choices
+from harness.errors import InputError
+from harness.infer.choices import ReadingOptions
 from harness.infer.delimited.first_lines import FirstLines, table_prefix
 from harness.sources import limits
 from harness.sources.delimited.header import folded
@@ -26,7 +26,10 @@ def numbered(starts: list[FirstLines]) -> list[Column]:
 
 
 def columns(
-    starts: list[FirstLines], choices: Choices, renames: dict[str, str], unspelled: dict[str, str]
+    starts: list[FirstLines],
+    choices: ReadingOptions,
+    renames: dict[str, str],
+    unspelled: dict[str, str],
 ) -> list[Column]:
     """All as text. `starts` holds one file for each different header.
 
@@ -109,13 +112,13 @@ def _require_one_table(
             else "If they are different tables, name the files of one with a glob. "
             "If they have no header, add --no-header."
         )
-        raise HarnessError(
+        raise InputError(
             f"The headers differ: {files[one]} has {str([*gone])[1:-1][:300]}, where "
             f"{files[other]} has {str([*new])[1:-1][:300]}.\n"
             f"If the columns were renamed, add {options[:1000]}\n{otherwise}"
         )
     if not frozenset.intersection(*files):
-        raise HarnessError("No column stands in all files. Name one table's files with a glob.")
+        raise InputError("No column stands in all files. Name one table's files with a glob.")
 
 
 def _looks(start: FirstLines, at: int) -> frozenset[str]:

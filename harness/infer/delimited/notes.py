@@ -5,11 +5,11 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from harness.infer.delimited.style import Style
-from harness.infer.profile import Profile
+from harness.infer.profile import ColumnProfile
 from harness.sources.file import ENCODING_REMEDY
 from harness.sources.tally import Tally
 from harness.sources.verdict import listed
-from harness.workload.columns import Column, Files
+from harness.workload.columns import Column, FileSettings
 
 ESCAPES = {
     "quoted": "Within quotes, a backslash escapes a quote or a backslash (--escapes).",
@@ -17,7 +17,7 @@ ESCAPES = {
 }
 
 
-def on_tokens(profiles: list[Profile]) -> dict[str, list[str]]:
+def on_tokens(profiles: list[ColumnProfile]) -> dict[str, list[str]]:
     """By column."""
     holders, remarks = defaultdict(list), defaultdict(list)
     for profile in profiles:
@@ -54,7 +54,7 @@ def on_style(style: Style, columns: list[Column], is_guessed: bool) -> Iterator[
         yield from _on_dialect(files, sum(not each.is_from_path for each in columns))
 
 
-def on_lines(tally: Tally, files: Files, width: int) -> Iterator[str]:
+def on_lines(tally: Tally, files: FileSettings, width: int) -> Iterator[str]:
     if tally.footnote_lines and files.header and files.footer_lines is None:
         yield "If the footnotes are rows, add --footer-lines 0."
     if width == 1 and tally.blank_lines > tally.rows_of_separators:
@@ -77,7 +77,7 @@ def on_lines(tally: Tally, files: Files, width: int) -> Iterator[str]:
 
 
 def on_values(
-    profiles: list[Profile], columns: list[Column], nulls: list[str], files: Files
+    profiles: list[ColumnProfile], columns: list[Column], nulls: list[str], files: FileSettings
 ) -> Iterator[str]:
     if nulls:
         yield f"{nulls[0]} is read as NULL."
@@ -98,10 +98,10 @@ def _show_a_header(columns: list[Column]) -> bool:
     return any(column.headers != [""] for column in typed)
 
 
-def _on_dialect(files: Files, width: int) -> Iterator[str]:
+def _on_dialect(files: FileSettings, width: int) -> Iterator[str]:
     if width == 1:
         yield "The files are read as one column. If they have more, name their --separator."
-    elif not set(files.separators) <= set(Files().separators):
+    elif not set(files.separators) <= set(FileSettings().separators):
         yield f"The separator is {', '.join(map(repr, files.separators))} (--separator)."
     if files.quotes is False:
         yield "A quote is only a character (--quotes)."

@@ -9,7 +9,7 @@ from typing import get_args
 
 from harness.errors import HarnessError
 from harness.infer.delimited import separators
-from harness.infer.delimited.samples import Sample, Start
+from harness.infer.delimited.samples import Excerpt, Start
 from harness.sources import buffers
 from harness.sources.delimited.dialect import Dialect
 from harness.sources.delimited.records import Records, Splitter
@@ -30,7 +30,7 @@ class Quoting:
     """Each way is tried on the samples. Where two fit and give other values, the user is asked."""
 
     def __init__(
-        self, samples: list[Sample], separator_of: Callable[[Start], str], file: Start
+        self, samples: list[Excerpt], separator_of: Callable[[Start], str], file: Start
     ) -> None:
         self._samples = [(each, separator_of(each.start)) for each in samples]
         self._separator = separator_of(file)
@@ -134,7 +134,7 @@ class Quoting:
             splitter = Splitter(own, separators.commonest_width(widths)[1], sample.start.file)
             yield from splitter.split(sample.text, io.StringIO(), sample.line)
 
-    def _matches(self, pattern: str) -> Iterator[tuple[Sample, re.Match[str]]]:
+    def _matches(self, pattern: str) -> Iterator[tuple[Excerpt, re.Match[str]]]:
         for sample, separator in self._samples:
             ends = re.escape(separator[0] + separator[-1])
             parts = {"start": rf"(?<![^{ends}\r\n])", "end": rf"(?![^{ends}\r\n])"}

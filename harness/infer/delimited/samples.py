@@ -27,7 +27,7 @@ class Start(NamedTuple):
     lines: list[str]
 
 
-class Sample(NamedTuple):
+class Excerpt(NamedTuple):
     start: Start
     line: int  # of the text's first one
     text: str
@@ -36,7 +36,7 @@ class Sample(NamedTuple):
 class Samples:
     def __init__(self) -> None:
         self.starts: list[Start] = []
-        self.texts: list[Sample] = []
+        self.texts: list[Excerpt] = []
         self._first_lines: set[str] = set()
         self._kept: Counter[str] = Counter()  # characters
 
@@ -48,7 +48,7 @@ class Samples:
             wanted = (x for x in SIGNS if self._kept[x] < CHARACTERS_PER_SIGN)
             if signs := [each for each in wanted if SIGNS[each](chunk)]:
                 self._kept.update(dict.fromkeys(signs, max(len(chunk), 5_000)))
-                self.texts.append(Sample(start, line, chunk))
+                self.texts.append(Excerpt(start, line, chunk))
             line += chunk.count("\n") if len(chunk) >= CHUNK_CHARACTERS else 0
 
     def add_start(self, file: str, text: TextIO) -> Start:

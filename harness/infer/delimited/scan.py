@@ -10,12 +10,12 @@ from pathlib import Path
 import pyarrow as pa
 
 from harness import progress
-from harness.errors import HarnessError
-from harness.infer.choices import Choices
+from harness.errors import InputError
+from harness.infer.choices import ReadingOptions
 from harness.infer.delimited import merging, notes
 from harness.infer.delimited.style import Style
 from harness.infer.path_columns import PathColumns
-from harness.infer.profile import NULL_MARK, Profile
+from harness.infer.profile import NULL_MARK, ColumnProfile
 from harness.infer.scan import Scan
 from harness.infer.schema import Declared
 from harness.sources import readers, streams, verdict
@@ -50,7 +50,7 @@ def declared_columns(found: list[Column], style: Style, declared: Declared) -> l
         if len(matched) == len(wanted) or in_order:
             pairs = zip(wanted, found if in_order else matched, strict=True)
             return [y.model_copy(update=_renamed(y, x)) for x, y in pairs]
-    raise HarnessError(
+    raise InputError(
         f"{declared.file} has {len(wanted)} columns, which do not match the {width} of {file}: "
         f"{style.starts[0].separator.join(style.starts[0].first.cells)[:200]!r}. Correct the "
         "statement, or name the files' --separator."
@@ -62,12 +62,12 @@ def _renamed(column: Column, wanted: Column) -> dict[str, object]:
     return {"name": wanted.name, "type": wanted.type, "headers": headers}
 
 
-def of(
+def scan_text(
     source: Path,
     style: Style,
-    profiles: list[Profile],
+    profiles: list[ColumnProfile],
     paths: PathColumns,
-    choices: Choices,
+    choices: ReadingOptions,
     declared: Declared | None,
 ) -> Scan:
     unread = deepcopy(profiles)
@@ -109,7 +109,7 @@ def of(
 
 
 def _profile(
-    source: Path, style: Style, profiles: list[Profile], from_paths: list[Column]
+    source: Path, style: Style, profiles: list[ColumnProfile], from_paths: list[Column]
 ) -> tuple[Tally, Counter[str]]:
     """With the NULLs of the columns from paths."""
     columns = [each.column.model_copy(update={"type": "string"}) for each in profiles] + from_paths
@@ -122,16 +122,16 @@ def _profile(
             nulls.update({each.name: rows[each.name].null_count for each in from_paths})
             update(f"{tally.files:,} files, {tally.rows:,} rows")
     if tally.swallowing:
-        raise HarnessError(verdict.SWALLOWING.format(tally.swallowing))
+        raise InputError(verdict.SWALLOWING.format(tally.swallowing))
     undecodable = [cause for cause in tally.causes if cause.startswith("not valid")]
     # Where other characters decode well, such lines are damaged, and the encoding is right.
     if undecodable and all(profile.is_ascii for profile in profiles):
         first = tally.first_rejects[0]
-        raise HarnessError(f"{first.file} has lines that are {undecodable[0]}. {ENCODING_REMEDY}")
+        raise InputError(f"{first.file} has lines that are {undecodable[0]}. {ENCODING_REMEDY}")
     return tally, nulls
 
 
-def _has_rows_like_the_header(style: Style, profiles: list[Profile], tally: Tally) -> bool:
+def _has_rows_like_the_header(style: Style, profiles: list[ColumnProfile], tally: Tally) -> bool:
     """Above text alone, the header is only assumed, and a line like it may be a row."""
     if not tally.repeated_header or any(x.is_typed or x.nearly for x in profiles):
         return False
@@ -140,14 +140,16 @@ def _has_rows_like_the_header(style: Style, profiles: list[Profile], tally: Tall
         return True
     if tally.files > 1 and len(style.starts) == 1 and not tally.files_without_header:
         return False  # all files start with it
-    raise HarnessError(
+    raise InputError(
         f"{tally.repeated_header} is the same as the first line, so nothing is written.\nAdd "
         f"--header-line {style.starts[0].first.line} if both are headers, or --no-header if both "
         "are rows."
     )
 
 
-def _without_padding(profiles: list[Profile], style: Style, said: list[str]) -> list[Profile]:
+def _without_padding(
+    profiles: list[ColumnProfile], style: Style, said: list[str]
+) -> list[ColumnProfile]:
     """Lines that end in separators give columns with neither a header nor values."""
     if style.files.header:
         unnamed = [each for each in profiles if each.column.headers == [""]]

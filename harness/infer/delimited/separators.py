@@ -6,17 +6,17 @@ from collections.abc import Iterator
 
 from harness.sources.delimited.dialect import Dialect
 from harness.sources.delimited.header import EXCEL_HINT
-from harness.workload.columns import Files
+from harness.workload.columns import FileSettings
 
 CTRL_A = "\x01"
-USUAL = [*Files().separators, CTRL_A]
+USUAL = [*FileSettings().separators, CTRL_A]
 RARE = "\x1f\x1c\x1e\x07\x02\x14~^¦þ§"
 RUN = re.compile(r"[|~^@#!+*:;=<>&%$\t¦§\x01-\x08\x1c-\x1f]{2,}")
 STARTS_VALUES = tuple("+$#@<>*=&%!")
 LONGEST = 5
 
 
-def of(lines: list[str], skipped: int) -> str:
+def find_separator(lines: list[str], skipped: int) -> str:
     """The one that splits most of the lines below the first `skipped` evenly."""
     if hint := EXCEL_HINT.fullmatch(lines[0]):
         return hint[1]

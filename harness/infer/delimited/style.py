@@ -6,18 +6,18 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cache
 
-from harness.errors import HarnessError
-from harness.infer.choices import Choices
+from harness.errors import HarnessError, InputError
+from harness.infer.choices import ReadingOptions
 from harness.infer.delimited import first_lines, separators
 from harness.infer.delimited.first_lines import FirstLines
 from harness.infer.delimited.quoting import Quoting
 from harness.infer.delimited.samples import Start
 from harness.infer.profile import NULL_MARK
 from harness.infer.schema import Declared
-from harness.infer.survey import Survey
+from harness.infer.survey import SourceOverview
 from harness.sources.delimited.dialect import Dialect
 from harness.sources.delimited.header import folded
-from harness.workload.columns import Files
+from harness.workload.columns import FileSettings
 
 # What Hadoop's jobs, Sqoop and TPC's generators call their files. Those have no header.
 MACHINE_NAME = re.compile(r"(^|/)(part-([mr]-)?\d{5}(-.*)?|[^/]*\.tbl)(\.\w+)*$")
@@ -26,21 +26,23 @@ SQOOP_NAME = re.compile(r"(^|/)part-m-\d{5}(\.\w+)?$")
 
 @dataclass(frozen=True)
 class Style:
-    files: Files
+    files: FileSettings
     starts: list[FirstLines]  # one for each different header
     nulls: list[str]  # the texts that mean NULL to the program that wrote the files
     notes: list[str]
 
 
-def of(survey: Survey, choices: Choices, declared: Declared | None) -> Style:
+def find_style(survey: SourceOverview, choices: ReadingOptions, declared: Declared | None) -> Style:
     if not (starts := [x for x in survey.samples.starts if "".join(x.lines).strip()]):
-        raise HarnessError(f"{survey.source} has no rows. Name files that have some.")
+        raise InputError(f"{survey.source} has no rows. Name files that have some.")
     is_sheet = survey.files.format == "excel"
     given = "," if is_sheet else choices.separator or (declared and declared.separator)
 
     @cache
     def separator_in(*lines: str) -> str:
-        return given or separators.of(list(lines), max(0, (choices.header_line or 0) - 1))
+        return given or separators.find_separator(
+            list(lines), max(0, (choices.header_line or 0) - 1)
+        )
 
     def separator_of(start: Start) -> str:
         return separator_in(*start.lines)
@@ -68,7 +70,7 @@ def of(survey: Survey, choices: Choices, declared: Declared | None) -> Style:
     if header_line is None and declared:
         header_line = declared.header_lines
     if not (found := read(0 if header_line is None else header_line)):
-        raise HarnessError(f"{survey.source} has no rows. Name files that have some.")
+        raise InputError(f"{survey.source} has no rows. Name files that have some.")
     is_headless = header_line is None and (declared or is_machines) and not is_listing
     if is_headless and not _has_title(read, declared, quoting):
         header_line = None if _show_a_header(found, declared) else 0
@@ -82,10 +84,10 @@ def of(survey: Survey, choices: Choices, declared: Declared | None) -> Style:
             notes.append("Line 1 is taken for the header. If it is a row, add --no-header.")
     found = found if header_line is not None else _with_headers(read(None))
     used = sorted({start.separator for start in found})
-    is_usual = set(used) <= set(Files().separators) and header_line != 0 and not given
+    is_usual = set(used) <= set(FileSettings().separators) and header_line != 0 and not given
     files = survey.files.model_copy(
         update={
-            "separators": Files().separators if is_usual else used,
+            "separators": FileSettings().separators if is_usual else used,
             "header": header_line != 0,
             "quotes": quotes,
             "escapes": escapes,
@@ -147,7 +149,7 @@ def _show_a_header(found: list[FirstLines], declared: Declared | None) -> bool:
 def _with_headers(found: list[FirstLines]) -> list[FirstLines]:
     if not (headed := [start for start in found if start.is_header]):
         first = found[0]
-        raise HarnessError(
+        raise InputError(
             f"{first.file}, line {first.first.line}, looks like data and not like a header: "
             f"{first.separator.join(first.first.cells)[:200]!r}\nName the header's line with "
             "--header-line N, or add --no-header, or --schema FILE with the columns' names."

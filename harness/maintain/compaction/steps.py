@@ -20,7 +20,7 @@ from harness.maintain.journal import Compaction, Exchange, File, Journal
 from harness.maintain.outcome import Outcome
 
 
-class Check(Protocol):
+class RowReadBack(Protocol):
     """Hive's part."""
 
     def read(self, exchanges: list[Exchange]) -> dict[str, list[int]]:
@@ -36,7 +36,7 @@ class CompactionSteps:
     table_folder: str
     journal: Journal
     save: Callable[[], None]
-    check: Check
+    check: RowReadBack
     await_readers: Callable[[], object]
     keep_seconds: float
 

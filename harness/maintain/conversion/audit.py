@@ -94,7 +94,7 @@ class Audit:
         return None
 
 
-def of(
+def audit_files(
     runner: Runner, version: Version, folder: str, columns: Iterable[str], becomes: str
 ) -> Audit:
     """Read the files of `version`, which lie in `folder`, on their way to the format `becomes`."""

@@ -3,10 +3,10 @@
 from dataclasses import dataclass, replace
 
 from harness import progress
-from harness.build import hive as builder
 from harness.errors import HarnessError
 from harness.formats.hive import codecs, ddl
 from harness.formats.table import Partitions, Place, TablePlan
+from harness.layouts import hive as builder
 from harness.maintain import owners, refusals
 from harness.maintain.conversion import audit, versions
 from harness.maintain.conversion.audit import Audit
@@ -62,7 +62,7 @@ def make(
     spec = ddl.spec_of(layout)
     _require_keepable_protections(table, before, spec)
     with progress.step(f"Reading the files of {table.name}"):
-        found = audit.of(runner, before, table.folder, before.spec.types, spec.format)
+        found = audit.audit_files(runner, before, table.folder, before.spec.types, spec.format)
     audit.require_accepted(table.name, found, accepts_loss)
     return ConversionPlan(before, Rewrite(before, "true", layout, spec, found), runner.detour)
 

@@ -2,8 +2,8 @@
 
 import time
 
-from harness.errors import FindingError, HarnessError
-from harness.maintain.readers import Readers, Statement
+from harness.errors import CheckFailedError, HarnessError
+from harness.maintain.readers import Readers, RunningStatement
 from harness.sql.spec import Spec
 
 DRAIN_SECONDS = 10
@@ -33,10 +33,10 @@ class RunningQueries:
         time.sleep(PAUSE_SECONDS if self._readers.are_visible else self._grace or PAUSE_SECONDS)
         self._refuse(self._readers.wait(DRAIN_SECONDS))
 
-    def _refuse(self, running: list[Statement]) -> None:
+    def _refuse(self, running: list[RunningStatement]) -> None:
         for statement in running:
             if not (statement.may_be_idle and self._fails_stale_readers):
-                raise FindingError(
+                raise CheckFailedError(
                     f"{self._table} was not changed, because the query {statement.id} may still be "
                     "using it. Repeat the command when that query has ended and its client has "
                     "closed it, or let the command wait longer with --grace."

@@ -14,7 +14,7 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from harness import progress
-from harness.errors import FindingError, HarnessError
+from harness.errors import CheckFailedError, HarnessError
 from harness.maintain.compaction import names
 from harness.maintain.files.base import Folders, in_parallel
 from harness.maintain.files.listing import (
@@ -114,7 +114,7 @@ class ConversionSteps:
         self.metastore.rename(change.table, _old(change))
         self.queries.drain()
         if self._totals(change, _old(change)) != totals:
-            raise FindingError(
+            raise CheckFailedError(
                 f"{change.table} was not changed, because it was written to meanwhile. Stop its "
                 "writers, and repeat the command."
             )
@@ -130,12 +130,12 @@ class ConversionSteps:
         if written := unfinished_write(now) or next(
             iter(differences(change.before.files, now)), None
         ):
-            raise FindingError(
+            raise CheckFailedError(
                 f"{change.table} was not changed, because it was written to meanwhile, as "
                 f"{written} shows. Stop its writers, and repeat the command."
             )
         if not self.metastore.is_like(change.table, change.before, change.folder):
-            raise FindingError(
+            raise CheckFailedError(
                 f"{change.table} was not changed, because its definition or its partitions changed "
                 "meanwhile. Repeat the command."
             )

@@ -15,7 +15,7 @@ from harness.maintain.conversion import audit, plan, versions
 from harness.maintain.conversion.plan import Rewrite
 from harness.maintain.conversion.versions import Identity
 from harness.maintain.files.listing import Listing, differences, joined, urls
-from harness.maintain.journal import Conversion, Place, Version
+from harness.maintain.journal import Conversion, PartitionFolder, Version
 from harness.maintain.table import OwnTable
 from harness.maintain.work.tasks import Runner
 from harness.sql.partitions import within
@@ -26,11 +26,11 @@ from harness.sql.spec import Spec, text
 class Division:
     """Which of the kept files come back, and which of the table's files are converted."""
 
-    restored: list[Place]  # of the old table
-    superseded: list[Place]  # of the old table; their kept files stay aside
-    whole: list[Place]  # of the present table
+    restored: list[PartitionFolder]  # of the old table
+    superseded: list[PartitionFolder]  # of the old table; their kept files stay aside
+    whole: list[PartitionFolder]  # of the present table
     added: Listing  # files in its other partitions
-    emptied: list[Place]  # its partitions that have no files, if the keys are the same
+    emptied: list[PartitionFolder]  # its partitions that have no files, if the keys are the same
     kept: Listing
 
 
@@ -73,7 +73,7 @@ def divide(undone: Conversion, now: Version, kept: Listing) -> Division:
             units.setdefault(unit(version, place), {}).update(grouped[place.folder])
         return units
 
-    def unit(version: Version, place: Place) -> Identity:
+    def unit(version: Version, place: PartitionFolder) -> Identity:
         return versions.identity(version.spec, place) if same_keys else ()
 
     made, live = by_unit(converted, converted.files), by_unit(now, now.files)
@@ -132,7 +132,7 @@ def with_rewrite(
         pruned = f"{within(now.spec.keys, values)} AND " if now.spec.keys else ""
         conditions.append(f"({pruned}INPUT__FILE__NAME IN ({files}))")
     with progress.step("Reading the files that were written since the conversion"):
-        found = audit.of(runner, source, table.folder, spec.types, spec.format)
+        found = audit.audit_files(runner, source, table.folder, spec.types, spec.format)
     audit.require_accepted(table.name, found, accepts_loss)
     rewrite = Rewrite(source, " OR ".join(conditions), layout, spec, found)
     return replace(reversal, rewrite=rewrite, detour=runner.detour)

@@ -7,7 +7,7 @@ from itertools import accumulate
 from harness.errors import HarnessError
 from harness.formats.hive.folders import escaped
 from harness.maintain.files.listing import Listing, data_of, joined, relative, unfinished_write
-from harness.maintain.journal import Place, Version
+from harness.maintain.journal import PartitionFolder, Version
 from harness.maintain.table import OwnTable
 from harness.sql.spec import Spec
 
@@ -29,7 +29,7 @@ def current(table: OwnTable) -> Version:
         if not each.is_like_its_table:
             remedy = "Write that partition again with INSERT OVERWRITE."
             raise refuse(f"has the partition {each.name} in a format or SerDe of its own", remedy)
-        places.append(Place(values=each.values, folder=folder))
+        places.append(PartitionFolder(values=each.values, folder=folder))
     (listing,) = table.files.listings([table.folder])
     if name := unfinished_write(listing):
         raise refuse(f"is being written to, as {name} shows", "Repeat this when that has ended.")
@@ -52,7 +52,7 @@ def by_place(version: Version, files: Listing | None = None) -> dict[str | None,
     return grouped
 
 
-def identity(spec: Spec, place: Place) -> Identity:
+def identity(spec: Spec, place: PartitionFolder) -> Identity:
     """Hive writes the partition `month=01` of a numeric key as `month=1`."""
     found = []
     for key, value in place.values.items():
@@ -62,15 +62,15 @@ def identity(spec: Spec, place: Place) -> Identity:
     return tuple(found)
 
 
-def usual_place(values: Mapping[str, str]) -> Place:
-    return Place(
+def usual_place(values: Mapping[str, str]) -> PartitionFolder:
+    return PartitionFolder(
         values=dict(values), folder="/".join(f"{k}={escaped(x)}" for k, x in values.items())
     )
 
 
-def merged_places(spec: Spec, *groups: Iterable[Place]) -> list[Place]:
+def merged_places(spec: Spec, *groups: Iterable[PartitionFolder]) -> list[PartitionFolder]:
     """Return one place for each partition. An earlier group wins."""
-    found: dict[Identity, Place] = {}
+    found: dict[Identity, PartitionFolder] = {}
     for group in groups:
         for place in group:
             found.setdefault(identity(spec, place), place)

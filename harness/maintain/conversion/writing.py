@@ -5,11 +5,11 @@ from contextlib import suppress
 from dataclasses import replace
 
 from harness import progress
-from harness.build import hive as builder
 from harness.connect import catalog
 from harness.connect.catalog import HiveCatalog
-from harness.errors import FindingError, HarnessError
+from harness.errors import CheckFailedError, HarnessError
 from harness.formats.hive import ddl, inheritance
+from harness.layouts import hive as builder
 from harness.maintain import figures
 from harness.maintain.compaction import names
 from harness.maintain.conversion import audit, versions
@@ -17,7 +17,7 @@ from harness.maintain.conversion.plan import Rewrite
 from harness.maintain.files import protections
 from harness.maintain.files.base import in_parallel
 from harness.maintain.files.listing import data_of, files_of, joined, parent, relative, urls
-from harness.maintain.journal import Conversion, Place, Version
+from harness.maintain.journal import Conversion, PartitionFolder, Version
 from harness.maintain.table import OwnTable, settings_of, skipped_lines, spec_of
 from harness.maintain.work.tasks import Runner, Task
 
@@ -54,7 +54,7 @@ class Writer:
             with progress.step(f"Writing the rows of {table.name} anew"):
                 self._insert(staging)
             places = [
-                Place(values=each.values, folder=relative(each.location, folder) or "")
+                PartitionFolder(values=each.values, folder=relative(each.location, folder) or "")
                 for each in HiveCatalog(self._hive, staging).partitions()
             ]
             written = Version(spec=spec_of(self._hive, staging), places=places)
@@ -139,7 +139,7 @@ class Writer:
 
     def _prove(self, folder: str, written: Version) -> None:
         old = self._rewrite.audit
-        new = audit.of(self._runner, written, folder, old.columns, written.spec.format)
+        new = audit.audit_files(self._runner, written, folder, old.columns, written.spec.format)
         if difference := old.difference(new):
             raise self._failure(
                 f"{difference} A row filter or a column mask does that, since it hides the data "
@@ -147,8 +147,8 @@ class Writer:
                 "misreads, or one that the new layout cannot hold, such as an empty partition key."
             )
 
-    def _failure(self, cause: str) -> FindingError:
-        return FindingError(
+    def _failure(self, cause: str) -> CheckFailedError:
+        return CheckFailedError(
             f"{self._table.name} was not changed, because the proof failed. {cause}"
         )
 
@@ -161,7 +161,7 @@ def protect(table: OwnTable, before: Version, folder: str, written: Version) -> 
     usual = max(before.places, key=lambda place: len(filled[place.folder]), default=None)
     grouped = versions.by_place(written)
 
-    def protect_place(place: Place) -> None:
+    def protect_place(place: PartitionFolder) -> None:
         assert usual  # a table with no partitions has had none written
         model = old.get(versions.identity(written.spec, place), usual)
         new, source = place.folder.split("/"), model.folder.split("/")

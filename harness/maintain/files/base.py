@@ -11,7 +11,7 @@ Item = TypeVar("Item")
 Found = TypeVar("Found")
 
 
-class Files(Protocol):
+class TierFiles(Protocol):
     """Copies files between HDFS and the object store."""
 
     def listings(self, folders: Iterable[str]) -> list[Listing]: ...

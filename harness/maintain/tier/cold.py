@@ -2,7 +2,7 @@
 
 from harness.cluster import manifest
 from harness.connect import catalog
-from harness.errors import FindingError
+from harness.errors import CheckFailedError
 from harness.maintain.files import hadoop
 from harness.maintain.files.listing import files_of
 from harness.maintain.tier import journal
@@ -19,7 +19,7 @@ class TieredLayouts:
         choice = Choice(keep_newest=keep_newest, to=tiers.place(None))
         # The caller's lock keeps other runs off the table, so no query needs a grace period.
         for partition, reason in tiers.transfer(table, choice, 0).left.items():
-            raise FindingError(f"{partition} of the layout {label} is not cold. {reason}")
+            raise CheckFailedError(f"{partition} of the layout {label} is not cold. {reason}")
 
     def sizes(self, table: str) -> list[int]:
         cluster = manifest.require()

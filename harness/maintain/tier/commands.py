@@ -11,14 +11,14 @@ from harness.connect.filesystem import FileSystem
 from harness.errors import HarnessError
 from harness.maintain import home, migration
 from harness.maintain.files import hadoop
-from harness.maintain.files.base import Files
+from harness.maintain.files.base import TierFiles
 from harness.maintain.files.web import WebFiles
-from harness.maintain.owners import Catalog
+from harness.maintain.owners import PartitionCatalog
 from harness.maintain.readers import Readers
 from harness.maintain.tier import journal, plan
-from harness.maintain.tier.journal import Journal
-from harness.maintain.tier.plan import Choice, Plan
-from harness.maintain.tier.transfer import Outcome, Transfer
+from harness.maintain.tier.journal import TierJournal
+from harness.maintain.tier.plan import Choice, TierPlan
+from harness.maintain.tier.transfer import Transfer, TransferOutcome
 from harness.sql.statements import literal
 
 
@@ -55,7 +55,7 @@ class Tiers:
                 for each in table.partitions()
             ]
 
-    def foresee(self, name: str, choice: Choice) -> Plan:
+    def foresee(self, name: str, choice: Choice) -> TierPlan:
         with self._table(name) as table, self._files() as access:
             record = self._journal(table)
             found = plan.make(table, choice, record, access)
@@ -65,7 +65,9 @@ class Tiers:
             }
             return found
 
-    def transfer(self, name: str, choice: Choice, grace: float, waits: bool = True) -> Outcome:
+    def transfer(
+        self, name: str, choice: Choice, grace: float, waits: bool = True
+    ) -> TransferOutcome:
         cluster = self._cluster
         with self._table(name) as table, self._files() as access, self._locked(table):
             if not self._own:
@@ -92,10 +94,10 @@ class Tiers:
                 )
             yield
 
-    def _journal(self, table: Catalog) -> Journal:
+    def _journal(self, table: PartitionCatalog) -> TierJournal:
         return journal.load(self._cluster.hdfs(), table.name, self._cluster.journals)
 
-    def _files(self) -> AbstractContextManager[Files]:
+    def _files(self) -> AbstractContextManager[TierFiles]:
         return hadoop.connect(self._own) if self._own else nullcontext(WebFiles(self._cluster))
 
     @contextmanager
@@ -109,18 +111,20 @@ class Tiers:
 
 def carry_out(
     choice: Choice,
-    table: Catalog,
-    access: Files,
+    table: PartitionCatalog,
+    access: TierFiles,
     hdfs: FileSystem,
     grace_seconds: float,
     waits: bool = True,
     journals: str = journal.FOLDER,
     await_queries: Callable[[], list[str]] = list,
-) -> Outcome:
+) -> TransferOutcome:
     """First finishes what an earlier command left in the journal."""
     record = journal.load(hdfs, table.name, journals)
     save = partial(record.save, hdfs, journals)
-    work = Transfer(table, record, access, save, grace_seconds, Outcome(), waits, await_queries)
+    work = Transfer(
+        table, record, access, save, grace_seconds, TransferOutcome(), waits, await_queries
+    )
     outcome = work.outcome
     if record.moves:
         work.resume()

@@ -28,7 +28,7 @@ class Move(BaseModel, extra="allow"):
     last_used: float = 0  # when a query may last have been sent to the copy that is to go
 
 
-class Journal(BaseModel, extra="allow"):
+class TierJournal(BaseModel, extra="allow"):
     format: Literal[1, 2] = 1
     table: str
     moves: list[Move] = []
@@ -42,11 +42,11 @@ def path(table: str, folder: str = FOLDER) -> str:
     return f"{folder}/{table}.json"
 
 
-def load(hdfs: FileSystem, table: str, folder: str = FOLDER) -> Journal:
+def load(hdfs: FileSystem, table: str, folder: str = FOLDER) -> TierJournal:
     if not hdfs.exists(file := path(table, folder)):
-        return Journal(table=table)
+        return TierJournal(table=table)
     try:
-        return Journal.model_validate_json(hdfs.read(file))
+        return TierJournal.model_validate_json(hdfs.read(file))
     except ValidationError:
         raise HarnessError(
             f"The journal {file} in HDFS is damaged or from a newer release. Upgrade, or "

@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 
 from harness.connect.catalog import Partition
 from harness.errors import HarnessError
-from harness.maintain.files.base import Files
+from harness.maintain.files.base import TierFiles
 from harness.maintain.files.listing import data_of, files_of, unfinished_write
-from harness.maintain.owners import Catalog, require_unshared
-from harness.maintain.tier.journal import Journal, Move
+from harness.maintain.owners import PartitionCatalog, require_unshared
+from harness.maintain.tier.journal import Move, TierJournal
 from harness.sql.partitions import DEFAULT_PARTITION
 
 PLACE = re.compile(r"s3a://[a-z0-9][a-z0-9.-]+(/(?!\.+(/|$))[\w.=-]+)*", re.ASCII)
@@ -24,14 +24,16 @@ class Choice:
 
 
 @dataclass
-class Plan:
+class TierPlan:
     moves: list[Move] = field(default_factory=list)
     left: dict[str, str] = field(default_factory=dict)  # chosen partitions that stay, and why
 
 
-def make(table: Catalog, choice: Choice, journal: Journal, files: Files) -> Plan:
+def make(
+    table: PartitionCatalog, choice: Choice, journal: TierJournal, files: TierFiles
+) -> TierPlan:
     everything = table.partitions()
-    plan = Plan(left=_late_writes(everything, journal, files))
+    plan = TierPlan(left=_late_writes(everything, journal, files))
     under_way = {move.name for move in journal.moves}
     chosen = [each for each in _chosen(table, everything, choice) if each.name not in under_way]
     for partition, listing in zip(chosen, files.listings(x.location for x in chosen), strict=True):
@@ -61,7 +63,9 @@ def make(table: Catalog, choice: Choice, journal: Journal, files: Files) -> Plan
     return plan
 
 
-def _chosen(table: Catalog, everything: list[Partition], choice: Choice) -> list[Partition]:
+def _chosen(
+    table: PartitionCatalog, everything: list[Partition], choice: Choice
+) -> list[Partition]:
     wanted = {tuple(values.values()) for values in table.keys_where(choice.where)}
     chosen = [each for each in everything if tuple(each.values.values()) in wanted]
     if choice.keep_newest is not None:
@@ -70,7 +74,9 @@ def _chosen(table: Catalog, everything: list[Partition], choice: Choice) -> list
     return [each for each in chosen if each.is_hot == bool(choice.to)]
 
 
-def _destination(table: Catalog, partition: Partition, choice: Choice, journal: Journal) -> str:
+def _destination(
+    table: PartitionCatalog, partition: Partition, choice: Choice, journal: TierJournal
+) -> str:
     # As Hive escapes a folder's name, and spaces too.
     folders = "/".join(
         f"{key}="
@@ -87,7 +93,9 @@ def _destination(table: Catalog, partition: Partition, choice: Choice, journal: 
     return home
 
 
-def _late_writes(everything: list[Partition], journal: Journal, files: Files) -> dict[str, str]:
+def _late_writes(
+    everything: list[Partition], journal: TierJournal, files: TierFiles
+) -> dict[str, str]:
     """Find the files that a writer put into a partition's old folder after that was given up."""
     homes = {x.name: journal.homes[x.location] for x in everything if x.location in journal.homes}
     homes = {name: x for name, x in homes.items() if all(name != y.name for y in journal.moves)}
@@ -99,7 +107,7 @@ def _late_writes(everything: list[Partition], journal: Journal, files: Files) ->
     }
 
 
-def _require_empty(moves: list[Move], files: Files) -> None:
+def _require_empty(moves: list[Move], files: TierFiles) -> None:
     for move, listing in zip(moves, files.listings(x.destination for x in moves), strict=True):
         if found := files_of(listing):
             raise HarnessError(

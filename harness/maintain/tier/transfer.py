@@ -12,17 +12,17 @@ from dataclasses import dataclass, field
 
 from harness import progress
 from harness.errors import HarnessError
-from harness.maintain.files.base import Files
+from harness.maintain.files.base import TierFiles
 from harness.maintain.files.listing import Listing, files_of, unfinished_write
-from harness.maintain.owners import Catalog, CurrentOwners
-from harness.maintain.tier.journal import Journal, Move, Phase
+from harness.maintain.owners import CurrentOwners, PartitionCatalog
+from harness.maintain.tier.journal import Move, Phase, TierJournal
 
 WRITTEN = "It was written to during the move."
 Figures = dict[str, list[int]]  # counts and hashes of rows
 
 
 @dataclass
-class Outcome:
+class TransferOutcome:
     moved: list[Move] = field(default_factory=list)
     left: dict[str, str] = field(default_factory=dict)  # partitions that were not moved, and why
     grown: list[Move] = field(default_factory=list)  # moved, and given new files after the switch
@@ -31,12 +31,12 @@ class Outcome:
 
 @dataclass
 class Transfer:
-    table: Catalog
-    journal: Journal
-    files: Files
+    table: PartitionCatalog
+    journal: TierJournal
+    files: TierFiles
     save: Callable[[], None]
     grace_seconds: float
-    outcome: Outcome = field(default_factory=Outcome)
+    outcome: TransferOutcome = field(default_factory=TransferOutcome)
     waits: bool = True  # if not, a later command ends the moves whose grace period goes on
     # Waits a bounded time for the statements that use the table, and returns those still running.
     await_queries: Callable[[], list[str]] = list

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from harness.report.document import Check, Report
+from harness.report.document import JunitCase, Report
 from harness.report.gate import alarms, evidence
 from harness.report.gate.decision import decision, verdict
 from harness.report.notes import about_flags, about_machine, about_other_work
@@ -58,18 +58,18 @@ def _notes(comparison: Comparison) -> Iterator[str]:
         yield f"Bytes read do not gate in {count(unmeasured, 'cell')}: the engine gave none."
 
 
-def _checks(comparison: Comparison, strict: bool) -> Iterator[Check]:
+def _checks(comparison: Comparison, strict: bool) -> Iterator[JunitCase]:
     found = alarms.alarms(comparison)
     cause, remedy = alarms.doubt(comparison) or ("", "")
     unsure = f"{cause.capitalize()}. {remedy}." if cause else ""
 
-    def check(subject: str, doubt: str = "") -> Check:
+    def check(subject: str, doubt: str = "") -> JunitCase:
         group = comparison.new.dataset.name
         if texts := [alarm.text for alarm in found if alarm.subject == subject]:
-            return Check(group, subject, "failure", "; ".join(texts))
+            return JunitCase(group, subject, "failure", "; ".join(texts))
         if doubt:
-            return Check(group, subject, "failure" if strict else "skipped", doubt)
-        return Check(group, subject, "passed")
+            return JunitCase(group, subject, "failure" if strict else "skipped", doubt)
+        return JunitCase(group, subject, "passed")
 
     for each in comparison.cells:
         looks = f" It looks {change(each.timing.ratio)}." if each.timing else ""

@@ -10,22 +10,22 @@ from harness.report.gate.alarms import alarms, doubt, suspects
 from harness.report.notes import reservation
 from harness.report.wording import change, count, listed, minute, some, times
 from harness.results import differences
-from harness.results.comparison import CellChange, Comparison, Outcome
+from harness.results.comparison import CellChange, Comparison, GateOutcome
 from harness.results.model import Result
 from harness.results.statistics import THRESHOLD
 from harness.results.timing import MARGIN, Speed
 
 MOST_BARS = 3
 COLOURS = {Speed.SLOWER: 0, Speed.UNCLEAR: 1, Speed.SAME: 2, Speed.FASTER: 3}  # red to green
-TONES: dict[Outcome, Tone] = {
-    Outcome.REGRESSION: "bad",
-    Outcome.NONE: "good",
-    Outcome.UNDECIDED: "unsure",
+TONES: dict[GateOutcome, Tone] = {
+    GateOutcome.REGRESSION: "bad",
+    GateOutcome.NONE: "good",
+    GateOutcome.UNDECIDED: "unsure",
 }
 
 
 def verdict(comparison: Comparison) -> str:
-    doubted = doubt(comparison) if comparison.outcome == Outcome.UNDECIDED else None
+    doubted = doubt(comparison) if comparison.outcome == GateOutcome.UNDECIDED else None
     return doubted[0] if doubted else comparison.outcome
 
 
@@ -57,7 +57,7 @@ def _most_changed(comparison: Comparison) -> str:
         (first, ratio), *others = slower
         more = f", and {count(len(others), 'other cell')} slower too" if others else ""
         return f"{first.cell} looks {change(ratio)}{more}."
-    if comparison.outcome == Outcome.UNDECIDED:
+    if comparison.outcome == GateOutcome.UNDECIDED:
         return "The answers are right, and the counters have not grown."
     gains = (x for x in by_change(comparison) if x.speed == Speed.FASTER)
     if (best := next(gains, None)) and best.timing:
@@ -76,7 +76,7 @@ def _facts(comparison: Comparison, places: tuple[Path, Path]) -> Iterator[Fact]:
     if speeds:
         tally = listed(f"{speeds[speed]} {speed}" for speed in Speed if speeds[speed])
         yield Fact(f"Seconds of {count(speeds.total(), 'cell')}", tally)
-    if comparison.outcome == Outcome.UNDECIDED and (doubted := doubt(comparison)):
+    if comparison.outcome == GateOutcome.UNDECIDED and (doubted := doubt(comparison)):
         yield Fact("To settle it", doubted[1])
 
 

@@ -16,7 +16,7 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from harness.sources import buffers, limits
-from harness.workload.columns import Escapes, Files
+from harness.workload.columns import Escapes, FileSettings
 
 SEPARATOR, ESCAPED_SEPARATOR, NULL, DAMAGED = b"\xf5", b"\xf6", b"\xc0", b"\xc1"
 BACKSLASH, QUOTE, ESCAPED_LINE_END = b"\xf7", b"\xf8", b"\xf9"
@@ -47,7 +47,7 @@ class Dialect:
     trim: bool = False
 
     @classmethod
-    def of(cls, files: Files, separator: str) -> "Dialect":
+    def of(cls, files: FileSettings, separator: str) -> "Dialect":
         quotes = files.quotes is not False
         return cls(separator, quotes, files.escapes, files.bare_empty_is_null, files.trim)
 

@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 
 from harness.sources.delimited import header
 from harness.sources.delimited.records import Records
-from harness.workload.columns import Files
+from harness.workload.columns import FileSettings
 
 LINES_SEARCHED = 50
 VALUES_COMPARED = 1_000
@@ -27,7 +27,7 @@ TOTAL = re.compile(r"\b(totals?|totale|sum|summe|gesamt)\b|[合總总][計计]",
 TOTAL_CELL = re.compile(rf"(grand )?(?:{TOTAL.pattern}).{{0,10}}", re.IGNORECASE)
 
 
-class Line(NamedTuple):
+class TrailingLine(NamedTuple):
     number: int
     cells: list[str]
 
@@ -45,12 +45,12 @@ class Line(NamedTuple):
 
 
 class Foot:
-    def __init__(self, files: Files, shape: header.Shape) -> None:
+    def __init__(self, files: FileSettings, shape: header.Shape) -> None:
         self._files, self._width = files, len(shape.header) or shape.width
         # Programs that write no header, or no quotes, write no footnotes either.
         self._has_notes = files.header and shape.dialect.has_spacing and files.footer_lines is None
         self._end_mark = "." if files.escapes == "all" else "\\."  # of PostgreSQL's COPY
-        self.last_row: Line | None = None  # known once all is read
+        self.last_row: TrailingLine | None = None  # known once all is read
 
     def mark(self, chunks: Iterable[Records]) -> Iterator[tuple[Records, set[int]]]:
         """Each chunk with its footnotes' line numbers. The last 50 lines wait for the end."""
@@ -75,7 +75,7 @@ class Foot:
     def _footnotes(self, chunks: deque[Records]) -> set[int]:
         lines = (line for line in islice(_backwards(chunks), LINES_SEARCHED) if line.filled)
         dropped = {line.number for line in islice(lines, self._files.footer_lines or 0)}
-        foot: list[Line] = []  # from the last line with several values on
+        foot: list[TrailingLine] = []  # from the last line with several values on
         for line in lines:
             if not (foot or dropped) and line.cells == [self._end_mark]:
                 dropped.add(line.number)
@@ -90,7 +90,7 @@ class Foot:
         self.last_row = rows[-1] if rows else None
         return dropped
 
-    def _notes(self, foot: list[Line], chunks: deque[Records]) -> set[int]:
+    def _notes(self, foot: list[TrailingLine], chunks: deque[Records]) -> set[int]:
         """The first note must show that it is one. After a blank row, words below it are too."""
         notes, is_set_off = set[int](), False
         for before, line in pairwise(foot):
@@ -122,18 +122,18 @@ def _filled_lines(records: Records) -> int:
     return len(records.line_numbers) + len(records.misfits)
 
 
-def _backwards(chunks: deque[Records]) -> Iterator[Line]:
+def _backwards(chunks: deque[Records]) -> Iterator[TrailingLine]:
     for records in reversed(chunks):
         yield from heapq.merge(_whole_lines(records), _misfit_lines(records), reverse=True)
 
 
-def _whole_lines(records: Records) -> Iterator[Line]:
+def _whole_lines(records: Records) -> Iterator[TrailingLine]:
     for index in reversed(range(len(records.line_numbers))):
         cells = [field[index].as_py() or "" for field in records.fields]
-        yield Line(int(records.line_numbers[index]), cells)
+        yield TrailingLine(int(records.line_numbers[index]), cells)
 
 
-def _misfit_lines(records: Records) -> Iterator[Line]:
+def _misfit_lines(records: Records) -> Iterator[TrailingLine]:
     for misfit in reversed(records.misfits):
         # One that could not be split at all is damaged, however little it holds.
-        yield Line(misfit.line, misfit.fields or [misfit.text] * 2)
+        yield TrailingLine(misfit.line, misfit.fields or [misfit.text] * 2)

@@ -14,14 +14,14 @@ from harness.sources.delimited.records import Splitter
 from harness.sources.file import SourceFile, read_line
 from harness.sources.parts import FileId, Part
 from harness.sources.tally import Reject, Tally, printable
-from harness.workload.columns import Files
+from harness.workload.columns import FileSettings
 from harness.workload.table import TableDefinition
 
 SMALL_CHARACTERS = 200_000
-TextOf = Callable[[SourceFile, Files], AbstractContextManager[TextIO]]
+TextOf = Callable[[SourceFile, FileSettings], AbstractContextManager[TextIO]]
 
 
-def decoded(file: SourceFile, files: Files) -> AbstractContextManager[TextIO]:
+def decoded(file: SourceFile, files: FileSettings) -> AbstractContextManager[TextIO]:
     return file.text(files.encoding)
 
 

@@ -1,1 +1,0 @@
-"""Candidate layouts, the search among them, the choice, and its script."""

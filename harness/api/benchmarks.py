@@ -1,0 +1,125 @@
+"""Runs a benchmark, and writes its folder."""
+
+import time
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from harness import outputs
+from harness.api import calls
+from harness.api.calls import AnyPath
+from harness.cluster import target
+from harness.errors import InputError
+from harness.progress import Progress
+from harness.report import advice, engines, formats
+from harness.report import benchmark as reporting
+from harness.results import choice, statistics, storage
+from harness.results.model import DEFAULT_BUILDER, Result
+from harness.run import benchmark, folders, wiring
+from harness.workload import catalog
+
+REPORT_FILES = ("report.md", "report.html")
+GATE_RUNS = 10  # docs/ci.md says what that many can tell
+EXPLORING_SECONDS = 15 * 60
+
+
+@dataclass(frozen=True)
+class Benchmark:
+    folder: Path
+    result: Result
+
+    @property
+    def recommended(self) -> str | None:
+        """The name of the layout to use, which may be the starting one, or None with no advice."""
+        found = choice.advise(self.result)
+        return found.chosen.layout.name if found and found.can_tell else None
+
+    @property
+    def wrong_answers(self) -> int:
+        """The number of cells whose query failed or gave a wrong answer."""
+        return sum(not cell.is_right for cell in self.result.measurements)
+
+
+def bench(
+    dataset: AnyPath | None = None,
+    *,
+    source: AnyPath | None = None,
+    scale: str | None = None,
+    layouts: str | Iterable[str] | None = None,
+    queries: str | Iterable[str] | None = None,
+    engine: str | Iterable[str] | None = None,
+    builder: str = DEFAULT_BUILDER,
+    runs: int | None = None,
+    for_gate: bool = False,
+    explore: bool = False,
+    budget: float | None = None,
+    sample: float | None = None,
+    time_limit: float | None = None,
+    param: Mapping[str, str] | None = None,
+    out: AnyPath | None = None,
+    resume: bool = False,
+    timeout: float = 30 * 60,
+    max_rejects: float = 0.01,
+    cluster: AnyPath | None = None,
+    progress: Progress | None = None,
+) -> Benchmark:
+    """Store a data set in several layouts, time its queries on each, and check every answer.
+
+    Times are in seconds. `sample` is a share of the table or, from 1 on, a number of bytes.
+    A wrong answer raises no error: read `wrong_answers`.
+    """
+    calls.require_positive(
+        runs=runs, budget=budget, sample=sample, time_limit=time_limit, timeout=timeout
+    )
+    if sample and (resume or explore):
+        raise InputError("--sample cannot be combined with --resume or --explore. Leave one out.")
+    if budget and not explore:
+        raise InputError("--budget is the time for --explore. Add --explore, or leave it out.")
+    deadline = time_limit and time.monotonic() + time_limit
+    with calls.job(progress):
+        files, named = calls.path(source), calls.listed(layouts) or None
+        workload = catalog.with_source(str(dataset) if dataset else None, files, scale)
+        folder = calls.path(out) or folders.default(workload.definition.name, resume)
+        folders.require_outside_sources(folder, workload, files, scale)
+        outputs.require_folder(folder, [storage.FILE_NAME, *REPORT_FILES, advice.FILE_NAME])
+        if (saved := folder / storage.FILE_NAME).exists() and not resume:
+            raise InputError(f"{folder} holds a result. Choose another --out, or add --resume.")
+        asked, where = (
+            workload.queries(calls.listed(queries) or None, named),
+            target.choose(calls.path(cluster)),
+        )
+        request = wiring.JobRequest(
+            workload,
+            files,
+            scale,
+            layouts=named,
+            queries=asked,
+            parameters=[f"{name}={value}" for name, value in (param or {}).items()],
+            max_rejects=max_rejects,
+            builder=builder,
+            engines=calls.listed(engine) or [where.engine],
+        )
+        job, fixed = wiring.wire(request, where), max(runs or 0, GATE_RUNS if for_gate else 0)
+        exploring = (budget or EXPLORING_SECONDS) if explore else None
+        rounds = fixed or statistics.MOST_ROUNDS
+        sampling = benchmark.RunSettings(
+            job.engines, rounds, timeout, exploring, not fixed, deadline
+        )
+        with where.exclusive("bench"):
+            if sample:
+                result = benchmark.run_on_samples(request, where, sample, sampling, folder)
+            else:
+                earlier = storage.read(saved) if saved.exists() else None
+                result = benchmark.run(job, sampling, folder, earlier)
+        _write_report(result, folder)
+        return Benchmark(folder, result)
+
+
+def _write_report(result: Result, folder: Path) -> None:
+    report, scripts = reporting.report(result), engines.other_scripts(result)
+    for name in REPORT_FILES:
+        formats.write(report, folder / name)
+    if (advised := choice.advise(result)) and advised.script:
+        scripts[advice.FILE_NAME] = advised.script
+    for name, script in scripts.items():
+        (folder / name).write_text(script, encoding="utf-8")

@@ -1,0 +1,38 @@
+"""What every function of the API does with its arguments and its errors."""
+
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from harness import progress
+from harness.errors import InputError, explain_os_error
+from harness.progress import Progress
+from harness.sql import dialect
+
+AnyPath = str | os.PathLike[str]
+
+
+@contextmanager
+def job(receiver: Progress | None) -> Iterator[None]:
+    with progress.sent_to(receiver), dialect.for_one_job():
+        try:
+            yield
+        except OSError as error:
+            raise InputError(explain_os_error(error)) from error
+
+
+def path(given: AnyPath | None) -> Path | None:
+    return None if given is None else Path(given)
+
+
+def listed(given: AnyPath | Iterable[AnyPath] | None) -> list[str]:
+    """Accept one name or path in place of a list of them."""
+    several = [given] if isinstance(given, str | os.PathLike) else given or []
+    return [os.fspath(each) for each in several]
+
+
+def require_positive(**arguments: float | None) -> None:
+    for name, value in arguments.items():
+        if value is not None and not (isinstance(value, int | float) and value > 0):
+            raise InputError(f"`{name}` must be a number above 0, but it is {value!r}.")

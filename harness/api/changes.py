@@ -1,0 +1,185 @@
+"""Changes a table in place. Each change is planned first, so that the caller can look at it."""
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from harness.api import calls, descriptions
+from harness.api.calls import AnyPath
+from harness.api.comparisons import result_of
+from harness.cluster import target
+from harness.cluster.target import Target
+from harness.errors import InputError, UnfinishedChangeError
+from harness.maintain import changes
+from harness.maintain.changes import KEEP_SECONDS, Changes, Plan
+from harness.maintain.cleaning import Cleaning
+from harness.maintain.outcome import Outcome
+from harness.progress import Progress
+from harness.report import markdown
+from harness.results.model import Result
+from harness.run import promise
+
+
+class ChangePlan:
+    """A change that has not been made yet. The table is locked until the `with` block ends."""
+
+    def __init__(self, table: Changes, steps: Plan) -> None:
+        self.table = table.table.name
+        self.steps, self._changes, self._is_open = steps, table, True
+        self.blocks = list(descriptions.planned(steps, table.table))
+
+    @property
+    def is_empty(self) -> bool:
+        return not self.blocks
+
+    def __str__(self) -> str:
+        return markdown.of_blocks(self.blocks) or f"There is nothing to change in {self.table}."
+
+    def run(self, delete_expired: bool = True) -> Outcome:
+        """Make the change, and delete the old files of earlier changes whose time is up.
+
+        A partition that could not be changed raises no error: read the outcome's `left`.
+        """
+        if not self._is_open:
+            raise InputError("A plan runs once, inside its `with` block. Plan the change again.")
+        self._is_open = False
+        outcome = self._changes.run(self.steps)
+        if delete_expired:
+            outcome.notes += self._changes.clean(time.time()).kept
+        return outcome
+
+    def __enter__(self) -> "ChangePlan":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._is_open = False
+
+
+@contextmanager
+def compact(
+    table: str,
+    *,
+    where: str | None = None,
+    target_size: int = 256_000_000,
+    grace: float | None = None,
+    keep: float = KEEP_SECONDS,
+    cluster: AnyPath | None = None,
+    progress: Progress | None = None,
+) -> Iterator[ChangePlan]:
+    """Plan to merge the small files of a table. Sizes are in bytes, and times in seconds."""
+    calls.require_positive(target_size=target_size, grace=grace, keep=keep)
+    with (
+        calls.job(progress),
+        _settled(_target(cluster), table, "compact", grace, keep) as locked,
+        ChangePlan(locked, locked.plan_compaction(where, target_size)) as plan,
+    ):
+        yield plan
+
+
+@contextmanager
+def apply(
+    result: AnyPath | Result,
+    *,
+    layout: str | None = None,
+    table: str | None = None,
+    accept_loss: bool = False,
+    grace: float | None = None,
+    keep: float = KEEP_SECONDS,
+    cluster: AnyPath | None = None,
+    progress: Progress | None = None,
+) -> Iterator[ChangePlan]:
+    """Plan to give a table the layout that a run recommends, or else the named `layout`.
+
+    If the layout changes several tables, call this once for each `table`.
+    """
+    calls.require_positive(grace=grace, keep=keep)
+    with calls.job(progress):
+        measured = result_of(result)
+        changed = list(promise.changed_tables(measured, promise.layout_of(measured, layout)))
+        named = [each for each in changed if not table or each[0].table == table.lower()]
+        if len(named) != 1:
+            names = ", ".join(str(dataset.table) for dataset, _ in changed)
+            raise InputError(f"The layout changes {names}. Name one of them as `table`.")
+        ((dataset, storage),), aimed = named, _target(cluster)
+        if (address := aimed.found().environment.address) != measured.environment.address:
+            own = "the harness's own cluster"
+            raise InputError(
+                f"This result was measured on {measured.environment.address or own}, and not on "
+                f"{address or own}. Give the --cluster that it was measured on."
+            )
+        with (
+            _settled(aimed, str(dataset.table), "apply", grace, keep) as locked,
+            ChangePlan(
+                locked, locked.plan_layout(dataset.definition, storage, accept_loss)
+            ) as plan,
+        ):
+            yield plan
+
+
+@contextmanager
+def undo(
+    table: str,
+    *,
+    accept_loss: bool = False,
+    grace: float | None = None,
+    cluster: AnyPath | None = None,
+    progress: Progress | None = None,
+) -> Iterator[ChangePlan]:
+    """Plan to roll back a table's last change, keeping whatever was written since."""
+    calls.require_positive(grace=grace)
+    with (
+        calls.job(progress),
+        _settled(_target(cluster), table, "undo", grace) as locked,
+        ChangePlan(locked, locked.plan_undo(accept_loss)) as plan,
+    ):
+        yield plan
+
+
+def clean(
+    table: str, *, cluster: AnyPath | None = None, progress: Progress | None = None
+) -> Cleaning:
+    """Delete the old files that a table's changes have kept. They can then not be undone."""
+    with calls.job(progress), _settled(_target(cluster), table, "clean") as locked:
+        return locked.clean()
+
+
+def recover(
+    table: str,
+    *,
+    grace: float | None = None,
+    keep: float = KEEP_SECONDS,
+    cluster: AnyPath | None = None,
+    progress: Progress | None = None,
+) -> Outcome:
+    """Finish or roll back a change of the table that was interrupted."""
+    with calls.job(progress), _locked(_target(cluster), table, "recover", grace, keep) as locked:
+        return locked.settle()
+
+
+def _target(cluster: AnyPath | None) -> Target:
+    return target.choose(calls.path(cluster))
+
+
+@contextmanager
+def _locked(
+    aimed: Target, table: str, command: str, grace: float | None, keep: float
+) -> Iterator[Changes]:
+    with (
+        aimed.exclusive(command),
+        changes.open_table(aimed.found(), table, command, grace, keep) as locked,
+    ):
+        yield locked
+
+
+@contextmanager
+def _settled(
+    aimed: Target, table: str, command: str, grace: float | None = None, keep: float = KEEP_SECONDS
+) -> Iterator[Changes]:
+    with _locked(aimed, table, command, grace, keep) as locked:
+        if locked.is_unfinished:
+            raise UnfinishedChangeError(
+                f"An earlier command left a change of {table} unfinished. It must first be "
+                "finished or rolled back."
+            )
+        locked.settle()  # which then only takes over the journal of an older release
+        yield locked

@@ -1,0 +1,161 @@
+"""What `compact`, `apply` and `undo` would do, and did."""
+
+from collections import Counter
+from collections.abc import Iterator
+from datetime import datetime
+from functools import singledispatch
+
+from harness.layouts import changes
+from harness.maintain.changes import Plan
+from harness.maintain.cleaning import Cleaning
+from harness.maintain.compaction.plan import CompactionPlan
+from harness.maintain.compaction.transactional import TransactionalPlan
+from harness.maintain.compaction.undo import UndoPlan
+from harness.maintain.conversion.plan import ConversionPlan, Rewrite
+from harness.maintain.conversion.undo import ReversalPlan
+from harness.maintain.files.listing import data_of, size_of
+from harness.maintain.outcome import Outcome
+from harness.maintain.table import OwnTable
+from harness.report.document import Block, Code, Note, Paragraph, Table
+from harness.report.wording import count, seconds, size
+from harness.run.promise import SAMPLES, QueryTiming
+
+ROWS_SHOWN = 20
+
+
+@singledispatch
+def planned(plan: Plan, table: OwnTable) -> Iterator[Block]:
+    """Yield nothing for a plan that changes nothing."""
+    raise NotImplementedError
+
+
+@planned.register
+def _compacting(plan: CompactionPlan, table: OwnTable) -> Iterator[Block]:
+    if not plan.batches:
+        return
+    saved = Counter[str]()
+    for batch in plan.batches:
+        saved[batch.partition.name] += len(batch.files) - 1
+    files = {name: len(data_of(listing)) for name, listing in plan.listings.items()}
+    rows = [
+        [name or table.name, f"{files[name]:,}", f"{files[name] - saved[name]:,}", size(size_of(x))]
+        for name, x in list(plan.listings.items())[:ROWS_SHOWN]
+    ]
+    yield Table(header := ["Partition", "Files", "Afterwards", "Size"], rows, header[1:])
+    before = sum(files.values())
+    yield Paragraph(
+        f"In {_some(table.name, list(files))}, {count(before, 'file')} become "
+        f"{before - saved.total():,}, or more if they differ in schema, codec or header. Until "
+        f"`harness clean --table {table.name}`, the old files take {size(plan.bytes)} beside them."
+    )
+    yield from _detour(plan.detour, 4 * plan.bytes)
+    if table.readers.are_visible:
+        yield Paragraph("It waits for running queries. One that outlasts the wait may fail.")
+    else:
+        yield Paragraph("The server does not show its running queries, so one of them may fail.")
+
+
+@planned.register
+def _compacting_by_hive(plan: TransactionalPlan, table: OwnTable) -> Iterator[Block]:
+    if plan.statements:
+        yield Paragraph(f"{table.name} is transactional, so Hive compacts it, with no undo:")
+        yield Code(";\n".join(plan.statements[:ROWS_SHOWN]))
+
+
+@planned.register
+def _converting(plan: ConversionPlan, table: OwnTable) -> Iterator[Block]:
+    before, after = plan.rewrite.layout.original, plan.rewrite.spec
+    assert before
+    rows = [[x.what, x.before, x.after] for x in changes.between(before, after)]
+    yield Table(["What", "Now", "Afterwards"], [x for x in rows if x[0] != "SerDe property path"])
+    yield Paragraph(
+        f"All of {table.name} is written anew ({_files(plan.rewrite)}), and stays in "
+        f"{table.folder}. Queries fail for a few seconds during the switch."
+    )
+    yield from _detour(plan.detour, 2 * plan.rewrite.bytes)
+    yield from (Note(str(loss)) for loss in plan.rewrite.audit.listed)
+    yield Note("Stop the table's writers first. Jobs that use its files must use the new format.")
+    if list(before.keys) != list(after.keys):
+        keys = f"PARTITION ({', '.join(after.keys)})" if after.keys else "no PARTITION clause"
+        yield Note(
+            f"The partition keys change, so every INSERT, LOAD DATA and ADD PARTITION on "
+            f"{table.name} must change: to {keys}, with the columns in the order "
+            f"{', '.join(after.types)}. `SELECT *` has that order too."
+        )
+
+
+@planned.register
+def _undoing_compaction(plan: UndoPlan, table: OwnTable) -> Iterator[Block]:
+    if partitions := list({exchange.partition for exchange in plan.exchanges}):
+        yield Paragraph(
+            f"This brings back the files that {_some(table.name, partitions)} had before the "
+            f"compaction at {_time(plan.change.number)}. Files that were written since stay."
+        )
+
+
+@planned.register
+def _undoing_conversion(plan: ReversalPlan, table: OwnTable) -> Iterator[Block]:
+    yield Paragraph(
+        f"This gives {table.name} the definition and the files that it had before the conversion "
+        f"at {_time(plan.undone.number)}. Queries fail for a few seconds during the switch."
+    )
+    if plan.rewrite:
+        yield Paragraph(f"What was written since is converted back ({_files(plan.rewrite)}).")
+        yield from _detour(plan.detour, 2 * plan.rewrite.bytes)
+        yield from (Note(str(loss)) for loss in plan.rewrite.audit.listed)
+
+
+def done(plan: Plan, table: str, outcome: Outcome) -> Iterator[Block]:
+    if isinstance(plan, TransactionalPlan):
+        asked = f"{len(plan.statements):,}"
+        yield Paragraph(f"Compactions that Hive was asked for: {asked}. See SHOW COMPACTIONS.")
+    elif isinstance(plan, UndoPlan | ReversalPlan):
+        if outcome.done:
+            yield Paragraph(f"Brought back {_some(table, outcome.done)}.")
+    elif outcome.done:
+        verb = "Compacted" if isinstance(plan, CompactionPlan) else "Rewrote"
+        has_lost = isinstance(plan, ConversionPlan) and plan.rewrite.audit.losses
+        how = "with the losses that you accepted" if has_lost else "with the same rows"
+        yield Paragraph(
+            f"{verb} {_some(table, outcome.done)}, {how}. `harness undo` takes that back, "
+            f"until {_time(outcome.until)}."
+        )
+    elif not outcome.left:
+        yield Paragraph(f"Nothing to do: {table} has no small files that are alike.")
+    yield from map(Note, outcome.notes[:ROWS_SHOWN])
+    yield from (Note(f"{name or table} is left: {x}") for name, x in outcome.left.items())
+
+
+def cleaned(table: str, cleaning: Cleaning) -> Iterator[Block]:
+    if deleted := cleaning.deleted.values():
+        amount = size(sum(entry.size for entry in deleted))
+        yield Paragraph(f"Deleted {count(len(deleted), 'old file')} of {table} ({amount}).")
+    else:
+        yield Paragraph(f"No old file of {table} was removed.")
+    yield from map(Note, cleaning.kept)
+
+
+def timings(found: list[QueryTiming]) -> Iterator[Block]:
+    rows = [
+        [x.query, seconds(x.before) if x.before else "", seconds(x.promised), seconds(x.got)]
+        for x in found
+    ]
+    yield Table(header := ["Query", "Before", "Promised", "Got"], rows, header[1:])
+    yield Paragraph(f"Got is the median of {SAMPLES} warm samples, on the table itself.")
+
+
+def _detour(reason: str | None, passing_bytes: int) -> Iterator[Block]:
+    if reason:
+        yield Note(f"{reason} So the files pass through this machine: about {size(passing_bytes)}.")
+
+
+def _some(table: str, partitions: list[str]) -> str:
+    return f"{count(len(partitions), 'partition')} of {table}" if partitions[0] else table
+
+
+def _files(rewrite: Rewrite) -> str:
+    return f"{count(len(data_of(rewrite.source.files)), 'file')}, {size(rewrite.bytes)}"
+
+
+def _time(moment: float) -> str:
+    return f"{datetime.fromtimestamp(moment):%Y-%m-%d %H:%M}"

@@ -1,0 +1,33 @@
+"""Surveys the tables of a warehouse."""
+
+import shlex
+from collections.abc import Iterable
+from pathlib import Path
+
+from harness.api import calls
+from harness.api.calls import AnyPath
+from harness.cluster import client, target
+from harness.errors import InputError
+from harness.history import query_log as logs
+from harness.maintain.survey import ranking, tables
+from harness.progress import Progress
+from harness.results.survey import Survey
+
+
+def survey(
+    database: str | Iterable[str] | None = None,
+    *,
+    query_log: AnyPath | Iterable[AnyPath] | None = None,
+    cluster: AnyPath | None = None,
+    progress: Progress | None = None,
+) -> Survey:
+    """Rank tables by the time that maintenance would save. It reads no rows and changes nothing."""
+    with calls.job(progress):
+        files = [Path(each) for each in calls.listed(query_log)]
+        log = logs.read(files) if files else None
+        client.require_running(found := target.choose(calls.path(cluster)).found())
+        if not found.has_files:
+            raise InputError(f"A survey lists the tables' files. Add `webhdfs` to {cluster}.")
+        ending = f" --cluster {shlex.quote(str(cluster))}" if cluster else ""
+        names = [name.lower() for name in calls.listed(database)]
+        return Survey(tables=ranking.ranked(tables.survey_tables(found, names), log, ending))

@@ -1,0 +1,1 @@
+"""The queries in a server's history."""

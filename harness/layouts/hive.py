@@ -1,0 +1,144 @@
+"""Filling a table with Hive's INSERT."""
+
+from harness.cluster.workspace import HadoopWorkspace
+from harness.connect import fair
+from harness.connect.hive import QueryError
+from harness.formats import encoded_keys
+from harness.formats.base import BuiltTable
+from harness.formats.hive import ddl, file_formats
+from harness.formats.table import TablePlan
+from harness.layouts import partitions
+from harness.layouts.base import Fill
+from harness.needs import Lacks
+from harness.sql.spec import Spec, quoted
+from harness.sql.statements import literal
+from harness.workload.layout import Storage
+
+# A writer keeps a file open for each partition that it meets, and its heap holds only so many.
+OPEN_FILES_PER_WRITER = 100
+BETWEEN_BUILDS = {
+    "tez.grouping.split-count": 0,
+    "mapreduce.job.reduces": -1,
+    "hive.exec.compress.output": "false",
+}
+
+
+class HiveBuilder:
+    name = "hive"
+    lacks: Lacks = {}
+    builds = "every layout"
+
+    def __init__(self, workspace: HadoopWorkspace) -> None:
+        self._workspace = workspace
+
+    def can_build(self, storage: Storage) -> bool:
+        return True
+
+    def adapted(self, table: TablePlan) -> TablePlan:
+        return table
+
+    def fill(self, table: TablePlan, start: BuiltTable) -> Fill:
+        chosen = settings(
+            table, start.usage.bytes, self._workspace.address.engine, self._workspace.hive_version
+        )
+        statements = inserts(table, table.place.table, start.view, self._workspace.hive_version)
+        needed = needed_settings(table.original)
+        return Fill(
+            lambda _: self._run(statements, chosen, needed),
+            statements,
+            chosen | needed,
+            self._start_tez,
+        )
+
+    def _start_tez(self) -> None:
+        """A session's first query waits for YARN to start Tez."""
+        if self._workspace.address.engine == "tez":
+            self._workspace.hive.run("SELECT count(*) FROM (SELECT explode(array(1, 2))) two_rows")
+
+    def _run(
+        self, statements: list[str], chosen: dict[str, object], needed: dict[str, object]
+    ) -> None:
+        hive = self._workspace.hive
+        hive.prefer(chosen)
+        try:
+            with hive.changed(needed):
+                for statement in statements:
+                    hive.run(statement)
+        except QueryError:  # the session goes on
+            hive.prefer(BETWEEN_BUILDS)
+            raise
+        hive.prefer(BETWEEN_BUILDS)
+
+
+def needed_settings(source: Spec | None) -> dict[str, object]:
+    """Return the settings without which Hive would write other values than the source holds.
+
+    Hive 4.0.1's vectorised Parquet reader invents values in nested columns: `[]` becomes `[0]`.
+    """
+    is_nested = source and any("<" in type for type in source.columns.values())
+    is_affected = source and is_nested and source.format == "parquet"
+    return {"hive.vectorized.execution.enabled": "false"} if is_affected else {}
+
+
+def settings(
+    table: TablePlan, source_bytes: int, engine: str, hive_version: str
+) -> dict[str, object]:
+    """The number of writers follows the data alone, so any cluster writes the same files."""
+    storage = table.storage
+    writers = max(1, -(-source_bytes // ((storage.source_mb_per_file or 1) * 2**20)))
+    chosen = {fair.ENGINE: engine} | fair.FOR_BUILDING | file_formats.settings(ddl.spec_of(table))
+    if engine == "tez":
+        chosen["tez.grouping.split-count"] = writers
+    else:
+        chosen["mapreduce.input.fileinputformat.split.maxsize"] = -(-source_bytes // writers) + 1
+        chosen["hive.merge.mapfiles"] = "false"
+    if storage.buckets and table.original:
+        chosen |= fair.FOR_BUCKETS
+    if _is_shuffled(storage):
+        chosen["mapreduce.job.reduces"] = writers
+    sort_first = len(table.partitions.values) * (storage.buckets or 1) > OPEN_FILES_PER_WRITER
+    if engine == "tez" and (sort_first or storage.sort_by or storage.buckets):
+        chosen |= fair.FOR_SORTING
+    if storage.partition_by:
+        chosen |= {
+            "hive.exec.dynamic.partition.mode": "nonstrict",
+            "hive.exec.max.dynamic.partitions": partitions.LIMITS["dynamic"],
+            "hive.exec.max.dynamic.partitions.pernode": partitions.LIMITS["dynamic"],
+            "hive.optimize.sort.dynamic.partition.threshold": 1 if sort_first else -1,
+        }
+        if sort_first and not hive_version.startswith("4."):
+            chosen["hive.optimize.sort.dynamic.partition"] = "true"
+    return chosen
+
+
+def inserts(table: TablePlan, target: str, source: str, hive_version: str) -> list[str]:
+    """They add to the target, which must be empty."""
+    storage, columns = table.storage, quoted(table.file_columns)
+    is_static = storage.partitioning == "static"
+    keys = [] if is_static else list(table.keys)
+    order = ""
+    if _is_shuffled(storage):
+        spread = quoted(keys or storage.sort_by[:1])
+        sort = ", ".join(filter(None, [quoted(keys), ddl.spec_of(table).order]))
+        order = f"\nDISTRIBUTE BY {spread} SORT BY {sort}"
+    if is_static:
+        each_partition = (
+            [f"`{k}` = {literal(str(v))}" for k, v in zip(table.keys, values, strict=True)]
+            for values in table.partitions.values
+        )
+        return [
+            f"INSERT INTO TABLE {target} PARTITION ({', '.join(named)})\n"
+            f"SELECT {columns} FROM {source} WHERE {' AND '.join(named)}{order}"
+            for named in each_partition
+        ]
+    for key, name in zip(storage.keys, keys, strict=True):
+        encoded = f"{encoded_keys.encoding(key.name)} AS `{name}`"
+        columns += f", {key.selected if name == key.name else encoded}"
+    # Only Hive 2 needs the keys named, and a layout's fingerprint depends on this statement.
+    target += f" PARTITION ({quoted(keys)})" if keys and hive_version.startswith("2.") else ""
+    return [f"INSERT INTO TABLE {target}\nSELECT {columns} FROM {source}{order}"]
+
+
+def _is_shuffled(storage: Storage) -> bool:
+    """Whether the INSERT needs SORT BY. Hive sorts bucketed tables by itself."""
+    return bool(storage.sort_by) and not storage.buckets

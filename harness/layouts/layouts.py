@@ -1,0 +1,122 @@
+"""A layout is one stored copy of each table. Layouts that store a table alike share that copy."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+
+from harness.formats.base import BuiltTable
+from harness.layouts.base import Builder, FormatBuilder
+from harness.layouts.store import Store
+from harness.results import model
+from harness.workload.layout import Layout, Storage
+from harness.workload.schema import Definition
+
+
+@dataclass(frozen=True)
+class BuiltLayout:
+    name: str
+    builder: str
+    definition: Layout
+    tables: dict[str, BuiltTable]  # by the names that the queries use
+
+    @property
+    def label(self) -> str:
+        return model.label(self.name, self.builder)
+
+    @property
+    def views(self) -> dict[str, str]:
+        return {name: table.view for name, table in self.tables.items()}
+
+    @property
+    def changed(self) -> dict[str, BuiltTable]:
+        """The tables that it does not keep as the starting layout has them."""
+        return {
+            name: table
+            for name, table in self.tables.items()
+            if table.plan.storage != table.plan.definition.start
+        }
+
+    def record(self) -> model.MeasuredLayout:
+        """As a result stores it."""
+        tables = self.tables.values()
+        paid_for = (self.changed or self.tables).values()
+        objects = [table.usage.namenode_objects for table in tables]
+        return model.MeasuredLayout(
+            name=self.name,
+            builder=self.builder,
+            definition=self.definition.choices,
+            ddl="\n\n".join(table.ddl for table in tables),
+            files=sum(table.usage.files for table in tables),
+            bytes=sum(table.usage.bytes for table in tables),
+            cold_bytes=sum(table.usage.cold_bytes for table in tables),
+            namenode_objects=None if None in objects else sum(filter(None, objects)),
+            rows=sum(table.rows for table in tables),
+            build_seconds=sum(table.build_seconds for table in paid_for),
+            reused=all(table.reused for table in paid_for),
+            tables=list(map(self._record_of, self.tables)) if len(tables) > 1 else [],
+        )
+
+    def _record_of(self, name: str) -> model.LayoutTable:
+        table = self.tables[name]
+        return model.LayoutTable(
+            name=name,
+            view=table.view,
+            definition=table.plan.storage.choices,
+            is_changed=name in self.changed,
+            files=table.usage.files,
+            bytes=table.usage.bytes,
+            build_seconds=table.build_seconds,
+        )
+
+
+class Layouts:
+    def __init__(
+        self,
+        workload: Definition,
+        stores: Mapping[str, Store],
+        start: Mapping[str, BuiltTable],
+        by_format: Mapping[str, FormatBuilder],
+    ) -> None:
+        self.start, self.by_format = dict(start), by_format
+        self._workload, self._stores = workload, stores
+        self._known = dict(workload.layouts)
+        self._copies: dict[tuple[str, str, str], BuiltTable] = {}
+
+    def define(self, name: str, layout: Layout) -> None:
+        """Adds a layout that workload.yaml does not list."""
+        self._known[name] = layout
+
+    def build(self, name: str, builder: Builder) -> BuiltLayout:
+        tables = {table: self._table(name, table, builder) for table in self._stores}
+        own = (self.by_format.get(table.plan.storage.format) for table in tables.values())
+        return BuiltLayout(name, next(filter(None, own), builder).name, self._known[name], tables)
+
+    def drop(self, names: Iterable[str], keep: Iterable[str]) -> None:
+        """Drops these layouts' tables, except those that a layout in `keep` also uses."""
+        kept = {(self._named_after(name, table), table) for name in keep for table in self._stores}
+        for name in names:
+            for table, store in self._stores.items():
+                if (name, table) not in kept:
+                    store.drop(name, self._storage(name, table))
+
+    def _table(self, layout: str, table: str, builder: Builder) -> BuiltTable:
+        start, storage = self.start[table], self._storage(layout, table)
+        if storage == start.plan.storage:
+            return start
+        owner = self._named_after(layout, table)
+        builder = self.by_format.get(storage.format, builder)
+        if (key := (owner, table, builder.name)) not in self._copies:
+            self._copies[key] = self._stores[table].copy(start, owner, storage, builder)
+        return self._copies[key]
+
+    def _named_after(self, layout: str, table: str) -> str:
+        """A copy is named after the first layout that stores the table that way.
+
+        With one table nothing is shared, so that each layout has a view under its own name.
+        """
+        if not self._workload.has_several_tables:
+            return layout
+        wanted = self._storage(layout, table)
+        return next(name for name in self._known if self._storage(name, table) == wanted)
+
+    def _storage(self, layout: str, table: str) -> Storage:
+        return self._workload.storage(self._known[layout], table)

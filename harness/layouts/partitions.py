@@ -1,0 +1,73 @@
+"""The partitions that a table would have, from its source's rows."""
+
+import math
+
+from harness.errors import HarnessError
+from harness.formats import encoded_keys
+from harness.formats.table import Partitions
+from harness.layouts.base import SourceTable
+from harness.sql.spec import quoted
+from harness.workload.layout import Storage
+
+LIMITS = {"dynamic": 10_000, "static": 100}  # each static one is a scan of the whole source
+ICEBERG_LIMIT = 1000  # a writer keeps a file open for each
+LONGEST_KEY_BYTES = 180  # a folder's name in HDFS has at most 255
+
+
+class UnfitKeyError(HarnessError):
+    """The data's values cannot be a layout's partitions."""
+
+
+def plan_partitions(source: SourceTable, storage: Storage, label: str) -> Partitions:
+    """A key that the user's table has already is neither checked nor encoded."""
+    if not storage.partition_by:
+        return Partitions()
+    if storage.is_iceberg:
+        return _hidden(source, storage, label)
+    existing, limit = source.plain_keys, LIMITS[storage.partitioning]
+    query = (
+        f"SELECT DISTINCT {', '.join(key.selected for key in storage.keys)} "
+        f"FROM `{source.definition.name}` ORDER BY {quoted(key.name for key in storage.keys)}"
+    )
+    rows = source.reference.rows(query, "the partitions", most=limit + 1)
+    if len(rows) > limit:
+        part = ", or take a part of the table with a filter" if source.definition.table else ""
+        raise UnfitKeyError(
+            f"The layout {label} would have more than {limit:,} partitions, which is the limit for "
+            f"{storage.partitioning} ones. Partition it by something coarser{part}."
+        )
+    values = dict(zip(storage.keys, zip(*rows, strict=True), strict=True))
+    # A month or year is short, and the rows keep the date that it comes from.
+    columns = {key.column: found for key, found in values.items() if not key.period}
+    for column, found in columns.items():
+        if column not in existing and any(len(str(x).encode()) > LONGEST_KEY_BYTES for x in found):
+            raise UnfitKeyError(
+                f"The layout {label} is partitioned by {column}, which has values of over "
+                f"{LONGEST_KEY_BYTES} bytes. Partition it by something shorter."
+            )
+    awkward = [x for x, found in columns.items() if any(map(encoded_keys.is_needed_for, found))]
+    if awkward and storage.partitioning == "static":
+        raise UnfitKeyError(
+            f"{awkward[0]} has NULL, empty or padded values, so the partitions of the layout "
+            f"{label} cannot be static. Leave `partitioning` out."
+        )
+    return Partitions(tuple(rows), tuple(each for each in awkward if each not in existing))
+
+
+def _hidden(source: SourceTable, storage: Storage, label: str) -> Partitions:
+    """Iceberg keeps any value apart by itself, so they are only counted."""
+    types, items = source.definition.types, ["1"]
+    count = math.prod(key.size or 1 for key in storage.keys if key.period == "bucket")
+    for key in storage.keys:
+        if key.period == "truncate" and types[key.column] in ("int", "bigint"):
+            items.append(f"floor(`{key.column}` / {key.size}) AS `{key.name}`")
+        elif key.period != "bucket":
+            items.append(key.selected)
+    values = f"SELECT DISTINCT {', '.join(items)} FROM `{source.definition.name}`"
+    count *= source.reference.rows(f"SELECT count(*) FROM ({values}) k", "the partitions")[0][0]
+    if count > ICEBERG_LIMIT:
+        raise UnfitKeyError(
+            f"The layout {label} would have up to {count:,} partitions, and the limit for Iceberg "
+            f"is {ICEBERG_LIMIT:,}. Partition it by something coarser."
+        )
+    return Partitions()

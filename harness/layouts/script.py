@@ -1,0 +1,142 @@
+"""HiveQL that builds one table of a layout for good, beside the original."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
+
+from harness.formats.base import Origin
+from harness.formats.hive import ddl, inheritance
+from harness.formats.table import TablePlan
+from harness.layouts import changes, hive
+from harness.results.model import DefinitionChange, Environment
+from harness.sql.spec import Spec, comment, pairs, quoted, text
+
+SETTINGS = {"hive.strict.checks.cartesian.product": "false"}  # the guard joins one row
+
+
+def allowed(settings: Mapping[str, object], server: Environment | None) -> dict[str, object]:
+    """A setting that the server refuses would stop a script."""
+    left = [*server.refused_settings, *server.unknown_settings] if server else []
+    return {name: value for name, value in settings.items() if name not in left}
+
+
+def joined(scripts: list[str], server: Environment) -> str:
+    between = allowed(hive.BETWEEN_BUILDS, server)
+    return ("".join(f"SET {name}={x};\n" for name, x in between.items()) + "\n").join(scripts)
+
+
+@dataclass(frozen=True)
+class Script:
+    table: TablePlan
+    origin: Origin  # of the same table in the starting layout
+    hive_version: str
+    settings: Mapping[str, object] = field(default_factory=dict)  # for reading the original
+    server: Environment | None = None
+
+    def text(self, source_bytes: int) -> str:
+        """The script never overwrites or duplicates rows, even if the client ignores errors."""
+        table, spec = self.table, self._spec
+        server = self.server
+        engine = (server and server.engine) or "tez"
+        wanted = (
+            hive.settings(table, source_bytes, engine, self.hive_version)
+            | SETTINGS
+            | dict(self.settings)
+        )
+        settings = allowed(wanted, server) | hive.needed_settings(table.original)
+        # One statement fills all partitions, so that the guard meets an empty table.
+        dynamic = replace(
+            table, storage=table.storage.model_copy(update={"partitioning": "dynamic"})
+        )
+        # Hive refuses to insert into an immutable table whose folder holds any file. That covers
+        # the files of a dropped table, which are in no partition of the new one.
+        is_immutable = spec.properties.get("immutable", "").lower() == "true"
+        guard = {"immutable": "true"} if spec.keys and not is_immutable else {}
+        alter = f"ALTER TABLE {self._target}"
+        statements = [
+            *(f"SET {setting}={value}" for setting, value in settings.items()),
+            ddl.create_table(self._target, replace(spec, properties={**spec.properties, **guard})),
+            *([f"{alter} SET TBLPROPERTIES ({pairs(guard)})"] if guard else []),  # for a second run
+            *hive.inserts(
+                dynamic, self._target, f"{self.origin.rows}\n{self._guard}", self.hive_version
+            ),
+            *([f"{alter} UNSET TBLPROPERTIES IF EXISTS ('immutable')"] if guard else []),
+            *([self._create_view] if self._needs_view else []),
+            ddl.analyze(self._target, spec),
+        ]
+        heading = "".join(f"-- {line}\n".replace("`", "") for line in self._heading())
+        return heading + "".join(f"{statement};\n" for statement in statements)
+
+    def changes(self, files_before: int, files_after: int) -> list[DefinitionChange]:
+        """Empty for delimited files, which have no definition to keep."""
+        own, original = self.origin, self.table.original
+        if not original:
+            return []
+        name = f"{self._name}, a view of {self._target}" if self._needs_view else self._name
+        old, new = f"{files_before:,}", f"{files_after:,}"
+        found = [
+            DefinitionChange(what="number of files", before=old, after=new, shapes_files=True),
+            *changes.between(original, self._spec),
+            DefinitionChange(
+                what="rows", before="all", after=f"where {own.filter}" if own.filter else "all"
+            ),
+            DefinitionChange(
+                what="name", before=f"{own.database}.{own.name}", after=name.replace("`", "")
+            ),
+        ]
+        return [each for each in found if each.before != each.after]
+
+    def _heading(self) -> Iterator[str]:
+        yield f"Builds {self._name}, with the original's columns. Query that name."
+        for key in self.table.storage.keys:
+            if key.period:
+                yield f"To filter on {key.name}, query {self._target}."
+        yield "The INSERT fails, and writes nothing, if its table or that table's folder has rows."
+        if self._spec.keys:
+            yield "To that end, the table is immutable until the INSERT is done."
+        if self.origin.reader:
+            yield "It also fails for any account but the one that measured, which saw no mask."
+            yield "Give the new table the original's policies, which go by its name."
+        if (newest := self.table.storage.keep_newest) is not None:
+            yield f"Then run: harness tier move --table {self._target} --keep-newest {newest}"
+
+    @property
+    def _spec(self) -> Spec:
+        spec = ddl.spec_of(self.table)
+        if self.server and self.server.creates_transactional:
+            return inheritance.not_made_transactional(spec)
+        return inheritance.as_created(spec, self.hive_version) if self.table.original else spec
+
+    @property
+    def _name(self) -> str:
+        """A candidate's own name starts with its table's, which is not said twice."""
+        layout = self.table.place.layout
+        if self.table.place.prefix.endswith(f"__{self.table.definition.name}"):
+            layout = layout.removeprefix(f"{self.table.definition.name}_")
+        return f"`{self.origin.database}`.`{self.origin.name}_{layout}`"
+
+    @property
+    def _target(self) -> str:
+        return f"{self._name.removesuffix('`')}_rows`" if self._needs_view else self._name
+
+    @property
+    def _guard(self) -> str:
+        """Fails the INSERT unless its target is empty, and has the columns that CREATE gave."""
+        first_row = f"SELECT {quoted(self._spec.types)} FROM {self._target} LIMIT 1"
+        reader = f" AND current_user() = {text(self.origin.reader)}" if self.origin.reader else ""
+        return (
+            f"CROSS JOIN (SELECT count(*) AS `_rows` FROM ({first_row}) `_first`) `_target`\n"
+            f"WHERE assert_true(`_rows` = 0{reader}) IS NULL"
+        )
+
+    @property
+    def _needs_view(self) -> bool:
+        return list(self._spec.types) != list(self.table.definition.types)
+
+    @property
+    def _create_view(self) -> str:
+        described = ""
+        if original := self.table.original:
+            comments, names = original.column_comments, self.table.definition.types
+            columns = (f"`{name}`{comment(comments.get(name))}" for name in names)
+            described = f" ({', '.join(columns)}){comment(original.comment)}"
+        return f"CREATE VIEW {self._name}{described} AS\n{self.table.select_from(self._target)}"

@@ -1,0 +1,184 @@
+"""Building one table aside, switching it in and reusing it.
+
+In HDFS, `<fingerprint>/` holds the table's files. The receipt `<fingerprint>.json` says that they
+were checked and that the view points at them. Without a receipt, or with other files than it
+counts, the table is built again.
+"""
+
+import hashlib
+import json
+import time
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from functools import cached_property
+
+from harness import progress
+from harness.cluster.workspace import Workspace
+from harness.connect.hive import QueryError
+from harness.formats.base import BuiltTable, Origin, TableFormat
+from harness.formats.table import Place, TablePlan, layout_key
+from harness.layouts import clean, partitions, receipt
+from harness.layouts.base import Builder, Fill, SourceTable
+from harness.layouts.receipt import Receipt
+from harness.layouts.row_check import RowCheck
+from harness.layouts.upload import LocalFile, upload
+from harness.results.model import DEFAULT_BUILDER, label
+from harness.workload.layout import Storage
+from harness.workload.schema import Definition
+
+TEXT_TYPES = ("string", "varchar", "char")
+Formats = Mapping[str, TableFormat]  # by a layout's `format`
+
+
+class Store:
+    """The stored copies of one of the workload's tables."""
+
+    def __init__(
+        self, workload: Definition, source: SourceTable, workspace: Workspace, formats: Formats
+    ) -> None:
+        self.source, self.workspace = source, workspace
+        self._workload, self._formats = workload, formats
+
+    def planned(self, layout: str, storage: Storage, builder: str = DEFAULT_BUILDER) -> TablePlan:
+        source, name = self.source, label(layout, builder)
+        if self._workload.has_several_tables:
+            name += f" ({source.definition.name})"
+        place, keys = (
+            self._place(layout_key(layout, builder)),
+            partitions.plan_partitions(source, storage, name),
+        )
+        table = TablePlan(source.definition, storage, place, name, keys, original=source.original)
+        return replace(table, ends_empty=self._ends_empty(table))
+
+    def upload(self, files: Sequence[LocalFile]) -> BuiltTable:
+        """The starting layout's table, from one file for each source file."""
+        definition = self.source.definition
+        table = self.planned(self._workload.base, definition.start)
+        if definition.files.are_kept:
+            stored = (x for x in definition.columns if x.name not in table.storage.partition_by)
+            table = replace(table, written_as={x.stored_name: x.type for x in stored})
+        format = self._formats[table.storage.format]
+        return self.load(table, lambda x: upload(files, x, self.workspace.files, format))
+
+    def copy(
+        self, start: BuiltTable, layout: str, storage: Storage, builder: Builder
+    ) -> BuiltTable:
+        """The starting layout's table, stored in another way."""
+        table = builder.adapted(self.planned(layout, storage, builder.name))
+        return self.load(table, lambda x: builder.fill(x, start), start.plan.place.fingerprint)
+
+    def load(
+        self, table: TablePlan, fill: Callable[[TablePlan], Fill], made_from: str = ""
+    ) -> BuiltTable:
+        format = self._formats[table.storage.format]
+        table = self._fingerprinted(table, format, fill(table), made_from)
+        if reused := self._receipt(table, format):
+            progress.say(f"Reusing {table.label}: its rows and definition are unchanged")
+        try:
+            built = reused or self._build(table, format, fill(table))
+        except QueryError as error:
+            raise QueryError(f"The layout {table.label} could not be built: {error}") from None
+        for place in self._earlier_builds(table):  # also after reuse, as a crash may have left one
+            clean.drop(place, format, self.workspace.files)
+        format.move_cold_partitions(table)
+        database, place = self.workspace.database, table.place
+        return BuiltTable(
+            plan=table,
+            scanned=f"{database}.{place.table}",
+            origin=Origin(database, place.prefix, f"`{database}`.`{place.view}`"),
+            is_partitioned=bool(table.storage.partition_by),
+            ddl=f"{format.ddl(table)};\n\n{format.view_ddl(table)};",
+            usage=format.usage(table),
+            rows=built.rows,
+            build_seconds=built.build_seconds,
+            reused=bool(reused),
+        )
+
+    def drop(self, layout: str, storage: Storage) -> None:
+        clean.drop_all(self._place(layout), self._formats[storage.format], self.workspace.files)
+
+    def _place(self, layout: str) -> Place:
+        prefix = self._workload.prefix(self.source.definition.name)
+        return Place(self.workspace.folder, prefix, layout)
+
+    def _ends_empty(self, table: TablePlan) -> bool:
+        last, type = list(table.file_columns.items())[-1]
+        if table.storage.format not in ("text", "sequencefile") or not type.startswith(TEXT_TYPES):
+            return False
+        query = f"SELECT 1 FROM `{table.definition.name}` WHERE length(`{last}`) = 0 LIMIT 1"
+        return bool(self.source.reference.row(query, "the empty values"))
+
+    def _fingerprinted(
+        self, table: TablePlan, format: TableFormat, fill: Fill, made_from: str
+    ) -> TablePlan:
+        """A change to any statement or input gives the table another name and folder."""
+        steps = {
+            "create_table": format.ddl(table),
+            "settings": fill.settings,
+            "fill": fill.statements,
+            "create_view": table.create_view(),
+        } | ({"statistics": True} if self._has_statistics else {})
+        workspace = self.workspace
+        inputs = [self.source.dataset.fingerprint, workspace.hive_version, workspace.settings]
+        return with_fingerprint(table, [steps, made_from, inputs])
+
+    def _receipt(self, table: TablePlan, format: TableFormat) -> Receipt | None:
+        files, place = self.workspace.files, table.place
+        if not (
+            format.exists(table) and files.exists(place.location) and files.exists(place.receipt)
+        ):
+            return None
+        found, usage = receipt.parse(files.read(place.receipt)), format.usage(table)
+        if found and (found.files, found.bytes) != (usage.files, usage.bytes):
+            progress.say(f"The files of {table.label} are not those that were checked")
+            return None
+        return found
+
+    def _build(self, table: TablePlan, format: TableFormat, fill: Fill) -> Receipt:
+        row_check, files = self._row_check, self.workspace.files
+        clean.drop(table.place, format, files)
+        files.make_folder(table.place.location)  # `harness clean` finds a table by its folder
+        with progress.step(f"Building {table.label}") as update:
+            fill.warm_up()
+            started = time.perf_counter()
+            format.create(table)
+            fill.run(update)
+            if self._has_statistics:
+                update("gathering statistics")
+                format.gather_statistics(table)
+            seconds = time.perf_counter() - started
+        with progress.step(f"Checking the rows of {table.label}"):
+            rows = row_check.counted_rows(table, format)
+            format.check_files(table, rows)
+        usage = format.usage(table)
+        built = Receipt(rows=rows, build_seconds=seconds, files=usage.files, bytes=usage.bytes)
+        self._switch_in(table, format, built)
+        return built
+
+    def _switch_in(self, table: TablePlan, format: TableFormat, built: Receipt) -> None:
+        """After a crash at any step, no receipt is left for a table that the view does not show."""
+        files = self.workspace.files
+        for place in self._earlier_builds(table):
+            files.delete(place.receipt)
+        format.publish(table)
+        files.write(table.place.receipt, built.model_dump_json().encode())
+
+    def _earlier_builds(self, table: TablePlan) -> list[Place]:
+        return [x for x in clean.builds(table.place, self.workspace.files) if x != table.place]
+
+    @property
+    def _has_statistics(self) -> bool:
+        """`apply` gathers them for a user's table, and joins are planned by them.
+
+        The copies of one table of files all go without, which saves a scan of each.
+        """
+        return bool(self.source.definition.table) or self._workload.has_several_tables
+
+    @cached_property
+    def _row_check(self) -> RowCheck:
+        return RowCheck(self.source)
+
+
+def with_fingerprint(table: TablePlan, parts: object) -> TablePlan:
+    digest = hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()
+    return replace(table, place=replace(table.place, fingerprint=digest[:12]))

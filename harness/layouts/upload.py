@@ -1,0 +1,71 @@
+"""Filling the starting layout's table, with one file for each source file."""
+
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from decimal import Decimal
+from pathlib import Path
+from typing import NamedTuple
+
+import pyarrow as pa
+
+from harness.connect.filesystem import FileSystem
+from harness.formats import encoded_keys
+from harness.formats.base import TableFormat
+from harness.formats.hive.folders import escaped
+from harness.formats.table import TablePlan
+from harness.layouts.base import Fill, Progress
+from harness.sql.partitions import DEFAULT_PARTITION
+
+THREADS = 6
+PIECE_BYTES = 4 * 2**20
+
+
+class LocalFile(NamedTuple):
+    path: Path  # compressed with LZ4
+    partition: tuple[object, ...] = ()
+    suffix: str = ""
+
+
+def upload(
+    local: Sequence[LocalFile], table: TablePlan, files: FileSystem, format: TableFormat
+) -> Fill:
+    def send(number: int, file: LocalFile) -> None:
+        folder = _folder(table, _keys(table, file.partition))
+        with pa.input_stream(file.path, compression="lz4") as stream:
+            pieces = iter(lambda: stream.read(PIECE_BYTES), b"")
+            files.write(f"{folder}/part-{number:06d}{file.suffix}", pieces)
+
+    def run(update: Progress) -> None:
+        pool = ThreadPoolExecutor(THREADS)
+        try:
+            for done, _ in enumerate(pool.map(send, range(len(local)), local), 1):
+                update(f"{done:,} of {len(local):,} files")
+        finally:
+            pool.shutdown(cancel_futures=True)
+        if table.keys:
+            every = (_keys(table, each) for each in {file.partition for file in local})
+            filled = (x for x in every if DEFAULT_PARTITION not in x.values())
+            format.add_partitions(table, {_folder(table, keys): keys for keys in filled})
+
+    return Fill(run)
+
+
+def _keys(table: TablePlan, partition: tuple[object, ...]) -> dict[str, str]:
+    """As the metastore has them. A NULL that is not encoded is that of files with no rows."""
+    keys = {}
+    for key, name, value in zip(table.storage.partition_by, table.keys, partition, strict=True):
+        text = (
+            encoded_keys.encoded(_text(value)) if key in table.partitions.encoded else _text(value)
+        )
+        keys[name] = text or DEFAULT_PARTITION
+    return keys
+
+
+def _folder(table: TablePlan, keys: dict[str, str]) -> str:
+    return "/".join([table.place.location, *(f"{name}={escaped(x)}" for name, x in keys.items())])
+
+
+def _text(value: object) -> str | None:
+    if isinstance(value, bool):
+        return str(value).lower()
+    return None if value is None else f"{value:f}" if isinstance(value, Decimal) else str(value)

@@ -1,0 +1,105 @@
+"""Each table's figures. It takes three statements for a table, and none for a partition."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from statistics import median
+
+from harness import progress
+from harness.cluster import Cluster
+from harness.connect import catalog, describe, describe_text
+from harness.connect.catalog import HiveCatalog
+from harness.connect.hive import Hive, QueryError, UnreachableError
+from harness.errors import HarnessError
+from harness.formats.hive.folders import escaped
+from harness.maintain.files.listing import Listing, data_of
+from harness.maintain.files.web import WebFiles
+from harness.results.survey import SIZE_CLASSES, SMALL_BYTES, TableFacts
+from harness.sources.table_files import DELTA
+
+TARGET_BYTES = 256 * 10**6
+PLANNED_PARTITIONS = 20_000  # the plan of more would pass the limit of an answer
+SYSTEM_DATABASES = ("sys", "information_schema")
+
+
+def survey_tables(cluster: Cluster, databases: list[str]) -> Iterator[TableFacts]:
+    """With no `databases`, all but the harness's own and Hive's."""
+    files = WebFiles(cluster)
+    with catalog.connect(cluster.hive) as hive, progress.step("Surveying") as update:
+        known = [name for (name,) in hive.rows("SHOW DATABASES")]
+        if unknown := [name for name in databases if name not in known]:
+            raise HarnessError(f"There is no database {unknown[0]}. There are: {', '.join(known)}.")
+        for database in databases or [
+            x for x in known if x not in (*SYSTEM_DATABASES, cluster.hive.database)
+        ]:
+            try:
+                names = [name for (name,) in hive.rows(f"SHOW TABLES IN `{database}`")]
+            except QueryError as error:
+                names = []
+                yield TableFacts(name=f"{database}.*", error=str(error))
+            for name in names:
+                update(full_name := f"{database}.{name}")
+                try:
+                    yield from filter(None, [_facts(full_name, hive, files)])
+                except UnreachableError:
+                    raise
+                except HarnessError as error:
+                    yield TableFacts(name=full_name, error=str(error).partition("\n")[0])
+
+
+def _facts(name: str, hive: Hive, files: WebFiles) -> TableFacts | None:
+    """None for a view."""
+    table = HiveCatalog(hive, name)
+    if not table.location:
+        return None
+    spec, top = describe.parse(describe_text.parse(table.description)), table.location.rstrip("/")
+    places, (whole,) = _places(table, top), files.listings([top], finds_open=False)
+    outside = sorted({x for x in places if not f"{x}/".startswith(f"{top}/")})
+    listings = dict(zip(outside, files.listings(outside, finds_open=False), strict=True)) | _split(
+        whole, top, set(places)
+    )
+    stray = listings.pop("", {})
+    sizes = [[entry.size for entry in data_of(listings.get(x, {})).values()] for x in places]
+    every = [size for partition in sizes for size in partition]
+    unknown = {"/".join(path.split("/")[:-1][: len(table.keys)]) for path in data_of(stray)}
+    wanted = (spec.buckets or max(1, -(-sum(each) // TARGET_BYTES)) for each in sizes)
+    return TableFacts(
+        name=table.name,
+        format=spec.format,
+        is_transactional=spec.is_transactional,
+        partitions=len(places) if table.keys else 0,
+        files=len(every),
+        bytes=sum(every),
+        median_file_bytes=round(median(every or [0])),
+        small_files=sum(size < SMALL_BYTES for size in every),
+        files_after_compaction=sum(min(len(x), n) for x, n in zip(sizes, wanted, strict=True)),
+        empty_partitions=sizes.count([]) if table.keys else 0,
+        unknown_folders=len(unknown - {""}),
+        deltas=sum(bool(DELTA.fullmatch(x)) for each in listings.values() for x in each),
+        size_classes=[sum(low <= x < high for x in every) for low, high in SIZE_CLASSES],
+    )
+
+
+def _places(table: HiveCatalog, top: str) -> list[str]:
+    """Where Hive gives no plan, each partition is taken to be in its usual folder."""
+    every, planned = table.keys_where(None), {}
+    if table.keys and 0 < len(every) <= PLANNED_PARTITIONS:
+        with suppress(HarnessError):
+            planned = table.planned()
+    return [
+        found.location
+        if (found := planned.get(frozenset(values.items())))
+        else "/".join([top, *(f"{key}={escaped(x)}" for key, x in values.items())])
+        for values in every
+    ]
+
+
+def _split(listing: Listing, top: str, places: set[str]) -> dict[str, Listing]:
+    """By partition folder, with what lies in none under the empty name."""
+    found: dict[str, Listing] = {}
+    for name, entry in listing.items():
+        path = f"{top}/{name}"
+        folders = (path[: slash.start()] for slash in re.finditer("/", path))
+        owner = next((each for each in folders if each in places), "")
+        found.setdefault(owner, {})[path.removeprefix(f"{owner or top}/")] = entry
+    return found

@@ -1,0 +1,119 @@
+"""Taking one engine's samples in the schedule's order, and saving the result after each."""
+
+import math
+import time
+from collections.abc import Callable
+from datetime import UTC, datetime
+
+from harness import progress
+from harness.cluster.watch import require_none_lost
+from harness.connect.hive import Execution
+from harness.engines.base import Engine, Session
+from harness.errors import HarnessError
+from harness.layouts.layouts import BuiltLayout
+from harness.measure import control, schedule
+from harness.measure.cells import Cells, add_timed_run
+from harness.measure.questions import Question
+from harness.measure.schedule import WARM_UP, Turn
+from harness.measure.stopping import contenders
+from harness.results.model import Control, Measurement, Result, Run, Series
+from harness.results.statistics import FEWEST_ROUNDS
+
+
+class QueryTimer:
+    def __init__(
+        self,
+        result: Result,
+        engine: Engine,
+        questions: list[Question],
+        layouts: list[BuiltLayout],
+        save: Callable[[], None],
+    ) -> None:
+        self._result, self._engine, self._save = result, engine, save
+        self._questions = {question.name: question for question in questions}
+        self._layouts = {layout.label: layout for layout in layouts}
+        self._cells = Cells(result, engine.name)
+        self._left_out = {
+            (x.query, x.layout) for x in result.unsupported if x.engine == engine.name
+        }
+        self._contenders: dict[int, set[str]] = {}  # by round
+        self._control = result.control(engine.name) or Control(engine=engine.name, sql=control.SQL)
+        if self._control not in result.controls:
+            result.controls.append(self._control)
+
+    def run(self, title: str = "Measuring", deadline: float = math.inf) -> None:
+        """After the deadline no new round starts. The first round always runs."""
+        run = self._result.run
+        order = schedule.turns(list(self._questions), list(self._layouts), run.rounds, run.seed)
+        # A resumed run has new JVMs, so it warms up again.
+        turns = [turn for turn in order if self._is_due(turn)]
+        if not any(turn.round != WARM_UP and self._takes_part(turn) for turn in turns):
+            return
+        tables = {x.view: x for layout in self._layouts.values() for x in layout.tables.values()}
+        latest: dict[Turn, float] = {}
+        self._contenders.clear()  # the later rounds are decided when they are reached
+        with progress.step(f"{title} on {self._engine.name}") as update:
+            started = time.perf_counter()
+            with self._engine.open(list(tables.values())) as session:
+                control.run(session)
+                self._control.connect_seconds.append(time.perf_counter() - started)
+                for position, turn in enumerate(turns):
+                    if turn.round > 1 and not turn.query and time.monotonic() > deadline:
+                        break
+                    if not (self._is_due(turn) and self._takes_part(turn)):
+                        continue
+                    sure = max(turn.round, FEWEST_ROUNDS) if run.stops_early else run.rounds
+                    due = [x for x in turns[position:] if x.round <= sure and self._takes_part(x)]
+                    update(_status(turn, run, due, latest))
+                    started = time.perf_counter()
+                    self._take(turn, session)
+                    if turn.round != WARM_UP and self._is_due(turn):  # its sample was flagged
+                        self._take(turn, session)
+                    latest[turn] = time.perf_counter() - started
+
+    def _series(self, turn: Turn) -> Series | None:
+        return self._cells.find(turn.query, turn.layout) if turn.query else self._control
+
+    def _takes_part(self, turn: Turn) -> bool:
+        """The control takes part in every round that a layout does."""
+        if turn.round not in self._contenders:
+            self._contenders[turn.round] = contenders(self._result, self._engine.name, turn.round)
+        labels = self._contenders[turn.round]
+        return turn.layout in labels if turn.layout else bool(labels)
+
+    def _is_due(self, turn: Turn) -> bool:
+        """A cell that failed or was wrong is not run again: it can never be ranked."""
+        if turn.layout and (turn.query, self._layouts[turn.layout].name) in self._left_out:
+            return False
+        series = self._series(turn)
+        if isinstance(series, Measurement) and not series.is_right:
+            return False
+        return series is None or turn.round not in {sample.round for sample in series.counted}
+
+    def _take(self, turn: Turn, session: Session) -> None:
+        """A lost service flags the sample that it touched, and ends the run."""
+        started, sample = datetime.now(UTC), None
+        try:
+            if turn.query and turn.layout:
+                question, layout = self._questions[turn.query], self._layouts[turn.layout]
+                sample = self._cells.time(question, layout, turn.round, session)
+            else:
+                sample = add_timed_run(self._control, turn.round, started, control.run(session))
+        except HarnessError:
+            if not (session.lost_services() and (series := self._series(turn))):
+                raise
+            cut_short = Execution([], [], (datetime.now(UTC) - started).total_seconds())
+            sample = add_timed_run(series, turn.round, started, cut_short)
+        lost = session.lost_services()
+        if sample:
+            sample.flags += [f"{service} was lost" for service in lost]
+        self._save()
+        require_none_lost(lost)
+
+
+def _status(turn: Turn, run: Run, remaining: list[Turn], latest: dict[Turn, float]) -> str:
+    most, least = ("at most ", "at least") if run.stops_early else ("", "about")
+    when = "warm-up" if turn.round == WARM_UP else f"round {turn.round} of {most}{run.rounds}"
+    what = f"{turn.query} on {turn.layout}" if turn.query else "the control"
+    left = progress.duration(schedule.seconds_left(remaining, latest))
+    return f"{when}, {what}" + (f", {least} {left} left" if len(latest) > 4 else "")

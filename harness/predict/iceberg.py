@@ -1,0 +1,41 @@
+"""Ways to store one table in Iceberg, whose partitions prune on the column that queries name."""
+
+from collections.abc import Iterator
+
+from harness.layouts.partitions import ICEBERG_LIMIT
+from harness.measure.job import LoadedJob
+from harness.predict.column_use import ColumnUse
+from harness.predict.ideas import TINY_PARTITION_BYTES, Idea
+from harness.workload.keys import Key
+from harness.workload.layout import Storage
+
+DAY_AND_MONTH = (10, 7)  # the lengths of their text in 2024-03-02
+
+
+def ideas(ready: LoadedJob, table: str) -> Iterator[Idea]:
+    source, use = ready.tables[table], ColumnUse(ready, table)
+
+    def idea(name: str, reason: str, keys: list[Key], order: list[str]) -> Idea:
+        storage = Storage(format="iceberg", partition_by=list(map(str, keys)), sort_by=order)
+        return Idea(f"iceberg_{name}", {table: storage}, reason)
+
+    if reason := ready.layouts.by_format["iceberg"].cannot_start_from(source):
+        yield idea("plain", reason, [], [])._replace(is_dropped=True)
+        return
+    most = min(ICEBERG_LIMIT, source.dataset.bytes // TINY_PARTITION_BYTES)
+    stored = {column.name for column in source.definition.columns}
+    for column in use.most_selective():
+        keys = _finest_first(column, source.definition.types[column], use)
+        if key := next((each for each in keys if 1 < use.count(each) <= most), None):
+            reason = f"Queries filter on {column}, and Iceberg prunes {key} by that filter."
+            yield idea(f"by_{key.name}", reason, [key], [])
+        if column in stored:
+            yield idea(f"sorted_{column}", f"Queries filter on {column}.", [], [column])
+    yield idea("plain", "Iceberg, and nothing more.", [], [])
+
+
+def _finest_first(column: str, type: str, use: ColumnUse) -> list[Key]:
+    if type in ("date", "timestamp"):
+        return [Key(column, period) for period in ("day", "month", "year")]
+    is_dated = type == "string" and use.holds_dates(column)
+    return [Key(column), *(Key(column, "truncate", x) for x in DAY_AND_MONTH if is_dated)]

@@ -1,0 +1,1 @@
+"""The flow of a benchmark: read the sources, build the layouts and measure them."""

@@ -1,0 +1,154 @@
+"""The main job, from sources to a result: set up, explore, and take the samples."""
+
+import math
+import shutil
+import subprocess
+import time
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+from pathlib import Path
+
+from harness import interruption, progress
+from harness.cluster.target import Target
+from harness.engines.base import Engine
+from harness.errors import HarnessError
+from harness.interruption import TimeUp
+from harness.layouts.layouts import BuiltLayout
+from harness.measure.job import Job, LoadedJob
+from harness.measure.timer import QueryTimer
+from harness.results import prediction, storage
+from harness.results.model import Query, Result, Run
+from harness.run import exploration, proposal, resume, sampled, wiring
+from harness.run.wiring import JobRequest
+from harness.workload.catalog import SAMPLE_SUFFIX
+
+SEED = 1
+REPORT_SECONDS = 5  # kept back from a time limit, for writing the report
+USUAL_ROUNDS = 5  # of a run that stops early, for the estimate of its time
+SMALLER_ROUNDS = 2  # of a run that only gives a prediction its slope
+
+
+@dataclass(frozen=True)
+class RunSettings:
+    engines: list[Engine]
+    rounds: int
+    timeout_seconds: float
+    budget_seconds: float | None = None  # for exploring
+    stops_early: bool = False
+    deadline: float | None = None  # on the monotonic clock
+
+    @property
+    def seconds_left(self) -> float:
+        return self.deadline - REPORT_SECONDS - time.monotonic() if self.deadline else math.inf
+
+
+def run(job: Job, sampling: RunSettings, folder: Path, earlier: Result | None = None) -> Result:
+    """With an `earlier` result, it takes only the missing samples. The caller holds the lock."""
+    try:
+        with interruption.after(sampling.seconds_left):
+            result, layouts, ready = _prepare(job, sampling, folder, earlier)
+    except TimeUp:
+        raise HarnessError(
+            "The time limit ended before two layouts were built. What was built is kept, so repeat "
+            "the command, raise --time-limit, or take a --sample."
+        ) from None
+
+    def save() -> None:
+        storage.write(result, folder)
+
+    save()
+    is_complete, engines = True, sampling.engines
+    try:
+        with job.workspace.noting_other_work(result.run.other_work):
+            for at, engine in enumerate(engines):
+                try:
+                    with interruption.after(sampling.seconds_left / (len(engines) - at)):
+                        QueryTimer(result, engine, ready.questions, layouts, save).run()
+                except TimeUp:
+                    is_complete = False
+        result.run.complete = is_complete
+        save()
+    finally:
+        if not (result.run.complete or job.workload.name.endswith(SAMPLE_SUFFIX)):
+            progress.say(f"The samples so far are in {folder}. Repeat the command with --resume.")
+    return result
+
+
+def run_on_samples(
+    request: JobRequest, target: Target, wanted: float, sampling: RunSettings, folder: Path
+) -> Result:
+    """The larger sample's result, with a prediction. The smaller one's is in a folder below."""
+    small, large = sampled.requests(request, target, wanted)
+    job = wiring.wire(small.request, target)
+    deadline = sampling.deadline and sampling.deadline - sampling.seconds_left * 0.6
+    brief = RunSettings(
+        job.engines[:1], SMALLER_ROUNDS, sampling.timeout_seconds, deadline=deadline
+    )
+    first = run(job, brief, folder / "smaller")
+    same = [f"{name}={value}" for name, value in first.parameters.items()]
+    job = wiring.wire(replace(large.request, parameters=same), target)
+    result = run(job, replace(sampling, engines=job.engines), folder)
+    result.run.parameters_from_data = first.run.parameters_from_data
+    result.prediction = prediction.predict(first, result, (small.share, large.share))
+    for layout in result.layouts:
+        layout.script = None  # it would copy the sample alone
+    storage.write(result, folder)
+    return result
+
+
+def _prepare(
+    job: Job, sampling: RunSettings, folder: Path, earlier: Result | None
+) -> tuple[Result, list[BuiltLayout], LoadedJob]:
+    started, workspace = datetime.now(UTC), job.workspace
+    with workspace.in_use():
+        rounds = USUAL_ROUNDS if sampling.stops_early else sampling.rounds
+        ready = job.set_up(folder, rounds + 1, time.monotonic() + sampling.seconds_left / 2)
+        result, layouts = _without_samples(ready, sampling, started), list(ready.built)
+        built = {layout.name for layout in layouts}
+        result.run.layouts_not_reached = [name for name in job.layouts if name not in built]
+        if sampling.budget_seconds:
+            budget = min(sampling.budget_seconds, sampling.seconds_left / 3)
+            result.exploration = (earlier and earlier.exploration) or exploration.search(
+                job, ready, result, sampling.engines, budget
+            )
+            layouts += (finalists := exploration.finalists(result.exploration, job, ready))
+            result.unsupported += ready.unsupported_of(finalists, sampling.engines)
+        result.layouts = [proposal.record(layout, ready, workspace) for layout in layouts]
+    return resume.continued(earlier, result) if earlier else result, layouts, ready
+
+
+def _without_samples(ready: LoadedJob, sampling: RunSettings, started: datetime) -> Result:
+    for engine in sampling.engines:
+        ready.environment.versions |= engine.versions
+    return Result(
+        format=1,
+        run=Run(
+            started=started,
+            engines=[engine.name for engine in sampling.engines],
+            rounds=sampling.rounds,
+            stops_early=sampling.stops_early,
+            seed=SEED,
+            timeout_seconds=sampling.timeout_seconds,
+            read_seconds=sum(table.read_seconds for table in ready.tables.values()),
+            parameters_from_data=ready.parameters_from_data,
+            commit=_commit(),
+        ),
+        dataset=ready.dataset,
+        environment=ready.environment,
+        parameters=ready.parameters,
+        queries=[
+            Query(name=each.name, sql=each.sql, weight=each.weight, tables=each.tables)
+            for each in ready.questions
+        ],
+        layouts=[],
+        measurements=[],
+        unsupported=list(ready.unsupported),
+        answers={},
+    )
+
+
+def _commit() -> str | None:
+    if not (git := shutil.which("git")):
+        return None
+    asked = [git, "rev-parse", "--quiet", "--verify", "--short=12", "HEAD"]
+    return subprocess.run(asked, capture_output=True, text=True).stdout.strip() or None

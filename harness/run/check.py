@@ -1,0 +1,205 @@
+"""Trying all that a run needs of a cluster, on a table of two rows."""
+
+import re
+import uuid
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, suppress
+from itertools import chain
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from harness import progress
+from harness.cluster import External, target, workspace
+from harness.cluster.file import ClusterFile
+from harness.connect import fair
+from harness.connect.hive import Execution, Hive, QueryError
+from harness.engines import counters
+from harness.errors import HarnessError
+from harness.formats.hive import unseen
+from harness.sql.spec import text
+
+QUERY_SECONDS = 50  # with the wait for YARN
+
+
+class CheckLine(NamedTuple):
+    name: str
+    outcome: Literal["ok", "limited", "failed"]
+    text: str
+
+
+def about_login(cluster: External) -> Iterator[CheckLine]:
+    address, server = cluster.hive, cluster.server
+    transport = "binary" if address.http_path is None else "HTTP"
+    yield CheckLine("reach", "ok", f"{address}, {transport}{', TLS' if address.tls else ''}")
+    way = "Kerberos" if address.principal else "a password" if address.password else "no password"
+    yield CheckLine("login", "ok", f"{address.user}, with {way if address.has_sasl else 'no SASL'}")
+    is_known = re.match(r"2\.3|[34]\.", server.version)
+    remark = "" if is_known else ". The harness is made for 2.3 to 4.0"
+    yield CheckLine("version", "ok" if is_known else "limited", f"Hive {server.version}{remark}")
+    if server.refused:
+        refused = ", ".join(server.refused)
+        yield CheckLine("settings", "limited", f"Caches are off. A run goes on without: {refused}")
+    else:
+        yield CheckLine("settings", "ok", "all are allowed")
+
+
+def about_work(cluster: External) -> Iterator[CheckLine]:
+    """It stops at the first failure. It leaves the harness's database and folder, and no table."""
+    trial = _Trial(cluster)
+    steps: dict[str, Callable[[], str | CheckLine]] = {
+        "folder": trial.claim_folder,
+        "database": trial.claim_database,
+        "create": trial.create,
+        "engine": trial.fill,
+        "queue": lambda: cluster.file.queue or "the server's default",
+        "read": trial.read,
+        "counters": trial.counters,
+        "drop": trial.drop,
+    }
+    if cluster.file.s3:
+        steps = {"s3": trial.store, **steps}
+    with trial.cleanup:
+        for name, step in steps.items():
+            try:
+                found = step()
+            except QueryError as error:
+                found = CheckLine(name, "failed", f"{error}\n{trial.remedy(name)}")
+            except HarnessError as error:
+                found = CheckLine(name, "failed", str(error))
+            yield (line := found if isinstance(found, CheckLine) else CheckLine(name, "ok", found))
+            if line.outcome == "failed":
+                return
+
+
+class _Trial:
+    """It is partitioned, so that Hive makes a folder which the harness must be able to delete."""
+
+    def __init__(self, cluster: External) -> None:
+        self._cluster, self._hdfs, self.cleanup = cluster, cluster.hdfs(), ExitStack()
+        self._table = f"check_{uuid.uuid4().hex[:12]}"
+        self._folder = f"{cluster.folder}/{self._table}"
+        self._hive: Hive
+        self._answer: Execution
+
+    def store(self) -> str:
+        self._cluster.store()
+        return "its keys are set. A table's files will show whether they work"
+
+    def claim_folder(self) -> str | CheckLine:
+        if not self._cluster.has_files:
+            return CheckLine("folder", "limited", "No `webhdfs`: a run can start only from a table")
+        workspace.claim_folder(self._cluster)
+        other = self._hdfs.shared_with
+        return self._cluster.folder + (f", shared with Hive's user {other}" if other else "")
+
+    def claim_database(self) -> str:
+        workspace.claim_database(self._cluster)
+        self._hive = self.cleanup.enter_context(fair.connect(self._cluster.hive, {}))
+        return self._cluster.hive.database
+
+    def create(self) -> str:
+        self.cleanup.callback(self._drop_quietly)
+        where = "TBLPROPERTIES ('external.table.purge'='true')"
+        if self._cluster.has_files:
+            self._hdfs.make_folder(self._folder)
+            self._hdfs.write(f"{self._folder}/k=1/uploaded", b"20\n")
+            where = f"LOCATION {text(self._folder)}"
+        table = f"{self._table} (n INT) PARTITIONED BY (k INT) STORED AS TEXTFILE"
+        self._hive.run(f"CREATE EXTERNAL TABLE {table} {where}")
+        self._hive.run(f"ALTER TABLE {self._table} ADD PARTITION (k=1)")
+        self._hive.run(f"CREATE VIEW {self._table}_view AS SELECT n FROM {self._table}")
+        return "a table and a view"
+
+    def fill(self) -> str | CheckLine:
+        queue = self._cluster.file.queue
+        try:
+            self._hive.run(f"INSERT INTO {self._table} PARTITION (k=2) VALUES (22)", QUERY_SECONDS)
+        except QueryError as error:
+            if not re.search(r"(?i)queue|time limit", str(error)):
+                raise
+            return CheckLine(
+                "queue",
+                "failed",
+                f"YARN does not run a job in {queue or 'the default queue'}: "
+                f"{str(error).replace(' (--timeout)', '')}\n"
+                "Name a `queue` that exists, that you may use, and that has room.",
+            )
+        return f"{self._cluster.hive.engine} filled the table"
+
+    def read(self) -> str:
+        query = f"SELECT sum(n) FROM {self._table}_view"
+        self._answer = self._hive.run(query, QUERY_SECONDS, with_log=True)
+        if self._answer.rows != [(42 if self._cluster.has_files else 22,)]:
+            raise HarnessError(
+                "Hive does not see the file that WebHDFS wrote. Check that `webhdfs` belongs to "
+                "Hive's default file system."
+            )
+        if self._cluster.has_files:
+            for path in next(self._hdfs.sizes_by_folder(f"{self._folder}/k=2")):
+                self._hdfs.read(path)
+        return "the right answer"
+
+    def counters(self) -> str | CheckLine:
+        if found := counters.totals(self._answer.log):
+            return ", ".join(name.replace("_", " ") for name in found)
+        return CheckLine(
+            "counters",
+            "limited",
+            "None, so queries are only timed. To have them, the server needs "
+            "hive.server2.logging.operation.enabled.",
+        )
+
+    def drop(self) -> str:
+        self._hive.run(f"DROP VIEW IF EXISTS {self._table}_view")
+        if self._cluster.has_files:
+            self._hive.run(f"DROP TABLE IF EXISTS {self._table}")
+            self._hdfs.delete(self._folder)
+        else:
+            unseen.purge(self._hive, self._table)
+        return "nothing is left"
+
+    def remedy(self, step: str) -> str:
+        user, other = self._cluster.hive.user, self._hdfs.shared_with
+        rights = {
+            "database": "Name a `database` that you may use, or ask for the right to create one.",
+            "engine": "Ask the administrator why jobs fail.",
+        }.get(step, f"Ask that {user} may create, fill and drop tables and views in the database.")
+        if not (other and self._cluster.has_files):
+            return rights
+        return (
+            f"{rights} Hive acts as {other}, who must be able to reach {self._cluster.folder}: "
+            "if a folder above it is closed, or HDFS has no ACLs, name a shared `hdfs_folder`."
+        )
+
+    def _drop_quietly(self) -> None:
+        with suppress(HarnessError):
+            self.drop()
+        if self._cluster.has_files:
+            with suppress(HarnessError):
+                self._hdfs.delete(self._folder)
+
+
+def require_passed(cluster: External) -> None:
+    """How a run starts."""
+    with progress.step("Checking the cluster"):
+        for line in chain(about_login(cluster), about_work(cluster)):
+            if line.outcome == "failed":
+                raise HarnessError(f"The cluster's check failed, at `{line.name}`: {line.text}")
+            if line.outcome == "limited":
+                progress.warn(f"{line.name}: {line.text}")
+
+
+def alone(path: Path) -> Iterator[CheckLine]:
+    """It also takes away the database and the folder, if it made them."""
+    file = ClusterFile.read(path)
+    try:
+        cluster = External(file, path)
+    except HarnessError as error:
+        yield CheckLine("connect", "failed", str(error))
+        return
+    yield from about_login(cluster)
+    try:
+        with target.leased(cluster, "check"), workspace.restored(cluster):
+            yield from about_work(cluster)
+    except HarnessError as error:
+        yield CheckLine("folder", "failed", str(error))

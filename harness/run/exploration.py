@@ -1,0 +1,217 @@
+"""Spending a time budget on candidate layouts, one table after another.
+
+The table whose scans cost most comes first. Its best candidate is kept while the next table's are
+tried. Of a table's time, half goes to building and the rest to screening.
+
+Screening only chooses the finalists. Its samples favour a lucky candidate, so the
+finalists are measured again, and only those fresh samples name a winner.
+"""
+
+import time
+from collections.abc import Sequence
+from contextlib import closing
+
+from harness import progress
+from harness.engines.base import Engine
+from harness.errors import CheckFailedError
+from harness.layouts.layouts import BuiltLayout
+from harness.layouts.partitions import UnfitKeyError
+from harness.measure.job import Job, LoadedJob
+from harness.measure.questions import Question
+from harness.measure.timer import QueryTimer
+from harness.predict import candidates
+from harness.results import choice, statistics
+from harness.results.model import Candidate, Exploration, Result
+from harness.run import proposal
+from harness.workload.layout import Layout
+
+SCREENING_ROUNDS = 3
+LEAST_RUNS = 2  # of each query in a screening: the warm-up and the first round
+MOST_FINALISTS = 4
+
+
+def search(
+    job: Job, ready: LoadedJob, result: Result, engines: list[Engine], budget: float
+) -> Exploration:
+    """The candidates that are no finalists are removed from the cluster.
+
+    Hive's tables are screened on the first engine. Iceberg's get a third of the time, on Trino.
+    """
+    trino = next((x for x in engines if x.name == "trino" and "iceberg" in job.by_format), None)
+    with job.workspace.noting_other_work(result.run.other_work):
+        share = 2 / 3 if trino else 1
+        record = _Search(job, ready, result, engines[0]).run(budget * share)
+        if trino:
+            taken = [each.name for each in record.candidates]
+            more = _Search(job, ready, result, trino, taken, True).run(budget * (1 - share))
+            for each in more.candidates:
+                each.engine = None if trino is engines[0] else trino.name
+            record.candidates += more.candidates
+            record.seconds += more.seconds
+    return record.model_copy(update={"budget_seconds": budget})
+
+
+def finalists(record: Exploration, job: Job, ready: LoadedJob) -> list[BuiltLayout]:
+    """Builds the finalists. When a run is resumed, their tables are reused."""
+    for each in record.candidates:
+        ready.layouts.define(each.name, Layout.model_validate(each.definition))
+    chosen = (each.name for each in record.candidates if each.outcome == "finalist")
+    return [ready.layouts.build(name, job.builders[0]) for name in chosen]
+
+
+class _Search:
+    def __init__(
+        self,
+        job: Job,
+        ready: LoadedJob,
+        result: Result,
+        engine: Engine,
+        taken: Sequence[str] = (),  # the names of an earlier search's candidates
+        in_iceberg: bool = False,
+    ) -> None:
+        self._taken, self._in_iceberg = taken, in_iceberg
+        self._job, self._ready, self._result, self._engine = job, ready, result, engine
+        self._candidates: list[Candidate] = []
+        self._built: dict[str, BuiltLayout] = {}
+        # Stands for the layout that the next table's candidates are variations of.
+        self._best = Candidate(name="", definition={}, outcome="screened", reason="")
+
+    def run(self, budget: float) -> Exploration:
+        ready, started = self._ready, time.monotonic()
+        read = {table for question in ready.questions for table in question.tables}
+        waiting = [
+            name
+            for name in ready.costliest_tables
+            if name in read and not ready.workload.table(name).unchanged
+        ]
+        self._start()
+        while waiting and (time.monotonic() < started + budget or not self._candidates):
+            table, left = waiting.pop(0), max(0, started + budget - time.monotonic())
+            self._explore(table, left / 2 if waiting else left)
+        for candidate in self._promising():
+            candidate.outcome = "finalist"
+        kept = [
+            *ready.workload.layouts,
+            *self._taken,
+            *(each.name for each in self._with("finalist")),
+        ]
+        ready.layouts.drop((each.name for each in self._candidates), kept)
+        return Exploration(
+            budget_seconds=budget,
+            seconds=time.monotonic() - started,
+            candidates=self._candidates,
+            tables_not_reached=waiting,
+        )
+
+    def _start(self) -> None:
+        """Starts from the first columnar layout, so that unexplored tables are columnar too."""
+        job, ready = self._job, self._ready
+        columnar = (
+            name
+            for name, layout in job.layouts.items()
+            if any(layout.storage(table).is_columnar for table in ready.tables)
+            if not any(layout.storage(table).is_iceberg for table in ready.tables)
+        )
+        start = ready.layouts.build(next(columnar, ready.workload.base), job.builders[0])
+        self._best.name, self._best.definition = start.name, start.definition.choices
+        if ready.workload.has_several_tables:  # a candidate is timed only on its table's queries
+            self._built[start.name] = start
+            self._screen([self._best], ready.questions, deadline=0)
+
+    def _explore(self, table: str, seconds: float) -> None:
+        ready, started = self._ready, time.monotonic()
+        best = Layout.model_validate(self._best.definition)
+        taken = {*self._taken, *(each.name for each in self._candidates)}
+        with closing(ready.tables[table].reference):
+            listed = self._job.layouts.values()
+            proposed = candidates.propose(ready, table, best, listed, taken, self._in_iceberg)
+            self._candidates += proposed
+            for each in proposed:
+                ready.layouts.define(each.name, Layout.model_validate(each.definition))
+            built = self._build([x for x in proposed if x.outcome != "dropped"], table, seconds / 2)
+        if built:
+            self._screen(built, self._affected(built), deadline=started + seconds)
+        fastest = min(self._with("screened"), key=self._weighted, default=self._best)
+        known = self._best.seconds
+        ratios = [time / known[name] for name, time in fastest.seconds.items() if name in known]
+        is_clear = min(ratios, default=0) < 1 / statistics.THRESHOLD
+        if is_clear and self._weighted(fastest) < (self._weighted(self._best) or float("inf")):
+            self._best = fastest
+
+    def _build(self, wanted: list[Candidate], table: str, seconds: float) -> list[Candidate]:
+        """The first is always tried. Another is, if both its build and its screening would fit."""
+        reading = (each.name for each in self._ready.questions if table in each.tables)
+        screening = LEAST_RUNS * sum(self._best.seconds.get(name, 0) for name in reading)
+        started, longest, built = time.monotonic(), 0.0, list[Candidate]()
+        for candidate in wanted:
+            began = time.monotonic()
+            if longest and max(began - started + longest, (len(built) + 1) * screening) > seconds:
+                break
+            try:
+                layout = self._ready.layouts.build(candidate.name, self._job.builders[0])
+                self._built[candidate.name], candidate.outcome = layout, "screened"
+                built.append(candidate)
+            except (CheckFailedError, UnfitKeyError) as error:
+                candidate.outcome, candidate.reason = "failed", str(error)
+                progress.warn(str(error))
+            longest = max(longest, time.monotonic() - began)
+        return built
+
+    def _affected(self, built: list[Candidate]) -> list[Question]:
+        """The other queries read the same files as on the best layout so far."""
+        before = self._built.get(self._best.name)
+        tables = {
+            table
+            for candidate in built
+            for table, view in self._built[candidate.name].views.items()
+            if not before or view != before.views[table]
+        }
+        return [each for each in self._ready.questions if tables & set(each.tables)]
+
+    def _screen(self, screened: list[Candidate], asked: list[Question], deadline: float) -> None:
+        layouts = [self._built[each.name] for each in screened]
+        trial = self._result.model_copy(deep=True)
+        trial.layouts, trial.run.rounds = [each.record() for each in layouts], SCREENING_ROUNDS
+        trial.run.stops_early = False
+        trial.unsupported = self._ready.unsupported_of(layouts, [self._engine])
+        QueryTimer(trial, self._engine, asked, layouts, save=lambda: None).run(
+            "Screening", deadline
+        )
+        for candidate in screened:
+            cells = [cell for cell in trial.measurements if cell.layout == candidate.name]
+            timed = [cell for cell in cells if cell.is_timed]
+            if unread := [x for x in trial.unsupported if x.layout == candidate.name and not cells]:
+                candidate.outcome, candidate.reason = "dropped", unread[0].reason
+                continue
+            if candidate is not self._best and len(timed) < len(cells):
+                wrong = next(cell for cell in cells if not cell.is_timed)
+                candidate.outcome, candidate.reason = "failed", f"{wrong.query}: {wrong.error}"
+                continue
+            read = {cell.query: cell.bytes_read for cell in timed if cell.bytes_read is not None}
+            candidate.seconds = self._best.seconds | {cell.query: cell.median for cell in timed}
+            candidate.bytes_read = self._best.bytes_read | read
+
+    def _promising(self) -> list[Candidate]:
+        """The fastest, the simplest that is nearly as fast, and those that read far fewer bytes."""
+        if not (screened := self._with("screened")):
+            return []
+        seconds = self._weighted
+        fastest = min(screened, key=seconds)
+        near = [x for x in screened if not statistics.far_apart(seconds(x), seconds(fastest))]
+        simplest = min(near, key=lambda x: (self._complexity(x), seconds(x)))
+        promising = {each.name: each for each in (fastest, simplest)}
+        for query, read in fastest.bytes_read.items():
+            least = min(screened, key=lambda each: each.bytes_read.get(query, read))
+            if 2 * least.bytes_read.get(query, read) <= read:
+                promising[least.name] = least
+        return list(promising.values())[:MOST_FINALISTS]
+
+    def _complexity(self, candidate: Candidate) -> float:
+        layout = self._built[candidate.name]
+        return choice.complexity(proposal.record(layout, self._ready, self._job.workspace))
+
+    def _weighted(self, candidate: Candidate) -> float:
+        return sum(self._result.query(x).weight * time for x, time in candidate.seconds.items())
+
+    def _with(self, outcome: str) -> list[Candidate]:
+        return [each for each in self._candidates if each.outcome == outcome]

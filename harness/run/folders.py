@@ -1,0 +1,30 @@
+"""Chooses the folder of a run."""
+
+from datetime import datetime
+from pathlib import Path
+
+from harness.errors import InputError
+from harness.results import storage
+from harness.sources import locations
+from harness.sources.streams import covers
+from harness.workload.catalog import Workload
+
+REPORTS = Path("reports")
+
+
+def default(name: str, resume: bool = False) -> Path:
+    """Return a new folder or, to resume, that of the latest unfinished run."""
+    earlier = REPORTS.glob(f"{name}-*/{storage.FILE_NAME}") if resume else []
+    unfinished = (
+        x.parent for x in sorted(earlier, reverse=True) if not storage.read(x).run.complete
+    )
+    return next(unfinished, REPORTS / f"{name}-{datetime.now():%Y%m%d-%H%M%S}")
+
+
+def require_outside_sources(
+    output: Path, workload: Workload, source: Path | None, scale: str | None
+) -> None:
+    """Writing into a source would change it, and the next run would read the output as data."""
+    for path in (each.path for each in locations.source_files(workload, source, scale)):
+        if path and covers(path, output):
+            raise InputError(f"{output} lies in the source, {path}. Write somewhere else.")

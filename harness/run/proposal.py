@@ -1,0 +1,66 @@
+"""What adopting a layout takes: its script, its changes, and the queries to rewrite."""
+
+import textwrap
+
+from harness.cluster.workspace import Workspace
+from harness.formats.table import TablePlan
+from harness.layouts.layouts import BuiltLayout
+from harness.layouts.script import Script, joined
+from harness.measure.job import LoadedJob
+from harness.predict import ideas
+from harness.results.model import USUAL_BUILDERS, MeasuredLayout
+from harness.sql import filters
+
+ALSO_IN_TRINO = "-- Run the rest in Trino, without the two dashes at the start of each line."
+COMPACT = "-- Hive compacts in the background, and readers go on. SHOW COMPACTIONS tells how far.\n"
+
+
+def record(layout: BuiltLayout, ready: LoadedJob, workspace: Workspace) -> MeasuredLayout:
+    """The layout as a result stores it. Only the usual builders' can be advised."""
+    stored = layout.record()
+    changed = [name for name in ready.costliest_tables if name in layout.changed]
+    if layout.builder in USUAL_BUILDERS:
+        texts, for_trino = [], []
+        for name in changed:
+            new, old = layout.tables[name], ready.layouts.start[name]
+            source = ready.tables[name]
+            if builder := ready.layouts.by_format.get(new.plan.storage.format):
+                for_trino.append(builder.script(new.plan, old))
+                continue
+            if source.compactions and new.plan.storage == ideas.converted(source, "table"):
+                texts.append(COMPACT + "".join(f"{each};\n" for each in source.compactions))
+                stored.is_compaction = len(changed) == 1
+                continue
+            version = workspace.hive_version
+            script = Script(new.plan, old.origin, version, ready.settings, ready.environment)
+            texts.append(script.text(old.usage.bytes))
+            changes = script.changes(old.usage.files, new.usage.files)
+            table = name if ready.workload.has_several_tables else None
+            stored.changes += [each.model_copy(update={"table": table}) for each in changes]
+        for_hive = joined(texts, ready.environment)
+        if for_hive and for_trino:  # no one client can run both
+            for_trino = [ALSO_IN_TRINO, textwrap.indent("\n".join(for_trino), "-- ")]
+        stored.script = "\n".join(filter(None, [for_hive, *for_trino])) or None
+    for question in ready.questions:
+        schema = ready.workload.column_names
+        needed = (rewrite(question.sql, schema, layout.tables[x].plan) for x in changed)
+        if hints := list(filter(None, needed)):
+            stored.rewrites[question.name] = " ".join(hints)
+    return stored
+
+
+def rewrite(sql: str, schema: filters.Schema, table: TablePlan) -> str | None:
+    """A hint on how to change the query so that it gains from the table's storage."""
+    used, storage = filters.filtered_columns(sql, schema, table.definition.name), table.storage
+    sources = {x.name: filters.columns_in(x.expression) for x in table.definition.derived}
+    for each in storage.keys:
+        made_of = sources.get(each.column, {each.column})
+        related = [name for name in used if sources.get(name, {name}) & made_of]
+        if related and (wanted := each.column if storage.is_iceberg else each.name) not in used:
+            remedy = f"Add a condition on {wanted}."
+            return f"It filters on {related[0]}, which prunes nothing. {remedy}"
+    hidden = storage.keyed_columns if storage.is_iceberg else []
+    for key in [*hidden, *storage.sort_by[:1], *storage.bucket_by, *storage.bloom_filters]:
+        if used.get(key) == "hidden":
+            return f"It filters on {key} through an expression. Compare the column itself."
+    return None

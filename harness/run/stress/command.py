@@ -1,0 +1,80 @@
+"""From a source to a stress result."""
+
+import pickle
+import subprocess
+import sys
+import time
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+
+from harness import progress
+from harness.cluster import Cluster
+from harness.connect.yarn import OWN_TAG
+from harness.errors import HarnessError
+from harness.measure.job import Job
+from harness.results import storage
+from harness.results.stress import FILE_NAME, StressResult
+from harness.run.stress.plan import StressPlan, tasks_per_user
+
+SESSION_END_SECONDS = 30
+
+
+@dataclass(frozen=True)
+class Assignment:
+    """All that the users' process is told."""
+
+    plan: StressPlan
+    users: list[int]  # ascending, since each stage keeps the connections of the one before
+    result: StressResult
+    folder: Path
+
+
+def run(
+    job: Job, cluster: Cluster, users: list[int], duration: float, timeout: float, folder: Path
+) -> StressResult:
+    """The caller holds the cluster's lock."""
+    _wait_until_idle(cluster, seconds=5)  # the last command's session is ending
+    (engine,) = job.engines
+    tasks = None if engine.name == "trino" else tasks_per_user(cluster, max(users))
+    with job.workspace.in_use():
+        ready = job.set_up(folder)
+    ready.environment.versions |= engine.versions
+    result = StressResult(
+        format=1,
+        started=datetime.now(UTC),
+        engine=engine.name,
+        dataset=ready.dataset,
+        environment=ready.environment,
+        parameters=ready.parameters,
+        duration_seconds=duration,
+        tasks_per_user=tasks,
+    )
+    assignment = Assignment(
+        StressPlan.of(ready, cluster, tasks, timeout, engine.name),
+        sorted(set(users)),
+        result,
+        folder,
+    )
+    saved, found = folder / FILE_NAME, list[str]()
+    try:
+        swarm = [sys.executable, "-P", "-m", "harness.run.stress.swarm"]
+        with job.workspace.noting_other_work(found):
+            if subprocess.run(swarm, input=pickle.dumps(assignment)).returncode:
+                kept = f" Its finished stages are in {folder}." if saved.exists() else ""
+                raise HarnessError(f"The load stopped early.{kept}")
+    finally:
+        if left := _wait_until_idle(cluster, SESSION_END_SECONDS, OWN_TAG):
+            progress.warn(f"These YARN applications still run: {', '.join(sorted(left))}")
+    result = StressResult.model_validate_json(saved.read_bytes())
+    result.other_work = found
+    storage.write(result, folder, FILE_NAME)
+    return result
+
+
+def _wait_until_idle(cluster: Cluster, seconds: float, tag: str | None = None) -> list[str]:
+    """Gives the applications that still run: all, or those with the tag."""
+    deadline = time.monotonic() + seconds
+    while (left := cluster.running_applications(tag)) and time.monotonic() < deadline:
+        time.sleep(0.5)
+    return left

@@ -1,0 +1,112 @@
+"""What the users ask, and how much of YARN each of them may take."""
+
+import time
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, ExitStack, contextmanager
+from dataclasses import dataclass, replace
+
+from harness import progress
+from harness.cluster import Cluster
+from harness.connect import fair
+from harness.connect.address import HiveAddress
+from harness.engines.base import Session
+from harness.engines.hive import HiveSession
+from harness.engines.trino import TrinoLogin
+from harness.errors import HarnessError
+from harness.measure import control
+from harness.measure.job import LoadedJob
+from harness.measure.questions import Question
+from harness.results.stress import Request, Stage
+from harness.sql import dialect
+from harness.verify.judge import Response, Views
+
+# A connection that waits for a container gets one that another has left idle for this long.
+IDLE_RELEASE_MS = 20_000
+UNLIMITED = -1
+
+
+@dataclass(frozen=True)
+class HiveLogin:
+    address: HiveAddress
+    tasks_per_user: int | None
+
+    @contextmanager
+    def open(self) -> Iterator[HiveSession]:
+        settings = {"tez.am.vertex.max-task-concurrency": self.tasks_per_user or UNLIMITED}
+        if self.address.holds_containers:
+            settings |= dict.fromkeys(fair.RELEASE_TIMEOUTS, IDLE_RELEASE_MS)
+        with fair.connect(self.address, settings) as hive:
+            yield HiveSession(hive)
+
+
+@dataclass(frozen=True)
+class StressPlan:
+    login: HiveLogin | TrinoLogin
+    sorts_nulls_last: bool
+    views: dict[str, Views]  # by layout
+    questions: list[Question]
+    timeout_seconds: float
+
+    @classmethod
+    def of(
+        cls, ready: LoadedJob, cluster: Cluster, tasks: int | None, timeout: float, engine: str = ""
+    ) -> "StressPlan":
+        if ready.unsupported:
+            raise HarnessError("Every user asks every query. Leave out what is not supported.")
+        views: dict[str, Views] = {layout.name: layout.views for layout in ready.built}
+        address = replace(cluster.hive, settings={**cluster.hive.settings, **ready.settings})
+        tables = [table for layout in ready.built for table in layout.tables.values()]
+        trino = cluster.trino if engine == "trino" else None
+        login = TrinoLogin.of(trino, tables) if trino else HiveLogin(address, tasks)
+        return cls(login, address.sorts_nulls_last, views, ready.questions, timeout)
+
+    def connect(self, owner: ExitStack) -> tuple[Session, float]:
+        """A session, and the seconds to its first answer, which starts Tez for it."""
+        started = time.perf_counter()
+        dialect.sort_nulls(last=self.sorts_nulls_last)  # this may be another process
+        opening: AbstractContextManager[Session] = self.login.open()
+        session = owner.enter_context(opening)
+        control.run(session)
+        return session, time.perf_counter() - started
+
+    def ask(self, session: Session, number: int, layout: str) -> Request:
+        """Ask the workload's queries in turn, and check the answer."""
+        question = self.questions[number % len(self.questions)]
+        views, started = self.views[layout], time.perf_counter()
+        try:
+            execution = session.run(question.on(views), self.timeout_seconds)
+        except HarnessError as error:
+            seconds = time.perf_counter() - started
+            return Request(query=question.name, seconds=seconds, answer="failed", error=str(error))
+        verdict = question.judge.judge(
+            Response(layout, views, execution, session, self.timeout_seconds)
+        )
+        problem = verdict.error if verdict.state == "mismatch" else None
+        return Request(
+            query=question.name, seconds=execution.seconds, answer=verdict.state, error=problem
+        )
+
+    def end_disputes(self, stages: list[Stage]) -> None:
+        """A disputed answer is wrong once Hive has given another."""
+        judges = {question.name: question.judge for question in self.questions}
+        for request in (each for stage in stages for each in (*stage.warmups, *stage.requests)):
+            if request.answer == "disputed" and not judges[request.query].is_unanimous:
+                request.answer = "mismatch"
+                request.error = "It differs from the reference, and from Hive's other answers."
+
+
+def tasks_per_user(cluster: Cluster, users: int) -> int | None:
+    """Refuses a number of users that would wait for each other's memory for good."""
+    if not (capacity := cluster.capacity()):
+        progress.warn(f"The queue's size is unknown. Make sure that it holds {users} Tez sessions.")
+        return None
+    free = capacity.free_mb
+    tasks = (free // users - capacity.application_master_mb) // capacity.task_mb
+    if tasks < 1:
+        each = capacity.application_master_mb + capacity.task_mb
+        raise HarnessError(
+            f"YARN cannot hold {users} users: each needs {each:,} MB for a Tez application master "
+            f"and one task, and the {free:,} MB that are free hold {free // each}. Ask for fewer "
+            "--users, close other Hive connections, or give the cluster more memory."
+        )
+    return min(tasks, cluster.environment.cores or 1)

@@ -1,0 +1,140 @@
+"""Where a job's sources, formats, builders and engines are chosen."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
+from pathlib import Path
+
+from harness import needs
+from harness.cluster import Cluster
+from harness.cluster.sql_only import SqlOnlyWorkspace
+from harness.cluster.target import Target
+from harness.cluster.workspace import HadoopWorkspace
+from harness.connect.trino import require_client
+from harness.engines.base import Engine
+from harness.engines.hive import HiveOnMapReduce, HiveOnTez
+from harness.engines.spark import Spark
+from harness.engines.trino import TrinoEngine
+from harness.errors import HarnessError
+from harness.formats.base import TableFormat
+from harness.formats.hive.format import HiveFormat
+from harness.formats.hive.unseen import UnseenHiveFormat
+from harness.formats.iceberg import IcebergFormat
+from harness.layouts.base import Builder
+from harness.layouts.hive import HiveBuilder
+from harness.layouts.pig import PigBuilder
+from harness.layouts.trino import TrinoBuilder
+from harness.maintain.tier.cold import TieredLayouts
+from harness.measure.job import Job
+from harness.needs import Need
+from harness.results.model import DEFAULT_BUILDER
+from harness.run import check
+from harness.sources import locations
+from harness.sources.base import Source
+from harness.sources.files import FileSource
+from harness.sources.table import TableSource
+from harness.workload import parameters
+from harness.workload.catalog import QueryFile, Workload, choose
+
+ENGINES: dict[str, Callable[[HadoopWorkspace], Engine]] = {
+    "tez": HiveOnTez,
+    "mr": HiveOnMapReduce,
+    "spark": Spark,
+    "trino": TrinoEngine,
+}
+BUILDERS: dict[str, Callable[[HadoopWorkspace], Builder]] = {
+    "hive": HiveBuilder,
+    "pig": PigBuilder,
+}
+FORMATS: dict[str, Callable[[HadoopWorkspace], TableFormat]] = {
+    **{
+        name: partial(HiveFormat, cold=TieredLayouts())
+        for name in ("text", "sequencefile", "orc", "parquet", "table")
+    },
+    "iceberg": partial(IcebergFormat, cold=TieredLayouts()),
+}
+
+
+@dataclass(frozen=True)
+class JobRequest:
+    """What a command's options ask for."""
+
+    workload: Workload
+    source: Path | None = None
+    scale: str | None = None
+    layouts: list[str] | None = None
+    queries: Sequence[QueryFile] = ()
+    parameters: Sequence[str] = ()  # NAME=VALUE
+    max_rejects: float = 0.01
+    builder: str = DEFAULT_BUILDER
+    engines: Sequence[str] = ()
+    shares: Mapping[str, float] = field(default_factory=dict)  # of some tables' files
+
+
+def wire(request: JobRequest, target: Target) -> Job:
+    """Refuses what cannot work together. It reads no rows, and starts nothing."""
+    definition, layouts = request.workload.definition, request.workload.layouts(request.layouts)
+    workspace, formats = workspace_of(target, lambda: target.started(needed))
+    engines = [ENGINES[name](workspace) for name in choose("engine", request.engines, ENGINES)]
+    job = Job(
+        workload=definition,
+        layouts=layouts,
+        queries=list(request.queries),
+        parameters=parameters.given(definition, request.parameters),
+        max_rejects=request.max_rejects,
+        sources=_sources(request, workspace),
+        workspace=workspace,
+        formats=formats,
+        check=partial(check.require_passed, cluster)
+        if (cluster := target.foreign)
+        else lambda: None,
+        builders=[
+            BUILDERS[x](workspace) for x in dict.fromkeys([DEFAULT_BUILDER, request.builder])
+        ],
+        engines=engines,
+        by_format={} if Need.ICEBERG in target.lacks else {"iceberg": TrinoBuilder(workspace)},
+    )
+    needed = target.needs.union(*(x.needs for x in job.sources), *(x.needs for x in engines))
+    stored = [
+        definition.storage(x, each.name) for x in layouts.values() for each in definition.tables
+    ]
+    if any(storage.is_iceberg for storage in stored):
+        require_client()
+        needed |= {Need.TRINO, Need.ICEBERG}
+    if any(storage.keep_newest is not None for storage in stored):
+        needed.add(Need.OBJECT_STORE)
+    needs.check(
+        needed, [target.lacks, *(x.lacks for x in job.builders), *(x.lacks for x in engines)]
+    )
+    for builder in job.builders[1:]:
+        if not any(builder in job.builders_of(layout) for layout in layouts.values()):
+            raise HarnessError(
+                f"{builder.name.capitalize()} builds {builder.builds}, and there is none among "
+                "these layouts. Add one to --layouts, or leave --builder out."
+            )
+    return job
+
+
+def workspace_of(
+    target: Target, start: Callable[[], Cluster]
+) -> tuple[HadoopWorkspace, dict[str, TableFormat]]:
+    """With each format's tables there."""
+    if not target.has_files:
+        unseen = SqlOnlyWorkspace(start)
+        return unseen, dict.fromkeys(FORMATS, UnseenHiveFormat(unseen, TieredLayouts()))
+    workspace = HadoopWorkspace(start)
+    return workspace, {name: format(workspace) for name, format in FORMATS.items()}
+
+
+def _sources(request: JobRequest, workspace: HadoopWorkspace) -> list[Source]:
+    definition = request.workload.definition
+    files = {
+        x.table.name: x
+        for x in locations.source_files(request.workload, request.source, request.scale)
+    }
+    return [
+        TableSource(table, table.table, definition.prefix(table.name), workspace)
+        if table.table
+        else FileSource(replace(files[table.name], share=request.shares.get(table.name, 1)))
+        for table in definition.tables
+    ]
