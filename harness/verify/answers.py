@@ -10,7 +10,7 @@ from sqlglot import exp
 from harness.connect.hive import ROW_LIMIT
 from harness.verify.values import Between, Row, is_loose, is_number, plain, same
 
-__all__ = ["Answer", "RowDifference", "Expected", "Fetch", "Row", "Tie", "TooLargeError", "plain"]
+__all__ = ["Answer", "Expected", "Fetch", "Row", "RowDifference", "Tie", "TooLargeError", "plain"]
 
 ROWS_SHOWN = 10
 

@@ -9,7 +9,7 @@ import pytest
 import shop
 from doubles.fuse import each_crash
 from doubles.warehouse import MemoryWorkspace
-from harness.measure import sampler
+from harness.measure import timer
 from harness.predict import buckets, ideas
 from harness.report import benchmark, formats
 from harness.results.choice import advise
@@ -32,7 +32,7 @@ def world(monkeypatch):
     def made(seconds=by_day_in_orc):
         space = MemoryWorkspace(seconds)
         clock = SimpleNamespace(monotonic=lambda: space.now, perf_counter=lambda: space.now)
-        for module in (exploration, sampler):
+        for module in (exploration, timer):
             monkeypatch.setattr(module, "time", clock)
         return space
 
