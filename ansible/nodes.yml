@@ -7,7 +7,7 @@
       ansible.builtin.fail:
         msg: >-
           The inventory needs one host in the group `master` and at least one in `workers`,
-          all of them reached over SSH. docs/providers.md has an example.
+          all of them reached over SSH. docs/reference/providers.md has an example.
       when: >-
         groups.master | default([]) | length != 1 or groups.workers | default([]) | length == 0
         or (harness_cluster_nodes != ['local']

@@ -1,1 +1,1 @@
-"""The benchmark of the product itself. docs/tuning.md has its method and its figures."""
+"""The benchmark of the product itself. See docs/reference/performance.md."""

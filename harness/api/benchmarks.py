@@ -19,7 +19,7 @@ from harness.run import benchmark, folders, wiring
 from harness.workload import catalog
 
 REPORT_FILES = ("report.md", "report.html")
-GATE_RUNS = 10  # docs/ci.md says what that many can tell
+GATE_RUNS = 10  # docs/reference/comparison.md says what that many can tell
 EXPLORING_SECONDS = 15 * 60
 
 

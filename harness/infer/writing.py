@@ -14,7 +14,7 @@ from harness.workload.catalog import FILE_NAME
 from harness.workload.schema import Definition
 
 COMMENTS = {
-    "format": "Written by `harness init`, and yours to edit. docs/workloads.md explains each key.",
+    "format": "Written by `harness init`. You may edit it: see docs/reference/workloads.md.",
     "name": "What the queries in queries/ call the table.",
     "table": "It is only read, and stands in reports as the layout `current`.",
     "tables": "Queries call each table by its `name`. An `unchanged` one is alike in all layouts.",

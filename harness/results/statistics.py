@@ -1,4 +1,4 @@
-"""Compares two series of times round by round. docs/method.md gives the method's error rates."""
+"""Compares two series of times round by round, as docs/reference/method.md describes."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass

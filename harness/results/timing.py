@@ -1,4 +1,4 @@
-"""Whether cells got slower between two runs. docs/ci.md gives the method and its error rates."""
+"""Decides whether queries got slower between two runs. See docs/reference/comparison.md."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace

@@ -60,11 +60,11 @@ def test_the_proof_uses_every_spelling_for_trino(monkeypatch):
 
 
 def test_the_manual_lists_every_function():
-    manual = (CHECKOUT / "docs/answers.md").read_text()
+    manual = (CHECKOUT / "docs/reference/answers.md").read_text()
     functions = {name for name in PROVED if name.isidentifier() and name.islower()} - NOT_HIVES
     assert {name for name in functions if f"`{name}`" not in manual} == set()
     listed = re.search(
-        r"Functions that are not translated.*", (CHECKOUT / "docs/trino.md").read_text()
+        r"Functions that are not translated.*", (CHECKOUT / "docs/reference/trino.md").read_text()
     )
     assert set(re.findall(r"`(\w+)`", listed[0])) == functions - SPELLINGS.keys()
 
