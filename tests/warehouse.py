@@ -59,7 +59,7 @@ class Table:
     def convert(self, format="parquet", accepts_loss=False, grace=None, **storage):
         """Do what `apply` does, without a benchmark first."""
         with changes.open_table(self.cluster, self.name, "apply", grace) as found:
-            found.settle()
+            found.recover()
             spec = found.table.spec
             wanted = Storage(
                 format=format, source_mb_per_file=256, **{"partition_by": list(spec.keys)} | storage

@@ -153,7 +153,7 @@ def recover(
 ) -> Outcome:
     """Finish or roll back a change of the table that was interrupted."""
     with calls.job(progress), _locked(_target(cluster), table, "recover", grace, keep) as locked:
-        return locked.settle()
+        return locked.recover()
 
 
 def _target(cluster: AnyPath | None) -> Target:
@@ -181,5 +181,5 @@ def _settled(
                 f"An earlier command left a change of {table} unfinished. It must first be "
                 "finished or rolled back."
             )
-        locked.settle()  # which then only takes over the journal of an older release
+        locked.recover()  # which then only takes over the journal of an older release
         yield locked

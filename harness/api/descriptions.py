@@ -15,7 +15,7 @@ from harness.maintain.conversion.plan import ConversionPlan, Rewrite
 from harness.maintain.conversion.undo import ReversalPlan
 from harness.maintain.files.listing import data_of, size_of
 from harness.maintain.outcome import Outcome
-from harness.maintain.table import OwnTable
+from harness.maintain.table import UserTable
 from harness.report.document import Block, Code, Note, Paragraph, Table
 from harness.report.wording import count, seconds, size
 from harness.run.promise import SAMPLES, QueryTiming
@@ -24,13 +24,13 @@ ROWS_SHOWN = 20
 
 
 @singledispatch
-def planned(plan: Plan, table: OwnTable) -> Iterator[Block]:
+def planned(plan: Plan, table: UserTable) -> Iterator[Block]:
     """Yield nothing for a plan that changes nothing."""
     raise NotImplementedError
 
 
 @planned.register
-def _compacting(plan: CompactionPlan, table: OwnTable) -> Iterator[Block]:
+def _compacting(plan: CompactionPlan, table: UserTable) -> Iterator[Block]:
     if not plan.batches:
         return
     saved = Counter[str]()
@@ -48,7 +48,7 @@ def _compacting(plan: CompactionPlan, table: OwnTable) -> Iterator[Block]:
         f"{before - saved.total():,}, or more if they differ in schema, codec or header. Until "
         f"`harness clean --table {table.name}`, the old files take {size(plan.bytes)} beside them."
     )
-    yield from _detour(plan.detour, 4 * plan.bytes)
+    yield from _detour(plan.fallback_reason, 4 * plan.bytes)
     if table.readers.are_visible:
         yield Paragraph("It waits for running queries. One that outlasts the wait may fail.")
     else:
@@ -56,14 +56,14 @@ def _compacting(plan: CompactionPlan, table: OwnTable) -> Iterator[Block]:
 
 
 @planned.register
-def _compacting_by_hive(plan: TransactionalPlan, table: OwnTable) -> Iterator[Block]:
+def _compacting_by_hive(plan: TransactionalPlan, table: UserTable) -> Iterator[Block]:
     if plan.statements:
         yield Paragraph(f"{table.name} is transactional, so Hive compacts it, with no undo:")
         yield Code(";\n".join(plan.statements[:ROWS_SHOWN]))
 
 
 @planned.register
-def _converting(plan: ConversionPlan, table: OwnTable) -> Iterator[Block]:
+def _converting(plan: ConversionPlan, table: UserTable) -> Iterator[Block]:
     before, after = plan.rewrite.layout.original, plan.rewrite.spec
     assert before
     rows = [[x.what, x.before, x.after] for x in changes.between(before, after)]
@@ -72,7 +72,7 @@ def _converting(plan: ConversionPlan, table: OwnTable) -> Iterator[Block]:
         f"All of {table.name} is written anew ({_files(plan.rewrite)}), and stays in "
         f"{table.folder}. Queries fail for a few seconds during the switch."
     )
-    yield from _detour(plan.detour, 2 * plan.rewrite.bytes)
+    yield from _detour(plan.fallback_reason, 2 * plan.rewrite.bytes)
     yield from (Note(str(loss)) for loss in plan.rewrite.audit.listed)
     yield Note("Stop the table's writers first. Jobs that use its files must use the new format.")
     if list(before.keys) != list(after.keys):
@@ -85,7 +85,7 @@ def _converting(plan: ConversionPlan, table: OwnTable) -> Iterator[Block]:
 
 
 @planned.register
-def _undoing_compaction(plan: UndoPlan, table: OwnTable) -> Iterator[Block]:
+def _undoing_compaction(plan: UndoPlan, table: UserTable) -> Iterator[Block]:
     if partitions := list({exchange.partition for exchange in plan.exchanges}):
         yield Paragraph(
             f"This brings back the files that {_some(table.name, partitions)} had before the "
@@ -94,14 +94,14 @@ def _undoing_compaction(plan: UndoPlan, table: OwnTable) -> Iterator[Block]:
 
 
 @planned.register
-def _undoing_conversion(plan: ReversalPlan, table: OwnTable) -> Iterator[Block]:
+def _undoing_conversion(plan: ReversalPlan, table: UserTable) -> Iterator[Block]:
     yield Paragraph(
         f"This gives {table.name} the definition and the files that it had before the conversion "
         f"at {_time(plan.undone.number)}. Queries fail for a few seconds during the switch."
     )
     if plan.rewrite:
         yield Paragraph(f"What was written since is converted back ({_files(plan.rewrite)}).")
-        yield from _detour(plan.detour, 2 * plan.rewrite.bytes)
+        yield from _detour(plan.fallback_reason, 2 * plan.rewrite.bytes)
         yield from (Note(str(loss)) for loss in plan.rewrite.audit.listed)
 
 

@@ -47,8 +47,8 @@ def plan(
     from harness.report import terminal
 
     aimed, choice = _outwards(where, keep_newest, to, cluster)
-    found = Tiers(aimed.found()).foresee(table, choice)
-    terminal.show(moves.blocks(found.moves, found.left, "Would move", _replication(aimed)))
+    found = Tiers(aimed.found()).dry_run(table, choice)
+    terminal.show(moves.blocks(found.moves, found.skipped, "Would move", _replication(aimed)))
 
 
 @app.command()
@@ -126,11 +126,13 @@ def _transfer(aimed: "Target", choice: "Choice", table: str, grace: float, no_wa
     tiers = Tiers(aimed.found())
     with aimed.exclusive("tier"):
         outcome = tiers.transfer(table, choice, grace, waits=not no_wait)
-    terminal.show(moves.blocks(outcome.moved, outcome.left, "Moved", _replication(aimed)))
+    terminal.show(moves.blocks(outcome.moved, outcome.skipped, "Moved", _replication(aimed)))
     if outcome.waiting:
         print(
             f"Switched, with the old copy still there: {len(outcome.waiting):,}. Repeat the "
             "command after the grace period to delete it. Until then, MSCK REPAIR fails."
         )
-    if outcome.left:
-        raise CheckFailedError(f"Partitions that were chosen and are left: {len(outcome.left):,}.")
+    if outcome.skipped:
+        raise CheckFailedError(
+            f"Partitions that were chosen and are left: {len(outcome.skipped):,}."
+        )

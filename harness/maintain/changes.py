@@ -11,7 +11,7 @@ from harness.connect import catalog
 from harness.connect.hdfs import BLOCK_BYTES
 from harness.errors import HarnessError
 from harness.formats.hive import inheritance
-from harness.maintain import cleaning, home, migration, refusals
+from harness.maintain import cleaning, migration, refusals, state_folder
 from harness.maintain import table as tables
 from harness.maintain.cleaning import Cleaning
 from harness.maintain.compaction import plan as compaction
@@ -33,10 +33,10 @@ from harness.maintain.conversion.undo import ReversalPlan
 from harness.maintain.files import protections
 from harness.maintain.files.listing import data_of, joined
 from harness.maintain.files.web import path_of
-from harness.maintain.home import Home
 from harness.maintain.journal import Compaction, Conversion
 from harness.maintain.outcome import Outcome
-from harness.maintain.table import OwnTable
+from harness.maintain.state_folder import StateFolder
+from harness.maintain.table import UserTable
 from harness.maintain.tier import journal as tiering
 from harness.maintain.work.choice import runner_for
 from harness.maintain.work.tasks import Runner
@@ -49,7 +49,12 @@ Plan = CompactionPlan | TransactionalPlan | ConversionPlan | UndoPlan | Reversal
 
 class Changes:
     def __init__(
-        self, table: OwnTable, found: Home, ending: ExitStack, grace: float | None, keep: float
+        self,
+        table: UserTable,
+        found: StateFolder,
+        ending: ExitStack,
+        grace: float | None,
+        keep: float,
     ) -> None:
         self.table, self._home, self._ending = table, found, ending
         self._grace, self._keep = grace, keep
@@ -61,7 +66,7 @@ class Changes:
             self.table.cluster, self.table.name
         )
 
-    def settle(self) -> Outcome:
+    def recover(self) -> Outcome:
         """Finish or roll back what a killed command left."""
         table, journal, outcome = self.table, self._home.journal, Outcome()
         if old := migration.moves_of(table.cluster, table.name):
@@ -89,7 +94,7 @@ class Changes:
             copies = max(batch.protection.replication for batch in plan.batches)
             folders = {batch.folder for batch in plan.batches}
             self._require_place(folders, 2 * len(plan.batches), plan.bytes, copies)
-            plan.detour = self._runner.detour
+            plan.fallback_reason = self._runner.fallback_reason
         return plan
 
     def plan_layout(self, definition: str | None, storage: Storage, accepts_loss: bool) -> Plan:
@@ -153,7 +158,7 @@ class Changes:
                 table.hive.run(statement)
             return Outcome()
         if isinstance(plan, CompactionPlan) and not plan.batches:
-            return Outcome(left=plan.left)
+            return Outcome(left=plan.skipped)
         if isinstance(plan, UndoPlan) and not plan.exchanges:
             return plan.outcome
         workspace.claim_folder(table.cluster)
@@ -172,7 +177,7 @@ class Changes:
             Compaction(number=number, table=table.name, work=work),
             Merger(table, self._runner, plan).merge,
         )
-        outcome.left = plan.left | outcome.left
+        outcome.left = plan.skipped | outcome.left
         return outcome
 
     def _require_place(self, folders: Iterable[str], names: int, size: int, copies: int) -> None:
@@ -226,10 +231,10 @@ def open_table(
     grace: float | None = None,
     keep: float = KEEP_SECONDS,
 ) -> Iterator[Changes]:
-    """Hold the table's lock. The caller must `settle` before it plans anything."""
+    """Hold the table's lock. The caller must `recover` before it plans anything."""
     client.require_running(cluster)
     with catalog.connect(cluster.hive) as hive, ExitStack() as ending:
-        table = OwnTable(cluster, hive, name)
+        table = UserTable(cluster, hive, name)
         stored = tiering.load(table.hdfs, table.name, cluster.journals)
         if any(getattr(move, "kind", "tier") == "tier" for move in stored.moves):
             raise HarnessError(
@@ -244,21 +249,23 @@ def open_table(
             refusals.require_files(table)
             location = table.folder
         if location and not spare and table.spec.is_transactional:
-            found = home.unlocked(cluster, table.name, location)
+            found = state_folder.unlocked(cluster, table.name, location)
         else:
-            found = ending.enter_context(home.opened(cluster, table.name, location, command))
+            found = ending.enter_context(
+                state_folder.opened(cluster, table.name, location, command)
+            )
         try:
             yield Changes(table, found, ending, grace, keep)
         except KeyboardInterrupt:
             with suppress(HarnessError):  # or else the next command does it
-                _settle_after_interrupt(table, found, keep)
+                _recover_after_interrupt(table, found, keep)
             raise
 
 
-def _settle_after_interrupt(table: OwnTable, found: Home, keep: float) -> None:
+def _recover_after_interrupt(table: UserTable, found: StateFolder, keep: float) -> None:
     """Leave no partition unreadable and no name free. The interrupt has ended the connection."""
     table.hive.close()
     found.reload()
     if found.unfinished and found.is_held():
         with catalog.connect(table.cluster.hive) as hive, ExitStack() as ending:
-            Changes(OwnTable(table.cluster, hive, table.name), found, ending, None, keep).settle()
+            Changes(UserTable(table.cluster, hive, table.name), found, ending, None, keep).recover()

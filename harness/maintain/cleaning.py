@@ -7,10 +7,10 @@ from harness.connect import catalog
 from harness.maintain import expiry
 from harness.maintain.conversion.metastore import HiveMetastore
 from harness.maintain.files.listing import Listing
-from harness.maintain.home import Home
 from harness.maintain.journal import Conversion
 from harness.maintain.owners import Owners
-from harness.maintain.table import OwnTable
+from harness.maintain.state_folder import StateFolder
+from harness.maintain.table import UserTable
 
 
 @dataclass
@@ -19,7 +19,7 @@ class Cleaning:
     kept: list[str] = field(default_factory=list)  # sentences that say what stays, and why
 
 
-def run(table: OwnTable, home: Home, now: float) -> Cleaning:
+def run(table: UserTable, home: StateFolder, now: float) -> Cleaning:
     """Delete the files that are kept until `now` or earlier."""
 
     @cache

@@ -1,6 +1,6 @@
 """The record of a table's compactions and conversions, both unfinished and kept.
 
-Each step is written here before it begins. The record lies beside the table (see `home.py`), so
+Each step is written here before it begins. The record lies in the state folder, so
 every user's command finds it. This is format 3. `migration.py` reads format 2.
 """
 

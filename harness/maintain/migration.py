@@ -44,7 +44,7 @@ from harness.maintain.journal import (
     PartitionFolder,
     Version,
 )
-from harness.maintain.table import OwnTable
+from harness.maintain.table import UserTable
 from harness.maintain.tier import journal as tiering
 
 CLOCK_MS = 5000  # the twin and the bridge were written by one statement
@@ -102,7 +102,7 @@ def forget(cluster: Cluster, table: str) -> None:
         cluster.hdfs().delete(tiering.path(table, cluster.journals))
 
 
-def give_name_back(table: OwnTable, moves: list[OldMove]) -> None:
+def give_name_back(table: UserTable, moves: list[OldMove]) -> None:
     """A kill between a conversion's two renames left the table's name free."""
     for move in moves:
         if (
@@ -113,7 +113,7 @@ def give_name_back(table: OwnTable, moves: list[OldMove]) -> None:
             HiveMetastore(table).rename(move.tables[move.source], table.name)
 
 
-def changes(table: OwnTable, moves: list[OldMove], until: float) -> list[Compaction | Conversion]:
+def changes(table: UserTable, moves: list[OldMove], until: float) -> list[Compaction | Conversion]:
     """`until` is when the files of a change that is finished now expire."""
     found: list[Compaction | Conversion] = []
     for _, group in groupby(sorted(moves, key=lambda x: x.change), key=lambda x: x.change):
@@ -128,7 +128,7 @@ def changes(table: OwnTable, moves: list[OldMove], until: float) -> list[Compact
     return found
 
 
-def _compaction(table: OwnTable, moves: list[OldMove]) -> Compaction:
+def _compaction(table: UserTable, moves: list[OldMove]) -> Compaction:
     first, places = moves[0], {x.name: x.location for x in table.catalog.partitions()}
     work = first.destination.rsplit("/", 1 + len(first.values))[0]
     change = Compaction(number=first.change, table=table.name, work=work, phase="kept")
@@ -163,7 +163,7 @@ def _compaction(table: OwnTable, moves: list[OldMove]) -> Compaction:
     return change
 
 
-def _finish_exchange(table: OwnTable, move: OldMove) -> bool:
+def _finish_exchange(table: UserTable, move: OldMove) -> bool:
     """Return whether the twin has replaced the old files, and complete that if it had begun."""
     files = table.files
     if move.phase != "releasing" or not files.exists(move.retired):
@@ -181,7 +181,7 @@ def _finish_exchange(table: OwnTable, move: OldMove) -> bool:
     return True
 
 
-def _leave_bridge(table: OwnTable, move: OldMove, own: list[OldMove], place: str | None) -> None:
+def _leave_bridge(table: UserTable, move: OldMove, own: list[OldMove], place: str | None) -> None:
     """Bring the partition home, with what writers did to the bridge while it pointed there."""
     files, is_away = table.files, place == move.destination
     if not (is_away or (move.last_used and place == move.source)):
@@ -213,7 +213,7 @@ def _leave_bridge(table: OwnTable, move: OldMove, own: list[OldMove], place: str
         table.catalog.analyze([move.values])
 
 
-def _exchange(table: OwnTable, move: OldMove, live: Listing) -> Exchange:
+def _exchange(table: UserTable, move: OldMove, live: Listing) -> Exchange:
     """The twin's files were recorded by name alone. One newer than the bridge has changed."""
     written = max(
         [move.last_used * 1000, *(x.changed_ms + CLOCK_MS for x in move.recorded.values())]
@@ -237,7 +237,7 @@ def _exchange(table: OwnTable, move: OldMove, live: Listing) -> Exchange:
     )
 
 
-def _conversion(table: OwnTable, own: list[OldMove], every: list[OldMove]) -> Conversion | None:
+def _conversion(table: UserTable, own: list[OldMove], every: list[OldMove]) -> Conversion | None:
     """Of its two tables, the one that lacks the real name is kept."""
     move, hive = next(each for each in own if not each.is_undoing), table.hive
     spares = [(x, name) for x, name in move.tables.items() if tables.exists(hive, name)]
@@ -287,7 +287,7 @@ def _conversion(table: OwnTable, own: list[OldMove], every: list[OldMove]) -> Co
     )
 
 
-def _converted(table: OwnTable, name: str, move: OldMove) -> Version:
+def _converted(table: UserTable, name: str, move: OldMove) -> Version:
     spec = tables.spec_of(table.hive, name)
     folders = {"/".join(file.split("/")[: len(spec.keys)]) for file in move.recorded}
     places = [

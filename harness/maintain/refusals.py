@@ -7,7 +7,7 @@ from harness.errors import HarnessError
 from harness.maintain.files.base import in_parallel
 from harness.maintain.files.listing import Listing
 from harness.maintain.files.web import path_of
-from harness.maintain.table import DELIMITED, OwnTable, serde_of, settings_of
+from harness.maintain.table import DELIMITED, UserTable, serde_of, settings_of
 from harness.sql.spec import Spec
 
 HIVE = "org.apache.hadoop.hive"
@@ -36,13 +36,13 @@ TRACKERS = {
 SPARK_PROVIDER, SPARK_BUCKETS = "spark.sql.sources.provider", "spark.sql.sources.schema.numBuckets"
 
 
-def require_files(table: OwnTable) -> None:
+def require_files(table: UserTable) -> None:
     if not table.folder.startswith("hdfs://"):
         _require_plain(table)  # which names a view or a storage handler
         _refuse(table, {"is not in HDFS": True})
 
 
-def require_compactable(table: OwnTable) -> None:
+def require_compactable(table: UserTable) -> None:
     _require_plain(table)
     require_untracked(table, [], [])
     spec, given = table.spec, settings_of(table.spec)
@@ -60,7 +60,7 @@ def require_compactable(table: OwnTable) -> None:
     )
 
 
-def require_convertible(table: OwnTable) -> None:
+def require_convertible(table: UserTable) -> None:
     _require_plain(table)
     require_untracked(table, [], [])
     spec, serde = table.spec, serde_of(table.spec)
@@ -85,7 +85,9 @@ def require_convertible(table: OwnTable) -> None:
     )
 
 
-def require_untracked(table: OwnTable, folders: Iterable[str], listings: Iterable[Listing]) -> None:
+def require_untracked(
+    table: UserTable, folders: Iterable[str], listings: Iterable[Listing]
+) -> None:
     """Look for another engine's record in the listings, and in all that lies above the folders."""
     inside = {part for listing in listings for name in listing for part in name.split("/")}
     above = {
@@ -103,7 +105,7 @@ def require_untracked(table: OwnTable, folders: Iterable[str], listings: Iterabl
     _refuse(table, {_tracked(kind): True for kind in kinds})
 
 
-def _require_plain(table: OwnTable) -> None:
+def _require_plain(table: UserTable) -> None:
     spec, given = table.spec, settings_of(table.spec)
     reader = spec.serde.input_format if spec.serde else ""
     provider = given.get(SPARK_PROVIDER, "hive").lower()
@@ -140,6 +142,6 @@ def _tracked(kind: str) -> str:
     return f"is {kind}, so its files are tracked outside Hive and only that engine may move them"
 
 
-def _refuse(table: OwnTable, problems: dict[str, object]) -> None:
+def _refuse(table: UserTable, problems: dict[str, object]) -> None:
     if problem := next((text for text, holds in problems.items() if holds), None):
         raise HarnessError(f"{table.name} {problem}. Nothing was changed.")

@@ -17,7 +17,7 @@ from harness.workload.table import ClusterTable
 DELIMITED = "org.apache.hadoop.hive.serde2.lazy.LazySimpleSerDe"
 
 
-class OwnTable:
+class UserTable:
     """It asks Hive only when it must, since a killed `apply` may have left the name free."""
 
     def __init__(self, cluster: Cluster, hive: Hive, name: str) -> None:

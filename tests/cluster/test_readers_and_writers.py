@@ -137,7 +137,7 @@ def test_an_old_file_that_is_open_loses_no_row(database, monkeypatch, when):
     assert (table.numbers(), len(table.contents())) == ([*NUMBERS, 7], 4)
 
 
-@pytest.mark.parametrize("step", ["_bring_in", "_take_out", "settle"])
+@pytest.mark.parametrize("step", ["_bring_in", "_take_out", "recover"])
 def test_a_partition_that_is_dropped_and_loaded_during_the_exchange_has_only_its_new_row(
     database, monkeypatch, step
 ):
@@ -148,9 +148,9 @@ def test_a_partition_that_is_dropped_and_loaded_during_the_exchange_has_only_its
         table.load(b"9\x01new\n", DAY)
 
     around(monkeypatch, Swap, step, before=reload)
-    table.run("compact", "--where", "day = '1'", status=0 if step == "settle" else 1)
+    table.run("compact", "--where", "day = '1'", status=0 if step == "recover" else 1)
     assert table.numbers() == [2, 4, 6, 9]
-    if step == "settle":
+    if step == "recover":
         table.run("undo")
     table.run("clean")
     assert (table.numbers(), database.entries()) == ([2, 4, 6, 9], ["sales"])

@@ -141,7 +141,7 @@ def test_partitions_go_and_come_back_and_the_secret_shows_nowhere(sales, home, m
 def test_what_is_unsafe_is_refused_with_its_reason(sales):
     def refusal(name=sales.name, where="day = 8", to="s3a://cold"):
         with pytest.raises(HarnessError) as refused:
-            (tiers := commands.Tiers(sales.cluster)).foresee(
+            (tiers := commands.Tiers(sales.cluster)).dry_run(
                 name, Choice(where, to=tiers.place(to))
             )
         return str(refused.value)
@@ -226,7 +226,7 @@ def test_damaged_copies_and_writers_keep_their_partitions_hot(sales, monkeypatch
     outcome = commands.Tiers(sales.cluster).transfer(
         sales.name, Choice(keep_newest=0, to="s3a://cold"), 1
     )
-    assert outcome.left == {"day=8": "Its copy differs from the original."} | {
+    assert outcome.skipped == {"day=8": "Its copy differs from the original."} | {
         f"day={day}": "It was written to during the move." for day in DAYS[1:]
     }
     assert (outcome.moved, sales.tiers()) == ([], ["hot"] * 4)
@@ -242,7 +242,7 @@ def test_a_copy_that_changes_after_the_switch_keeps_the_original(sales, monkeypa
     outcome = commands.Tiers(sales.cluster).transfer(
         sales.name, Choice("day = 8", to="s3a://cold"), 1
     )
-    assert "kept too" in outcome.left["day=8"]
+    assert "kept too" in outcome.skipped["day=8"]
     home = f"hdfs://harness{sales.folder}/day=8"
     sales.hive.run(f"ALTER TABLE {sales.name} PARTITION (day=8) SET LOCATION '{home}'")
     sales.tier("restore", "--grace", "1s", status=1)
@@ -260,7 +260,7 @@ def test_a_partition_that_is_renamed_in_the_grace_period_keeps_its_copy(sales, m
     )
     sales.rows = [(n, 7 if day == 8 else day) for n, day in sales.rows]
     sales.check()
-    assert "the partition day=7 now points" in outcome.left["day=8"]
+    assert "the partition day=7 now points" in outcome.skipped["day=8"]
     assert [move.name for move in outcome.moved] == ["day=9"]
 
 

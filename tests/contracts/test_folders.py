@@ -12,7 +12,7 @@ from harness.errors import HarnessError
 from harness.maintain.conversion.metastore import HiveMetastore
 from harness.maintain.files.web import WebFiles, path_of
 from harness.maintain.journal import PartitionFolder, Version
-from harness.maintain.table import OwnTable
+from harness.maintain.table import UserTable
 from harness.sql.spec import Spec
 
 
@@ -75,6 +75,6 @@ def test_a_metastore_never_moves_or_deletes_a_file(world, real):
         return
     with catalog.connect(real.hive) as hive:
         hive.run(f"CREATE TABLE {name} (n INT) PARTITIONED BY (k STRING)")  # which owns its files
-        table = OwnTable(real, hive, name)
+        table = UserTable(real, hive, name)
         check(HiveMetastore(table), table.spec)
         hive.run(f"DROP TABLE {name}")

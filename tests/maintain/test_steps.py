@@ -60,7 +60,7 @@ class World:
         self.fuse.step()
         self.stored = self.journal.model_dump_json()
 
-    def settle(self):
+    def recover(self):
         self.journal, self.number = Journal.model_validate_json(self.stored), self.number + 1
         self.work, steps = f"{ROOT}/.harness-sales/{self.number}", self.steps()
         for change in self.journal.unfinished:
@@ -72,7 +72,7 @@ class World:
 
     def clean(self):
         """Return the files that are outside the table afterwards."""
-        self.settle()
+        self.recover()
         for change in self.journal.changes:
             expiry.delete(change, self.files)
         self.journal.changes = []
@@ -94,7 +94,7 @@ class Compacted(World):
         self.fuse.step()
 
     def change(self):
-        steps = self.settle()
+        steps = self.recover()
         return steps.run(Compaction(number=self.number, table=NAME, work=self.work), self.merge)
 
     def merge(self, change, outcome):
@@ -120,7 +120,7 @@ class Compacted(World):
         return exchanges
 
     def undo(self):
-        steps = self.settle()
+        steps = self.recover()
         while change := self.last():
             plan = compaction_undo.make(change, FOLDER, self.files)
             if not plan.exchanges:
@@ -177,7 +177,7 @@ class Converted(World):
         def write(change):
             change.after = self.rewritten(data_of(change.before.files), ORC)
 
-        steps = self.settle()
+        steps = self.recover()
         if self.now().spec.format == "text":
             return steps.run(self.record(incoming=f"{self.work}/new"), write)
         return None
@@ -187,7 +187,7 @@ class Converted(World):
             written = self.rewritten(conversion_undo.late_files(plan), TEXT)
             conversion_undo.assemble(change, plan, f"{self.work}/new", written)
 
-        steps = self.settle()
+        steps = self.recover()
         if undone := self.last():
             division = conversion_undo.divide(
                 undone, self.now(), *self.files.listings([undone.retired])
@@ -244,7 +244,7 @@ def test_a_second_crash_at_any_step_of_the_recovery_loses_no_row(world, step):
 
     for first, _ in enumerate(crashes(world, step)):
         for second in range(100):
-            has_crashed = (table := set_up(first)).fuse.blows(second, table.settle)
+            has_crashed = (table := set_up(first)).fuse.blows(second, table.recover)
             assert table.seen() in (ALL, None)
             assert table.clean() == [] and table.seen() == ALL
             if not has_crashed:
@@ -256,7 +256,7 @@ def test_a_second_crash_at_any_step_of_the_recovery_loses_no_row(world, step):
 def test_a_file_that_is_written_after_a_crash_at_any_step_is_kept_once(world, step):
     for table in crashes(world, step):
         table.put("day=1/late", b"9\n")
-        for then in (table.settle, table.undo, table.clean):
+        for then in (table.recover, table.undo, table.clean):
             then()
             assert table.seen() == [*ALL, 9]
 
@@ -265,7 +265,7 @@ def test_a_file_that_is_written_after_a_crash_at_any_step_is_kept_once(world, st
 def test_rows_that_overwrite_a_partition_after_a_crash_at_any_step_win(step):
     for table in crashes(Compacted, step):
         table.overwrite(b"9\n")
-        for then in (table.settle, table.undo, table.clean):
+        for then in (table.recover, table.undo, table.clean):
             then()
             assert table.seen() == [3, 4, 9]
 
@@ -280,7 +280,7 @@ def test_a_row_that_is_appended_to_a_file_after_a_crash_at_any_step_is_kept_once
 
 def test_a_command_that_wakes_after_its_exchange_was_rolled_back_loses_no_row(monkeypatch):
     table = Compacted()
-    around(monkeypatch, Swap, "_take_out", before=table.settle)
+    around(monkeypatch, Swap, "_take_out", before=table.recover)
     table.change()
     assert table.seen() == ALL
 

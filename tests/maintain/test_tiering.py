@@ -35,7 +35,7 @@ def test_a_crash_at_any_step_loses_no_row_and_the_next_command_settles_it(first,
 
     for table, _ in each_crash(set_up):
         assert table.rows() == ROWS
-        assert not carry_out(table, then).left
+        assert not carry_out(table, then).skipped
         assert table.rows() == ROWS and is_settled(table)
         assert [each.is_hot for each in table.partitions()] == [then is BACK, then is BACK, True]
 
@@ -71,7 +71,7 @@ def test_the_old_copy_stays_while_a_query_outlasts_the_grace_period():
     outcome = commands.carry_out(
         OUT, table, table.files, table.hdfs, 0, await_queries=lambda: ["q7"]
     )
-    assert "while the query q7 runs" in outcome.left["day=1"] and table.files.below(HOT)
+    assert "while the query q7 runs" in outcome.skipped["day=1"] and table.files.below(HOT)
     table.files.put(f"{HOT}/slow", b"9\n")
     carry_out(table, OUT)
     assert table.rows()["1"] == [b"1\n", b"2\n", b"9\n"]
@@ -80,7 +80,7 @@ def test_the_old_copy_stays_while_a_query_outlasts_the_grace_period():
 def test_a_file_that_reaches_the_old_folder_after_the_move_is_named():
     carry_out(table := MemoryCatalog(DAYS), OUT)
     table.files.put(f"{HOT}/slow", b"9\n")
-    assert f"{HOT} holds slow" in carry_out(table, OUT).left["day=1"]
+    assert f"{HOT} holds slow" in carry_out(table, OUT).skipped["day=1"]
 
 
 class Switched(MemoryCatalog):
@@ -104,7 +104,7 @@ class Switched(MemoryCatalog):
         )
         transfer.resume()
         assert transfer.journal.moves == []
-        return transfer.outcome.left.get("day=1", "")
+        return transfer.outcome.skipped.get("day=1", "")
 
 
 @pytest.mark.parametrize("phase", ["copying", "switching", "waiting", "withdrawing"])

@@ -48,9 +48,9 @@ class Swap:
                 self._take_out(self.outgoing)
         except HarnessError as error:
             problem = str(error).partition("\n")[0]
-        return None if self.settle() else problem
+        return None if self.recover() else problem
 
-    def settle(self) -> bool:
+    def recover(self) -> bool:
         """Leave one whole set in the folder, and return whether it is the incoming one.
 
         This goes by the files alone, and so can be repeated after a kill at any step.

@@ -13,7 +13,7 @@ from harness.maintain.files.listing import joined, relative, urls
 from harness.maintain.files.web import path_of
 from harness.maintain.journal import Compaction, Exchange, File, Merge
 from harness.maintain.outcome import Outcome
-from harness.maintain.table import OwnTable
+from harness.maintain.table import UserTable
 from harness.maintain.work.tasks import Runner, Task
 from harness.sql.partitions import within
 
@@ -26,7 +26,7 @@ class _Made:
 
 
 class Merger:
-    def __init__(self, table: OwnTable, runner: Runner, plan: CompactionPlan) -> None:
+    def __init__(self, table: UserTable, runner: Runner, plan: CompactionPlan) -> None:
         self._table, self._runner, self._plan = table, runner, plan
 
     def merge(self, change: Compaction, outcome: Outcome) -> list[Exchange]:
@@ -152,7 +152,7 @@ class Merger:
 class HiveCheck:
     """`Check`"""
 
-    def __init__(self, table: OwnTable, is_whole: bool = False) -> None:
+    def __init__(self, table: UserTable, is_whole: bool = False) -> None:
         self._table, self._is_whole = table, is_whole
 
     def read(self, exchanges: list[Exchange]) -> dict[str, list[int]]:

@@ -13,7 +13,7 @@ from harness.maintain.compaction import names
 from harness.maintain.files.base import in_parallel
 from harness.maintain.files.listing import Listing, data_of, joined, parent, unfinished_write
 from harness.maintain.files.web import path_of
-from harness.maintain.table import OwnTable
+from harness.maintain.table import UserTable
 from harness.maintain.work import tasks
 from harness.sql.spec import Spec
 
@@ -33,21 +33,21 @@ class Batch:
 class CompactionPlan:
     batches: list[Batch] = field(default_factory=list)
     listings: dict[str, Listing] = field(default_factory=dict)  # of the partitions, by their names
-    left: dict[str, str] = field(default_factory=dict)  # chosen partitions that stay, and why
+    skipped: dict[str, str] = field(default_factory=dict)  # chosen partitions that stay, and why
     is_whole: bool = False  # whether every partition has a batch
-    detour: str | None = None
+    fallback_reason: str | None = None
 
     @property
     def bytes(self) -> int:
         return sum(entry.size for batch in self.batches for entry in batch.files.values())
 
 
-def make(table: OwnTable, where: str | None, target: int) -> CompactionPlan:
+def make(table: UserTable, where: str | None, target: int) -> CompactionPlan:
     refusals.require_compactable(table)
     plan, everything = CompactionPlan(), table.catalog.partitions()
     wanted = {tuple(x.values()) for x in table.catalog.keys_where(where)} if where else None
     chosen = [x for x in everything if wanted is None or tuple(x.values.values()) in wanted]
-    plan.left |= {x.name: "It is not in HDFS." for x in chosen if not x.is_hot}
+    plan.skipped |= {x.name: "It is not in HDFS." for x in chosen if not x.is_hot}
     chosen = [each for each in chosen if each.is_hot]
     listings = table.files.listings((x.location for x in chosen), finds_open=False)
     refusals.require_untracked(table, [x.location for x in chosen], listings)
@@ -61,7 +61,7 @@ def make(table: OwnTable, where: str | None, target: int) -> CompactionPlan:
     ):
         partition = batches[0].partition
         if problem := _obstacle(table.spec, partition, listing):
-            plan.left[partition.name] = problem
+            plan.skipped[partition.name] = problem
         else:
             plan.batches += batches
             plan.listings[partition.name] = listing
@@ -85,7 +85,7 @@ def order_of(spec: Spec) -> list[dict[str, object]]:
 
 
 def _batches(
-    table: OwnTable, partition: Partition, listing: Listing, target: int
+    table: UserTable, partition: Partition, listing: Listing, target: int
 ) -> Iterator[Batch]:
     by_folder: dict[str, Listing] = defaultdict(dict)
     for name, entry in data_of(listing).items():

@@ -79,7 +79,7 @@ class CompactionSteps:
             self._abandon(change)
             return outcome
         begun = [x for x in change.exchanges if x.is_undoing or not change.is_undoing]
-        settled = in_parallel(lambda each: self._swap(each).settle(), begun)
+        settled = in_parallel(lambda each: self._swap(each).recover(), begun)
         done = [exchange for exchange, is_done in zip(begun, settled, strict=True) if is_done]
         (self._end_undo if change.is_undoing else self._keep)(change, done, outcome)
         return outcome

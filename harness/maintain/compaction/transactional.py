@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from harness.maintain.table import OwnTable
+from harness.maintain.table import UserTable
 from harness.sources import table_files
 from harness.sources.table import TRANSACTIONS
 
@@ -12,7 +12,7 @@ class TransactionalPlan:
     statements: list[str]  # one for each partition that has deltas
 
 
-def make(table: OwnTable, where: str | None) -> TransactionalPlan:
+def make(table: UserTable, where: str | None) -> TransactionalPlan:
     table.hive.prefer(TRANSACTIONS)
     wanted = table.catalog.keys_where(where)
     chosen = [each for each in table.catalog.partitions() if each.values in wanted]

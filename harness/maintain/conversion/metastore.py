@@ -10,7 +10,7 @@ from harness.formats.hive import ddl
 from harness.maintain import table as tables
 from harness.maintain.files.listing import joined, relative
 from harness.maintain.journal import Version
-from harness.maintain.table import OwnTable
+from harness.maintain.table import UserTable
 from harness.sql.partitions import DEFAULT_PARTITION
 from harness.sql.spec import Spec, pairs
 from harness.workload.table import ClusterTable
@@ -23,7 +23,7 @@ FOR_THE_NULL_KEY = {"hive.exec.default.partition.name": "__no_partition__"}
 
 
 class HiveMetastore:
-    def __init__(self, table: OwnTable) -> None:
+    def __init__(self, table: UserTable) -> None:
         self._table, self._hive = table, table.hive
 
     def exists(self, table: str) -> bool:

@@ -14,7 +14,7 @@ from harness.maintain.files.base import in_parallel
 from harness.maintain.files.listing import data_of, joined, size_of
 from harness.maintain.files.web import path_of
 from harness.maintain.journal import Version
-from harness.maintain.table import OwnTable
+from harness.maintain.table import UserTable
 from harness.maintain.work.tasks import Runner
 from harness.sql.spec import Spec
 from harness.workload.columns import Column
@@ -41,10 +41,10 @@ class Rewrite:
 class ConversionPlan:
     before: Version
     rewrite: Rewrite
-    detour: str | None
+    fallback_reason: str | None
 
 
-def inspect(table: OwnTable) -> Version:
+def inspect(table: UserTable) -> Version:
     """Refuse what cannot be converted, before any file is read."""
     refusals.require_convertible(table)
     before = versions.current(table)
@@ -56,7 +56,7 @@ def inspect(table: OwnTable) -> Version:
 
 
 def make(
-    table: OwnTable, before: Version, storage: Storage, runner: Runner, accepts_loss: bool
+    table: UserTable, before: Version, storage: Storage, runner: Runner, accepts_loss: bool
 ) -> ConversionPlan:
     layout = layout_of(table, storage, with_codec(table, before, table.folder))
     spec = ddl.spec_of(layout)
@@ -64,10 +64,12 @@ def make(
     with progress.step(f"Reading the files of {table.name}"):
         found = audit.audit_files(runner, before, table.folder, before.spec.types, spec.format)
     audit.require_accepted(table.name, found, accepts_loss)
-    return ConversionPlan(before, Rewrite(before, "true", layout, spec, found), runner.detour)
+    return ConversionPlan(
+        before, Rewrite(before, "true", layout, spec, found), runner.fallback_reason
+    )
 
 
-def with_codec(table: OwnTable, version: Version, folder: str) -> Spec:
+def with_codec(table: UserTable, version: Version, folder: str) -> Spec:
     """Only the files show the codec."""
     sizes = {path_of(f"{folder}/{name}"): x.size for name, x in data_of(version.files).items()}
     codec = "none"
@@ -79,7 +81,7 @@ def with_codec(table: OwnTable, version: Version, folder: str) -> Spec:
     return replace(version.spec, codec=codec)
 
 
-def layout_of(table: OwnTable, storage: Storage, original: Spec) -> TablePlan:
+def layout_of(table: UserTable, storage: Storage, original: Spec) -> TablePlan:
     """The layout has all of the table's columns, also those that the workload left out."""
     columns = [Column.model_construct(name=name, type=x) for name, x in original.types.items()]
     definition = TableDefinition.model_construct(
@@ -100,7 +102,7 @@ def layout_of(table: OwnTable, storage: Storage, original: Spec) -> TablePlan:
     )
 
 
-def _require_keepable_protections(table: OwnTable, before: Version, spec: Spec) -> None:
+def _require_keepable_protections(table: UserTable, before: Version, spec: Spec) -> None:
     """Rows that go into other folders or files must not lose their protection on the way."""
     folders = [joined(table.folder, place.folder) for place in before.places]
     own, *others = in_parallel(table.hdfs.protection, map(path_of, [table.folder, *folders]))

@@ -9,16 +9,20 @@ from harness.maintain.conversion.undo import ReversalPlan
 from harness.maintain.files import protections
 from harness.maintain.files.listing import parent
 from harness.maintain.files.web import path_of
-from harness.maintain.home import Home
 from harness.maintain.journal import Conversion, Version
 from harness.maintain.outcome import Outcome
-from harness.maintain.table import OwnTable, settings_of
+from harness.maintain.state_folder import StateFolder
+from harness.maintain.table import UserTable, settings_of
 from harness.maintain.work.tasks import Runner
 from harness.sql.spec import Spec
 
 
 def convert(
-    table: OwnTable, home: Home, steps: ConversionSteps, runner: Runner, plan: ConversionPlan
+    table: UserTable,
+    home: StateFolder,
+    steps: ConversionSteps,
+    runner: Runner,
+    plan: ConversionPlan,
 ) -> Outcome:
     before, (number, work) = plan.before, home.new_change()
 
@@ -47,7 +51,11 @@ def convert(
 
 
 def reverse(
-    table: OwnTable, home: Home, steps: ConversionSteps, runner: Runner | None, plan: ReversalPlan
+    table: UserTable,
+    home: StateFolder,
+    steps: ConversionSteps,
+    runner: Runner | None,
+    plan: ReversalPlan,
 ) -> Outcome:
     undone, (number, work) = plan.undone, home.new_change()
     destination = table.folder if undone.destination == undone.folder else undone.folder
@@ -80,7 +88,7 @@ def reverse(
     return steps.run(change, write)
 
 
-def _keep_places(table: OwnTable, before: Version, change: Conversion, written: Version) -> None:
+def _keep_places(table: UserTable, before: Version, change: Conversion, written: Version) -> None:
     """Every partition keeps its folder and the spelling of its keys, even if it has no rows."""
     written_to = {versions.identity(before.spec, x): x.folder for x in written.places}
     written.places = versions.merged_places(before.spec, before.places)
@@ -103,7 +111,7 @@ def _keep_places(table: OwnTable, before: Version, change: Conversion, written: 
     (written.files,) = files.listings([top], finds_open=False)
 
 
-def _copy_attributes(table: OwnTable, home: Home, folder: str) -> None:
+def _copy_attributes(table: UserTable, home: StateFolder, folder: str) -> None:
     """Give the folder that will be the table's all that the table's folder has."""
     hdfs, own, new = table.hdfs, path_of(table.folder), path_of(folder)
     protections.like(hdfs, table.folder, folder)

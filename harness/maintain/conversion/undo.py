@@ -16,7 +16,7 @@ from harness.maintain.conversion.plan import Rewrite
 from harness.maintain.conversion.versions import Identity
 from harness.maintain.files.listing import Listing, differences, joined, urls
 from harness.maintain.journal import Conversion, PartitionFolder, Version
-from harness.maintain.table import OwnTable
+from harness.maintain.table import UserTable
 from harness.maintain.work.tasks import Runner
 from harness.sql.partitions import within
 from harness.sql.spec import Spec, text
@@ -41,10 +41,10 @@ class ReversalPlan:
     spec: Spec  # as it will be again
     division: Division
     rewrite: Rewrite | None = None
-    detour: str | None = None
+    fallback_reason: str | None = None
 
 
-def inspect(table: OwnTable, undone: Conversion) -> ReversalPlan:
+def inspect(table: UserTable, undone: Conversion) -> ReversalPlan:
     refusals.require_convertible(table)
     now = versions.current(table)
     if now.spec.digest != undone.after.spec.digest:
@@ -113,7 +113,7 @@ def late_files(reversal: ReversalPlan) -> Listing:
 
 
 def with_rewrite(
-    table: OwnTable, reversal: ReversalPlan, runner: Runner, accepts_loss: bool
+    table: UserTable, reversal: ReversalPlan, runner: Runner, accepts_loss: bool
 ) -> ReversalPlan:
     """Plan the conversion of the files that were written since."""
     undone, division, now = reversal.undone, reversal.division, reversal.before
@@ -135,7 +135,7 @@ def with_rewrite(
         found = audit.audit_files(runner, source, table.folder, spec.types, spec.format)
     audit.require_accepted(table.name, found, accepts_loss)
     rewrite = Rewrite(source, " OR ".join(conditions), layout, spec, found)
-    return replace(reversal, rewrite=rewrite, detour=runner.detour)
+    return replace(reversal, rewrite=rewrite, fallback_reason=runner.fallback_reason)
 
 
 def assemble(change: Conversion, reversal: ReversalPlan, folder: str, written: Version) -> None:

@@ -8,14 +8,14 @@ from harness.errors import HarnessError
 from harness.formats.hive.folders import escaped
 from harness.maintain.files.listing import Listing, data_of, joined, relative, unfinished_write
 from harness.maintain.journal import PartitionFolder, Version
-from harness.maintain.table import OwnTable
+from harness.maintain.table import UserTable
 from harness.sql.spec import Spec
 
 Identity = tuple[str, ...]
 WHOLE_NUMBERS = ("tinyint", "smallint", "int", "bigint")
 
 
-def current(table: OwnTable) -> Version:
+def current(table: UserTable) -> Version:
     """Refuse a table whose files do not all lie in its own partitions, in its own format."""
 
     def refuse(problem: str, remedy: str) -> HarnessError:

@@ -18,7 +18,7 @@ from harness.maintain.files import protections
 from harness.maintain.files.base import in_parallel
 from harness.maintain.files.listing import data_of, files_of, joined, parent, relative, urls
 from harness.maintain.journal import Conversion, PartitionFolder, Version
-from harness.maintain.table import OwnTable, settings_of, skipped_lines, spec_of
+from harness.maintain.table import UserTable, settings_of, skipped_lines, spec_of
 from harness.maintain.work.tasks import Runner, Task
 
 SETTINGS = {
@@ -37,12 +37,12 @@ FOR_FAR_TIMES = {
 NOT_TEXT = ".deflate"
 
 
-def staging_table(table: OwnTable, change: Conversion) -> str:
+def staging_table(table: UserTable, change: Conversion) -> str:
     return f"{table.hive.address.database}.converting_{change.number}"
 
 
 class Writer:
-    def __init__(self, table: OwnTable, runner: Runner, rewrite: Rewrite) -> None:
+    def __init__(self, table: UserTable, runner: Runner, rewrite: Rewrite) -> None:
         self._table, self._hive, self._runner, self._rewrite = table, table.hive, runner, rewrite
 
     def write(self, change: Conversion, folder: str) -> Version:
@@ -153,7 +153,7 @@ class Writer:
         )
 
 
-def protect(table: OwnTable, before: Version, folder: str, written: Version) -> None:
+def protect(table: UserTable, before: Version, folder: str, written: Version) -> None:
     """Protect each new partition like the old one with its keys, or else like all the old ones."""
     hdfs, filled = table.hdfs, versions.by_place(before)
     same_keys = list(before.spec.keys) == list(written.spec.keys)

@@ -18,7 +18,7 @@ class TieredLayouts:
         tiers = Tiers(manifest.require())
         choice = Choice(keep_newest=keep_newest, to=tiers.place(None))
         # The caller's lock keeps other runs off the table, so no query needs a grace period.
-        for partition, reason in tiers.transfer(table, choice, 0).left.items():
+        for partition, reason in tiers.transfer(table, choice, 0).skipped.items():
             raise CheckFailedError(f"{partition} of the layout {label} is not cold. {reason}")
 
     def sizes(self, table: str) -> list[int]:

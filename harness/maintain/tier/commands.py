@@ -9,7 +9,7 @@ from harness.connect import catalog
 from harness.connect.catalog import HiveCatalog
 from harness.connect.filesystem import FileSystem
 from harness.errors import HarnessError
-from harness.maintain import home, migration
+from harness.maintain import migration, state_folder
 from harness.maintain.files import hadoop
 from harness.maintain.files.base import TierFiles
 from harness.maintain.files.web import WebFiles
@@ -55,11 +55,11 @@ class Tiers:
                 for each in table.partitions()
             ]
 
-    def foresee(self, name: str, choice: Choice) -> TierPlan:
+    def dry_run(self, name: str, choice: Choice) -> TierPlan:
         with self._table(name) as table, self._files() as access:
             record = self._journal(table)
             found = plan.make(table, choice, record, access)
-            found.left |= {
+            found.skipped |= {
                 move.name: "An earlier command left it unfinished, and the next one goes on."
                 for move in record.moves
             }
@@ -86,7 +86,7 @@ class Tiers:
         if not table.location.startswith("hdfs://"):
             yield
             return
-        with home.opened(self._cluster, table.name, table.location, "tier") as found:
+        with state_folder.opened(self._cluster, table.name, table.location, "tier") as found:
             if found.unfinished or migration.is_unfinished(self._cluster, table.name):
                 raise HarnessError(
                     f"An earlier command has not finished with {table.name}. Run `harness compact` "
@@ -129,8 +129,8 @@ def carry_out(
     if record.moves:
         work.resume()
     fresh = plan.make(table, choice, record, access)
-    outcome.left |= fresh.left
-    work.run([move for move in fresh.moves if move.name not in outcome.left])
+    outcome.skipped |= fresh.skipped
+    work.run([move for move in fresh.moves if move.name not in outcome.skipped])
     _bring_back_grown(work)
     return outcome
 
@@ -148,9 +148,9 @@ def _bring_back_grown(work: Transfer) -> None:
         )
         back = plan.make(work.table, Choice(where), work.journal, work.files)
         work.run(back.moves)
-        outcome.left = (
+        outcome.skipped = (
             {move.name: "It was written to during the move." for move in grown}
-            | back.left
-            | outcome.left
+            | back.skipped
+            | outcome.skipped
         )
         outcome.moved = moved

@@ -26,14 +26,14 @@ class Choice:
 @dataclass
 class TierPlan:
     moves: list[Move] = field(default_factory=list)
-    left: dict[str, str] = field(default_factory=dict)  # chosen partitions that stay, and why
+    skipped: dict[str, str] = field(default_factory=dict)  # chosen partitions that stay, and why
 
 
 def make(
     table: PartitionCatalog, choice: Choice, journal: TierJournal, files: TierFiles
 ) -> TierPlan:
     everything = table.partitions()
-    plan = TierPlan(left=_late_writes(everything, journal, files))
+    plan = TierPlan(skipped=_late_writes(everything, journal, files))
     under_way = {move.name for move in journal.moves}
     chosen = [each for each in _chosen(table, everything, choice) if each.name not in under_way]
     for partition, listing in zip(chosen, files.listings(x.location for x in chosen), strict=True):
@@ -41,11 +41,11 @@ def make(
         if DEFAULT_PARTITION in partition.name or NOT_IN_A_URI.search(
             partition.location + destination
         ):
-            plan.left[partition.name] = "Hive's SET LOCATION cannot name it."
+            plan.skipped[partition.name] = "Hive's SET LOCATION cannot name it."
         elif unfinished_write(listing):
-            plan.left[partition.name] = "It is being written to."
+            plan.skipped[partition.name] = "It is being written to."
         elif not files_of(listing):
-            plan.left[partition.name] = "It has no files."
+            plan.skipped[partition.name] = "It has no files."
         else:
             plan.moves.append(
                 Move(

@@ -24,7 +24,7 @@ Figures = dict[str, list[int]]  # counts and hashes of rows
 @dataclass
 class TransferOutcome:
     moved: list[Move] = field(default_factory=list)
-    left: dict[str, str] = field(default_factory=dict)  # partitions that were not moved, and why
+    skipped: dict[str, str] = field(default_factory=dict)  # partitions that were not moved, and why
     grown: list[Move] = field(default_factory=list)  # moved, and given new files after the switch
     waiting: list[Move] = field(default_factory=list)  # switched, and in their grace period
 
@@ -102,17 +102,17 @@ class Transfer:
                 if name in move.listing and (entry.size < 0 or entry == move.listing[name])
             ]
             if places.get(move.name) != move.destination:
-                self.outcome.left[move.name] = (
+                self.outcome.skipped[move.name] = (
                     "It was pointed elsewhere or dropped during the move."
                 )
             elif users := owners.of(move.source):
-                self.outcome.left[move.name] = (
+                self.outcome.skipped[move.name] = (
                     f"It has moved, but {move.source} is kept, as {min(users)} now points there."
                 )
             elif self.files.delete(move.source, unchanged):
                 self.outcome.moved.append(move)
             else:
-                self.outcome.left[move.name] = (
+                self.outcome.skipped[move.name] = (
                     f"It has moved, but new files came to {move.source} at the last moment. "
                     "Load them again."
                 )
@@ -127,7 +127,7 @@ class Transfer:
             # A copy that was ever in use may have been overwritten, and that file stays.
             altered = self._difference(move)[0] if move.last_used else set()
             if users := owners.of(move.destination):
-                self.outcome.left[move.name] = (
+                self.outcome.skipped[move.name] = (
                     f"It changed during the move, and {min(users)} now points at its copy in "
                     f"{move.destination}. Both copies are kept. Delete {move.source} if nothing "
                     "points there."
@@ -165,7 +165,9 @@ class Transfer:
         self._look_again(self._after_queries(self._after_grace("waiting")))
         self._release()
         self._take_back(self._after_grace("withdrawing"))
-        self.outcome.waiting = [x for x in self._in("waiting") if x.name not in self.outcome.left]
+        self.outcome.waiting = [
+            x for x in self._in("waiting") if x.name not in self.outcome.skipped
+        ]
 
     def _read_back(self) -> None:
         if not (moves := self._in("switching")):
@@ -201,7 +203,7 @@ class Transfer:
         """A query or a writer that outlasts the grace period still needs the old copy."""
         if not (moves and (running := self.await_queries())):
             return moves
-        self.outcome.left |= dict.fromkeys(
+        self.outcome.skipped |= dict.fromkeys(
             (move.name for move in moves),
             f"It has moved, but its old copy is kept while the query {running[0]} runs. Repeat the "
             "command when that has ended.",
@@ -222,7 +224,7 @@ class Transfer:
             elif _differ(move.listing, now) and not altered | added:
                 self._point_back(move, WRITTEN)
             elif altered or _differ(move.listing, now):
-                self.outcome.left[move.name] = (
+                self.outcome.skipped[move.name] = (
                     f"Its copy in {move.destination} changed after the switch, so {move.source} is "
                     "kept too. Delete that folder once it has no rows that you need, or point the "
                     "partition back at it. Then repeat the command."
@@ -239,7 +241,7 @@ class Transfer:
                 self._withdraw(move, WRITTEN)
 
     def _withdraw(self, move: Move, reason: str) -> None:
-        move.phase, self.outcome.left[move.name] = "withdrawing", reason
+        move.phase, self.outcome.skipped[move.name] = "withdrawing", reason
 
     def _point_back(self, move: Move, reason: str) -> None:
         self.table.point(move.values, move.source)

@@ -7,31 +7,31 @@ from harness.cluster import workspace
 from harness.connect import fair
 from harness.connect.hive import QueryError
 from harness.maintain.files.web import path_of
-from harness.maintain.table import OwnTable
+from harness.maintain.table import UserTable
 from harness.maintain.work import on_cluster, on_this_machine, program
 from harness.maintain.work.tasks import Runner
 
 
 @contextmanager
-def runner_for(table: OwnTable) -> Iterator[Runner]:
+def runner_for(table: UserTable) -> Iterator[Runner]:
     workspace.claim(table.cluster)
     fair.hold_containers(table.hive)  # or else they are given up while the files are exchanged
-    built, detour = program.built(), _obstacle(table)
+    built, fallback_reason = program.built(), _obstacle(table)
     with ExitStack() as started:
         runner: Runner | None = None
         try:
-            if not detour:
+            if not fallback_reason:
                 runner = started.enter_context(on_cluster.started(table.cluster, table.hive, built))
         except QueryError as error:
-            detour = f"The server refuses the function that would do the work ({error})."
+            fallback_reason = f"The server refuses the function that would do the work ({error})."
         if not runner:
             zone = table.hive.setting("system:user.timezone") or "UTC"
             java = started.enter_context(on_this_machine.java(built, zone))
-            runner = on_this_machine.OnThisMachine(table.hdfs, java, detour)
+            runner = on_this_machine.OnThisMachine(table.hdfs, java, fallback_reason)
         yield runner
 
 
-def _obstacle(table: OwnTable) -> str:
+def _obstacle(table: UserTable) -> str:
     version, acts_as = table.hive.version(), table.hdfs.shared_with
     if version.startswith(("1.", "2.", "3.")):
         return f"The function that would do the work needs Hive 4, and this is Hive {version}."

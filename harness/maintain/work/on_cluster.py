@@ -34,7 +34,7 @@ DEFAULTS = {"tez.grouping.min-size": 50 * 2**20, "tez.grouping.max-size": 2**30}
 
 
 class OnCluster:
-    detour: str | None = None
+    fallback_reason: str | None = None
 
     def __init__(self, cluster: Cluster, hive: Hive, folder: str) -> None:
         self._hdfs, self._hive, self._requests = cluster.hdfs(), hive, f"{folder}/requests"

@@ -51,9 +51,9 @@ def java(program: Program, time_zone: str) -> Iterator[LocalJava]:
 
 
 class OnThisMachine:
-    def __init__(self, hdfs: Hdfs, java: LocalJava, detour: str) -> None:
+    def __init__(self, hdfs: Hdfs, java: LocalJava, fallback_reason: str) -> None:
         self._hdfs, self._java = hdfs, java
-        self.detour: str | None = detour
+        self.fallback_reason: str | None = fallback_reason
 
     def run(self, tasks: Sequence[Task]) -> list[Answer]:
         return [self._run(task) for task in tasks]

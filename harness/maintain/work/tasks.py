@@ -43,7 +43,7 @@ class Task:
 
 class Runner(Protocol):
     # Why the files pass through this machine. None if they stay on the cluster.
-    detour: str | None
+    fallback_reason: str | None
 
     def run(self, tasks: Sequence[Task]) -> list[Answer]: ...
 

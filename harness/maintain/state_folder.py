@@ -21,7 +21,7 @@ from harness.maintain.journal import Compaction, Conversion, Journal
 POINTER = "harness.home"
 
 
-class Home:
+class StateFolder:
     def __init__(
         self,
         cluster: Cluster,
@@ -88,7 +88,9 @@ class Home:
 
 
 @contextmanager
-def opened(cluster: Cluster, table: str, location: str | None, command: str) -> Iterator[Home]:
+def opened(
+    cluster: Cluster, table: str, location: str | None, command: str
+) -> Iterator[StateFolder]:
     """Hold the table's lock. Without a location, find the table as this user last changed it."""
     hdfs = cluster.hdfs()
     if location:
@@ -105,15 +107,15 @@ def opened(cluster: Cluster, table: str, location: str | None, command: str) -> 
             protections.like(hdfs, location, folder)
     with lease.held_in(lease.Attributes(hdfs, path), command, table, "Wait for it.") as is_held:
         try:
-            yield Home(cluster, table, folder, location, is_held)
+            yield StateFolder(cluster, table, folder, location, is_held)
         finally:
             with suppress(HarnessError):
                 hdfs.delete_if_empty(path)
 
 
-def unlocked(cluster: Cluster, table: str, location: str) -> Home:
+def unlocked(cluster: Cluster, table: str, location: str) -> StateFolder:
     """Hive alone changes a transactional table, and the user may not write beside its folder."""
-    return Home(cluster, table, _beside(location), location, lambda: False)
+    return StateFolder(cluster, table, _beside(location), location, lambda: False)
 
 
 def _pointer(hdfs: Hdfs, table_folder: str) -> tuple[str, str]:
