@@ -12,7 +12,7 @@ from statistics import median
 
 from harness import paths
 from harness.results import prediction, storage
-from harness.results.choice import advise
+from harness.results.choice import recommend
 from perf import data, rig, table
 
 RELEASE = "d57f43c"
@@ -45,7 +45,7 @@ def on_a_sample(full: Path, scratch: Path, runs: int) -> Iterator[list[str]]:
     pairs = [(timed(f"part{x}", "--sample", SAMPLE), timed(f"whole{x}")) for x in range(runs)]
     ours, theirs = map(median, zip(*pairs, strict=True))
     yield table.faster(f"The full set with `--sample {SAMPLE}`", ours, theirs, 5)
-    part, advice = storage.read(scratch / "part0"), advise(storage.read(scratch / "whole0"))
+    part, advice = storage.read(scratch / "part0"), recommend(storage.read(scratch / "whole0"))
     predicted = prediction.chosen(part)
     assert part.prediction and advice and predicted
     is_same = predicted.name == advice.chosen.layout.name

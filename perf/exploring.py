@@ -11,7 +11,7 @@ import yaml
 
 from harness.predict.ideas import SOURCE_MB_PER_FILE
 from harness.results import storage
-from harness.results.choice import Advice, advise
+from harness.results.choice import Recommendation, recommend
 from harness.workload import catalog
 from perf import rig, table
 
@@ -75,7 +75,7 @@ def _trial(grid: Grid, files: Path, folder: Path) -> tuple[float, float, float, 
 
 def _bench(
     grid: Grid, files: Path, folder: Path, layouts: dict[str, dict[str, object]], *options: str
-) -> tuple[float, Advice]:
+) -> tuple[float, Recommendation]:
     """From an empty cluster, and a workload that has `text` and these layouts alone."""
     shipped = catalog.find(grid.workload)
     workload = shutil.copytree(shipped.folder, folder / grid.workload)
@@ -86,6 +86,6 @@ def _bench(
     rig.harness("clean")
     chosen = ["--dataset", workload, "--source", files, "--queries", asked, *options]
     seconds = rig.harness("bench", *chosen, "--out", folder / "out")
-    advice = advise(storage.read(folder / "out"))
+    advice = recommend(storage.read(folder / "out"))
     assert advice
     return seconds, advice

@@ -10,7 +10,7 @@ from statistics import median
 from harness.measure.stopping import contenders
 from harness.paths import assets
 from harness.results import ranking, statistics, storage
-from harness.results.choice import advise
+from harness.results.choice import recommend
 from harness.results.model import Result, TimedRun
 from perf import gate
 
@@ -46,14 +46,14 @@ def tally(truth: tuple[float, ...], trials: int, stops_early: bool) -> Counter[s
     true = dict(zip((layout.name for layout in example.layouts), truth, strict=True))
     for _ in range(trials):
         result = _sampled(example, true, gate.noise(statistics.MOST_ROUNDS, chance), stops_early)
-        advice = advise(result)
+        advice = recommend(result)
         assert advice and advice.base
         found["advice"] += true[advice.chosen.layout.name] > min(truth) * statistics.THRESHOLD
         shown = advice.rival if advice.keeps_base else advice.chosen  # as in the headline
         interval = shown.speed_up_interval(advice.base)
         assert interval
         found["misses"] += not interval[0] <= truth[0] / true[shown.layout.name] <= interval[1]
-        for contest in ranking.contests(result):
+        for contest in ranking.by_query(result):
             for one, other in permutations(contest.ranked, 2):
                 is_called = statistics.is_slower(one.rounds, other.rounds)
                 found["differences"] += is_called and true[one.layout] <= true[other.layout]

@@ -31,7 +31,7 @@ class Benchmark:
     @property
     def recommended(self) -> str | None:
         """The name of the layout to use, which may be the starting one, or None with no advice."""
-        found = choice.advise(self.result)
+        found = choice.recommend(self.result)
         return found.chosen.layout.name if found and found.can_tell else None
 
     @property
@@ -119,7 +119,7 @@ def _write_report(result: Result, folder: Path) -> None:
     report, scripts = reporting.report(result), engines.other_scripts(result)
     for name in REPORT_FILES:
         formats.write(report, folder / name)
-    if (advised := choice.advise(result)) and advised.script:
+    if (advised := choice.recommend(result)) and advised.script:
         scripts[advice.FILE_NAME] = advised.script
     for name, script in scripts.items():
         (folder / name).write_text(script, encoding="utf-8")

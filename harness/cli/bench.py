@@ -82,5 +82,5 @@ def bench(
     if decision.is_unmeasured(run.result):
         raise InputError(
             "No two layouts were timed on every query, so nothing was compared. "
-            f"{notes.more_samples(run.result)}"
+            f"{notes.how_to_add_rounds(run.result)}"
         )

@@ -1,7 +1,7 @@
 """Decides which layouts take part in a round: those between which the choice is still open."""
 
 from harness.results import choice, ranking, statistics
-from harness.results.choice import Option
+from harness.results.choice import LayoutTimes
 from harness.results.model import Result
 from harness.results.statistics import FEWEST_ROUNDS, THRESHOLD
 
@@ -16,7 +16,7 @@ def contenders(result: Result, engine: str, number: int) -> set[str]:
     ]
     so_far = result.model_copy(update={"measurements": cells})
     short = choice.short_of_rounds(so_far, engine)  # some of their samples were flagged
-    if not (advice := choice.advise(so_far, engine)):
+    if not (advice := choice.recommend(so_far, engine)):
         return {layout.label for layout in result.layouts} if short else set()
     favourite = advice.favourite
     rivals = short | {
@@ -27,7 +27,7 @@ def contenders(result: Result, engine: str, number: int) -> set[str]:
     return rivals | {favourite.layout.label} if rivals else set()
 
 
-def _is_settled(rival: Option, favourite: Option, base: Option | None) -> bool:
+def _is_settled(rival: LayoutTimes, favourite: LayoutTimes, base: LayoutTimes | None) -> bool:
     """Tell whether the favourite would stand, even at the rival's end of the interval."""
     least = statistics.ratio(rival.rounds, favourite.rounds).low
     if rival is base:  # a change must be shown to help

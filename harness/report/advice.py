@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from harness.report.document import Block, Code, Heading, Paragraph, ScriptFile, Table
 from harness.report.wording import ABSENT, change, listed, seconds, size
 from harness.results import statistics
-from harness.results.choice import Advice, Option
+from harness.results.choice import LayoutTimes, Recommendation
 from harness.results.model import MeasuredLayout, Result
 from harness.results.statistics import THRESHOLD, Rounds
 
@@ -20,7 +20,7 @@ ICEBERG_SHUTS_OUT = [
 ]
 
 
-def script_blocks(advice: Advice | None, path: str | None) -> Iterator[Block]:
+def script_blocks(advice: Recommendation | None, path: str | None) -> Iterator[Block]:
     if not advice or not advice.script:
         return
     yield Heading("Script")
@@ -42,7 +42,7 @@ def lost_readers(layout: MeasuredLayout) -> Iterator[Block]:
         yield Table(["Who", "Unless"], ICEBERG_SHUTS_OUT, sentences=["Unless"])
 
 
-def reasons(advice: Advice | None) -> Iterator[Block]:
+def reasons(advice: Recommendation | None) -> Iterator[Block]:
     if not advice or not advice.can_tell:
         return
     other = advice.rival if advice.keeps_base else advice.chosen
@@ -62,7 +62,7 @@ def reasons(advice: Advice | None) -> Iterator[Block]:
         yield Paragraph(f"{query} must be rewritten to gain fully. {rewrite}")
 
 
-def _by_query(advice: Advice, other: Option) -> Table:
+def _by_query(advice: Recommendation, other: LayoutTimes) -> Table:
     options = advice.compared or [other]
     header = ["Query", "Weight", *(f"On {each.layout.name}" for each in options), "Change"]
     rows = []

@@ -20,15 +20,15 @@ from harness.report.finding import finding
 from harness.report.notes import notes
 from harness.report.wording import ABSENT, seconds, size
 from harness.results import gains, ranking
-from harness.results.choice import Advice, advise
+from harness.results.choice import Recommendation, recommend
 from harness.results.model import MeasuredLayout, Measurement, Result
-from harness.results.ranking import Contest
+from harness.results.ranking import QueryRanking
 from harness.results.samples import sample_records
 
 
 def report(result: Result, script_path: str | None = advice.FILE_NAME) -> Report:
     """`script_path` leads from the report's folder to the script's file."""
-    advised, doubts = advise(result), list(notes(result))
+    advised, doubts = recommend(result), list(notes(result))
     return Report(
         title=f"{result.dataset.name}: layouts compared on {wording.origin(result.dataset)}",
         decision=decision(result, advised, doubts),
@@ -46,7 +46,7 @@ def report(result: Result, script_path: str | None = advice.FILE_NAME) -> Report
     )
 
 
-def _evidence(result: Result, advised: Advice | None) -> Iterator[Block]:
+def _evidence(result: Result, advised: Recommendation | None) -> Iterator[Block]:
     yield from advice.reasons(advised)
     yield Heading("Times")
     yield Paragraph(finding(result))
@@ -82,7 +82,7 @@ def _gains(result: Result) -> Iterator[Block]:
             *(contest.name, step.cause, seconds(step.before.median), seconds(step.after.median)),
             seconds(step.saved) if step.is_called else f"({seconds(step.saved)})",
         ]
-        for contest in ranking.contests(result)
+        for contest in ranking.by_query(result)
         for step in gains.steps(result, contest)
     ]
     if rows:
@@ -128,7 +128,7 @@ def _times_table(result: Result) -> Table:
     header = ["Query", "Layout", "Median", "Min–max", "Speed-up", "Read", "Answer"]
     rows = [
         [contest.name, cell.label, *_timing(result, contest, cell), verdicts.state(result, cell)]
-        for contest in ranking.contests(result)
+        for contest in ranking.by_query(result)
         for cell in contest.cells
     ]
     for each in result.unsupported:
@@ -138,7 +138,7 @@ def _times_table(result: Result) -> Table:
     return Table(header, rows, numeric=header[2:6])
 
 
-def _timing(result: Result, contest: Contest, cell: Measurement) -> list[str]:
+def _timing(result: Result, contest: QueryRanking, cell: Measurement) -> list[str]:
     if not cell.is_timed:
         return [ABSENT] * 4
     speed_up = ABSENT

@@ -4,22 +4,22 @@ from collections.abc import Iterator
 
 from harness.report import engines, prediction, verdicts
 from harness.report.document import Bar, Bars, Decision, Fact, Tone
-from harness.report.notes import more_samples, reservation
+from harness.report.notes import how_to_add_rounds, reservation
 from harness.report.wording import change, count, rows, seconds, size, some, times
 from harness.results import ranking, statistics
-from harness.results.choice import Advice, Option, advise_each
+from harness.results.choice import LayoutTimes, Recommendation, recommend_per_engine
 from harness.results.model import MeasuredLayout, Result
 
 MOST_BARS = 4
 
 
-def decision(result: Result, advice: Advice | None, notes: list[str]) -> Decision:
+def decision(result: Result, advice: Recommendation | None, notes: list[str]) -> Decision:
     facts = [*engines.facts(result), verdicts.fact(result), _basis(result)]
     is_decided = False
     if not advice:
         headline = f"No advice: {_lacking(result)}."
     elif not advice.can_tell:
-        headline = f"No advice: the samples are too few. {more_samples(result)}"
+        headline = f"No advice: the samples are too few. {how_to_add_rounds(result)}"
     elif advice.keeps_base:
         headline, is_decided = _leave_it(advice)
         facts = [*_about_staying(advice), *facts]
@@ -42,7 +42,7 @@ def is_unmeasured(result: Result) -> bool:
     """Tell whether a lack of samples is what kept the run from comparing layouts."""
     cells = result.measurements
     is_short = not result.run.complete or any(cell.open_flags for cell in cells)
-    return is_short and all(cell.is_right for cell in cells) and not advise_each(result)
+    return is_short and all(cell.is_right for cell in cells) and not recommend_per_engine(result)
 
 
 def _lacking(result: Result) -> str:
@@ -71,7 +71,7 @@ def _use(layout: MeasuredLayout, table: str | None) -> str:
     return f"Rewrite {table}: change {some(parts)}." if parts else f"Rewrite {table}."
 
 
-def _leave_it(advice: Advice) -> tuple[str, bool]:
+def _leave_it(advice: Recommendation) -> tuple[str, bool]:
     """With whether the samples settle that."""
     base, rival = advice.chosen.beside(advice.rival), advice.rival.beside(advice.chosen)
     if rival.seconds >= base.seconds:
@@ -85,13 +85,13 @@ def _leave_it(advice: Advice) -> tuple[str, bool]:
     return f"Leave it for now: the gain of {unsure} is unsure. Take more `--runs`.", False
 
 
-def _about_staying(advice: Advice) -> Iterator[Fact]:
+def _about_staying(advice: Recommendation) -> Iterator[Fact]:
     base = advice.chosen
     yield _speed(base, advice.rival)
     yield Fact("Size", size(base.layout.bytes), f"{count(base.layout.files, 'file')}")
 
 
-def _about_changing(result: Result, advice: Advice) -> Iterator[Fact]:
+def _about_changing(result: Result, advice: Recommendation) -> Iterator[Fact]:
     base, chosen, layout = advice.base, advice.chosen, advice.chosen.layout
     if base:
         yield _speed(base, chosen)
@@ -106,7 +106,7 @@ def _about_changing(result: Result, advice: Advice) -> Iterator[Fact]:
         yield Fact("Paid off", after, f"its build takes {seconds(layout.build_seconds)}")
 
 
-def _speed(base: Option, other: Option) -> Fact:
+def _speed(base: LayoutTimes, other: LayoutTimes) -> Fact:
     ratio = base.beside(other).seconds / other.beside(base).seconds
     interval = other.speed_up_interval(base)
     detail = "from too few rounds for an interval"
@@ -116,10 +116,10 @@ def _speed(base: Option, other: Option) -> Fact:
     return Fact(f"{other.layout.name} against {base.layout.name}", change(1 / ratio), detail)
 
 
-def _losers(result: Result, base: Option, chosen: Option) -> Fact:
+def _losers(result: Result, base: LayoutTimes, chosen: LayoutTimes) -> Fact:
     """Any slower median is named: by chance, on another engine or for an empty answer."""
     pairs = {}
-    for contest in ranking.contests(result):
+    for contest in ranking.by_query(result):
         timed = {cell.label: cell for cell in contest.cells if cell.is_timed}
         if base.layout.label in timed and chosen.layout.label in timed:
             pairs[contest.name] = timed[base.layout.label], timed[chosen.layout.label]
@@ -138,7 +138,7 @@ def _basis(result: Result) -> Fact:
     return Fact("Measured on", rows(result.dataset), f"with {result.run.engines[0]}{machine}")
 
 
-def _chart(result: Result, advice: Advice | None) -> Bars | None:
+def _chart(result: Result, advice: Recommendation | None) -> Bars | None:
     if not advice:
         return None
     first = [x for x in advice.options if x is advice.base or x is advice.chosen]

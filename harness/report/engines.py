@@ -6,7 +6,13 @@ from harness.report import advice as shown
 from harness.report.document import Block, Fact, Heading, Paragraph, ScriptFile, Table
 from harness.report.wording import ABSENT, change, listed, seconds
 from harness.results import statistics
-from harness.results.choice import Advice, Option, advise, advise_each, serving_all
+from harness.results.choice import (
+    LayoutTimes,
+    Recommendation,
+    best_for_all_engines,
+    recommend,
+    recommend_per_engine,
+)
 from harness.results.model import Query, Result
 from harness.results.ranking import means_by_round
 
@@ -19,18 +25,18 @@ def facts(result: Result) -> Iterator[Fact]:
         asked = {cell.query for cell in result.measurements if cell.engine == engine}
         is_all = len(asked) == len(result.queries)
         which = "" if is_all else f"from {len(asked)} of {len(result.queries)} queries"
-        yield Fact(f"On {engine}", _verdict(advise(result, engine)), which)
+        yield Fact(f"On {engine}", _verdict(recommend(result, engine)), which)
 
 
 def other_scripts(result: Result) -> dict[str, str]:
     """By file name, where an engine's advice differs from the first one's."""
-    scripts = {engine: advice.script for engine, advice in advise_each(result).items()}
+    scripts = {engine: advice.script for engine, advice in recommend_per_engine(result).items()}
     first = scripts.get(result.run.engines[0])
     return {f"advice-{engine}.sql": x for engine, x in scripts.items() if x and x != first}
 
 
 def blocks(result: Result) -> Iterator[Block]:
-    if len(result.run.engines) < 2 or not (each := advise_each(result)):
+    if len(result.run.engines) < 2 or not (each := recommend_per_engine(result)):
         return
     shared = [x for x in result.queries if all(x in advice.queries for advice in each.values())]
     yield Heading("Engines")
@@ -50,29 +56,29 @@ def blocks(result: Result) -> Iterator[Block]:
                 yield from shown.lost_readers(advice.chosen.layout)
 
 
-def _verdict(advice: Advice | None) -> str:
+def _verdict(advice: Recommendation | None) -> str:
     if not advice or not advice.can_tell:
         return "No advice"
     return "Leave it as it is" if advice.keeps_base else f"Use {advice.chosen.layout.name}"
 
 
-def _one_for_all(result: Result, each: dict[str, Advice]) -> str:
+def _one_for_all(result: Result, each: dict[str, Recommendation]) -> str:
     engines = result.run.engines
     said = " ".join(f"On {engine}: {_verdict(each.get(engine)).lower()}." for engine in engines)
     if len(each) < len(engines) or not all(advice.can_tell for advice in each.values()):
         return said
-    if layout := serving_all(list(each.values())):
+    if layout := best_for_all_engines(list(each.values())):
         return f"{said} One layout serves all: on no engine is {layout.name} shown to lose."
     return f"{said} No one layout serves all: each is slower on some engine, or unreadable there."
 
 
-def _mean(option: Option, queries: list[Query]) -> float:
+def _mean(option: LayoutTimes, queries: list[Query]) -> float:
     total = sum(query.weight * option.cells[query.name].median for query in queries)
     return total / sum(query.weight for query in queries)
 
 
-def _means(result: Result, each: dict[str, Advice], queries: list[Query]) -> Table:
-    def cell(advice: Advice, layout: str) -> str:
+def _means(result: Result, each: dict[str, Recommendation], queries: list[Query]) -> Table:
+    def cell(advice: Recommendation, layout: str) -> str:
         if option := next((x for x in advice.options if x.layout.name == layout), None):
             return seconds(_mean(option, queries))
         left_out = {(x.layout, x.engine) for x in result.unsupported}
@@ -83,10 +89,10 @@ def _means(result: Result, each: dict[str, Advice], queries: list[Query]) -> Tab
     return Table(["Layout", *each], rows, numeric=list(each))
 
 
-def _gains(each: dict[str, Advice], queries: list[Query]) -> Iterator[Block]:
+def _gains(each: dict[str, Recommendation], queries: list[Query]) -> Iterator[Block]:
     first = next(iter(each.values()))
 
-    def between(before: Option, after: Option) -> str:
+    def between(before: LayoutTimes, after: LayoutTimes) -> str:
         if before is after:
             return ABSENT
         rounds = (means_by_round(queries, option.cells) for option in (before, after))

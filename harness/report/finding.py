@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from harness.report.wording import count, listed, seconds, size, some, times
 from harness.results import ranking, statistics
 from harness.results.model import Result
-from harness.results.ranking import Contest
+from harness.results.ranking import QueryRanking
 
 TINY_FILE_BYTES = 2**20
 
@@ -18,7 +18,7 @@ def finding(result: Result) -> str:
 def _no_gain(result: Result) -> Iterator[str]:
     medians = [
         (contest.baseline.median, contest.ranked[0].median)
-        for contest in ranking.contests(result)
+        for contest in ranking.by_query(result)
         if contest.baseline and len(contest.ranked) > 1
     ]
     if medians and not any(ranking.is_worthwhile(*pair) for pair in medians):
@@ -34,7 +34,7 @@ def _tiny_files(result: Result) -> Iterator[str]:
             continue
         losses = [
             (ranking.slowness(cell, contest.ranked[0]), contest.ranked[0].label, contest.name)
-            for contest in ranking.contests(result)
+            for contest in ranking.by_query(result)
             if (cell := contest.ranked_layout(layout.label))
             and ranking.is_worthwhile(cell.median, contest.ranked[0].median)
         ]
@@ -49,9 +49,9 @@ def _tiny_files(result: Result) -> Iterator[str]:
 
 
 def _fastest(result: Result) -> str:
-    by_winners: dict[tuple[str, ...], list[Contest]] = defaultdict(list)
+    by_winners: dict[tuple[str, ...], list[QueryRanking]] = defaultdict(list)
     undecided, too_few = [], False
-    for contest in ranking.contests(result):
+    for contest in ranking.by_query(result):
         if len(contest.ranked) < 2:
             continue
         fastest = contest.fastest
@@ -73,7 +73,7 @@ def _fastest(result: Result) -> str:
     return " ".join(sentences) or "No query has two layouts that can be ranked."
 
 
-def _margin(contest: Contest) -> str:
+def _margin(contest: QueryRanking) -> str:
     best = contest.ranked[0]
     if contest.baseline and contest.baseline not in contest.fastest:
         rival = contest.baseline

@@ -67,7 +67,7 @@ def reservation(texts: list[str]) -> str:
     return f"Read this with the {counted} below." if texts else ""
 
 
-def more_samples(result: Result) -> str:
+def how_to_add_rounds(result: Result) -> str:
     if result.run.complete and result.run.rounds < FEWEST_ROUNDS:
         return f"Take --runs {FEWEST_ROUNDS} or more."
     return f"Repeat the command with {_way_on(result)}."
@@ -143,7 +143,7 @@ def _about_samples(result: Result) -> Iterator[str]:
     if fewest is not None and fewest < FEWEST_ROUNDS:
         yield (
             f"With {count(fewest, 'sample')} a cell, the noise cannot be estimated. "
-            f"{more_samples(result)}"
+            f"{how_to_add_rounds(result)}"
         )
     yield from about_machine(result)
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 
 from harness.report.document import Block, Heading, Paragraph, Table
 from harness.report.wording import ABSENT, listed, seconds, size
-from harness.results.model import Guess, PredictedLayout, Result
+from harness.results.model import PredictedLayout, PredictedValue, Result
 from harness.results.prediction import chosen
 
 
@@ -47,7 +47,7 @@ def blocks(result: Result) -> Iterator[Block]:
     )
 
 
-def _shown(guess: Guess, spelled: Callable[[float], str]) -> str:
+def _shown(guess: PredictedValue, spelled: Callable[[float], str]) -> str:
     return f"{spelled(guess.value)} ({spelled(guess.low)} to {spelled(guess.high)})"
 
 

@@ -9,7 +9,7 @@ from harness.results.model import Result
 
 def of_queries(result: Result) -> Iterator[Gallery]:
     colours, times, reads = layout_colours(result), [], []
-    for contest in ranking.contests(result):
+    for contest in ranking.by_query(result):
         cells = [(c, colours.get(c.label, 0)) for c in contest.cells if c in contest.ranked]
         if bars := [Bar(cell.label, cell.median, colour, cell.seconds) for cell, colour in cells]:
             times.append(Bars(contest.name, "seconds", bars))
@@ -35,7 +35,7 @@ def of_layouts(result: Result) -> Gallery:
 
 def of_gains(result: Result) -> Gallery:
     colours, charts = layout_colours(result), []
-    for contest in ranking.contests(result):
+    for contest in ranking.by_query(result):
         bars = [
             Bar(x.cause, x.saved, colours.get(x.after.label, 0), hollow=not x.is_called)
             for x in gains.steps(result, contest)

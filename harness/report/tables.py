@@ -5,11 +5,11 @@ from typing import Any
 
 from harness.report.document import Block, Heading, Paragraph, Table
 from harness.report.wording import ABSENT, size
-from harness.results.choice import Advice, Option
+from harness.results.choice import LayoutTimes, Recommendation
 from harness.results.model import MeasuredLayout, Measurement, Query, Result
 
 
-def advised(result: Result, advice: Advice | None) -> Iterator[Block]:
+def advised(result: Result, advice: Recommendation | None) -> Iterator[Block]:
     if not (advice and advice.script and advice.base and advice.chosen.layout.tables):
         return
     sides = advice.base, advice.chosen
@@ -86,7 +86,7 @@ def described(storage: dict[str, Any]) -> str:
     return "; ".join(part for part in parts if part)
 
 
-def _mean_reads(option: Option, queries: list[Query]) -> dict[str, float]:
+def _mean_reads(option: LayoutTimes, queries: list[Query]) -> dict[str, float]:
     """A table is left out if the engine did not tell for a query that reads it."""
     total = sum(query.weight for query in queries)
     told = [(query, option.cells[query.name].bytes_by_table) for query in queries]

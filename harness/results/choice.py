@@ -21,7 +21,7 @@ LEAVING_HIVE = 100  # more than any change that its readers would not notice
 
 
 @dataclass(frozen=True)
-class Option:
+class LayoutTimes:
     layout: MeasuredLayout
     cells: dict[str, Measurement]  # by query
     weights: dict[str, float]  # by query, and 1 in all
@@ -32,12 +32,12 @@ class Option:
         """The weighted mean of the queries' medians."""
         return sum(self.weights[query] * cell.median for query, cell in self.cells.items())
 
-    def beside(self, other: "Option") -> "Option":
+    def beside(self, other: "LayoutTimes") -> "LayoutTimes":
         """Keep the rounds that both have, since the machine's pace changes during a run."""
         cells = {query: cell.within(other.rounds) for query, cell in self.cells.items()}
         return replace(self, cells=cells)
 
-    def speed_up_interval(self, base: "Option") -> tuple[float, float] | None:
+    def speed_up_interval(self, base: "LayoutTimes") -> tuple[float, float] | None:
         """Return the 95% interval, or None if the two have too few rounds in common."""
         found = statistics.ratio(base.rounds, self.rounds)
         shown = base.beside(self).seconds / self.beside(base).seconds
@@ -45,14 +45,14 @@ class Option:
 
 
 @dataclass(frozen=True)
-class Advice:
+class Recommendation:
     engine: str
     queries: list[Query]
-    options: list[Option]  # the layouts that gave every answer right
-    base: Option | None  # None, where the run left that layout out
-    fastest: Option
-    favourite: Option  # it would be chosen if the times were exact
-    chosen: Option
+    options: list[LayoutTimes]  # the layouts that gave every answer right
+    base: LayoutTimes | None  # None, where the run left that layout out
+    fastest: LayoutTimes
+    favourite: LayoutTimes  # it would be chosen if the times were exact
+    chosen: LayoutTimes
     can_tell: bool  # whether there were enough samples to find a significant difference
 
     @property
@@ -60,13 +60,13 @@ class Advice:
         return self.chosen is self.base
 
     @property
-    def rival(self) -> Option:
+    def rival(self) -> LayoutTimes:
         """The fastest of those that were not chosen."""
         others = (each for each in self.options if each is not self.chosen)
         return min(others, key=lambda x: statistics.ratio(x.rounds, self.chosen.rounds).value)
 
     @property
-    def compared(self) -> tuple[Option, Option] | None:
+    def compared(self) -> tuple[LayoutTimes, LayoutTimes] | None:
         """The start and the chosen layout, or else its rival, in the rounds that both have."""
         other = self.rival if self.keeps_base else self.chosen
         return (self.base.beside(other), other.beside(self.base)) if self.base else None
@@ -83,7 +83,7 @@ class Advice:
         return math.ceil(after.layout.build_seconds / (before.seconds - after.seconds))
 
 
-def advise(result: Result, engine: str | None = None) -> Advice | None:
+def recommend(result: Result, engine: str | None = None) -> Recommendation | None:
     """None, unless two layouts gave every answer right. An empty answer counts for nothing."""
     if not result.dataset.filter_takes_whole_files:  # its layouts did not read the same rows
         return None
@@ -101,7 +101,7 @@ def advise(result: Result, engine: str | None = None) -> Advice | None:
     favourite, chosen = (_simplest(each) or base or fastest for each in (promising, helping))
     lost = {x.layout.label for x in options if statistics.has_lost(x.rounds, fastest.rounds)}
     can_tell = short_of_rounds(result, engine) <= lost
-    return Advice(engine, queries, options, base, fastest, favourite, chosen, can_tell)
+    return Recommendation(engine, queries, options, base, fastest, favourite, chosen, can_tell)
 
 
 def short_of_rounds(result: Result, engine: str) -> set[str]:
@@ -115,14 +115,14 @@ def short_of_rounds(result: Result, engine: str) -> set[str]:
     }
 
 
-def advise_each(result: Result) -> dict[str, Advice]:
-    return {x: advice for x in result.run.engines if (advice := advise(result, x))}
+def recommend_per_engine(result: Result) -> dict[str, Recommendation]:
+    return {x: advice for x in result.run.engines if (advice := recommend(result, x))}
 
 
-def serving_all(each: list[Advice]) -> MeasuredLayout | None:
+def best_for_all_engines(each: list[Recommendation]) -> MeasuredLayout | None:
     """The simplest layout that every engine reads, and that none is shown to be slower on."""
 
-    def serving(advice: Advice) -> set[str]:
+    def serving(advice: Recommendation) -> set[str]:
         best = advice.chosen
         return {
             x.layout.name
@@ -149,13 +149,13 @@ def complexity(layout: MeasuredLayout) -> float:
     return len(rewritten) + sum(UPKEEP.get(choice, 0) for each in definitions for choice in each)
 
 
-def _promises(base: Option, other: Option) -> bool:
+def _promises(base: LayoutTimes, other: LayoutTimes) -> bool:
     is_faster = statistics.ratio(base.rounds, other.rounds).value > THRESHOLD
     before, after = base.beside(other), other.beside(base)
     return is_faster and ranking.is_worthwhile(before.seconds, after.seconds)
 
 
-def _simplest(options: list[Option]) -> Option | None:
+def _simplest(options: list[LayoutTimes]) -> LayoutTimes | None:
     """Return the simplest of the options that are within 10% of every other."""
     near = [each for each in options if _lag(each, options) <= THRESHOLD]
     return min(
@@ -165,7 +165,7 @@ def _simplest(options: list[Option]) -> Option | None:
     )
 
 
-def _lag(option: Option, options: list[Option]) -> float:
+def _lag(option: LayoutTimes, options: list[LayoutTimes]) -> float:
     return max(statistics.ratio(option.rounds, other.rounds).value for other in options)
 
 
@@ -187,9 +187,11 @@ def _right_cells(
 
 def _option(
     result: Result, layout: MeasuredLayout, queries: list[Query], engine: str
-) -> Option | None:
+) -> LayoutTimes | None:
     cells = _right_cells(result, layout, queries, engine)
     if not (rounds := ranking.means_by_round(queries, cells)):
         return None
     total = sum(query.weight for query in queries)
-    return Option(layout, cells, {query.name: query.weight / total for query in queries}, rounds)
+    return LayoutTimes(
+        layout, cells, {query.name: query.weight / total for query in queries}, rounds
+    )

@@ -97,9 +97,9 @@ class Comparison:
         return [change for change in self.cells if change.speed == Speed.UNCLEAR]
 
     @property
-    def samples_to_settle(self) -> int | None:
+    def runs_to_settle(self) -> int | None:
         timings = (x.timing for x in self.cells if x.timing and x.timing.speed == Speed.UNCLEAR)
-        return max((each.samples_to_settle for each in timings), default=None)
+        return max((each.runs_to_settle for each in timings), default=None)
 
 
 def compare(base: Result, new: Result) -> Comparison:

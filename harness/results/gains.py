@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from harness.results import statistics
 from harness.results.model import Measurement, Result
-from harness.results.ranking import Contest
+from harness.results.ranking import QueryRanking
 
 UNPARTITIONED, PARTITIONED = "parquet", "partitioned"
 # Each standard layout differs from the one before it in one thing.
@@ -32,7 +32,7 @@ def _step(cause: str, before: Measurement, after: Measurement) -> Step:
     return Step(cause, before.within(after.rounds), after.within(before.rounds))
 
 
-def steps(result: Result, contest: Contest) -> Iterator[Step]:
+def steps(result: Result, contest: QueryRanking) -> Iterator[Step]:
     for cause, layouts in STEPS.items():
         before, after = map(contest.ranked_layout, layouts)
         if before and after:

@@ -298,7 +298,7 @@ class Exploration(BaseModel):
     tables_not_reached: list[str] = Field([], description="The budget ended before their turn.")
 
 
-class Guess(BaseModel):
+class PredictedValue(BaseModel):
     value: float
     low: float
     high: float
@@ -306,9 +306,9 @@ class Guess(BaseModel):
 
 class PredictedLayout(BaseModel):
     name: str
-    seconds: Guess = Field(description="A query's weighted mean, on the first engine.")
-    bytes: Guess
-    build_seconds: Guess
+    seconds: PredictedValue = Field(description="A query's weighted mean, on the first engine.")
+    bytes: PredictedValue
+    build_seconds: PredictedValue
 
 
 class Prediction(BaseModel):

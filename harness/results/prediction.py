@@ -4,8 +4,8 @@ import math
 from collections.abc import Collection
 
 from harness.results import ranking, statistics
-from harness.results.choice import Option, advise, complexity
-from harness.results.model import Guess, PredictedLayout, Prediction, Result
+from harness.results.choice import LayoutTimes, complexity, recommend
+from harness.results.model import PredictedLayout, PredictedValue, Prediction, Result
 
 # The line is a model. This allows for how far the whole table was seen to lie off it.
 BEND = 1.5
@@ -19,20 +19,20 @@ def predict(small: Result, large: Result, shares: tuple[float, float]) -> Predic
 
     def guess(
         before: Collection[float], after: Collection[float], middle: tuple[float, float]
-    ) -> Guess:
+    ) -> PredictedValue:
         value = line(*middle)
         low, high = line(max(before), min(after)), line(min(before), max(after))
-        return Guess(value=value, low=min(low, value) / BEND, high=max(high, value) * BEND)
+        return PredictedValue(value=value, low=min(low, value) / BEND, high=max(high, value) * BEND)
 
-    def of(one: float, other: float) -> Guess:
+    def of(one: float, other: float) -> PredictedValue:
         return guess([one], [other], (one, other))
 
-    def of_a_build(one: float, other: float) -> Guess:
+    def of_a_build(one: float, other: float) -> PredictedValue:
         """A sample may have one writer where the whole has one a core. And in so short a build,
         one slow start can hide all growth."""
         value, cores = line(one, other), large.environment.cores or math.inf
         low, high = max(other, value / cores), other / shares[1]
-        return Guess(value=value, low=low / BEND, high=high * BEND)
+        return PredictedValue(value=value, low=low / BEND, high=high * BEND)
 
     layouts = []
     answered = {query.name for query in small.queries if query.rows}
@@ -78,5 +78,5 @@ def chosen(result: Result) -> PredictedLayout | None:
     return min(near, key=lambda each: (upkeep[each.name], each.seconds.value), default=base)
 
 
-def _options(result: Result) -> list[Option]:
-    return advice.options if (advice := advise(result)) else []
+def _options(result: Result) -> list[LayoutTimes]:
+    return advice.options if (advice := recommend(result)) else []

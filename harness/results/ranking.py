@@ -12,7 +12,7 @@ WORTHWHILE_RATIO = 2
 
 
 @dataclass(frozen=True)
-class Contest:
+class QueryRanking:
     """The layouts on one query and one engine."""
 
     name: str  # the query's, with the engine's where a run has several
@@ -62,7 +62,7 @@ def means_by_round(queries: list[Query], cells: Mapping[str, Measurement]) -> di
     }
 
 
-def contests(result: Result) -> list[Contest]:
+def by_query(result: Result) -> list[QueryRanking]:
     found = []
     for query in result.queries:
         for engine in result.run.engines:
@@ -71,5 +71,5 @@ def contests(result: Result) -> list[Contest]:
             ranked = sorted(rankable, key=lambda cell: cell.median)
             name = f"{query.name} on {engine}" if len(result.run.engines) > 1 else query.name
             if cells:
-                found.append(Contest(name, cells, ranked, result.base))
+                found.append(QueryRanking(name, cells, ranked, result.base))
     return found

@@ -16,7 +16,7 @@ MARGIN = 1.3  # a cell has stayed if its samples rule out this slowdown
 GLARING = 2  # so slow in every sample, it fails however noisy the rest is
 FALSE_ALARMS = 0.002  # for all cells together; real noise has longer tails than the test's
 DOUBT = 0.05  # what each one-sided bound leaves open
-FEWEST_SAMPLES, USUAL_SAMPLES, MOST_SAMPLES = 3, 5, 1000
+FEWEST_RUNS, USUAL_RUNS, MOST_RUNS = 3, 5, 1000
 POOLED_FREEDOM = 12  # how much the other cells' noise counts beside a cell's own
 # Each run's JVMs compile a cell's code in their own way, and no number of samples evens that out.
 BETWEEN_RUNS = 0.03
@@ -35,7 +35,7 @@ class Speed(StrEnum):
 class Timing:
     speed: Speed
     ratio: float  # new to base, with the drift taken out
-    samples_to_settle: int  # a side, if the ratio and the noise hold
+    runs_to_settle: int  # a side, if the ratio and the noise hold
 
     @property
     def is_called(self) -> bool:
@@ -105,8 +105,8 @@ def _changes(pairs: list[Pair]) -> list[LogRatio]:
 
 def _timing(change: LogRatio, pair: Pair, drift: float, cells: int) -> Timing:
     samples = min(len(series.seconds) for series in pair)
-    if samples < FEWEST_SAMPLES:
-        return Timing(Speed.UNCLEAR, exp(change.value), USUAL_SAMPLES)
+    if samples < FEWEST_RUNS:
+        return Timing(Speed.UNCLEAR, exp(change.value), USUAL_RUNS)
     speed = Speed.SLOWER if _is_glaring(pair, drift) else _speed(change, cells)
 
     def settles(more: int) -> bool:
@@ -117,8 +117,8 @@ def _timing(change: LogRatio, pair: Pair, drift: float, cells: int) -> Timing:
         return _speed(surer, cells) != Speed.UNCLEAR
 
     # In fives, as the ratio and the noise are estimates themselves.
-    counts = range(samples - samples % 5 + 5, MOST_SAMPLES, 5)
-    needed = next(filter(settles, counts), MOST_SAMPLES) if speed == Speed.UNCLEAR else samples
+    counts = range(samples - samples % 5 + 5, MOST_RUNS, 5)
+    needed = next(filter(settles, counts), MOST_RUNS) if speed == Speed.UNCLEAR else samples
     return Timing(speed, exp(change.value), needed)
 
 
@@ -136,7 +136,7 @@ def _has_stopped_slower(pair: Pair, control: Pair, drift: float) -> bool:
     """A run that stops early may have only two samples of a layout that regressed."""
     before, after = (series.seconds for series in pair)
     rounds = min(len(series.seconds) for series in control)
-    has_stopped = min(len(before), len(after)) < FEWEST_SAMPLES <= rounds
+    has_stopped = min(len(before), len(after)) < FEWEST_RUNS <= rounds
     has_lost = min(after) >= LOST_RATIO * drift * max(before)
     return has_stopped and has_lost and min(len(before), len(after)) >= LOST_ROUNDS
 
@@ -145,4 +145,4 @@ def _is_glaring(pair: Pair, drift: float) -> bool:
     """The fastest sample against the base's fastest, and so on up to the slowest."""
     shares = np.linspace(0, 1, len(pair[1].seconds))
     before, after = (np.quantile(series.seconds, shares) for series in pair)
-    return len(shares) >= USUAL_SAMPLES and bool(all(after > GLARING * drift * before))
+    return len(shares) >= USUAL_RUNS and bool(all(after > GLARING * drift * before))

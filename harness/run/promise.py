@@ -8,7 +8,7 @@ from harness import progress
 from harness.cluster import Cluster
 from harness.connect import fair
 from harness.errors import HarnessError
-from harness.results.choice import advise
+from harness.results.choice import recommend
 from harness.results.model import DEFAULT_BUILDER, Dataset, MeasuredLayout, Result
 from harness.sql.names import replace_tables
 from harness.workload.layout import Layout as Definition
@@ -34,7 +34,7 @@ def layout_of(result: Result, name: str | None) -> MeasuredLayout:
         raise HarnessError(
             "This result measured files, and no table. Run its advice.sql, which makes a new one."
         )
-    advice = advise(result)
+    advice = recommend(result)
     right = {each.layout.name: each.layout for each in advice.options} if advice else {}
     right.pop(result.base, None)
     if name:

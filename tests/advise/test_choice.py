@@ -2,7 +2,7 @@ import pytest
 
 import made_up
 from harness.report import benchmark, formats
-from harness.results.choice import advise
+from harness.results.choice import recommend
 from harness.results.model import DefinitionChange
 
 SORTED = {"format": "orc", "sort_by": ["code"]}
@@ -34,7 +34,7 @@ def test_it_gives_the_gain_the_pay_off_the_scope_and_the_script():
 
 
 def test_of_layouts_that_cannot_be_told_apart_the_simplest_is_advised():
-    advice = advise(result({"text": 8, "sorted": 2, "parquet": 2.1}))
+    advice = recommend(result({"text": 8, "sorted": 2, "parquet": 2.1}))
     assert (advice.fastest.layout.name, advice.chosen.layout.name) == ("sorted", "parquet")
 
 
@@ -48,7 +48,7 @@ def test_where_none_helps_it_says_to_leave_it(layouts):
 def test_weights_decide_and_the_loser_is_named():
     made = result({"text": 4, "sorted": 1})
     slow_down(made, "sorted", "q2", 10)
-    assert advise(made).keeps_base
+    assert recommend(made).keeps_base
     made.queries[0].weight = 20
     made.layouts[1].rewrites = {"q2": "Add a condition on day."}
     assert "What loses: q2, 2.5× as slow" in opening(made)
@@ -65,7 +65,7 @@ def test_a_query_without_rows_can_lose_too():
 def test_a_layout_with_one_wrong_answer_is_never_advised():
     made = result({"text": 8, "parquet": 4, "sorted": 1})
     slow_down(made, "sorted", "q2", 1).answer = "mismatch"
-    assert advise(made).chosen.layout.name == "parquet"
+    assert recommend(made).chosen.layout.name == "parquet"
 
 
 def test_for_a_table_it_says_what_changes_and_prefers_the_least_change():
@@ -127,7 +127,7 @@ def test_a_stored_run_whose_filter_was_not_on_partition_keys_gives_no_advice():
 def test_the_interval_holds_the_true_speed_up_19_times_in_20():
     held = 0
     for seed in range(200):
-        advice = advise(made_up.result(seed, 5, 0.15, layouts={"text": 8, "parquet": 2}))
+        advice = recommend(made_up.result(seed, 5, 0.15, layouts={"text": 8, "parquet": 2}))
         low, high = advice.chosen.speed_up_interval(advice.base)
         held += low <= 4 <= high
         assert high / low < 3

@@ -12,7 +12,7 @@ from doubles.warehouse import MemoryWorkspace
 from harness.measure import timer
 from harness.predict import buckets, ideas
 from harness.report import benchmark, formats
-from harness.results.choice import advise
+from harness.results.choice import recommend
 from harness.run import exploration
 from support import workload
 
@@ -53,7 +53,7 @@ def outcomes(result):
 def test_the_costliest_table_comes_first_and_its_winner_is_kept_for_the_next(world):
     result = (space := world()).bench(shop.workload(Path("w")), OUT, budget=10_000, **PLAIN)
     assert list(dict.fromkeys(x.table for x in result.exploration.candidates)) == ["sales", "item"]
-    chosen = advise(result).chosen.layout
+    chosen = recommend(result).chosen.layout
     assert {each.name: each.view for each in chosen.tables} == {
         "item": "w__item__item_orc",
         "sales": "w__sales__sales_orc_by_day",
@@ -107,7 +107,7 @@ def test_a_candidate_that_cannot_be_built_is_recorded_and_the_others_go_on(world
     failed = next(x for x in result.exploration.candidates if x.name == "orc_by_url")
     assert failed.outcome == "failed" and "over 180 bytes" in failed.reason
     assert outcomes(result)["parquet_sorted_url"] == "screened"
-    assert advise(result).chosen.layout.name == "orc"
+    assert recommend(result).chosen.layout.name == "orc"
 
 
 def test_a_resumed_run_takes_up_the_finalists_and_builds_nothing(world):

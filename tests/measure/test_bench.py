@@ -13,7 +13,7 @@ from harness.measure import preflight
 from harness.measure.questions import Question
 from harness.report import benchmark, formats
 from harness.results import storage
-from harness.results.choice import advise
+from harness.results.choice import recommend
 from harness.verify.reference import HiveReference
 from harness.workload import catalog
 from support import workload
@@ -41,7 +41,7 @@ def test_joins_are_verified_on_every_layout_and_the_advice_goes_table_by_table()
     assert result.answers == shop.ANSWERS
     assert [query.tables for query in result.queries] == [["item", "sales"], ["sales", "shop"]]
     assert all(len(cell.bytes_by_table) == 2 for cell in result.measurements)
-    built = [x.split()[2] for x in advise(result).script.splitlines() if "-- Builds" in x]
+    built = [x.split()[2] for x in recommend(result).script.splitlines() if "-- Builds" in x]
     assert built == ["harness.w__sales_partitioned,", "harness.w__item_parquet,"]
     page = formats.render(benchmark.report(storage.read(OUT)), "markdown")
     assert "Rewrite sales and item, as in partitioned." in page

@@ -15,7 +15,7 @@ from harness.cluster.target import OwnCluster
 from harness.errors import HarnessError
 from harness.report import benchmark, formats
 from harness.results import prediction, statistics, storage
-from harness.results.choice import advise
+from harness.results.choice import recommend
 from harness.results.comparison import GateOutcome, compare
 from harness.results.model import DefinitionChange
 from harness.run import benchmark as bench
@@ -54,7 +54,7 @@ def test_a_clear_choice_takes_three_rounds_and_the_advice_is_the_same():
     early, whole = run(times), run(times, "whole", stops_early=False)
     assert (set(counts(early).values()), set(counts(whole).values())) == ({3}, {10})
     assert len(early.controls[0].samples) == 3
-    assert advise(early).chosen.layout.name == advise(whole).chosen.layout.name == "parquet"
+    assert recommend(early).chosen.layout.name == recommend(whole).chosen.layout.name == "parquet"
     page = formats.render(benchmark.report(early), "markdown")
     assert "Use parquet." in page and "cannot be estimated" not in page
     assert compare(whole, early).outcome != GateOutcome.REGRESSION
@@ -161,7 +161,7 @@ def test_a_prediction_follows_the_line_and_is_labelled():
     result.prediction = prediction.predict(at(0.02), result, (0.02, 0.1))
     assert [x.seconds.value for x in result.prediction.layouts] == pytest.approx([31, 7, 2.5])
     assert all(x.seconds.low < x.seconds.value < x.seconds.high for x in result.prediction.layouts)
-    assert advise(result).chosen.layout.name == "parquet"  # on the sample
+    assert recommend(result).chosen.layout.name == "parquet"  # on the sample
     headline = benchmark.report(result).decision.headline
     assert headline.startswith("A prediction") and headline.endswith("use partitioned.")
 

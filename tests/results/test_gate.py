@@ -59,7 +59,7 @@ def test_the_samples_that_it_asks_for_settle_it():
         made_up.slow_down(new.measurements[0], 1.25)
         return compare(base, new)
 
-    asked = {seed: x.samples_to_settle for seed in range(20) if (x := outcome(seed, 5)).unclear}
+    asked = {seed: x.runs_to_settle for seed in range(20) if (x := outcome(seed, 5)).unclear}
     assert len(asked) > 10 and min(asked.values()) > 5
     settled = [outcome(seed, runs).outcome != GateOutcome.UNDECIDED for seed, runs in asked.items()]
     assert sum(settled) > len(settled) / 2

@@ -67,7 +67,7 @@ def doubt(comparison: Comparison) -> tuple[str, str] | None:
     if drift := comparison.doubtful_drift:
         cause = f"too much noise to tell, as even the control is {times(drift)} as slow"
         return cause, "Run both again, in turn"
-    if samples := comparison.samples_to_settle:
+    if samples := comparison.runs_to_settle:
         remedy = f"Take {count(samples, 'sample')} a side, with --runs {samples}"
         if comparison.base.run.stops_early or comparison.new.run.stops_early:
             remedy += ", so that no layout stops early"

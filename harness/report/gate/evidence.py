@@ -24,7 +24,7 @@ def blocks(comparison: Comparison, places: tuple[Path, Path]) -> Iterator[Block]
     if slower := suspects(comparison):
         yield Heading("Cells that look slower")
         rows = [
-            [str(each.cell), change(ratio), str(each.timing.samples_to_settle)]
+            [str(each.cell), change(ratio), str(each.timing.runs_to_settle)]
             for each, ratio in slower
             if each.timing
         ]
@@ -86,7 +86,7 @@ def _changes(each: CellChange) -> list[str]:
 def _speed_ups(result: Result) -> dict[Cell, str]:
     return {
         each.cell: times(ratio)
-        for contest in ranking.contests(result)
+        for contest in ranking.by_query(result)
         for each in contest.ranked
         if (ratio := contest.speed_up(each))
     }
