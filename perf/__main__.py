@@ -16,7 +16,7 @@ from perf import (
     endurance,
     exploring,
     gate,
-    mending,
+    maintenance,
     ratios,
     reading,
     rig,
@@ -81,10 +81,12 @@ def measure_reading(runs: int = 3) -> None:
             print(_line(row), end="", flush=True)
 
 
-@app.command("mending")
-def measure_mending(hourly: Source, runs: int = 3) -> None:
+@app.command("maintenance")
+def measure_maintenance(hourly: Source, runs: int = 3) -> None:
     """`compact` beside a bare INSERT OVERWRITE, and a survey of many partitions."""
-    _write("mending", mending.HEADER, lambda scratch: mending.rows(hourly, scratch, runs))
+    _write(
+        "maintenance", maintenance.HEADER, lambda scratch: maintenance.rows(hourly, scratch, runs)
+    )
 
 
 @app.command("settings")

@@ -14,7 +14,7 @@ from harness.connect.hdfs import Protection
 from harness.connect.hive import Hive, QueryError
 from harness.workload.table import ClusterTable
 from perf import rig
-from perf.mending import make_masks
+from perf.maintenance import make_masks
 from support import clear, harness, shared
 from warehouse import NUMBERS, Table, answers, repeated
 
