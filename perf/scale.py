@@ -60,7 +60,8 @@ def _generated(case: Case, folder: Path) -> Path:
     if case.partitions:
         layouts["split"] = {"format": "parquet", "source_mb_per_file": 64, "partition_by": ["part"]}
     columns = [{"name": "n", "type": "int"}, {"name": "word"}, {"name": "part", "type": "int"}]
-    definition = {"format": 1, "name": "grown", "columns": columns, "layouts": layouts}
+    tables = [{"name": "grown", "source": ".", "columns": columns}]
+    definition = {"format": 2, "name": "grown", "tables": tables, "layouts": layouts}
     for each in ("queries", "rows"):
         (folder / each).mkdir(parents=True)
     (folder / "workload.yaml").write_text(yaml.safe_dump(definition, sort_keys=False))

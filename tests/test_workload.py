@@ -10,6 +10,7 @@ from harness.sources import streams
 from harness.sql.statements import bind
 from harness.workload import catalog
 from harness.workload.layout import Layout
+from harness.workload.schema import FORMAT, Definition
 from support import in_process, only_table, workload
 
 COLUMNS = [{"name": "n"}]
@@ -82,6 +83,16 @@ def test_the_only_table_of_format_2_reads_only_its_own_file(tmp_path):
         layouts={"text": {"format": "text"}},
     )
     assert only_table(catalog.find(str(dataset))).path == dataset / "files/shop.csv"
+
+
+def test_format_1_is_read_as_one_table_that_has_the_whole_source(tmp_path):
+    old = catalog.find(str(workload(tmp_path / "own", COLUMNS, source="rows.csv")))
+    tables = [{"name": "own", "source": ".", "columns": COLUMNS}]
+    layouts = {"text": {"format": "text"}}
+    assert old.definition == Definition(
+        format=FORMAT, name="own", source="rows.csv", tables=tables, layouts=layouts
+    )
+    assert only_table(old).path == tmp_path / "own/rows.csv"
 
 
 def test_every_table_is_inspected_and_their_rejects_share_one_file(tmp_path):

@@ -12,6 +12,7 @@ from harness.infer.renaming import QueriedTable, Renaming
 from harness.infer.scan import Scan
 from harness.workload.columns import Column
 from harness.workload.schema import FORMAT, Definition, Parameter
+from harness.workload.table import WHOLE_SOURCE
 
 
 @dataclass(frozen=True)
@@ -46,10 +47,11 @@ def assemble(
     for table in tables if queries else []:
         if table.name not in {each.rpartition(".")[2] for each in table.spellings}:
             notes.append(f"The queries now call {min(table.spellings)} by the name {table.name}.")
+    whole = {"source": WHOLE_SOURCE} if len(tables) == 1 and "source" in keys else {}
     try:
         definition = Definition(
-            format=FORMAT if len(tables) > 1 else 1,
-            tables=[{"name": x.name, "columns": x.columns, **x.keys} for x in tables],
+            format=FORMAT,
+            tables=[{"name": x.name, "columns": x.columns, **whole, **x.keys} for x in tables],
             parameters=parameters,
             **keys,
         )

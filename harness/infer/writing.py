@@ -15,7 +15,6 @@ from harness.workload.schema import Definition
 
 COMMENTS = {
     "format": "Written by `harness init`. You may edit it: see docs/reference/workloads.md.",
-    "name": "What the queries in queries/ call the table.",
     "table": "It is only read, and stands in reports as the layout `current`.",
     "tables": "Queries call each table by its `name`. An `unchanged` one is alike in all layouts.",
     "columns": "`headers` are a column's names in the files; `missing` texts mean NULL.",
@@ -57,11 +56,7 @@ def as_yaml(definition: Definition) -> str:
         del comments["columns"]
     elif any(column.optional for table in definition.tables for column in table.columns):
         comments["columns"] += f"\n# {OPTIONAL}"
-    if definition.has_several_tables:
-        del comments["name"]
-        comments["tables"] += f"\n# {comments['columns']}" if "columns" in comments else ""
-    else:
-        document |= document.pop("tables")[0]
+    comments["tables"] += f"\n# {comments['columns']}" if "columns" in comments else ""
     parts = []
     for key in sorted(document, key=KEY_ORDER.index):
         body = _entry(key, document[key])

@@ -36,7 +36,7 @@ class TableFiles:
 
     def _all(self, left_out: LeftOut) -> Iterator[SourceFile]:
         if not self.path:
-            which = [] if self.workload.definition.format == 1 else [self.table.name]
+            which = [] if self.table.has_whole_source else [self.table.name]
             return streams.generated(self.workload, self.scale, *which)
         # Each table's folder may have a `part-0`.
         folder = f"{self.path.name}/" if self._is_one_of_several and self.path.is_dir() else ""
@@ -58,12 +58,11 @@ def source_files(
     """`source` and `scale` are the command's options. Tables on the cluster have no files."""
     definition = workload.definition
     tables = [table for table in definition.tables if not table.table]
-    is_named = source or definition.source or any(table.source for table in tables)
+    has_own_path = any(table.source and not table.has_whole_source for table in tables)
+    is_named = source or definition.source or has_own_path
     if scale or not is_named:
         return [TableFiles(workload, table, None, scale or "small") for table in tables]
     root = source or workload.folder / (definition.source or "")
-    if definition.format == 1:
-        return [TableFiles(workload, table, root) for table in tables]
     return [TableFiles(workload, table, _within(root, table)) for table in tables]
 
 
@@ -93,6 +92,8 @@ def entry(folder: Path, name: str, found: dict[str, list[Path]]) -> Path:
 
 
 def _within(root: Path, table: TableDefinition) -> Path:
+    if table.has_whole_source:
+        return root
     if not root.is_dir():
         raise HarnessError(
             f"{root} is not a folder. A workload of format 2 needs one, with a file or a "

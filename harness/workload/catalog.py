@@ -3,13 +3,15 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from harness import paths
 from harness.documents import load_yaml, read_text, validated
 from harness.errors import InputError
 from harness.sql.statements import one_statement
 from harness.workload.layout import Layout
-from harness.workload.schema import FORMAT, Definition, OneTable
+from harness.workload.schema import FORMAT, Definition
+from harness.workload.table import WHOLE_SOURCE, TableDefinition
 
 FILE_NAME = "workload.yaml"
 SAMPLE_SUFFIX = "_sample"  # of the name under which a part of it is stored
@@ -86,11 +88,21 @@ def _load(folder: Path) -> Workload:
         raise InputError(
             f"{file} has format {version}, and this release reads up to {FORMAT}. Upgrade harness."
         )
-    if version == FORMAT:
-        return Workload(folder, validated(document, Definition, file))
-    if "tables" in keys:
-        raise InputError(f"{file} has `tables`, which needs `format: {FORMAT}`. Set that.")
-    return Workload(folder, validated(document, OneTable, file).upgraded())
+    if version == 1:
+        document = _migrate_format_1(keys, file)
+    return Workload(folder, validated(document, Definition, file))
+
+
+def _migrate_format_1(document: dict[str, Any], file: Path) -> dict[str, Any]:
+    """Move the keys of the only table, which format 1 has at the top level, into `tables`."""
+    if "tables" in document:
+        raise InputError(f"{file} has `tables`, which needs `format: {FORMAT}`. Change `format`.")
+    moved = TableDefinition.model_fields.keys() - Definition.model_fields.keys()
+    table = {key: value for key, value in document.items() if key in moved or key == "name"}
+    table["source"] = None if table.get("table") else WHOLE_SOURCE
+    rest = {key: value for key, value in document.items() if key not in moved}
+    # The table is validated first, so that an error names each key as the file spells it.
+    return rest | {"format": FORMAT, "tables": [validated(table, TableDefinition, file)]}
 
 
 def _query(file: Path) -> QueryFile:

@@ -1,4 +1,4 @@
-"""`workload.yaml`. Format 2 lists its tables; format 1 is the case of one table."""
+"""The model of `workload.yaml`, in the current format."""
 
 from typing import Annotated, Final, Literal, Self
 
@@ -16,17 +16,14 @@ class Parameter(Checked):
     default: str  # a query that gives one value
 
 
-class _Shared(Strict):
+class Definition(Strict):
+    format: Literal[2]
     name: Name
     description: str = ""
     source: str | None = None  # as for --source, from the workload's folder
     parameters: dict[Name, Parameter] = {}
     weights: dict[str, Annotated[float, Field(gt=0, allow_inf_nan=False)]] = {}
     layouts: dict[Name, Layout]
-
-
-class Definition(_Shared):
-    format: Literal[1, 2]  # in 1, all of the source is the one table's
     tables: list[TableDefinition] = Field(min_length=1)
 
     @property
@@ -62,10 +59,6 @@ class Definition(_Shared):
 
     @model_validator(mode="after")
     def _parts_fit(self) -> Self:
-        self.check()
-        return self
-
-    def check(self) -> None:
         names = [table.name for table in self.tables]
         if twice := {name for name in names if names.count(name) > 1}:
             raise ValueError(f"{min(twice)!r} names two tables")
@@ -88,6 +81,7 @@ class Definition(_Shared):
             )
         for name, layout in self.layouts.items():
             self._check_layout(name, layout)
+        return self
 
     def _check_layout(self, name: str, layout: Layout) -> None:
         if "__" in name:
@@ -105,20 +99,3 @@ class Definition(_Shared):
             if problem := table.objection(storage):
                 where = f", table {table.name}," if self.has_several_tables else ""
                 raise ValueError(f"layout {name}{where} {problem}")
-
-
-class OneTable(_Shared, TableDefinition):
-    """Format 1: the keys of the one table stand at the top, and it has the workload's name."""
-
-    format: Literal[1]
-
-    def upgraded(self) -> Definition:
-        table = {key: getattr(self, key) for key in TableDefinition.model_fields}
-        shared = {key: getattr(self, key) for key in _Shared.model_fields}
-        tables = [TableDefinition(**table | {"source": None})]
-        return Definition.model_construct(format=1, tables=tables, **shared)
-
-    @model_validator(mode="after")
-    def _parts_fit(self) -> Self:
-        self.upgraded().check()
-        return self

@@ -9,6 +9,9 @@ from harness.workload.columns import TEXT_TYPES, Column, Derived, FileSettings, 
 from harness.workload.keys import TRANSFORMS
 from harness.workload.layout import Storage
 
+# As a table's `source`: all of the workload's source, which may then be a file or a glob too.
+WHOLE_SOURCE = "."
+
 
 class ClusterTable(Strict):
     """A table of the user's, which takes the place of source files."""
@@ -36,12 +39,16 @@ class ClusterTable(Strict):
 
 class TableDefinition(Strict):
     name: Name
-    source: str | None = None  # from the workload's source
+    source: str | None = None  # relative to the workload's source
     table: ClusterTable | None = None
     unchanged: bool = False  # every layout keeps it as it starts
     files: FileSettings = FileSettings()
     columns: list[Column] = Field(min_length=1)
     derived: list[Derived] = []
+
+    @property
+    def has_whole_source(self) -> bool:
+        return self.source == WHOLE_SOURCE
 
     @property
     def all_columns(self) -> list[Column | Derived]:

@@ -1,13 +1,16 @@
-format: 1
+format: 2
 name: customers
 description: Seven made-up customers, for a first lesson.
 
-columns:
-  - {name: id, type: int}
-  - {name: name}
-  - {name: age, type: int}
-  - {name: address}
-  - {name: salary, type: double}
+tables:
+  - name: customers
+    source: . # all the files of --source
+    columns:
+      - {name: id, type: int}
+      - {name: name}
+      - {name: age, type: int}
+      - {name: address}
+      - {name: salary, type: double}
 
 parameters:
   salary:

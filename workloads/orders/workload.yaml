@@ -1,13 +1,16 @@
-format: 1
+format: 2
 name: orders
 description: Generated orders over 31 days, with the older days in HDFS or in an object store.
 
-columns:
-  - {name: order_id, type: bigint}
-  - {name: seller_id, type: int}
-  - {name: price, type: "decimal(8,2)"}
-  - {name: tag}
-  - {name: dt, pattern: '\d{4}-\d{2}-\d{2}', example: "2024-01-31"}
+tables:
+  - name: orders
+    source: . # all the files of --source
+    columns:
+      - {name: order_id, type: bigint}
+      - {name: seller_id, type: int}
+      - {name: price, type: "decimal(8,2)"}
+      - {name: tag}
+      - {name: dt, pattern: '\d{4}-\d{2}-\d{2}', example: "2024-01-31"}
 
 parameters:
   newest: {default: SELECT max(dt) FROM orders}

@@ -1,38 +1,39 @@
-format: 1
+format: 2
 name: twmask
 description: Face masks in stock at Taiwan's pharmacies and health centres in 2020, a file a snapshot.
 
-files:
-  trim: true
-
-columns:
-  - name: code # pharmacies start with 5, health centres with 2
-    headers: [醫事機構代碼]
-    pattern: "[0-9A-Z]{10}"
-    example: "0145080011"
-  - name: name
-    headers: [醫事機構名稱]
-  - name: address
-    headers: [醫事機構地址]
-  - name: tel
-    headers: [醫事機構電話]
-  - name: adult
-    type: int
-    headers: [成人口罩剩餘數, 成人口罩總剩餘數]
-  - name: child
-    type: int
-    headers: [兒童口罩剩餘數]
-  - name: dt # stays text, as the publisher spells it
-    headers: [來源資料時間]
-    time_formats: ["%Y/%m/%d %H:%M:%S", "%Y-%m-%d %H:%M:%S", "%Y-%m-%dT%H:%M:%S", "%Y.%m.%d %H:%M:%S"]
-    one_value_per_file: true
-
-# Hive runs `||` on whole batches, and `replace` or a long `concat` row by row, at half the speed.
-derived:
-  - name: day
-    expression: substr(dt, 1, 4) || '-' || substr(dt, 6, 2) || '-' || substr(dt, 9, 2)
-  - name: month
-    expression: substr(dt, 1, 4) || '-' || substr(dt, 6, 2)
+tables:
+  - name: twmask
+    source: . # all the files of --source
+    files:
+      trim: true
+    columns:
+      - name: code # pharmacies start with 5, health centres with 2
+        headers: [醫事機構代碼]
+        pattern: "[0-9A-Z]{10}"
+        example: "0145080011"
+      - name: name
+        headers: [醫事機構名稱]
+      - name: address
+        headers: [醫事機構地址]
+      - name: tel
+        headers: [醫事機構電話]
+      - name: adult
+        type: int
+        headers: [成人口罩剩餘數, 成人口罩總剩餘數]
+      - name: child
+        type: int
+        headers: [兒童口罩剩餘數]
+      - name: dt # stays text, as the publisher spells it
+        headers: [來源資料時間]
+        time_formats: ["%Y/%m/%d %H:%M:%S", "%Y-%m-%d %H:%M:%S", "%Y-%m-%dT%H:%M:%S", "%Y.%m.%d %H:%M:%S"]
+        one_value_per_file: true
+    # Hive runs `||` on whole batches, and `replace` or a long `concat` row by row, at half the speed.
+    derived:
+      - name: day
+        expression: substr(dt, 1, 4) || '-' || substr(dt, 6, 2) || '-' || substr(dt, 9, 2)
+      - name: month
+        expression: substr(dt, 1, 4) || '-' || substr(dt, 6, 2)
 
 parameters:
   day:

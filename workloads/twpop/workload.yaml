@@ -1,27 +1,29 @@
-format: 1
+format: 2
 name: twpop
 description: The population of Taiwan's townships, a file a year. Too small for any layout to help.
 
-files:
-  trim: true
-
-columns:
-  - name: year # of the Republic of China: 102 is 2013
-    type: int
-    headers: [statistic_yyy, 統計年]
-  - name: township
-    headers: [site_id, 區域別]
-  - name: total
-    type: int
-    headers: [people_total, 年底人口數]
-    missing: […]
-  - name: area # in square kilometres
-    type: double
-    headers: [土地面積]
-  - name: density
-    type: int
-    headers: [population_density, 人口密度]
-    missing: […]
+tables:
+  - name: twpop
+    source: . # all the files of --source
+    files:
+      trim: true
+    columns:
+      - name: year # of the Republic of China: 102 is 2013
+        type: int
+        headers: [statistic_yyy, 統計年]
+      - name: township
+        headers: [site_id, 區域別]
+      - name: total
+        type: int
+        headers: [people_total, 年底人口數]
+        missing: […]
+      - name: area # in square kilometres
+        type: double
+        headers: [土地面積]
+      - name: density
+        type: int
+        headers: [population_density, 人口密度]
+        missing: […]
 
 parameters:
   year:
