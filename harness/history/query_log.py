@@ -3,7 +3,6 @@
 Only a SELECT is ever taken from a statement, so nothing from a log can write.
 """
 
-import csv
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -17,7 +16,7 @@ from sqlglot import Token, TokenType
 
 from harness import progress
 from harness.errors import HarnessError, InputError
-from harness.sources import limits, streams
+from harness.sources import limits, long_csv, streams
 from harness.sources.delimited.dialect import Dialect
 from harness.sources.file import read_line
 from harness.sql import dialect
@@ -132,7 +131,7 @@ def _of_table(text: TextIO, header: str, separator: str, file: str) -> Iterator[
     named = _column(names, ("database", "db"))
     if count is None:
         progress.warn(f"{file} has no column `count`, so each line counts as one run.")
-    rows, database = csv.reader(text, delimiter=separator), None
+    rows, database = long_csv.reader(text, delimiter=separator), None
     try:
         for row in filter(any, rows):
             if len(row) != len(names):
@@ -147,7 +146,7 @@ def _of_table(text: TextIO, header: str, separator: str, file: str) -> Iterator[
                 database = used[1].lower()
             elif runs:
                 yield Ran(sql, f"{file}, line {rows.line_num + 1}", database, runs, each)
-    except (ValueError, csv.Error) as error:
+    except (ValueError, long_csv.Error) as error:
         raise InputError(
             f"{file}, line {rows.line_num + 1}: {error}. Save it as UTF-8, with each statement "
             "in quotes, and its count as a whole number with no marks."

@@ -141,7 +141,7 @@ class ColumnProfile:
             if "," in example:
                 return f"{name}: {example!r} needs --decimal-comma or --thousands-comma."
             if commas_are_likely:
-                return f"{name}: {example!r} needs --decimal-point or --decimal-comma."
+                return f"{name}: {example!r} needs --thousands-comma or --decimal-comma."
         return None
 
     def settled(

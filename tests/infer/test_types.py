@@ -110,7 +110,7 @@ def test_what_no_type_holds_exactly_stays_as_written(texts):
         ("01/02/2024", ",", {"--day-first": date(2024, 2, 1), "--month-first": date(2024, 1, 2)}),
         ("24/02/13", ",", {"--day-first": date(2013, 2, 24)}),
         ("1,234", ",", {"--decimal-comma": Decimal("1.234"), "--thousands-comma": 1234}),
-        ("1.234", ";", {"--decimal-comma": 1234, "--decimal-point": Decimal("1.234")}),
+        ("1.234", ";", {"--decimal-comma": 1234, "--thousands-comma": Decimal("1.234")}),
     ],
 )
 def test_an_ambiguous_column_is_named_with_the_option_that_settles_it(text, separator, readings):

@@ -4,7 +4,6 @@ Masking puts a byte that UTF-8 never uses in the place of each escaped character
 separator that is not one ASCII character. After parsing, the values get their characters back.
 """
 
-import csv
 import io
 import re
 from collections.abc import Iterator
@@ -15,7 +14,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
-from harness.sources import buffers, limits
+from harness.sources import buffers, long_csv
 from harness.workload.columns import Escapes, FileSettings
 
 SEPARATOR, ESCAPED_SEPARATOR, NULL, DAMAGED = b"\xf5", b"\xf6", b"\xc0", b"\xc1"
@@ -33,9 +32,6 @@ _UNMASKED = bytes.maketrans(
     b'\\"\n\n\r\t\0' + STAND_IN + b"N",
 )
 _FOR_ARROW = bytes.maketrans(SEPARATOR + STAND_IN, STAND_IN + UNIT)
-csv.field_size_limit(limits.LINE_CHARACTERS)
-# Arrow would start a thread in each call to hear Ctrl-C, which costs more than a small file does.
-pa.enable_signal_handlers(False)
 
 
 @dataclass(frozen=True)
@@ -137,7 +133,7 @@ class Dialect:
         return self.masked_rows(masked.replace(NULL, BACKSLASH + b"N"))
 
     def masked_rows(self, masked: bytes) -> Iterator[tuple[int, list[str]]]:
-        reader = csv.reader(
+        reader = long_csv.reader(
             io.StringIO(masked.decode("latin-1"), newline=""),
             delimiter=self.mark.decode("latin-1"),
             quoting=csv.QUOTE_MINIMAL if self.quotes else csv.QUOTE_NONE,
@@ -148,7 +144,7 @@ class Dialect:
             for cells in reader:
                 yield line, [self.text(cell.encode("latin-1")) for cell in cells]
                 line = reader.line_num + 1
-        except csv.Error:  # an overlong field, which the reader of rows will name
+        except long_csv.Error:  # an overlong field, which the reader of rows will name
             return
 
     def cells(self, line: str) -> list[str]:
