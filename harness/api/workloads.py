@@ -16,7 +16,7 @@ from harness.errors import InputError
 from harness.history import query_log as logs
 from harness.infer import from_files, from_log, from_tables, writing
 from harness.infer import queries as user_queries
-from harness.infer.choices import ReadingOptions
+from harness.infer.options import ReadingOptions
 from harness.progress import Progress
 from harness.sources import locations
 from harness.sources.locations import TableFiles
@@ -71,7 +71,9 @@ def init(
         writing.require_free(folder, path)
         outputs.require_folder(folder)
         outputs.require_folder(folder / "queries")
-        learned = from_log.Learned(user_queries.read(Path(queries)) if queries else [], {}, [])
+        learned = from_log.WeightedQueries(
+            user_queries.read(Path(queries)) if queries else [], {}, []
+        )
         log = logs.read([Path(each) for each in calls.listed(query_log)]) if query_log else None
         checked = []
         if path:

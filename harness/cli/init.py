@@ -83,7 +83,7 @@ def init(
 ) -> None:
     """Write a workload for your own files or tables, ready for `harness bench`."""
     from harness.cli.shown import inspection
-    from harness.infer.choices import unescaped
+    from harness.infer.options import unescaped
     from harness.report import terminal
 
     reading = api.ReadingOptions(

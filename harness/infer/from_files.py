@@ -7,8 +7,8 @@ from pathlib import Path
 
 from harness.errors import InputError
 from harness.infer import draft, layouts, matching, scanning
-from harness.infer.choices import ReadingOptions
 from harness.infer.draft import Draft, DraftTable
+from harness.infer.options import ReadingOptions
 from harness.infer.queries import UserQuery
 from harness.infer.renaming import Renaming
 from harness.infer.scan import Scan
@@ -21,51 +21,51 @@ SMALL_BYTES, SMALL_SHARE = 16 * 10**6, 0.01
 
 
 def draft_workload(
-    source: Path, folder: Path, name: str | None, choices: ReadingOptions, queries: list[UserQuery]
+    source: Path, folder: Path, name: str | None, options: ReadingOptions, queries: list[UserQuery]
 ) -> Draft:
     """`name` says that all files are that one table."""
     if not name and (paths := matching.several_tables(source, queries)):
-        return _several(source, paths, folder, choices, queries)
-    (scanned,) = scanning.tables({(name or "").lower(): source}, choices).values()
+        return _several(source, paths, folder, options, queries)
+    (scanned,) = scanning.tables({(name or "").lower(): source}, options).values()
     if is_guessed := bool(queries) and not name:
         hints = [names.slug(folder.name), names.slug(source.name.partition(".")[0])]
         name = matching.only_table(queries, scanned.columns, hints)
     table = _table((name or folder.name).lower(), scanned, queries, [], {})
-    _require_one_reading(source, table, [table], scanned, queries)
-    said = list(_notes(scanned))
+    _require_unambiguous(source, table, [table], scanned, queries)
+    remarks = list(_notes(scanned))
     entries = locations.entries(source) if is_guessed and source.is_dir() else {}
     if (own := entries.pop(names.words(table.name), None)) and entries:
-        said.append(
+        remarks.append(
             f"All {scanned.tally.files:,} files are read as the table {table.name}, and not only "
             f"{own[0].name}. If the others are other tables, make {own[0]} the SOURCE."
         )
-    return _drafted(table.name, source, [table], [scanned], queries, said)
+    return _drafted(table.name, source, [table], [scanned], queries, remarks)
 
 
 def _several(
     source: Path,
     paths: dict[str, Path],
     folder: Path,
-    choices: ReadingOptions,
+    options: ReadingOptions,
     queries: list[UserQuery],
 ) -> Draft:
-    scans, tables, said = scanning.tables(paths, choices), list[DraftTable](), list[str]()
+    scans, tables, remarks = scanning.tables(paths, options), list[DraftTable](), list[str]()
     small = min(SMALL_BYTES, SMALL_SHARE * max(each.tally.bytes for each in scans.values()))
     for spelling, scanned in scans.items():
         is_small = scanned.tally.files == 1 and scanned.tally.bytes < small
         keys = {"source": paths[spelling].name, "unchanged": is_small}
         tables.append(_table(spelling, scanned, queries, tables, keys))
-        said += [f"{tables[-1].name}: {note}" for note in _notes(scanned)]
+        remarks += [f"{tables[-1].name}: {note}" for note in _notes(scanned)]
     for table, (spelling, scanned) in zip(tables, scans.items(), strict=True):
-        _require_one_reading(paths[spelling], table, tables, scanned, queries)
+        _require_unambiguous(paths[spelling], table, tables, scanned, queries)
     if unchanged := [table.name for table in tables if table.keys["unchanged"]]:
-        said.append(f"Small, and so `unchanged` in every layout: {', '.join(unchanged)}.")
+        remarks.append(f"Small, and so `unchanged` in every layout: {', '.join(unchanged)}.")
     every = (path for found in locations.entries(source).values() for path in found)
     if unread := [path.name for path in every if path not in paths.values() and path != folder]:
         more = f" and {len(unread) - 10:,} more" if len(unread) > 10 else ""
-        said.append(f"Not read, since no query names them: {', '.join(unread[:10])}{more}.")
+        remarks.append(f"Not read, since no query names them: {', '.join(unread[:10])}{more}.")
     name = names.hive_name(folder.name, "data", "t").rstrip("_")
-    return _drafted(name, source, tables, list(scans.values()), queries, said)
+    return _drafted(name, source, tables, list(scans.values()), queries, remarks)
 
 
 def _drafted(
@@ -74,13 +74,13 @@ def _drafted(
     tables: list[DraftTable],
     scans: list[Scan],
     queries: list[UserQuery],
-    said: list[str],
+    remarks: list[str],
 ) -> Draft:
     defined = [
         TableDefinition.model_construct(name=x.name, columns=x.columns, **x.keys) for x in tables
     ]
     keys = {"name": name, "source": str(source), "layouts": layouts.of_files(defined)}
-    return replace(draft.assemble(tables, queries, "default", said, **keys), scans=scans)
+    return replace(draft.assemble(tables, queries, "default", remarks, **keys), scans=scans)
 
 
 def _notes(scanned: Scan) -> Iterator[str]:
@@ -103,7 +103,7 @@ def _table(
     return DraftTable(name, frozenset([spelling]), scanned.columns, keys, scanned.distinct)
 
 
-def _require_one_reading(
+def _require_unambiguous(
     path: Path, table: DraftTable, tables: list[DraftTable], scanned: Scan, queries: list[UserQuery]
 ) -> None:
     # A query would compare numbers with an `NA` among them as text, wrongly on every layout.

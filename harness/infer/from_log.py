@@ -19,13 +19,13 @@ from harness.workload.table import ClusterTable
 SHARE_WANTED, MOST_QUERIES = 0.95, 20
 
 
-class Learned(NamedTuple):
+class WeightedQueries(NamedTuple):
     queries: list[UserQuery]
     weights: dict[str, float]
     notes: list[str]
 
 
-def of_tables(log: Log, tables: list[ClusterTable], hive: Hive) -> Learned:
+def of_tables(log: Log, tables: list[ClusterTable], hive: Hive) -> WeightedQueries:
     names = [table.name for table in tables]
     for table in tables:
         readable_spec(hive, table)
@@ -38,10 +38,10 @@ def of_tables(log: Log, tables: list[ClusterTable], hive: Hive) -> Learned:
         )
 
     reading = [(x, fitted(x)) for x in log.queries if any(map(x.reads, names))]
-    return _learned(log, reading, names, lambda sql: workspace.refusals(hive, {"": sql}).get(""))
+    return _choose(log, reading, names, lambda sql: workspace.refusals(hive, {"": sql}).get(""))
 
 
-def of_files(log: Log, source: Path, name: str | None) -> Learned:
+def of_files(log: Log, source: Path, name: str | None) -> WeightedQueries:
     """The queries that read a table which is named like the source, or like one of its entries."""
     names = {words(name or source.name.partition(".")[0])}
     names |= locations.entries(source).keys() if source.is_dir() and not name else set()
@@ -50,15 +50,15 @@ def of_files(log: Log, source: Path, name: str | None) -> Learned:
         for query in log.queries
         if names & {words(table.rpartition(".")[2]) for table in query.tables}
     ]
-    return _learned(log, reading, sorted(names)[:5], lambda _: None)
+    return _choose(log, reading, sorted(names)[:5], lambda _: None)
 
 
-def _learned(
+def _choose(
     log: Log,
     reading: list[tuple[Logged, str]],
     tables: list[str],
     refusal: Callable[[str], str | None],
-) -> Learned:
+) -> WeightedQueries:
     """`reading` has each query with its text for the workload. `refusal` gives Hive's error."""
     if not reading:
         raise InputError(
@@ -66,23 +66,23 @@ def _learned(
             "time or server, or give --queries."
         )
     total, covered = sum(log.seconds(each) for each, _ in reading) or 1, 0.0
-    learned = Learned([], {}, [])
+    chosen = WeightedQueries([], {}, [])
     for each, sql in reading[: 5 * MOST_QUERIES]:
-        if covered >= SHARE_WANTED * total or len(learned.queries) == MOST_QUERIES:
+        if covered >= SHARE_WANTED * total or len(chosen.queries) == MOST_QUERIES:
             break
         if error := refusal(sql):
-            learned.notes.append(f"{each.origin} is left out, as Hive refuses it: {error[:200]}")
+            chosen.notes.append(f"{each.origin} is left out, as Hive refuses it: {error[:200]}")
             continue
-        name = f"q{len(learned.queries) + 1:02d}"
-        learned.queries.append(UserQuery(name, each.origin, sql, dialect.parse(sql), None))
-        learned.weights[name] = each.runs
+        name = f"q{len(chosen.queries) + 1:02d}"
+        chosen.queries.append(UserQuery(name, each.origin, sql, dialect.parse(sql), None))
+        chosen.weights[name] = each.runs
         covered += log.seconds(each)
-    if not learned.queries:
-        raise InputError(f"No query of the log can be used. {learned.notes[0]}")
+    if not chosen.queries:
+        raise InputError(f"No query of the log can be used. {chosen.notes[0]}")
     measure = "the time spent" if any(each.timed_runs for each, _ in reading) else "the runs"
-    learned.notes.append(
-        f"Kept {len(learned.queries):,} of the log's {len(reading):,} different queries, which "
+    chosen.notes.append(
+        f"Kept {len(chosen.queries):,} of the log's {len(reading):,} different queries, which "
         f"cover {covered / total:.0%} of {measure}. Each is weighted by how often it ran."
     )
-    learned.notes.extend(f"Statements that {x}: {n:,}." for x, n in log.passed_over.most_common())
-    return learned
+    chosen.notes.extend(f"Statements that {x}: {n:,}." for x, n in log.passed_over.most_common())
+    return chosen

@@ -8,11 +8,11 @@ from typing import Any
 import pyarrow as pa
 
 from harness.errors import InputError
-from harness.infer.choices import ReadingOptions
+from harness.infer.options import ReadingOptions
 from harness.sources import jsonlines, limits, types
+from harness.sources.diagnostics import listed
 from harness.sources.file import SourceFile
 from harness.sources.json_records import JsonRecords
-from harness.sources.verdict import listed
 
 MOST_FIELDS = 200  # an object with more keys is a map
 DEEPEST = 20
@@ -108,18 +108,18 @@ def _kind(value: object) -> str:
 
 
 class Shapes:
-    def __init__(self, choices: ReadingOptions) -> None:
-        self._choices, self._lines = choices, JsonShape()
+    def __init__(self, options: ReadingOptions) -> None:
+        self._options, self._lines = options, JsonShape()
         self._known: pa.Schema | None = None
 
     def add(self, file: SourceFile, encoding: str) -> None:
         """A line that is no object is left for the reader to reject."""
         with file.text(encoding) as text:
             for _, lines in JsonRecords(text, file.name).chunks(limits.COLUMNS // 10):
-                if self._known and jsonlines.at_once(lines, self._known) is not None:
+                if self._known and jsonlines.parse_at_once(lines, self._known) is not None:
                     continue
                 for line in lines:
-                    with suppress(jsonlines.MisfitError):
+                    with suppress(jsonlines.InvalidRowError):
                         self._lines.add(jsonlines.parsed(line), file.name)
                     limits.check_columns(len(self._lines.fields), file.name)
                 self._known = _as_seen(self._lines)
@@ -128,10 +128,10 @@ class Shapes:
         """Each key's spelling, type and first file."""
         found = {}
         for key, own in self._lines.fields.items():
-            if not self._choices.leaves_out(key):
-                is_text = key in map(str.lower, self._choices.texts)
+            if not self._options.leaves_out(key):
+                is_text = key in map(str.lower, self._options.texts)
                 found[key] = own.spelling, "string" if is_text else types.hive(own.type), own.file
-        if self._choices.nulls:
+        if self._options.nulls:
             raise InputError("--null is for text files. In JSON, only `null` is NULL.")
         return found
 

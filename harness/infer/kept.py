@@ -11,11 +11,11 @@ import pyarrow as pa
 from harness import progress
 from harness.errors import HarnessError, InputError
 from harness.infer import json_types
-from harness.infer.choices import ReadingOptions
+from harness.infer.options import ReadingOptions
+from harness.infer.overview import SourceOverview
 from harness.infer.path_columns import PathColumns
 from harness.infer.scan import Scan
-from harness.infer.schema import Declared
-from harness.infer.survey import SourceOverview
+from harness.infer.schema import DeclaredSchema
 from harness.sources import columnar, containers, kinds, limits, readers, streams, types
 from harness.sources.file import SourceFile
 from harness.sources.tally import Tally
@@ -33,42 +33,47 @@ class Field(NamedTuple):
     is_positional: bool = False
 
 
-def scan(survey: SourceOverview, choices: ReadingOptions, declared: Declared | None) -> Scan:
-    tally, said = Tally(), list[str]()
-    with progress.step(f"Finding the types in {survey.source}"):
-        if survey.files.format == "jsonl":
-            shapes = json_types.Shapes(choices)
+def scan(
+    overview: SourceOverview, options: ReadingOptions, declared: DeclaredSchema | None
+) -> Scan:
+    tally, remarks = Tally(), list[str]()
+    with progress.step(f"Finding the types in {overview.source}"):
+        if overview.files.format == "jsonl":
+            shapes = json_types.Shapes(options)
             if not declared:
-                _add_json(shapes, survey, tally)
+                _add_json(shapes, overview, tally)
             fields = {key: Field(*each) for key, each in shapes.fields().items()}
-            optional, said = set[str](), list(shapes.notes())
+            optional, remarks = set[str](), list(shapes.notes())
         else:
-            own = readers.own_files(streams.stored(survey.source), survey.files.format, tally)
+            own = readers.own_files(streams.stored(overview.source), overview.files.format, tally)
             files = (file for _, file in own)
-            fields, optional = _of_schemas(files, survey.files.format, choices, declared)
+            fields, optional = _of_schemas(files, overview.files.format, options, declared)
     columns = _declared(declared, fields) if declared else list(_columns(fields, optional))
     if not columns:
-        raise InputError(f"{survey.source} has no columns that can be read. Check its files.")
-    paths = PathColumns(survey.names, columns, choices, declared)
+        raise InputError(f"{overview.source} has no columns that can be read. Check its files.")
+    paths = PathColumns(overview.names, columns, options, declared)
     if times := [each.name for each in columns if "timestamp" in each.type]:
-        said.append(f"{', '.join(times)}: a time with a zone is taken in UTC.")
+        remarks.append(f"{', '.join(times)}: a time with a zone is taken in UTC.")
     has_times = any(each.type in ("date", "timestamp") for each in columns)
-    said += paths.notes(None if has_times else [])
-    said.append("The files are measured as they are, as the layout `current`.")
-    return Scan(survey.files, paths.others() + paths.columns, tally, said, paths.questions)
+    remarks += paths.notes(None if has_times else [])
+    remarks.append("The files are measured as they are, as the layout `current`.")
+    return Scan(overview.files, paths.others() + paths.columns, tally, remarks, paths.questions)
 
 
-def _add_json(shapes: json_types.Shapes, survey: SourceOverview, tally: Tally) -> None:
+def _add_json(shapes: json_types.Shapes, overview: SourceOverview, tally: Tally) -> None:
     """Indented files come last, since the keys of the others show whether they hold rows."""
-    for is_indented in [False, True] if survey.has_indented_json else [False]:
-        every = streams.stored(survey.source)
+    for is_indented in [False, True] if overview.has_indented_json else [False]:
+        every = streams.stored(overview.source)
         files = (x for x in every if x.is_data and (x.kind == kinds.INDENTED) == is_indented)
         for _, file in readers.own_files(files, "jsonl", tally, set(shapes.fields())):
-            shapes.add(file, survey.files.encoding)
+            shapes.add(file, overview.files.encoding)
 
 
 def _of_schemas(
-    files: Iterator[SourceFile], format: str, choices: ReadingOptions, declared: Declared | None
+    files: Iterator[SourceFile],
+    format: str,
+    options: ReadingOptions,
+    declared: DeclaredSchema | None,
 ) -> tuple[dict[str, Field], set[str]]:
     """By their names in lower case, and those that some file lacks, whole or in part."""
     found: dict[str, tuple[Field, pa.DataType]] = {}
@@ -80,7 +85,7 @@ def _of_schemas(
             opened = containers.opened(format, content, file.name)
         schema = opened.schema
         if opened.is_positional:
-            schema = _by_position(schema, file, choices, declared)
+            schema = _by_position(schema, file, options, declared)
         if schema.names:
             examples.setdefault(opened.is_positional, file.name)
         if len(examples) > 1 and not declared:
@@ -88,7 +93,7 @@ def _of_schemas(
                 f"{examples[True]} has no column names, and {examples[False]} has. Give the "
                 "table's CREATE TABLE with --schema FILE, which says in what order they stand."
             )
-        own = [each for each in schema if not choices.leaves_out(each.name)]
+        own = [each for each in schema if not options.leaves_out(each.name)]
         keys = [each.name.lower() for each in own]
         if twice := [key for key, count in Counter(keys).items() if count > 1]:
             raise _refusal(file.name, twice[0], "a name that stands twice, but for its letter case")
@@ -117,13 +122,13 @@ def _of_schemas(
 
 
 def _by_position(
-    schema: pa.Schema, file: SourceFile, choices: ReadingOptions, declared: Declared | None
+    schema: pa.Schema, file: SourceFile, options: ReadingOptions, declared: DeclaredSchema | None
 ) -> pa.Schema:
     """Name the fields of an ORC file that has no names, as Hive does."""
     if declared:
         pairs = zip(schema, declared.columns(), strict=False)
         return pa.schema([field.with_name(column.stored_name) for field, column in pairs])
-    if (left_out := list(map(choices.leaves_out, schema.names))) != sorted(left_out):
+    if (left_out := list(map(options.leaves_out, schema.names))) != sorted(left_out):
         raise InputError(
             f"{file.name} has no column names, so Hive matches its columns by position, and "
             "--leave-out can take only the last ones. Leave those after it out too."
@@ -160,7 +165,7 @@ def _columns(fields: dict[str, Field], optional: set[str]) -> Iterator[Column]:
         yield Column(name=name, type=field.type, headers=headers, optional=key in optional)
 
 
-def _declared(declared: Declared, fields: dict[str, Field]) -> list[Column]:
+def _declared(declared: DeclaredSchema, fields: dict[str, Field]) -> list[Column]:
     columns = [x.model_copy(update={"optional": True}) for x in declared.columns()]
     is_positional = any(each.is_positional for each in fields.values())
     unknown = [x.name for x in columns if x.stored_name not in fields]

@@ -8,9 +8,9 @@ import pyarrow as pa
 from pydantic import ValidationError
 
 from harness.errors import InputError
-from harness.infer.choices import ReadingOptions
+from harness.infer.options import ReadingOptions
 from harness.infer.profile import ColumnProfile
-from harness.infer.schema import Declared
+from harness.infer.schema import DeclaredSchema
 from harness.sources import paths
 from harness.sources.delimited import times
 from harness.sources.delimited.header import folded
@@ -34,21 +34,21 @@ class PathColumns:
         self,
         files: list[str],
         own: list[Column],
-        choices: ReadingOptions,
-        declared: Declared | None,
+        options: ReadingOptions,
+        declared: DeclaredSchema | None,
     ) -> None:
         """`own` are the files' columns. One that a folder is named after takes its value."""
-        self._files, self._choices, self._own = files, choices, own
+        self._files, self._options, self._own = files, options, own
         self._types = declared.keys if declared else {}
         self.columns: list[Column] = []
         self.questions: list[str] = []
         self.distinct: dict[str, int] = {}
         keys = dict.fromkeys(key for file in files for key in paths.folders(file))
-        for key in [] if choices.ignore_folders else keys:
+        for key in [] if options.ignore_folders else keys:
             same = next((x for x in own if folded(key) in map(folded, [x.name, *x.headers])), None)
             name = same.name if same else self._free(names.hive_name(key, "folder", "c"))
             self._add(Column(name=name, headers=same.headers if same else [], from_folder=key))
-        for option in choices.from_names:
+        for option in options.from_names:
             self._add_from_name(*option.partition("=")[::2])
 
     def others(self) -> list[Column]:
@@ -88,12 +88,12 @@ class PathColumns:
         self._add(column, {"type": "date", "time_formats": [spelling]} if spelling else None)
 
     def _add(self, column: Column, settings: dict[str, object] | None = None) -> None:
-        profile = ColumnProfile(column, [], column.name in self._choices.texts)
+        profile = ColumnProfile(column, [], column.name in self._options.texts)
         profile.add(pa.array([paths.text(column, file) for file in self._files], pa.string()))
         type = self._types.get(column.name) or ("string" if profile.has_null_marks else None)
-        settled = profile.settled(self._choices, type=type)
-        self.columns.append(column.model_copy(update=settings) if settings else settled)
-        self.questions += filter(None, [profile.question(self._choices, commas_are_likely=False)])
+        typed_column = profile.typed_column(self._options, type=type)
+        self.columns.append(column.model_copy(update=settings) if settings else typed_column)
+        self.questions += filter(None, [profile.question(self._options, commas_are_likely=False)])
         self.distinct[column.name] = profile.distinct
 
     def _free(self, name: str) -> str:

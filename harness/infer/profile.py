@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from harness.infer.choices import ReadingOptions
+from harness.infer.options import ReadingOptions
 from harness.infer.types import MOST_TOKENS, Booleans, Numbers, Texts, TimeSpellings, TypeGuess
 from harness.sources import buffers
 from harness.workload.columns import Column
@@ -55,12 +55,12 @@ class ColumnProfile:
         """Only the first distinct values are known."""
         return hash(text.strip()) in self._distinct
 
-    def nulls(self, settled: Column) -> int:
-        is_typed = settled.type != "string" or settled.time_formats
+    def nulls(self, typed_column: Column) -> int:
+        is_typed = typed_column.type != "string" or typed_column.time_formats
         return sum(
             count
             for text, count in self._blanks.items()
-            if text is None or (text.strip() if is_typed else text) in settled.missing
+            if text is None or (text.strip() if is_typed else text) in typed_column.missing
         )
 
     def add(self, texts: pa.Array) -> None:
@@ -111,7 +111,7 @@ class ColumnProfile:
         return self._possible == [self._comma]
 
     @property
-    def nearly(self) -> TypeGuess | None:
+    def near_type(self) -> TypeGuess | None:
         """What the column would be but for a few values."""
         near = [
             each
@@ -124,33 +124,33 @@ class ColumnProfile:
     @property
     def tokens(self) -> list[str]:
         """The few texts that may mean `missing`, and keep the column from a type."""
-        odd = self.nearly.odd if self.nearly else []
+        odd = self.near_type.odd if self.near_type else []
         are_words = not any(character.isdigit() for each in odd for character in each)
         return odd if len(odd) == 1 or (len(odd) <= MOST_TOKENS and are_words) else []
 
-    def question(self, choices: ReadingOptions, commas_are_likely: bool) -> str | None:
+    def question(self, options: ReadingOptions, commas_are_likely: bool) -> str | None:
         """What only the user can settle."""
         possible, name = self._possible, self.column.name
         dates = [each for each in possible if isinstance(each, TimeSpellings) and each.example]
         # With a year of two digits, the values cannot show that it does not come first.
         is_open = len(dates) == 2 or any(each.has_short_years for each in dates)
-        if is_open and choices.day_first is None:
+        if is_open and options.day_first is None:
             return f"{name}: {dates[0].example!r} needs --day-first or --month-first."
         example = self._point.example if possible == [self._point, self._comma] else None
-        if example and choices.decimal_comma is None:
+        if example and options.decimal_comma is None:
             if "," in example:
                 return f"{name}: {example!r} needs --decimal-comma or --thousands-comma."
             if commas_are_likely:
                 return f"{name}: {example!r} needs --thousands-comma or --decimal-comma."
         return None
 
-    def settled(
-        self, choices: ReadingOptions, nulls: Sequence[str] = (), type: str | None = None
+    def typed_column(
+        self, options: ReadingOptions, nulls: Sequence[str] = (), type: str | None = None
     ) -> Column:
         """`nulls` mean NULL in every column. With a `type`, only the spelling is left to find."""
         wanted = [
-            self._comma if choices.decimal_comma else self._point,
-            self._month if choices.day_first is False else self._day,
+            self._comma if options.decimal_comma else self._point,
+            self._month if options.day_first is False else self._day,
         ]
         settings: dict[str, Any] = {}
         if type:

@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 
 from harness import progress
-from harness.sources import verdict
+from harness.sources import diagnostics
 from harness.sources.locations import TableFiles
 from harness.sources.reading import Reading
 from harness.sources.tally import Tally
@@ -30,7 +30,7 @@ class Scan:
             tally, nulls = reading.tally, reading.nulls
         else:
             tally, nulls = self.tally, self.nulls
-            for warning in verdict.warnings(tally):
+            for warning in diagnostics.warnings(tally):
                 progress.warn(warning)
-        verdict.require_usable(tally, source, max_rejects)
+        diagnostics.require_usable(tally, source, max_rejects)
         return tally, nulls

@@ -5,47 +5,47 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from harness.errors import HarnessError, InputError
-from harness.infer import kept, schema, survey
-from harness.infer.choices import ReadingOptions
+from harness.infer import kept, overview, schema
 from harness.infer.delimited import merging, scan, style
+from harness.infer.options import ReadingOptions
 from harness.infer.path_columns import PathColumns
 from harness.infer.profile import ColumnProfile
 from harness.infer.scan import Scan
 from harness.workload.columns import Column
 
 
-def tables(sources: Mapping[str, Path], choices: ReadingOptions) -> dict[str, Scan]:
+def tables(sources: Mapping[str, Path], options: ReadingOptions) -> dict[str, Scan]:
     """All headers come first, so that a wrong option is found before the long pass."""
-    files, scans, styles, names, declared = choices.files(), {}, {}, {}, {}
+    files, scans, styles, names, declared = options.files(), {}, {}, {}, {}
     for name, source in sources.items():
         with _naming(name, sources):
             table = name or source.name.partition(".")[0]
             declared[name] = (
-                schema.read(choices.schema, table, len(sources) > 1) if choices.schema else None
+                schema.read(options.schema, table, len(sources) > 1) if options.schema else None
             )
-            if (found := survey.overview(source, files)).files.are_kept:
-                scans[name] = kept.scan(found, choices, declared[name])
+            if (found := overview.read(source, files)).files.are_kept:
+                scans[name] = kept.scan(found, options, declared[name])
             else:
                 styles[name], names[name] = (
-                    style.find_style(found, choices, declared[name]),
+                    style.find_style(found, options, declared[name]),
                     found.names,
                 )
-    renames = choices.renamed(x for each in styles.values() for s in each.starts for x in s.header)
-    paths, unspelled = {}, dict[str, str]()
+    renames = options.renamed(x for each in styles.values() for s in each.starts for x in s.header)
+    paths, non_latin_names = {}, dict[str, str]()
     for name, own in styles.items():
         with _naming(name, sources):
             if own.files.header:
-                listed = merging.columns(own.starts, choices, renames, unspelled)
+                listed = merging.columns(own.starts, options, renames, non_latin_names)
             else:
                 listed = merging.numbered(own.starts)
             if statement := declared[name]:
                 listed = scan.declared_columns(listed, own, statement)
-            listed = _without_left_out(listed, own.files.header, choices)
-            paths[name] = PathColumns(names[name], listed, choices, declared[name])
+            listed = _without_left_out(listed, own.files.header, options)
+            paths[name] = PathColumns(names[name], listed, options, declared[name])
     if styles:
         every = {name: paths[name].others() + paths[name].columns for name in styles}
         every |= {name: each.columns for name, each in scans.items()}
-        missing, texts = choices.missing(every), choices.kept_as_text(every)
+        missing, texts = options.missing(every), options.kept_as_text(every)
     for name, own in styles.items():
         profiles = [
             ColumnProfile(
@@ -58,15 +58,15 @@ def tables(sources: Mapping[str, Path], choices: ReadingOptions) -> dict[str, Sc
         ]
         with _naming(name, sources):
             scans[name] = scan.scan_text(
-                sources[name], own, profiles, paths[name], choices, declared[name]
+                sources[name], own, profiles, paths[name], options, declared[name]
             )
     return {name: scans[name] for name in sources}
 
 
 def _without_left_out(
-    columns: list[Column], has_header: bool, choices: ReadingOptions
+    columns: list[Column], has_header: bool, options: ReadingOptions
 ) -> list[Column]:
-    wanted = [each for each in columns if not choices.leaves_out(each.name, *each.headers)]
+    wanted = [each for each in columns if not options.leaves_out(each.name, *each.headers)]
     if len(wanted) < len(columns) and not has_header:
         raise InputError("--leave-out needs files with a header. Without one, all are read.")
     return wanted

@@ -12,7 +12,7 @@ from sqlglot import Token, TokenType, exp
 
 from harness.documents import read_text
 from harness.errors import InputError, explain
-from harness.infer.choices import unescaped
+from harness.infer.options import unescaped
 from harness.workload import names
 from harness.workload.columns import Column, Escapes
 
@@ -34,7 +34,7 @@ TYPES = {
 
 
 @dataclass(frozen=True)
-class Declared:
+class DeclaredSchema:
     file: Path
     types: dict[str, str]  # by the names as they are written, without the partition keys
     keys: dict[str, str]
@@ -56,7 +56,7 @@ class Declared:
         return list(found.values())
 
 
-def read(file: Path, table: str, is_one_of_several: bool) -> Declared | None:
+def read(file: Path, table: str, is_one_of_several: bool) -> DeclaredSchema | None:
     """Of several statements, the one for this table. One of several tables needs none."""
     text = re.sub(r"(?m)^\s*--.*$", "", read_text(file))
     starts = list(CREATE.finditer(text))
@@ -76,7 +76,7 @@ def read(file: Path, table: str, is_one_of_several: bool) -> Declared | None:
     return _declared(file, *statements.values())
 
 
-def _declared(file: Path, statement: str) -> Declared:
+def _declared(file: Path, statement: str) -> DeclaredSchema:
     """`statement` starts at its columns."""
     types, length = _columns(file, statement)
     rest, keys = statement[length:], {}
@@ -95,7 +95,7 @@ def _declared(file: Path, statement: str) -> Declared:
     separator = option(r"FIELDS\s+TERMINATED\s+BY", "(?:field.delim|separatorChar)")
     null = option(r"NULL\s+DEFINED\s+AS", "serialization.null.format")
     skipped = re.search(r"""skip\.header\.line\.count['"]\s*=\s*['"](\d\d?)['"]""", rest)
-    return Declared(
+    return DeclaredSchema(
         file, types, keys, separator, escapes, null, int(skipped[1]) if skipped else None
     )
 

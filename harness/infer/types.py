@@ -55,7 +55,7 @@ class TypeGuess(ABC):
         return len(self.odd) > MOST_TOKENS and 10 * self.odd_rows > self.rows
 
     def add(self, texts: Texts) -> None:
-        odd = self._misfits(texts)
+        odd = self._unfit_values(texts)
         self.rows += len(texts.values) - len(odd)
         self.odd_rows += len(odd)
         first = odd.unique()[: MOST_TOKENS + 1].to_pylist()
@@ -67,7 +67,7 @@ class TypeGuess(ABC):
         return {}
 
     @abstractmethod
-    def _misfits(self, texts: Texts) -> pa.Array:
+    def _unfit_values(self, texts: Texts) -> pa.Array:
         """The values that cannot be read in this way."""
 
     @abstractmethod
@@ -87,7 +87,7 @@ class Numbers(TypeGuess):
         self._seen: set[str] = set()
         self._fitting = pa.array([], pa.string())  # shapes
 
-    def _misfits(self, texts: Texts) -> pa.Array:
+    def _unfit_values(self, texts: Texts) -> pa.Array:
         fits = pc.is_in(texts.shapes, self._fitting)
         if len(new := texts.shapes.filter(pc.invert(fits))):
             fitting = self._try(new)
@@ -100,13 +100,13 @@ class Numbers(TypeGuess):
         if "exponent" in self._seen:
             is_long = pc.or_(is_long, pc.match_substring_regex(texts.shapes, r"[eE]\+?\d{3}"))
         if len(long := texts.shaped(pc.and_(fits, is_long))):
-            self._weigh(long)
+            self._check_precision(long)
         return texts.shaped(pc.invert(fits))
 
     def _bare(self, texts: pa.Array) -> pa.Array:
         return numbers.without_currency(numbers.signed(texts), CURRENCY)
 
-    def _weigh(self, texts: pa.Array) -> None:
+    def _check_precision(self, texts: pa.Array) -> None:
         """Which types hold a long number depends on its very digits."""
         if self._signs or "respelled" in self._seen:
             texts = numbers.respelled(self._bare(texts), self._format)
@@ -197,16 +197,16 @@ class TimeSpellings(TypeGuess):
     def spelling(self) -> dict[str, Any]:
         return {"time_formats": list(self._formats)}
 
-    def _misfits(self, texts: Texts) -> pa.Array:
+    def _unfit_values(self, texts: Texts) -> pa.Array:
         likely = numbers.matches(texts.shapes, calendar.LIKELY)
         shapes = times.respelled(texts.shapes.filter(likely)).to_pylist()
         found = pa.array([calendar.spelling(x, self._day_first) for x in shapes], pa.string())
         spellings = pc.replace_with_mask(pa.nulls(len(likely), pa.string()), likely, found)
-        misfits = [texts.shaped(spellings.is_null())]
+        unfit = [texts.shaped(spellings.is_null())]
         for spelling in found.drop_null().unique().to_pylist():
             values = texts.shaped(pc.equal(spellings, spelling).fill_null(False))
-            misfits.append(values.filter(self._parsed(values, spelling).is_null()))
-        return pa.concat_arrays(misfits)
+            unfit.append(values.filter(self._parsed(values, spelling).is_null()))
+        return pa.concat_arrays(unfit)
 
     def _parsed(self, texts: pa.Array, spelling: str) -> pa.Array:
         found = times.cast_if_iso(texts, [spelling])
@@ -244,7 +244,7 @@ class Booleans(TypeGuess):
         super().__init__()
         self._seen: set[str] = set()
 
-    def _misfits(self, texts: Texts) -> pa.Array:
+    def _unfit_values(self, texts: Texts) -> pa.Array:
         fits = numbers.matches(texts.shapes, "(?i:true|false)|t|f")
         self._seen.update(texts.shapes.filter(fits).to_pylist())
         return texts.shaped(pc.invert(fits))

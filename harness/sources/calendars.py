@@ -56,12 +56,12 @@ def of_parquet(keys: Mapping[str, str], created_by: str, physical: str, is_insta
     if is_date and "writer.date.proleptic" in keys:
         return Clock(is_julian=keys["writer.date.proleptic"] != "true")
     is_from_java = bool(re.match(r"parquet-mr( |$)", created_by))
-    is_hives = is_from_java and not {"parquet.avro.schema", "iceberg.schema"} & keys.keys()
-    if is_int96 and (is_hives or "writer.time.zone" in keys or "writer.date.proleptic" in keys):
+    is_from_hive = is_from_java and not {"parquet.avro.schema", "iceberg.schema"} & keys.keys()
+    if is_int96 and (is_from_hive or "writer.time.zone" in keys or "writer.date.proleptic" in keys):
         is_legacy = keys.get("writer.zone.conversion.legacy") == "true"
         zone = keys.get("writer.time.zone", "UTC")
         return Clock(is_julian=True, zone=zone, is_local=True, has_old_offsets=is_legacy)
-    return Clock(is_julian=is_hives and is_date, is_stated=not is_date)
+    return Clock(is_julian=is_from_hive and is_date, is_stated=not is_date)
 
 
 class TimeCorrector:

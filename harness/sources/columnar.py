@@ -13,7 +13,7 @@ from harness.sources.tally import Tally
 from harness.workload.columns import Column
 from harness.workload.table import TableDefinition
 
-BATCH_BYTES, MOST_ROWS, ROWS_WEIGHED = 8 * 2**20, 16_384, 16
+BATCH_BYTES, MOST_ROWS, ROWS_MEASURED = 8 * 2**20, 16_384, 16
 
 
 class ColumnarReader:
@@ -40,7 +40,7 @@ class ColumnarReader:
         found = self._fields(file, name)
         wanted = list(filter(None, found))
         try:
-            first = next(file.batches(wanted, ROWS_WEIGHED), None)
+            first = next(file.batches(wanted, ROWS_MEASURED), None)
             rows = BATCH_BYTES * len(first) // max(1, first.nbytes) if first else 1
             for batch in file.batches(wanted, min(max(1, rows), MOST_ROWS)):
                 columns = zip(self._table.columns, found, strict=True)

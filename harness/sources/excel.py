@@ -22,7 +22,7 @@ TEXT_BYTES = 150 * 10**6  # of the workbook's shared texts, which are all held i
 
 @contextmanager
 def as_text(file: SourceFile, files: FileSettings) -> Iterator[TextIO]:
-    with file.seekable() as content, _explained(file.name):
+    with file.seekable() as content, _workbook_errors(file.name):
         package = _package(content, file)
         content.seek(0)
         with CalamineWorkbook.from_filelike(content) as book:
@@ -114,7 +114,7 @@ def _text(value: object) -> str:
 
 
 @contextmanager
-def _explained(file: str) -> Iterator[None]:
+def _workbook_errors(file: str) -> Iterator[None]:
     try:
         yield
     # zipfile raises RuntimeError at a password, and ElementTree a SyntaxError at damage.

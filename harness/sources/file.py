@@ -47,7 +47,7 @@ class SourceFile:
 
     @property
     def start(self) -> bytes:
-        with explained(self.name):
+        with read_errors(self.name):
             return self.unpacked().peek(kinds.START_BYTES)[: kinds.START_BYTES]
 
     def unpacked(self) -> io.BufferedReader:
@@ -70,7 +70,7 @@ class SourceFile:
         """Bytes that cannot be decoded arrive as lone surrogates."""
         codec = "utf-8-sig" if encoding == "utf-8" else encoding
         try:
-            with explained(self.name):
+            with read_errors(self.name):
                 text = io.TextIOWrapper(self.unpacked(), codec, "surrogateescape", newline="")
                 yield text
                 text.detach()
@@ -85,7 +85,7 @@ class SourceFile:
         if self._is_on_disk:
             yield self
             return
-        with explained(self.name), tempfile.TemporaryFile(buffering=BUFFER_BYTES) as copy:
+        with read_errors(self.name), tempfile.TemporaryFile(buffering=BUFFER_BYTES) as copy:
             self.content.seek(0)
             shutil.copyfileobj(self.content, copy)
             copy.seek(0)
@@ -94,7 +94,7 @@ class SourceFile:
     @contextmanager
     def seekable(self) -> Iterator[IO[bytes]]:
         """Unpacked. A packed file goes through a temporary one, since seeking would unpack anew."""
-        with explained(self.name):
+        with read_errors(self.name):
             if (stream := self.unpacked()) is self.content and self._is_on_disk:
                 yield stream
             else:
@@ -111,7 +111,7 @@ def read_line(text: TextIO, name: str) -> str:
 
 
 @contextmanager
-def explained(name: object) -> Iterator[None]:
+def read_errors(name: object) -> Iterator[None]:
     try:
         yield
     except DAMAGE as error:

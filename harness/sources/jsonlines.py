@@ -12,7 +12,7 @@ import pyarrow as pa
 import pyarrow.json
 
 from harness.sources import calendars, types
-from harness.sources.file import SourceFile, explained
+from harness.sources.file import SourceFile, read_errors
 from harness.sources.json_records import Chunk, JsonRecords
 from harness.sources.parts import FileId, Part, Piece, pieces
 from harness.sources.tally import Reject, Tally, printable
@@ -22,7 +22,7 @@ LONG_WHOLE_NUMBER = re.compile(rb"[:,\[] ?-?\d{16}\d*+(?![.eE])")
 ESCAPED_SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
 
 
-class MisfitError(ValueError):
+class InvalidRowError(ValueError):
     """The message is the cause of a reject."""
 
 
@@ -55,7 +55,7 @@ class JsonLinesReader:
                 is_whole = self._tally.lines - lines == self._tally.rows - rows
                 is_whole &= not records.is_reshaped
                 codec, is_utf_8 = file.codec, self._table.files.encoding == "utf-8"
-                with explained(id.name):
+                with read_errors(id.name):
                     if is_whole and is_utf_8 and not codec:
                         yield from pieces(id, file.content, "none")
                     elif is_whole and is_utf_8 and codec and codec.hadoop_reads:
@@ -68,7 +68,7 @@ class JsonLinesReader:
         """With the lines that gave them."""
         lines = chunk.lines
         self._tally.lines += len(lines)
-        if (batch := at_once(lines, self._spelled)) is not None:
+        if (batch := parse_at_once(lines, self._spelled)) is not None:
             self._tally.rows += len(batch)
             return batch.rename_columns(self._schema.names), lines
         rows, good, rejects, keys = [], [], [], pa.struct(self._keys)
@@ -79,7 +79,7 @@ class JsonLinesReader:
             try:
                 found = parsed(line)
                 rows.append(_value(found, keys, ""))
-            except MisfitError as error:
+            except InvalidRowError as error:
                 rejects.append(Reject(file, number, str(error), printable(line.rstrip())))
                 continue
             good.append(line)
@@ -89,7 +89,7 @@ class JsonLinesReader:
         return pa.record_batch(pa.array(rows, keys).flatten(), self._schema), good
 
 
-def at_once(lines: list[str], schema: pa.Schema) -> pa.RecordBatch | None:
+def parse_at_once(lines: list[str], schema: pa.Schema) -> pa.RecordBatch | None:
     """Arrow is many times faster, where each line is a row with just these keys and types."""
     try:
         data = "".join(lines).encode()
@@ -115,18 +115,18 @@ def parsed(line: str) -> dict[str, Any]:
         # A lone surrogate is no text, be it an undecodable byte or an escape.
         (json.dumps(found, ensure_ascii=False) if ESCAPED_SURROGATE.search(line) else line).encode()
     except UnicodeError:
-        raise MisfitError("not valid text in its encoding") from None
-    except MisfitError:
+        raise InvalidRowError("not valid text in its encoding") from None
+    except InvalidRowError:
         raise
     except (ValueError, RecursionError):
-        raise MisfitError("not one JSON object") from None
+        raise InvalidRowError("not one JSON object") from None
     if not isinstance(found, dict):
-        raise MisfitError("not one JSON object")
+        raise InvalidRowError("not one JSON object")
     return found
 
 
 def _refuse(constant: str) -> NoReturn:
-    raise MisfitError(f"{constant}, which is no JSON and which Hive cannot read")
+    raise InvalidRowError(f"{constant}, which is no JSON and which Hive cannot read")
 
 
 _DECODER = json.JSONDecoder(parse_float=Fraction, parse_constant=_refuse)
@@ -138,7 +138,9 @@ def _value(value: Any, type: pa.DataType, key: str) -> Any:
     if pa.types.is_struct(type) and isinstance(value, dict):
         found = {name.lower(): each for name, each in value.items()}
         if len(found) < len(value):
-            raise MisfitError("two keys that differ only in letter case, which Hive takes for one")
+            raise InvalidRowError(
+                "two keys that differ only in letter case, which Hive takes for one"
+            )
         fields = (type[at] for at in map(type.get_field_index, found) if at >= 0)
         return {x.name: _value(found[x.name], x.type, key or x.name) for x in fields}
     if pa.types.is_map(type) and isinstance(value, dict):
@@ -152,7 +154,7 @@ def _value(value: Any, type: pa.DataType, key: str) -> Any:
     try:
         return _scalar(value, type)
     except (ValueError, TypeError, ArithmeticError):
-        raise MisfitError(f"{key} has a value that is no {types.hive(type)}") from None
+        raise InvalidRowError(f"{key} has a value that is no {types.hive(type)}") from None
 
 
 def _scalar(value: Any, type: pa.DataType) -> Any:

@@ -11,7 +11,7 @@ import numpy as np
 from harness import progress
 from harness.formats.hive import hivetext
 from harness.results.model import Dataset
-from harness.sources import paths, readers, verdict
+from harness.sources import diagnostics, paths, readers
 from harness.sources.locations import TableFiles
 from harness.sources.parts import Part, Piece
 from harness.sources.spool import Spool
@@ -34,14 +34,14 @@ class Reading:
         self.head: list[list[Any]] = []
         self._digests: defaultdict[int, Any] = defaultdict(hashlib.sha256)
         # Arrow lets go of the interpreter's lock, so one batch is kept while the next is parsed.
-        with ThreadPoolExecutor(1) as keeper, progress.step(f"Reading {source}") as update:
-            kept = keeper.submit(lambda: None)
+        with ThreadPoolExecutor(1) as writer, progress.step(f"Reading {source}") as update:
+            kept = writer.submit(lambda: None)
             for part in readers.parts(source.table, source.each(tally.left_out), tally):
                 kept.result()
-                kept = keeper.submit(self._keep, part)
+                kept = writer.submit(self._keep, part)
                 update(f"{tally.files:,} files, {tally.rows:,} rows")
             kept.result()
-        for warning in verdict.warnings(tally):
+        for warning in diagnostics.warnings(tally):
             progress.warn(warning)
 
     @property
@@ -61,7 +61,7 @@ class Reading:
         )
 
     def require_usable(self, max_rejects: float) -> None:
-        verdict.require_usable(self.tally, self.source, max_rejects)
+        diagnostics.require_usable(self.tally, self.source, max_rejects)
 
     def _keep(self, part: Part | Piece) -> None:
         if isinstance(part, Piece):

@@ -14,7 +14,7 @@ from typing import IO, cast
 
 from harness.errors import HarnessError
 from harness.sources import kinds, limits
-from harness.sources.file import BUFFER_BYTES, SourceFile, explained
+from harness.sources.file import BUFFER_BYTES, SourceFile, read_errors
 from harness.sources.listing import LeftOut, Listed, Listing, Repeat
 from harness.workload.catalog import Workload
 
@@ -40,10 +40,10 @@ def stored(source: Path, left_out: LeftOut | None = None, prefix: str = "") -> I
         is_meant = file.is_named and (source.suffix or "/") == PurePosixPath(file.name).suffix
         return is_meant or kinds.may_be_data(file.name)
 
-    with explained(source):
+    with read_errors(source):
         listing = Listing(source, lambda each: is_data(each) or _is_archive(each), left_out)
     for each in listing.files:
-        with explained(each.path):
+        with read_errors(each.path):
             if not stat.S_ISREG(each.status.st_mode):
                 raise HarnessError(
                     f"{each.path} is a pipe or a device. Save its content as a file."

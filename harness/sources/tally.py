@@ -51,7 +51,7 @@ class Tally:
     # Each of these names a file and a line.
     totals: list[str] = field(default_factory=list)  # last rows that may be a sum of the others
     sparse_ends: list[str] = field(default_factory=list)  # last rows that may be a footnote
-    swallowing: str | None = None  # a quote that joins lines which are whole rows
+    joined_rows: str | None = None  # a quote that joins lines which are whole rows
     repeated_header: str | None = None  # the first line that was left out as one
     # Of files that the starting layout keeps as they are.
     rewritten_files: list[str] = field(default_factory=list)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from harness.errors import InputError
-from harness.infer.delimited.samples import Start
+from harness.infer.delimited.excerpts import FileStart
 from harness.infer.delimited.separators import commonest_width
 from harness.sources import limits
 from harness.sources.delimited.dialect import Dialect
@@ -74,7 +74,7 @@ def table_prefix(cells: list[str]) -> str:
 
 
 def read(
-    start: Start, dialect: Dialect, encoding: str, header_line: int | None
+    start: FileStart, dialect: Dialect, encoding: str, header_line: int | None
 ) -> FirstLines | None:
     """None for a file with no values."""
     name, lines, separator = start.file, start.lines, dialect.separator
@@ -92,9 +92,9 @@ def read(
     if DAMAGE.search("".join(first.cells)) and (is_header or not rest):
         raise InputError(f"{name}, line {first.line}, is not {encoding} text. {ENCODING_REMEDY}")
     titles = [row for row in every if hint < row.line < first.line]
-    if is_header and not header_line and (rival := _rival(titles, first, rest)):
+    if is_header and not header_line and (title := _ambiguous_title(titles, first, rest)):
         raise InputError(
-            f"{name}: line {rival.line} may be a title, or a part of the table. "
+            f"{name}: line {title.line} may be a title, or a part of the table. "
             "Name the header's line with --header-line N, or add --no-header."
         )
     second = rest[0].cells if is_header and _has_second_header(rest) else []
@@ -119,7 +119,7 @@ def _first_full(rows: list[Row], width: int) -> int:
     return 0
 
 
-def _rival(titles: list[Row], header: Row, rest: list[Row]) -> Row | None:
+def _ambiguous_title(titles: list[Row], header: Row, rest: list[Row]) -> Row | None:
     """A title that may be a row, or, where all below is text, the header itself."""
     is_all_text = not any(row.values for row in rest)
     for row in titles:

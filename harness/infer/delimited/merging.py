@@ -7,15 +7,19 @@ from difflib import SequenceMatcher
 from itertools import combinations, islice, product
 
 from harness.errors import InputError
-from harness.infer.choices import ReadingOptions
 from harness.infer.delimited.first_lines import FirstLines, table_prefix
+from harness.infer.options import ReadingOptions
 from harness.sources import limits
 from harness.sources.delimited.header import folded
 from harness.workload import names
 from harness.workload.columns import Column
 
 LIKENESS = 0.8
-LOOKS = (r"[-+$€£]?[\d,]*\.?\d+", r"\d+[-/.:]\w+[-/.:].*", r"(?s).*")  # a number, a time, text
+VALUE_KINDS = (
+    r"[-+$€£]?[\d,]*\.?\d+",
+    r"\d+[-/.:]\w+[-/.:].*",
+    r"(?s).*",
+)  # a number, a time, text
 Key = tuple[str, int]  # a header, mostly folded, and how often it has stood in its line before
 
 
@@ -27,9 +31,9 @@ def numbered(starts: list[FirstLines]) -> list[Column]:
 
 def columns(
     starts: list[FirstLines],
-    choices: ReadingOptions,
+    options: ReadingOptions,
     renames: dict[str, str],
-    unspelled: dict[str, str],
+    non_latin_names: dict[str, str],
 ) -> list[Column]:
     """All as text. `starts` holds one file for each different header.
 
@@ -46,7 +50,7 @@ def columns(
             for key, cell in zip(keyed[start.file], row, strict=False):
                 spellings.setdefault(key, []).append(cell.strip())
     limits.check_columns(len(spellings), f"With {starts[-1].file}, the source")
-    _require_one_table({x.file: x for x in starts}, keyed, choices.keep_apart)
+    _require_one_table({x.file: x for x in starts}, keyed, options.keep_apart)
 
     found: dict[str, Column] = {}
     prefix = table_prefix([cell.strip() for cell in starts[0].first.cells])
@@ -56,7 +60,7 @@ def columns(
         others = headers - set(map(folded, cells))
         new_names = [cell for cell in cells if folded(cell) == key[0]]
         header = next(filter(names.slug, new_names + cells), cells[0]).removeprefix(prefix)
-        shared = {} if names.words(header).isascii() else unspelled
+        shared = {} if names.words(header).isascii() else non_latin_names
         taken = {name for text, name in shared.items() if text != key[0]} | found.keys()
         name = names.unique(
             (None if key[1] else shared.get(key[0]))
@@ -96,7 +100,7 @@ def _require_one_table(
     for other, one in combinations(files, 2):
         gone, new = (
             {
-                starts[files[a]].first.cells[at].strip(): _looks(starts[files[a]], at)
+                starts[files[a]].first.cells[at].strip(): _value_kinds(starts[files[a]], at)
                 for at, key in enumerate(keyed[files[a]])
                 if key not in b and key[0]
             }
@@ -105,7 +109,7 @@ def _require_one_table(
         if not (gone and new) or (keep_apart and one & other):
             continue
         pairs = (f"--rename {shlex.quote(f'{a}={b}')}" for a, b in _alike_pairs(gone, new))
-        options = " ".join(pairs) or "--rename OLD=NEW for each"
+        flags = " ".join(pairs) or "--rename OLD=NEW for each"
         otherwise = (
             "If they are different columns, add --keep-apart."
             if one & other
@@ -115,16 +119,18 @@ def _require_one_table(
         raise InputError(
             f"The headers differ: {files[one]} has {str([*gone])[1:-1][:300]}, where "
             f"{files[other]} has {str([*new])[1:-1][:300]}.\n"
-            f"If the columns were renamed, add {options[:1000]}\n{otherwise}"
+            f"If the columns were renamed, add {flags[:1000]}\n{otherwise}"
         )
     if not frozenset.intersection(*files):
         raise InputError("No column stands in all files. Name one table's files with a glob.")
 
 
-def _looks(start: FirstLines, at: int) -> frozenset[str]:
+def _value_kinds(start: FirstLines, at: int) -> frozenset[str]:
     """What kinds of values a column starts with."""
     cells = (row.cells[at].strip() for row in start.below if at < len(row.cells))
-    return frozenset(next(x for x in LOOKS if re.fullmatch(x, cell)) for cell in cells if cell)
+    return frozenset(
+        next(x for x in VALUE_KINDS if re.fullmatch(x, cell)) for cell in cells if cell
+    )
 
 
 def _alike_pairs(

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 
 from harness.infer.delimited.style import Style
 from harness.infer.profile import ColumnProfile
+from harness.sources.diagnostics import listed
 from harness.sources.file import ENCODING_REMEDY
 from harness.sources.tally import Tally
-from harness.sources.verdict import listed
 from harness.workload.columns import Column, FileSettings
 
 ESCAPES = {
@@ -22,7 +22,7 @@ def on_tokens(profiles: list[ColumnProfile]) -> dict[str, list[str]]:
     holders, remarks = defaultdict(list), defaultdict(list)
     for profile in profiles:
         for token in profile.tokens:
-            holders[token, profile.nearly and profile.nearly.kind].append(profile.column.name)
+            holders[token, profile.near_type and profile.near_type.kind].append(profile.column.name)
     for (token, kind), names in holders.items():
         for_one = shlex.quote(f"{names[0]}={token}")
         for_all = shlex.quote(f"={token}" if "=" in token else token)
@@ -85,7 +85,7 @@ def on_values(
     if marked := [y.name for x, y in pairs if x.has_null_marks and r"\N" not in y.missing]:
         yield rf"{listed(marked)}: \N is kept as text. If it means NULL, add --null '\N'."
     for profile in profiles:
-        if (near := profile.nearly) and not profile.tokens:
+        if (near := profile.near_type) and not profile.tokens:
             odd = ", ".join(repr(each[:40]) for each in near.odd)
             yield f"{profile.column.name} stays text: it has {near.kind}, but also {odd}."
     if zoned := [each.name for each in columns if "%z" in "".join(each.time_formats)]:

@@ -11,14 +11,14 @@ import pyarrow as pa
 
 from harness import progress
 from harness.errors import InputError
-from harness.infer.choices import ReadingOptions
 from harness.infer.delimited import merging, notes
 from harness.infer.delimited.style import Style
+from harness.infer.options import ReadingOptions
 from harness.infer.path_columns import PathColumns
 from harness.infer.profile import NULL_MARK, ColumnProfile
 from harness.infer.scan import Scan
-from harness.infer.schema import Declared
-from harness.sources import readers, streams, verdict
+from harness.infer.schema import DeclaredSchema
+from harness.sources import diagnostics, readers, streams
 from harness.sources.delimited.header import folded
 from harness.sources.file import ENCODING_REMEDY
 from harness.sources.tally import Tally
@@ -29,13 +29,13 @@ PROFILED_BYTES = 16 * 2**20
 PROFILED_BATCHES = 500
 
 
-def declared_columns(found: list[Column], style: Style, declared: Declared) -> list[Column]:
+def declared_columns(found: list[Column], style: Style, declared: DeclaredSchema) -> list[Column]:
     """Matched to a header by their names if it has them all, and else by their order."""
     wanted, file = declared.columns(), style.starts[0].file
     if not style.files.header:
         width = len(merging.numbered(style.starts))
-        is_closed = width == len(wanted) + 1 and not style.starts[0].first.cells[-1]
-        if width == len(wanted) or is_closed:
+        ends_in_separator = width == len(wanted) + 1 and not style.starts[0].first.cells[-1]
+        if width == len(wanted) or ends_in_separator:
             return wanted
     else:
         found = (
@@ -67,31 +67,31 @@ def scan_text(
     style: Style,
     profiles: list[ColumnProfile],
     paths: PathColumns,
-    choices: ReadingOptions,
-    declared: Declared | None,
+    options: ReadingOptions,
+    declared: DeclaredSchema | None,
 ) -> Scan:
     unread = deepcopy(profiles)
     tally, nulls = _profile(source, style, profiles, paths.columns)
-    if not (choices.header_line or declared) and _has_rows_like_the_header(style, profiles, tally):
+    if not (options.header_line or declared) and _has_rows_like_the_header(style, profiles, tally):
         style = replace(style, files=style.files.model_copy(update={"header_repeats": False}))
         profiles = unread
         tally, nulls = _profile(source, style, profiles, paths.columns)
-    said: list[str] = []
+    remarks: list[str] = []
     if not declared:
-        profiles = _without_padding(profiles, style, said)
+        profiles = _without_padding(profiles, style, remarks)
     # Beside numbers or dates, `\N` can only be the mark of a dump.
     is_marked = style.files.escapes != "all" and any(
         x.has_null_marks and x.is_typed for x in profiles
     )
     implied = style.nulls or ([NULL_MARK] if is_marked else [])
-    types = {x.column.name: _as_text_type(x.column, said) for x in profiles} if declared else {}
-    columns = [x.settled(choices, implied, types.get(x.column.name)) for x in profiles]
+    types = {x.column.name: _as_text_type(x.column, remarks) for x in profiles} if declared else {}
+    columns = [x.typed_column(options, implied, types.get(x.column.name)) for x in profiles]
     nulls.update({y.name: x.nulls(y) for x, y in zip(profiles, columns, strict=True)})
     has_semicolons = any(start.separator == ";" for start in style.starts)
     commas = has_semicolons or any(profile.has_decimal_comma for profile in profiles)
     guessed = [] if declared else profiles
-    said += [
-        *notes.on_style(style, columns, is_guessed=not (choices.header_line or declared)),
+    remarks += [
+        *notes.on_style(style, columns, is_guessed=not (options.header_line or declared)),
         *notes.on_lines(tally, style.files, len(profiles)),
         *notes.on_values(guessed, columns[: len(guessed)], implied, style.files),
         *paths.notes([each.time_range for each in profiles]),
@@ -100,8 +100,8 @@ def scan_text(
         style.files.model_copy(update={"loose_notes": bool(tally.footnote_lines)}),
         columns + paths.columns,
         tally,
-        said,
-        [*filter(None, (each.question(choices, commas) for each in profiles)), *paths.questions],
+        remarks,
+        [*filter(None, (each.question(options, commas) for each in profiles)), *paths.questions],
         None if declared else nulls,
         {each.column.name: each.distinct for each in profiles} | paths.distinct,
         notes.on_tokens(guessed),
@@ -121,8 +121,8 @@ def _profile(
                 profile.add(texts)
             nulls.update({each.name: rows[each.name].null_count for each in from_paths})
             update(f"{tally.files:,} files, {tally.rows:,} rows")
-    if tally.swallowing:
-        raise InputError(verdict.SWALLOWING.format(tally.swallowing))
+    if tally.joined_rows:
+        raise InputError(diagnostics.JOINED_ROWS.format(tally.joined_rows))
     undecodable = [cause for cause in tally.causes if cause.startswith("not valid")]
     # Where other characters decode well, such lines are damaged, and the encoding is right.
     if undecodable and all(profile.is_ascii for profile in profiles):
@@ -133,7 +133,7 @@ def _profile(
 
 def _has_rows_like_the_header(style: Style, profiles: list[ColumnProfile], tally: Tally) -> bool:
     """Above text alone, the header is only assumed, and a line like it may be a row."""
-    if not tally.repeated_header or any(x.is_typed or x.nearly for x in profiles):
+    if not tally.repeated_header or any(x.is_typed or x.near_type for x in profiles):
         return False
     words = [(x, word) for x in profiles for word in x.column.headers or [x.column.name]]
     if len(profiles) == 1 or any(profile.has_value(word) for profile, word in words):
@@ -148,7 +148,7 @@ def _has_rows_like_the_header(style: Style, profiles: list[ColumnProfile], tally
 
 
 def _without_padding(
-    profiles: list[ColumnProfile], style: Style, said: list[str]
+    profiles: list[ColumnProfile], style: Style, remarks: list[str]
 ) -> list[ColumnProfile]:
     """Lines that end in separators give columns with neither a header nor values."""
     if style.files.header:
@@ -157,14 +157,18 @@ def _without_padding(
         unnamed = [] if style.files.bare_empty_is_null else profiles[1:][-1:]
     padding = list(takewhile(lambda each: each.is_empty, reversed(unnamed)))
     if padding and not style.files.header:
-        said.append("A separator ends each line. If an empty column follows it, give a --schema.")
+        remarks.append(
+            "A separator ends each line. If an empty column follows it, give a --schema."
+        )
     return [each for each in profiles if each not in padding]
 
 
-def _as_text_type(column: Column, said: list[str]) -> str:
+def _as_text_type(column: Column, remarks: list[str]) -> str:
     if TEXT_TYPES.fullmatch(column.type):
         return column.type
-    said.append(f"{column.name} is read as a string, since text files cannot have {column.type}.")
+    remarks.append(
+        f"{column.name} is read as a string, since text files cannot have {column.type}."
+    )
     return "string"
 
 

@@ -7,20 +7,20 @@ from dataclasses import dataclass, replace
 from functools import cache
 
 from harness.errors import HarnessError, InputError
-from harness.infer.choices import ReadingOptions
 from harness.infer.delimited import first_lines, separators
+from harness.infer.delimited.excerpts import FileStart
 from harness.infer.delimited.first_lines import FirstLines
 from harness.infer.delimited.quoting import Quoting
-from harness.infer.delimited.samples import Start
+from harness.infer.options import ReadingOptions
+from harness.infer.overview import SourceOverview
 from harness.infer.profile import NULL_MARK
-from harness.infer.schema import Declared
-from harness.infer.survey import SourceOverview
+from harness.infer.schema import DeclaredSchema
 from harness.sources.delimited.dialect import Dialect
 from harness.sources.delimited.header import folded
 from harness.workload.columns import FileSettings
 
 # What Hadoop's jobs, Sqoop and TPC's generators call their files. Those have no header.
-MACHINE_NAME = re.compile(r"(^|/)(part-([mr]-)?\d{5}(-.*)?|[^/]*\.tbl)(\.\w+)*$")
+GENERATED_NAME = re.compile(r"(^|/)(part-([mr]-)?\d{5}(-.*)?|[^/]*\.tbl)(\.\w+)*$")
 SQOOP_NAME = re.compile(r"(^|/)part-m-\d{5}(\.\w+)?$")
 
 
@@ -32,26 +32,28 @@ class Style:
     notes: list[str]
 
 
-def find_style(survey: SourceOverview, choices: ReadingOptions, declared: Declared | None) -> Style:
-    if not (starts := [x for x in survey.samples.starts if "".join(x.lines).strip()]):
-        raise InputError(f"{survey.source} has no rows. Name files that have some.")
-    is_sheet = survey.files.format == "excel"
-    given = "," if is_sheet else choices.separator or (declared and declared.separator)
+def find_style(
+    overview: SourceOverview, options: ReadingOptions, declared: DeclaredSchema | None
+) -> Style:
+    if not (starts := [x for x in overview.excerpts.starts if "".join(x.lines).strip()]):
+        raise InputError(f"{overview.source} has no rows. Name files that have some.")
+    is_sheet = overview.files.format == "excel"
+    given = "," if is_sheet else options.separator or (declared and declared.separator)
 
     @cache
     def separator_in(*lines: str) -> str:
         return given or separators.find_separator(
-            list(lines), max(0, (choices.header_line or 0) - 1)
+            list(lines), max(0, (options.header_line or 0) - 1)
         )
 
-    def separator_of(start: Start) -> str:
+    def separator_of(start: FileStart) -> str:
         return separator_in(*start.lines)
 
-    quoting = Quoting(survey.samples.texts, separator_of, starts[0])
-    is_listing = _is_hives_listing(starts[0], separator_of(starts[0]))
-    quoting.is_hives |= is_listing
-    quotes = True if is_sheet else choices.quotes
-    escapes = choices.escapes or (declared and declared.escapes) or quoting.escapes(quotes)
+    quoting = Quoting(overview.excerpts.texts, separator_of, starts[0])
+    is_cli_output = _is_hive_cli_output(starts[0], separator_of(starts[0]))
+    quoting.is_from_hive |= is_cli_output
+    quotes = True if is_sheet else options.quotes
+    escapes = options.escapes or (declared and declared.escapes) or quoting.escapes(quotes)
     quotes = quoting.quotes(escapes) if quotes is None else quotes
     dialect = Dialect(separator_of(starts[0]), quotes is not False, escapes)
     dialects = [replace(dialect, separator=separator_of(each)) for each in starts]
@@ -60,18 +62,20 @@ def find_style(survey: SourceOverview, choices: ReadingOptions, declared: Declar
 
     def read(header_line: int | None) -> list[FirstLines]:
         pairs = zip(starts, dialects, strict=True)
-        found = (first_lines.read(x, y, survey.files.encoding, header_line) for x, y in pairs)
+        found = (first_lines.read(x, y, overview.files.encoding, header_line) for x, y in pairs)
         return sorted(filter(None, found), key=lambda start: start.file)
 
-    is_machines = (
-        quoting.is_hives or quoting.has_null_marks or bool(MACHINE_NAME.search(starts[0].file))
+    is_from_program = (
+        quoting.is_from_hive
+        or quoting.has_null_marks
+        or bool(GENERATED_NAME.search(starts[0].file))
     )
-    header_line, notes = choices.header_line, []
+    header_line, notes = options.header_line, []
     if header_line is None and declared:
         header_line = declared.header_lines
     if not (found := read(0 if header_line is None else header_line)):
-        raise InputError(f"{survey.source} has no rows. Name files that have some.")
-    is_headless = header_line is None and (declared or is_machines) and not is_listing
+        raise InputError(f"{overview.source} has no rows. Name files that have some.")
+    is_headless = header_line is None and (declared or is_from_program) and not is_cli_output
     if is_headless and not _has_title(read, declared, quoting):
         header_line = None if _show_a_header(found, declared) else 0
         if header_line == 0:
@@ -85,26 +89,26 @@ def find_style(survey: SourceOverview, choices: ReadingOptions, declared: Declar
     found = found if header_line is not None else _with_headers(read(None))
     used = sorted({start.separator for start in found})
     is_usual = set(used) <= set(FileSettings().separators) and header_line != 0 and not given
-    files = survey.files.model_copy(
+    files = overview.files.model_copy(
         update={
             "separators": FileSettings().separators if is_usual else used,
             "header": header_line != 0,
             "quotes": quotes,
             "escapes": escapes,
             "bare_empty_is_null": quoting.tells_null_from_empty(dialect),
-            "trim": choices.trim or any(start.is_spaced for start in found),
+            "trim": options.trim or any(start.is_spaced for start in found),
             "title_lines": max([0, *(row.line for start in found for row in start.titles)]),
             "loose_notes": True,
         }
     )
-    is_sqoops = (
+    is_from_sqoop = (
         header_line == 0 and SQOOP_NAME.search(starts[0].file) and not quoting.has_null_marks
     )
-    nulls = ["NULL"] if is_listing else ["null"] if is_sqoops else []
-    is_dump = quoting.is_hives or (header_line == 0 and quoting.has_null_marks)
+    nulls = ["NULL"] if is_cli_output else ["null"] if is_from_sqoop else []
+    is_dump = quoting.is_from_hive or (header_line == 0 and quoting.has_null_marks)
     if declared and declared.null is not None:
         nulls = [declared.null]
-    elif is_dump and not is_listing and escapes != "all":
+    elif is_dump and not is_cli_output and escapes != "all":
         nulls = [NULL_MARK]
     different = {
         (x.separator, *x.header, len(x.first.cells), *x.second): x for x in reversed(found)
@@ -112,13 +116,13 @@ def find_style(survey: SourceOverview, choices: ReadingOptions, declared: Declar
     return Style(files, sorted(different.values(), key=lambda start: start.file), nulls, notes)
 
 
-def _is_hives_listing(start: Start, separator: str) -> bool:
+def _is_hive_cli_output(start: FileStart, separator: str) -> bool:
     """Hive's command line heads its columns `table.column`, and prints NULL."""
     cells = start.lines[0].rstrip("\r\n").split(separator)
     return separator == "\t" and bool(first_lines.table_prefix(cells))
 
 
-def _with_outliers_replaced(starts: list[Start], dialects: list[Dialect]) -> list[Dialect]:
+def _with_outliers_replaced(starts: list[FileStart], dialects: list[Dialect]) -> list[Dialect]:
     """A file of one or two rows says little, so it takes the others' separator if it has that."""
     usual = Counter(dialects).most_common(1)[0][0]
     pairs = zip(starts, dialects, strict=True)
@@ -126,7 +130,7 @@ def _with_outliers_replaced(starts: list[Start], dialects: list[Dialect]) -> lis
 
 
 def _has_title(
-    read: Callable[[None], list[FirstLines]], declared: Declared | None, quoting: Quoting
+    read: Callable[[None], list[FirstLines]], declared: DeclaredSchema | None, quoting: Quoting
 ) -> bool:
     """Whether a title stands above a header. A dump has neither, though it too has `\\N`."""
     try:
@@ -134,11 +138,11 @@ def _has_title(
     except HarnessError:
         return False
     is_narrow = any(len(x.titles[0].cells) == 1 < len(x.header) for x in titled)
-    is_report = is_narrow and quoting.has_null_marks and not (declared or quoting.is_hives)
+    is_report = is_narrow and quoting.has_null_marks and not (declared or quoting.is_from_hive)
     return bool(titled) and (is_report or _show_a_header(titled, declared))
 
 
-def _show_a_header(found: list[FirstLines], declared: Declared | None) -> bool:
+def _show_a_header(found: list[FirstLines], declared: DeclaredSchema | None) -> bool:
     names = {folded(name) for name in declared.types} if declared else set()
     is_named = any(2 * len(names & set(map(folded, x.first.cells))) > len(names) for x in found)
     is_repeated = len(found) > 1 and len({tuple(x.first.cells) for x in found}) == 1

@@ -8,7 +8,7 @@ from harness.errors import HarnessError
 from harness.sources import buffers, types
 from harness.sources.delimited import values
 from harness.sources.delimited.header import Headers, Shape
-from harness.sources.delimited.records import Misfit, Records
+from harness.sources.delimited.records import MalformedLine, Records
 from harness.sources.tally import Footnote, Reject, Tally, printable
 from harness.workload.table import TableDefinition
 
@@ -17,7 +17,7 @@ SPLICE_LEAST_ROWS = 100
 SPLICE_MOST_CHANGES = 2
 
 
-class Checks:
+class RowChecker:
     def __init__(self, table: TableDefinition, headers: Headers, shape: Shape) -> None:
         self._table, self._headers, self._shape = table, headers, shape
         self._placed = list(zip(table.columns, shape.positions, strict=True))
@@ -39,22 +39,24 @@ class Checks:
         if footnotes:
             indices = np.flatnonzero(np.isin(records.line_numbers, list(footnotes)))
             causes |= dict.fromkeys(indices.tolist(), "a note")
-        keep, misfits = ~is_blank, list(records.misfits)
+        keep, malformed_lines = ~is_blank, list(records.malformed_lines)
         for index in {*causes, *self._like_the_header(texts, is_blank)}:
             fields = [field[index].as_py() or "" for field in records.fields]
             if index in causes or self._is_header(fields):
                 text, line = self._shape.dialect.separator.join(fields), records.line_numbers[index]
-                misfits.append(Misfit(int(line), text, fields, causes.get(index, "")))
+                malformed_lines.append(
+                    MalformedLine(int(line), text, fields, causes.get(index, ""))
+                )
                 keep[index] = False
         rows, blank = int(keep.sum()), int(is_blank.sum()) + records.empty_lines
-        self._account(misfits, footnotes, file, tally)
+        self._account(malformed_lines, footnotes, file, tally)
         tally.rows += rows
         tally.lines += records.lines
         tally.blank_lines += blank
         tally.rows_of_separators += blank - records.empty_lines
-        tally.continuation_lines += records.lines - rows - blank - len(misfits)
-        if records.swallowing and self._table.files.quotes is None:
-            tally.swallowing = tally.swallowing or f"{file}, line {records.swallowing}"
+        tally.continuation_lines += records.lines - rows - blank - len(malformed_lines)
+        if records.joined_rows and self._table.files.quotes is None:
+            tally.joined_rows = tally.joined_rows or f"{file}, line {records.joined_rows}"
         batch = pa.record_batch([each.values for each in converted], self._schema)
         return batch if rows == len(batch) else batch.filter(keep)
 
@@ -63,7 +65,7 @@ class Checks:
     ) -> dict[int, str]:
         """For each row that breaks a rule, that of its first column."""
         causes: dict[int, str] = {}
-        if self._shape.is_closed:
+        if self._shape.ends_in_separator:
             cause = f"field count is {self._shape.width}, not {self._shape.width - 1}"
             causes = dict.fromkeys(
                 np.flatnonzero(buffers.lengths(records.fields[-1])).tolist(), cause
@@ -72,7 +74,9 @@ class Checks:
         for (column, _), each in reversed(list(zip(self._placed, converted, strict=True))):
             if column.one_value_per_file:
                 cause = f"{column.name} changes here, where two versions of the file are spliced"
-                causes |= dict.fromkeys(_seams(each.values, fits, records.line_numbers), cause)
+                causes |= dict.fromkeys(
+                    _splice_rows(each.values, fits, records.line_numbers), cause
+                )
             if not each.fits.all():
                 cause = f"{column.name} is not {values.expectation(column)}"
                 causes |= dict.fromkeys(np.flatnonzero(~(each.fits | is_blank)).tolist(), cause)
@@ -102,28 +106,32 @@ class Checks:
         names = set(self._headers.names(fields)) if self._may_repeat else set()
         return all(column.name in names for column, at in self._placed if at is not None)
 
-    def _account(self, misfits: list[Misfit], footnotes: set[int], file: str, tally: Tally) -> None:
+    def _account(
+        self, malformed_lines: list[MalformedLine], footnotes: set[int], file: str, tally: Tally
+    ) -> None:
         rejects, separator = [], self._shape.dialect.separator
-        for misfit in sorted(misfits):
-            if not misfit.text.replace(separator, "").replace('""', "").strip():
+        for malformed in sorted(malformed_lines):
+            if not malformed.text.replace(separator, "").replace('""', "").strip():
                 tally.blank_lines += 1
-            elif misfit.line in footnotes:
-                tally.footnote(Footnote(file, misfit.line, printable(misfit.text)))
-            elif self._is_header(misfit.fields):
-                again = self._headers.shape(misfit.text, file)
+            elif malformed.line in footnotes:
+                tally.footnote(Footnote(file, malformed.line, printable(malformed.text)))
+            elif self._is_header(malformed.fields):
+                again = self._headers.shape(malformed.text, file)
                 if again and again.positions != self._shape.positions:
                     raise HarnessError(
-                        f"{file}, line {misfit.line}: a header puts the columns in another "
+                        f"{file}, line {malformed.line}: a header puts the columns in another "
                         "order than the rows above it. Split the file there."
                     )
                 tally.header_lines += 1
-                tally.repeated_header = tally.repeated_header or f"{file}, line {misfit.line}"
+                tally.repeated_header = tally.repeated_header or f"{file}, line {malformed.line}"
             else:
-                rejects.append(Reject(file, misfit.line, misfit.cause, printable(misfit.text)))
+                rejects.append(
+                    Reject(file, malformed.line, malformed.cause, printable(malformed.text))
+                )
         tally.reject(rejects)
 
 
-def _seams(column: pa.Array, fits: np.ndarray, line_numbers: np.ndarray) -> list[int]:
+def _splice_rows(column: pa.Array, fits: np.ndarray, line_numbers: np.ndarray) -> list[int]:
     """Rows that may join two versions of a file that was overwritten while it was copied.
 
     Such a row can keep every rule, with its start from one version and its end from the other.

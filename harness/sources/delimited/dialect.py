@@ -4,6 +4,7 @@ Masking puts a byte that UTF-8 never uses in the place of each escaped character
 separator that is not one ASCII character. After parsing, the values get their characters back.
 """
 
+import csv
 import io
 import re
 from collections.abc import Iterator
@@ -90,8 +91,12 @@ class Dialect:
         if self.mark == SEPARATOR:
             masked = masked.translate(_FOR_ARROW)
         names = [str(position) for position in range(width)]
-        table = pyarrow.csv.read_csv(
-            pa.BufferReader(b"\n" + masked),  # Arrow would drop a BOM at the very start
+        copy = pa.BufferOutputStream()  # so that Arrow's threads never hold a Python object
+        copy.write(b"\n")  # Arrow would drop a BOM at the very start
+        copy.write(masked)
+        # read_csv sets a signal handler in each call, which takes longer than a small file does.
+        table = pyarrow.csv.open_csv(
+            copy.getvalue(),
             pyarrow.csv.ReadOptions(
                 column_names=names, use_threads=False, block_size=len(masked) + 2
             ),
@@ -107,7 +112,7 @@ class Dialect:
                 strings_can_be_null=self.bare_empty_is_null or self.escapes == "all",
                 quoted_strings_can_be_null=False,
             ),
-        )
+        ).read_all()
         added = int(self.has_empty_rows(width))  # the line before the text
         return [column.combine_chunks() for column in table.slice(added).columns]
 

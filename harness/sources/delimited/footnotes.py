@@ -44,7 +44,7 @@ class TrailingLine(NamedTuple):
         return self.number + 1 + sum(cell.count("\n") for cell in self.cells)
 
 
-class Foot:
+class FootnoteFinder:
     def __init__(self, files: FileSettings, shape: header.Shape) -> None:
         self._files, self._width = files, len(shape.header) or shape.width
         # Programs that write no header, or no quotes, write no footnotes either.
@@ -119,12 +119,12 @@ class Foot:
 
 
 def _filled_lines(records: Records) -> int:
-    return len(records.line_numbers) + len(records.misfits)
+    return len(records.line_numbers) + len(records.malformed_lines)
 
 
 def _backwards(chunks: deque[Records]) -> Iterator[TrailingLine]:
     for records in reversed(chunks):
-        yield from heapq.merge(_whole_lines(records), _misfit_lines(records), reverse=True)
+        yield from heapq.merge(_whole_lines(records), _malformed_lines(records), reverse=True)
 
 
 def _whole_lines(records: Records) -> Iterator[TrailingLine]:
@@ -133,7 +133,7 @@ def _whole_lines(records: Records) -> Iterator[TrailingLine]:
         yield TrailingLine(int(records.line_numbers[index]), cells)
 
 
-def _misfit_lines(records: Records) -> Iterator[TrailingLine]:
-    for misfit in reversed(records.misfits):
+def _malformed_lines(records: Records) -> Iterator[TrailingLine]:
+    for malformed in reversed(records.malformed_lines):
         # One that could not be split at all is damaged, however little it holds.
-        yield TrailingLine(misfit.line, misfit.fields or [misfit.text] * 2)
+        yield TrailingLine(malformed.line, malformed.fields or [malformed.text] * 2)

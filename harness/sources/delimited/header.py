@@ -20,7 +20,7 @@ class Shape:
     width: int  # one more than the header's, where a separator ends each row
     positions: list[int | None]  # of each of the workload's columns; None where the file lacks it
     header: list[str]  # empty where the file has none
-    is_closed: bool = False
+    ends_in_separator: bool = False
 
     @property
     def unused(self) -> list[str]:
@@ -32,7 +32,7 @@ class Shape:
         rows = [cells for _, cells in self.dialect.rows("".join(lines)) if any(cells)]
         closed = sum(len(cells) == self.width + 1 and not cells[-1] for cells in rows)
         if 2 * closed > len(rows) and all(len(cells) != self.width for cells in rows):
-            return replace(self, width=self.width + 1, is_closed=True)
+            return replace(self, width=self.width + 1, ends_in_separator=True)
         return self
 
 

@@ -9,7 +9,7 @@ from typing import TextIO
 
 from harness.errors import HarnessError
 from harness.sources.delimited import footnotes, header, records
-from harness.sources.delimited.checks import Checks
+from harness.sources.delimited.checks import RowChecker
 from harness.sources.delimited.records import Splitter
 from harness.sources.file import SourceFile, read_line
 from harness.sources.parts import FileId, Part
@@ -26,7 +26,7 @@ def decoded(file: SourceFile, files: FileSettings) -> AbstractContextManager[Tex
 
 
 @dataclass
-class Pile:
+class SmallFileGroup:
     """Small files that start alike. Parsing them together is many times faster."""
 
     header_line: str
@@ -40,37 +40,40 @@ class DelimitedReader:
     def __init__(self, table: TableDefinition, tally: Tally, text_of: TextOf = decoded) -> None:
         self._table, self._files, self._tally, self._text_of = table, table.files, tally, text_of
         self._headers = header.Headers(table)
-        self._pile: Pile | None = None
+        self._group: SmallFileGroup | None = None
         is_checked_by_file = any(column.one_value_per_file for column in table.columns)
-        self._may_pile = not (is_checked_by_file or table.files.footer_lines)
+        self._may_group = not (is_checked_by_file or table.files.footer_lines)
 
     def parts(self, files: Iterable[tuple[FileId, SourceFile]]) -> Iterator[Part]:
         for id, file in files:
             with self._text_of(file, self._files) as text:
                 if file.size < SMALL_CHARACTERS:
                     start = text.read(SMALL_CHARACTERS)
-                    if len(start) < SMALL_CHARACTERS and self._piles(id, start):
-                        if self._pile and self._pile.characters > records.CHUNK_CHARACTERS:
-                            yield from self._piled()
+                    if len(start) < SMALL_CHARACTERS and self._add_to_group(id, start):
+                        if self._group and self._group.characters > records.CHUNK_CHARACTERS:
+                            yield from self._read_group()
                         continue
                     ahead = start + read_line(text, id.name)
                 else:
                     ahead = ""
-                yield from self._piled()
-                yield from self._one(id, ahead, text)
-        yield from self._piled()
+                yield from self._read_group()
+                yield from self._read_file(id, ahead, text)
+        yield from self._read_group()
 
-    def _one(self, id: FileId, ahead: str, text: TextIO) -> Iterator[Part]:
+    def _read_file(self, id: FileId, ahead: str, text: TextIO) -> Iterator[Part]:
         start = io.StringIO(ahead, newline="")
         lines = iter(lambda: start.readline() or read_line(text, id.name), "")
         first = list(islice(lines, header.LINES_SEARCHED))
         shape, above = self._find_header(first, id.name)
         shape = shape.with_closing_separator(first[above:])
-        if self._may_pile and above == int(self._files.header) == bool(shape.header):
-            self._pile = Pile("".join(first[:above]), shape)
+        if self._may_group and above == int(self._files.header) == bool(shape.header):
+            self._group = SmallFileGroup("".join(first[:above]), shape)
         splitter = Splitter(shape.dialect, shape.width, id.name, self._files.encoding)
         chunks = splitter.split("".join(first[above:]) + start.read(), text, above + 1)
-        foot, checks = footnotes.Foot(self._files, shape), Checks(self._table, self._headers, shape)
+        foot, checks = (
+            footnotes.FootnoteFinder(self._files, shape),
+            RowChecker(self._table, self._headers, shape),
+        )
         for chunk, notes in foot.mark(chunks):
             yield Part.of(id, checks.rows(chunk, notes, id.name, self._tally))
         if (last := foot.last_row) and last.is_total:
@@ -78,40 +81,40 @@ class DelimitedReader:
         elif last and foot.may_end_in_a_footnote:
             self._tally.sparse_ends.append(f"{id.name}, line {last.number}")
 
-    def _piles(self, id: FileId, text: str) -> bool:
+    def _add_to_group(self, id: FileId, text: str) -> bool:
         """Only a file whose last line is plainly a row."""
-        if not (pile := self._pile) or not text.startswith(pile.header_line):
+        if not (group := self._group) or not text.startswith(group.header_line):
             return False
-        body = text[len(pile.header_line) :]
+        body = text[len(group.header_line) :]
         body += "" if body.endswith("\n") else "\n"
-        last, separator = body[body.rfind("\n", 0, -1) + 1 :], pile.shape.dialect.separator
+        last, separator = body[body.rfind("\n", 0, -1) + 1 :], group.shape.dialect.separator
         if separator not in last.strip(f'{separator}" \r\n') or footnotes.TOTAL.search(last):
             return False
-        pile.files.append(id)
-        pile.bodies.append(body)
-        pile.characters += len(body)
+        group.files.append(id)
+        group.bodies.append(body)
+        group.characters += len(body)
         return True
 
-    def _piled(self) -> Iterator[Part]:
+    def _read_group(self) -> Iterator[Part]:
         """Together if each line is a row. Otherwise one by one, which tells what the others are."""
-        if not (pile := self._pile) or not pile.files:
+        if not (group := self._group) or not group.files:
             return
-        shape, counts, trial = pile.shape, [body.count("\n") for body in pile.bodies], Tally()
-        data = shape.dialect.masked(records.encoded("".join(pile.bodies)))
-        chunk = Splitter(shape.dialect, shape.width, "").at_once(data)
+        shape, counts, trial = group.shape, [body.count("\n") for body in group.bodies], Tally()
+        data = shape.dialect.masked(records.encoded("".join(group.bodies)))
+        chunk = Splitter(shape.dialect, shape.width, "").parse_at_once(data)
         if chunk and len(chunk.line_numbers) == chunk.lines == sum(counts):
             with suppress(HarnessError):
-                rows = Checks(self._table, self._headers, shape).rows(chunk, set(), "", trial)
-        self._pile = Pile(pile.header_line, shape)
+                rows = RowChecker(self._table, self._headers, shape).rows(chunk, set(), "", trial)
+        self._group = SmallFileGroup(group.header_line, shape)
         if trial.rows == sum(counts):
-            headers = len(counts) if pile.header_line else 0
+            headers = len(counts) if group.header_line else 0
             self._tally.rows += trial.rows
             self._tally.header_lines += headers
             self._tally.lines += trial.rows + headers
-            yield Part(rows, pile.files, counts)
+            yield Part(rows, group.files, counts)
         else:
-            for id, body in zip(pile.files, pile.bodies, strict=True):
-                yield from self._one(id, pile.header_line + body, io.StringIO())
+            for id, body in zip(group.files, group.bodies, strict=True):
+                yield from self._read_file(id, group.header_line + body, io.StringIO())
 
     def _find_header(self, lines: list[str], file: str) -> tuple[header.Shape, int]:
         """With the number of lines above the first row."""

@@ -15,7 +15,7 @@ from harness.sources.delimited.dialect import DAMAGED, ESCAPED_LINE_END, Dialect
 from harness.sources.file import read_line
 
 CHUNK_CHARACTERS = 2_000_000
-MISFITS_AT_ONCE = 20_000
+MALFORMED_AT_ONCE = 20_000
 END = rb"(?:\r\n|\r|\n|\Z)"
 LINE = re.compile(rb"[^\r\n]*+" + END)
 EMPTY_LINES = re.compile(rb"[\r\n]++")
@@ -23,7 +23,7 @@ UNDECODED = re.compile(rb"(?=\xed[\xa0-\xbf])")  # a lone surrogate
 OPEN_QUOTE = "a quote that is not closed, or that has text right behind it"
 
 
-class Misfit(NamedTuple):
+class MalformedLine(NamedTuple):
     """A line that could not be split into the expected fields."""
 
     line: int
@@ -37,9 +37,9 @@ class Records:
     fields: list[pa.Array]  # one array of text for each position in the line
     line_numbers: np.ndarray
     lines: int  # more than the records, where values hold line breaks
-    misfits: list[Misfit] = field(default_factory=list)
+    malformed_lines: list[MalformedLine] = field(default_factory=list)
     empty_lines: int = 0
-    swallowing: int | None = None  # the first line whose quote joins lines that are whole rows
+    joined_rows: int | None = None  # the first line whose quote joins lines that are whole rows
 
 
 class Grammar(NamedTuple):
@@ -89,7 +89,7 @@ class Splitter:
                 position, line = reached, line + records.lines
             rest = data[position:]
 
-    def at_once(self, data: bytes, line: int = 1) -> Records | None:
+    def parse_at_once(self, data: bytes, line: int = 1) -> Records | None:
         """Arrow alone is fastest, but can number only lines that are all whole records."""
         if b"\0" in data or DAMAGED in data:
             return None
@@ -105,35 +105,37 @@ class Splitter:
 
     def _next(self, data: bytes, start: int, line: int, is_last: bool) -> tuple[Records, int]:
         """With the position that it reached. A stray quote costs one line, and not the next."""
-        if not start and (records := self.at_once(data, line)):
+        if not start and (records := self.parse_at_once(data, line)):
             return records, len(data)
-        pieces, misfits, position = [], list[Misfit](), start
+        pieces, malformed_lines, position = [], list[MalformedLine](), start
         good_lines, other_lines, empty_lines = [0], [], 0  # before each piece
-        while position < len(data) and len(misfits) < MISFITS_AT_ONCE:
-            passed = good_lines[-1] + empty_lines + len(misfits)
+        while position < len(data) and len(malformed_lines) < MALFORMED_AT_ONCE:
+            passed = good_lines[-1] + empty_lines + len(malformed_lines)
             if found := self._grammar.whole_records.match(data, position):
                 pieces.append(found[0])
                 other_lines.append(passed - good_lines[-1])
                 good_lines.append(good_lines[-1] + self._lines(found[0]))
             elif found := EMPTY_LINES.match(data, position):
                 empty_lines += self._lines(found[0])
-            elif not is_last and self._goes_on(data, position):
+            elif not is_last and self._is_unfinished(data, position):
                 break
             else:
                 found = next(LINE.finditer(data, position))
-                misfits.append(self._misfit(found[0], line + passed))
+                malformed_lines.append(self._malformed(found[0], line + passed))
                 empty_lines += self._lines(found[0]) - 1
             position = found.end()
         records = self._parsed(b"".join(pieces), 0)
         pieces_of = np.searchsorted(good_lines, records.line_numbers, "right") - 1
         numbers = line + records.line_numbers + np.array(other_lines, np.int64)[pieces_of]
-        swallowing = records.swallowing
-        if swallowing is not None:
-            swallowing = int(numbers[np.searchsorted(records.line_numbers, swallowing)])
-        lines = good_lines[-1] + empty_lines + len(misfits)
-        return Records(records.fields, numbers, lines, misfits, empty_lines, swallowing), position
+        joined_rows = records.joined_rows
+        if joined_rows is not None:
+            joined_rows = int(numbers[np.searchsorted(records.line_numbers, joined_rows)])
+        lines = good_lines[-1] + empty_lines + len(malformed_lines)
+        return Records(
+            records.fields, numbers, lines, malformed_lines, empty_lines, joined_rows
+        ), position
 
-    def _goes_on(self, data: bytes, position: int) -> bool:
+    def _is_unfinished(self, data: bytes, position: int) -> bool:
         is_short = len(data) - position < limits.LINE_CHARACTERS
         return (
             is_short
@@ -141,7 +143,7 @@ class Splitter:
             and bool(self._grammar.open_record.match(data, position))
         )
 
-    def _misfit(self, line: bytes, number: int) -> Misfit:
+    def _malformed(self, line: bytes, number: int) -> MalformedLine:
         fields: list[str] = []
         if b"\0" in line:
             cause = "NUL bytes"
@@ -152,7 +154,7 @@ class Splitter:
         else:
             fields = next(self._dialect.masked_rows(line))[1]
             cause = f"field count is {len(fields)}, not {self._width}"
-        return Misfit(number, self._dialect.text(line.rstrip(b"\r\n")), fields, cause)
+        return MalformedLine(number, self._dialect.text(line.rstrip(b"\r\n")), fields, cause)
 
     def _parsed(self, data: bytes, line: int) -> Records:
         fields = self._dialect.parse(data, self._width)
@@ -175,12 +177,12 @@ class Splitter:
         numbers = line + np.cumsum(lines) - lines
         held = counts(rb"\x%02x" % self._dialect.parsed_mark[0], broken)
         suspects = np.flatnonzero((lines > 1) & (held == (lines - 1) * (self._width - 1))).tolist()
-        swallowing = next(
-            (int(numbers[at]) for at in suspects if self._swallows(records, at)), None
+        joined_rows = next(
+            (int(numbers[at]) for at in suspects if self._joins_rows(records, at)), None
         )
-        return Records(records.fields, numbers, int(lines.sum()), swallowing=swallowing)
+        return Records(records.fields, numbers, int(lines.sum()), joined_rows=joined_rows)
 
-    def _swallows(self, records: Records, row: int) -> bool:
+    def _joins_rows(self, records: Records, row: int) -> bool:
         mark = self._dialect.parsed_mark
         joined = mark.join(each.view(pa.binary())[row].as_py() or b"" for each in records.fields)
         lines = (joined + b'"').splitlines()

@@ -44,7 +44,9 @@ def parse(text: pa.Array, formats: list[str]) -> pa.Array:
     encoded = text.dictionary_encode()
     distinct = respelled(encoded.dictionary)
     times = (
-        _natively(distinct, formats) if len(distinct) > FEW else pa.nulls(len(distinct), TIMESTAMP)
+        _parse_with_duckdb(distinct, formats)
+        if len(distinct) > FEW
+        else pa.nulls(len(distinct), TIMESTAMP)
     )
     rest = times.is_null()
     parsed = [_parse_one(each, formats) for each in distinct.filter(rest).to_pylist()]
@@ -70,7 +72,7 @@ def _parse_one(text: str, formats: list[str]) -> datetime | None:
     return None
 
 
-def _natively(text: pa.Array, formats: list[str]) -> pa.Array:
+def _parse_with_duckdb(text: pa.Array, formats: list[str]) -> pa.Array:
     """DuckDB takes more than strptime does, such as `epoch` or a short year. Those stay null."""
     import duckdb
 

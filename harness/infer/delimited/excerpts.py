@@ -22,20 +22,20 @@ SIGNS = {
 }
 
 
-class Start(NamedTuple):
+class FileStart(NamedTuple):
     file: str
     lines: list[str]
 
 
 class Excerpt(NamedTuple):
-    start: Start
+    start: FileStart
     line: int  # of the text's first one
     text: str
 
 
-class Samples:
+class Excerpts:
     def __init__(self) -> None:
-        self.starts: list[Start] = []
+        self.starts: list[FileStart] = []
         self.texts: list[Excerpt] = []
         self._first_lines: set[str] = set()
         self._kept: Counter[str] = Counter()  # characters
@@ -51,9 +51,9 @@ class Samples:
                 self.texts.append(Excerpt(start, line, chunk))
             line += chunk.count("\n") if len(chunk) >= CHUNK_CHARACTERS else 0
 
-    def add_start(self, file: str, text: TextIO) -> Start:
+    def add_start(self, file: str, text: TextIO) -> FileStart:
         lines = list(islice(iter(lambda: read_line(text, file), ""), LINES_SEARCHED))
-        start, first = Start(file, lines), "".join(lines[:1])
+        start, first = FileStart(file, lines), "".join(lines[:1])
         is_new = first not in self._first_lines and not STARTS_WITH_VALUES.search(first)
         if (len(self.starts) < FILES_STUDIED or is_new) and self._kept["starts"] < START_CHARACTERS:
             self.starts.append(start)

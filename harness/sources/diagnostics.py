@@ -7,7 +7,7 @@ from harness.sources.delimited.records import OPEN_QUOTE
 from harness.sources.file import ENCODING_REMEDY
 from harness.sources.tally import Tally
 
-SWALLOWING = (
+JOINED_ROWS = (
     "{}: a quote joins several lines into one row, though each is a whole row. If a quote is only "
     "a character in these files, run init with --no-quotes, and otherwise with --quotes."
 )
@@ -67,8 +67,8 @@ def warnings(tally: Tally) -> Iterator[str]:
             f"Lines of footnotes, which are not loaded: {tally.footnote_lines:,}, "
             f"from {first.file}, line {first.line}: {first.text[:80]}"
         )
-    if tally.swallowing:
-        yield SWALLOWING.format(tally.swallowing)
+    if tally.joined_rows:
+        yield JOINED_ROWS.format(tally.joined_rows)
     hidden = sorted(set(tally.left_out.hidden))
     notes = {
         "Skipped, as they are not data files of the table's format": tally.skipped_files,

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from harness import progress
 from harness.errors import HarnessError, InputError
-from harness.infer.delimited.samples import Samples
-from harness.sources import kinds, readers, streams, verdict
+from harness.infer.delimited.excerpts import Excerpts
+from harness.sources import diagnostics, kinds, readers, streams
 from harness.sources.tally import Tally
 from harness.workload.columns import FileSettings
 
@@ -19,14 +19,14 @@ class SourceOverview:
     source: Path
     files: FileSettings
     names: list[str]
-    samples: Samples
+    excerpts: Excerpts
     has_indented_json: bool
 
 
-def overview(source: Path, files: FileSettings) -> SourceOverview:
+def read(source: Path, files: FileSettings) -> SourceOverview:
     """Where formats are mixed, the table is the one with the most bytes."""
     sizes, names = Counter[str](), defaultdict[str, list[str]](list)
-    tally, samples, failure = Tally(), Samples(), None
+    tally, excerpts, failure = Tally(), Excerpts(), None
     with progress.step(f"Looking at the files in {source}"):
         for file in streams.stored(source, tally.left_out):
             if not file.is_data:
@@ -38,11 +38,11 @@ def overview(source: Path, files: FileSettings) -> SourceOverview:
                 try:
                     if kind == "delimited" and not failure:
                         with file.text(files.encoding) as text:
-                            samples.add(file.name, text)
+                            excerpts.add(file.name, text)
                 except HarnessError as error:
                     failure = error
         if not sizes:
-            raise InputError(verdict.no_rows(tally, source))
+            raise InputError(diagnostics.no_rows(tally, source))
         ranks = {kinds.DOCUMENT: -2, kinds.INDENTED: -1}  # either may only describe the others
         format = max(sizes, key=lambda each: (ranks.get(each, 0), sizes[each]))
         if format == kinds.INDENTED:
@@ -53,13 +53,13 @@ def overview(source: Path, files: FileSettings) -> SourceOverview:
             raise failure
         files = FileSettings.model_validate(files.model_dump() | {"format": format})
         if format == "excel":
-            samples = _of_sheets(source, files)
-    return SourceOverview(source, files, names[format], samples, kinds.INDENTED in sizes)
+            excerpts = _of_sheets(source, files)
+    return SourceOverview(source, files, names[format], excerpts, kinds.INDENTED in sizes)
 
 
-def _of_sheets(source: Path, files: FileSettings) -> Samples:
-    samples = Samples()
+def _of_sheets(source: Path, files: FileSettings) -> Excerpts:
+    excerpts = Excerpts()
     for _, file in readers.own_files(streams.stored(source), files.format, Tally()):
         with readers.TEXTS[files.format](file, files) as text:
-            samples.add_start(file.name, text)
-    return samples
+            excerpts.add_start(file.name, text)
+    return excerpts
