@@ -46,7 +46,8 @@ class Company:
         cluster = External.reach(self.file(**changed))
         above = cluster.folder.rpartition("/")[0]
         with self.hive(**changed) as hive:
-            return hive.rows("SHOW DATABASES"), cluster.has_files and cluster.hdfs().names(above)
+            databases = hive.rows("SHOW DATABASES")
+        return databases, [files.names(above) for files in cluster.file_systems().values()]
 
     def bench_files(self, layouts="text,parquet", **changed):
         Path("sales.csv").write_text(SALES)

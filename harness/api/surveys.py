@@ -26,7 +26,7 @@ def survey(
         files = [Path(each) for each in calls.listed(query_log)]
         log = logs.read(files) if files else None
         client.require_running(found := target.choose(calls.path(cluster)).found())
-        if not found.has_files:
+        if not found.file_systems():
             raise InputError(f"A survey lists the tables' files. Add `webhdfs` to {cluster}.")
         ending = f" --cluster {shlex.quote(str(cluster))}" if cluster else ""
         names = [name.lower() for name in calls.listed(database)]

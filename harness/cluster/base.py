@@ -56,9 +56,8 @@ class Cluster(Protocol):
     def journals(self) -> str:
         """The folder in HDFS of the journals of tables that are being changed."""
 
-    @property
-    def has_files(self) -> bool:
-        """Whether `hdfs` can be used."""
+    def file_systems(self) -> dict[str, Hdfs]:
+        """Return the cluster's file systems that can be listed from here, by URL scheme."""
 
     def hdfs(self) -> Hdfs: ...
 

@@ -54,8 +54,8 @@ class External:
         """Tries each address, so that a mistake shows before any long work."""
         cluster = cls(ClusterFile.read(path), path)
         progress.say(f"Using Hive {cluster.server.version} at {cluster.hive}")
-        if cluster.has_files:
-            cluster.hdfs().exists(cluster.folder)
+        for files in cluster.file_systems().values():
+            files.exists(cluster.folder)
         return cluster
 
     @property
@@ -66,9 +66,8 @@ class External:
     def journals(self) -> str:
         return f"{self.folder}/.journals"
 
-    @property
-    def has_files(self) -> bool:
-        return bool(self.file.webhdfs)
+    def file_systems(self) -> dict[str, Hdfs]:
+        return {"hdfs": self.hdfs()} if self.file.webhdfs else {}
 
     @property
     def services(self) -> list[Service]:
@@ -132,7 +131,7 @@ class External:
             unknown_settings=server.unknown,
             has_ranger=server.has_ranger,
             creates_transactional=server.creates_transactional,
-            unseen=[] if self.has_files else [NO_WEBHDFS],
+            unseen=[] if self.file.webhdfs else [NO_WEBHDFS],
         )
 
     def _first_that_answers(self) -> Hive:

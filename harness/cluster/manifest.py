@@ -85,9 +85,8 @@ class Managed(BaseModel):
     def journals(self) -> str:
         return "/harness-tiering"
 
-    @property
-    def has_files(self) -> bool:
-        return True
+    def file_systems(self) -> dict[str, Hdfs]:
+        return {"hdfs": self.hdfs()}
 
     def store(self) -> S3 | None:
         """In Docker, the cluster's own store cannot be reached from the host."""

@@ -1,13 +1,14 @@
 """The cluster that a command is aimed at, which may not be running yet."""
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager
 from functools import partial
 from pathlib import Path
 from typing import Protocol
 
-from harness.cluster import Cluster, External, client, lease, lifecycle, lock, manifest, overview
-from harness.cluster.workspace import foreign_names
+from harness.cluster import Cluster, External, client, lifecycle, lock, manifest, overview
+from harness.cluster.sql_only import SqlOnlyWorkspace
+from harness.cluster.workspace import HadoopWorkspace
 from harness.needs import Lacks, Need
 
 FileShell = Callable[[Sequence[str]], int]  # runs `hdfs dfs`, and gives its exit status
@@ -18,7 +19,7 @@ class Target(Protocol):
     lacks: Lacks
     engine: str  # unless the user names others
     foreign: External | None  # a cluster that the harness did not prove at its start
-    has_files: bool  # whether its HDFS can be seen
+    workspace_type: type[HadoopWorkspace]
 
     def exclusive(self, command: str) -> AbstractContextManager[None]:
         """Keep other commands off the cluster, since they would disturb the timings."""
@@ -38,7 +39,7 @@ class Target(Protocol):
 class OwnCluster:
     """The one in HARNESS_HOME."""
 
-    engine, has_files = "tez", True
+    engine, workspace_type = "tez", HadoopWorkspace
     foreign: External | None = None
 
     def __init__(self) -> None:
@@ -72,8 +73,8 @@ class ExternalCluster:
             Need.OBJECT_STORE: "A layout with `keep_newest` needs a cluster of "
             "`harness cluster up`."
         }
-        self.engine, self.has_files = self._cluster.hive.engine, self._cluster.has_files
-        if not self.has_files:
+        self.engine, self.workspace_type = self._cluster.hive.engine, workspace_type(self._cluster)
+        if self.workspace_type is SqlOnlyWorkspace:
             reason = f"To upload files, {file} needs `webhdfs`. Add it, or start from a --table."
             self.lacks = {**self.lacks, Need.UPLOAD: reason}
             reason = f"For an Iceberg layout, {file} needs `webhdfs`. Add it."
@@ -87,7 +88,7 @@ class ExternalCluster:
 
     @contextmanager
     def exclusive(self, command: str) -> Iterator[None]:
-        with lock.exclusive(command), leased(self._cluster, command):
+        with lock.exclusive(command), self.workspace_type(self.found).leased(command):
             yield
 
     def started(self, needs: set[Need]) -> Cluster:
@@ -106,13 +107,8 @@ class ExternalCluster:
         return None
 
 
-def leased(cluster: External, command: str) -> AbstractContextManager[None]:
-    """Keeps out other people with the same cluster file."""
-    hdfs, folder = cluster.hdfs(), cluster.folder
-    # Nothing is ever written into a folder of other files, so that needs no lease.
-    if not cluster.has_files or foreign_names(hdfs, folder):
-        return nullcontext()
-    return lease.held(hdfs, folder, command)
+def workspace_type(cluster: External) -> type[HadoopWorkspace]:
+    return HadoopWorkspace if cluster.file.webhdfs else SqlOnlyWorkspace
 
 
 def choose(cluster_file: Path | None) -> Target:

@@ -1,12 +1,13 @@
 """The one database and the one HDFS folder that the harness works in."""
 
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import AbstractContextManager, ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple, Protocol
 
 from harness.cluster import Cluster, lease, other_work
+from harness.cluster.build_index import BuildIndex, FolderIndex
 from harness.cluster.watch import Watch
 from harness.connect import fair
 from harness.connect.address import HiveAddress, TrinoAddress
@@ -14,14 +15,13 @@ from harness.connect.filesystem import FileSystem
 from harness.connect.hdfs import Hdfs
 from harness.connect.hive import Hive, QueryError
 from harness.connect.yarn import TAGS
-from harness.errors import HarnessError
+from harness.errors import InputError
 from harness.results.model import Environment
 from harness.sql.names import replace_tables
 from harness.sql.spec import typed
 from harness.sql.statements import literal
 
 MARK = ".harness"
-VIEW_MARK = "harness.made"  # a property
 DATABASE_FOLDER = ".database"
 DATABASE_COMMENT = "Made by harness. `harness clean` removes it."
 Types = Mapping[str, Mapping[str, str]]  # each table's columns, with their types
@@ -38,6 +38,9 @@ class Workspace(Protocol):
 
     @property
     def files(self) -> FileSystem: ...
+
+    @property
+    def index(self) -> BuildIndex: ...
 
     @property
     def environment(self) -> Environment: ...
@@ -95,8 +98,12 @@ class HadoopWorkspace:
 
     @cached_property
     def cluster(self) -> Cluster:
-        claim(cluster := self._start())
-        return cluster
+        self.claim()
+        return self._unclaimed
+
+    @cached_property
+    def _unclaimed(self) -> Cluster:
+        return self._start()
 
     @cached_property
     def hive(self) -> Hive:
@@ -128,6 +135,10 @@ class HadoopWorkspace:
         return self.cluster.hdfs()
 
     @property
+    def index(self) -> BuildIndex:
+        return FolderIndex(self.files)
+
+    @property
     def environment(self) -> Environment:
         return self.cluster.environment
 
@@ -150,6 +161,73 @@ class HadoopWorkspace:
     def noting_other_work(self, found: list[str]) -> AbstractContextManager[None]:
         return other_work.noted(self.cluster.yarn(), found)
 
+    def claim(self) -> None:
+        claim_folder(self._unclaimed)
+        self.claim_database()
+
+    def claim_database(self) -> None:
+        """Create the database, or check that the existing database is safe to use."""
+        with Hive(self._unclaimed.hive) as hive:
+            name = hive.address.database
+            if not (found := _database(hive)):
+                comment = f"COMMENT {literal(DATABASE_COMMENT)}"
+                hive.run(f"CREATE DATABASE `{name}` {comment}{self._location_clause()}")
+            elif not found.is_ours:
+                self._require_shareable(hive)
+            elif DATABASE_FOLDER in found.location and not found.location.endswith(self._location):
+                raise InputError(
+                    f"The database {name} belongs to another folder of the harness, "
+                    f"{found.location}. Name a `database` of your own, or that `hdfs_folder`."
+                )
+
+    def may_have_builds(self) -> bool:
+        return MARK in self._unclaimed.hdfs().names(self._unclaimed.folder)
+
+    def leased(self, command: str) -> AbstractContextManager[None]:
+        """Keep out other people who use the same cluster file."""
+        hdfs, folder = self._unclaimed.hdfs(), self._unclaimed.folder
+        # Nothing is ever written into a folder of other people's files, so it needs no lease.
+        return nullcontext() if _foreign_names(hdfs, folder) else lease.held(hdfs, folder, command)
+
+    def give_up(self) -> None:
+        """Remove the database and the folder, if the harness created them and they are empty."""
+        self._give_up_database(self.hive)
+        _give_up_folder(self.cluster.hdfs(), self.folder)
+
+    @contextmanager
+    def restored(self) -> Iterator[None]:
+        """Remove the database and the folder afterwards, unless they existed before."""
+        with Hive(self._unclaimed.hive) as hive, ExitStack() as undo:
+            self._restore_folder(undo)
+            if not _database(hive):
+                undo.callback(self._give_up_database, hive)
+            yield
+
+    def _restore_folder(self, undo: ExitStack) -> None:
+        hdfs, folder = self._unclaimed.hdfs(), self._unclaimed.folder
+        if not hdfs.exists(f"{folder}/{MARK}"):
+            undo.callback(_give_up_folder, hdfs, folder)
+
+    @property
+    def _location(self) -> str:
+        return f"{self._unclaimed.folder}/{DATABASE_FOLDER}"
+
+    def _location_clause(self) -> str:
+        return f" LOCATION {literal(self._location)}"
+
+    def _database_has_files(self) -> bool:
+        return bool(self._unclaimed.hdfs().names(self._location))
+
+    def _require_shareable(self, hive: Hive) -> None:
+        """Accept anyone's database, since builds are found by their folders."""
+
+    def _give_up_database(self, hive: Hive) -> None:
+        database = hive.address.database
+        if (found := _database(hive)) and found.is_ours:
+            is_used = self._database_has_files()
+            if not hive.rows(f"SHOW TABLES IN `{database}`") and not is_used:
+                hive.run(f"DROP DATABASE `{database}` RESTRICT")
+
 
 def refusals(hive: Hive, queries: Mapping[str, str]) -> dict[str, str]:
     errors = {}
@@ -162,18 +240,16 @@ def refusals(hive: Hive, queries: Mapping[str, str]) -> dict[str, str]:
 
 
 def claim(cluster: Cluster) -> None:
-    if cluster.has_files:
-        claim_folder(cluster)
-    claim_database(cluster)
+    HadoopWorkspace(lambda: cluster).claim()
 
 
 def claim_folder(cluster: Cluster) -> None:
-    """One that holds other files is refused."""
+    """Mark the folder as the harness's. Refuse a folder that holds other files."""
     hdfs, folder = cluster.hdfs(), cluster.folder
-    if names := foreign_names(hdfs, folder):
-        raise HarnessError(
+    if names := _foreign_names(hdfs, folder):
+        raise InputError(
             f"{folder} in HDFS holds files that the harness did not make, such as {names[0]}. "
-            "It needs an empty or new folder: move them, or name another hdfs_folder."
+            "The harness needs an empty or new folder. Move them, or name another hdfs_folder."
         )
     if not hdfs.exists(f"{folder}/{MARK}"):
         hdfs.write(f"{folder}/{MARK}", b"")
@@ -181,76 +257,13 @@ def claim_folder(cluster: Cluster) -> None:
         hdfs.share(folder)
 
 
-def claim_database(cluster: Cluster) -> None:
-    """One that exists is used as it is, unless others' tables could be taken for ours."""
-    with Hive(cluster.hive) as hive:
-        name, location = hive.address.database, f"{cluster.folder}/{DATABASE_FOLDER}"
-        if not (found := _database(hive)):
-            create = f"CREATE DATABASE `{name}` COMMENT {literal(DATABASE_COMMENT)}"
-            hive.run(f"{create} LOCATION {literal(location)}" if cluster.has_files else create)
-        elif (
-            found.is_ours
-            and DATABASE_FOLDER in found.location
-            and not found.location.endswith(location)
-        ):
-            raise HarnessError(
-                f"The database {name} belongs to the harness's folder {found.location}, which is "
-                "another. Name a `database` of your own, or that `hdfs_folder`."
-            )
-        elif not (found.is_ours or cluster.has_files) and (taken := _foreign_views(hive)):
-            raise HarnessError(
-                f"{name}.{taken[0]} is named like a view of the harness, which did not make it. "
-                "Without `webhdfs`, name another `database`."
-            )
-
-
-def _foreign_views(hive: Hive) -> list[str]:
-    """A table's name has a fingerprint, but a starting layout's view may be anybody's."""
-    database = hive.address.database
-    names = (
-        name for (name,) in hive.rows(f"SHOW TABLES IN `{database}`") if name.endswith("__current")
-    )
-    properties = {x: str(hive.rows(f"SHOW TBLPROPERTIES `{database}`.`{x}`")) for x in names}
-    return [name for name, text in properties.items() if VIEW_MARK not in text]
-
-
-def give_up(hive: Hive, cluster: Cluster) -> None:
-    """Removes the database and the folder, if the harness made them and they are empty."""
-    _give_up_database(hive, cluster)
-    if cluster.has_files:
-        _give_up_folder(cluster.hdfs(), cluster.folder)
-
-
-@contextmanager
-def restored(cluster: Cluster) -> Iterator[None]:
-    """Afterwards, the database and the folder are there only if they were before."""
-    hdfs, folder = cluster.hdfs(), cluster.folder
-    with Hive(cluster.hive) as hive, ExitStack() as undo:
-        if cluster.has_files and not hdfs.exists(f"{folder}/{MARK}"):
-            undo.callback(_give_up_folder, hdfs, folder)
-        if not _database(hive):
-            undo.callback(_give_up_database, hive, cluster)
-        yield
-
-
-def _give_up_database(hive: Hive, cluster: Cluster) -> None:
-    database = hive.address.database
-    if (found := _database(hive)) and found.is_ours:
-        has_files = cluster.has_files and cluster.hdfs().names(
-            f"{cluster.folder}/{DATABASE_FOLDER}"
-        )
-        if not hive.rows(f"SHOW TABLES IN `{database}`") and not has_files:
-            hive.run(f"DROP DATABASE `{database}` RESTRICT")
-
-
 def _give_up_folder(hdfs: Hdfs, folder: str) -> None:
     if _names(hdfs, folder) == [MARK]:
         hdfs.delete(f"{folder}/{MARK}")
-        hdfs.delete_if_empty(folder)  # if a lease is in it, the lease's end deletes it
+        hdfs.delete_if_empty(folder)  # a folder that holds a lease is deleted when the lease ends
 
 
-def foreign_names(hdfs: Hdfs, folder: str) -> list[str]:
-    """What is in the folder, unless the harness has claimed it."""
+def _foreign_names(hdfs: Hdfs, folder: str) -> list[str]:
     names = _names(hdfs, folder)
     return [] if MARK in names else names
 

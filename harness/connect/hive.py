@@ -27,7 +27,11 @@ BROKEN = (OSError, EOFError, TException)
 
 
 class QueryError(CheckFailedError):
-    """Hive refused or failed a statement, or it ran past its time limit."""
+    """Hive refused or failed a statement, or the statement was cancelled."""
+
+
+class QueryTimeoutError(QueryError):
+    """A statement was cancelled at its time limit."""
 
 
 class UnreachableError(UnavailableError):
@@ -274,7 +278,9 @@ def _wait(
             raise QueryError("Cancelled.")
         if limit_seconds and time.perf_counter() - started > limit_seconds:
             cursor.cancel()
-            raise QueryError(f"Cancelled at the time limit of {limit_seconds:g} s (--timeout).")
+            raise QueryTimeoutError(
+                f"Cancelled at the time limit of {limit_seconds:g} s (--timeout)."
+            )
     if status.operationState != State.FINISHED_STATE:
         raise QueryError(_cause(status.errorMessage or "The query was cancelled on the cluster."))
 

@@ -4,9 +4,9 @@ import re
 from collections.abc import Collection
 from dataclasses import replace
 
-from harness.cluster import Cluster, workspace
+from harness.cluster import Cluster
+from harness.cluster.build_index import BuildIndex
 from harness.cluster.workspace import HadoopWorkspace
-from harness.connect.filesystem import FileSystem
 from harness.formats.base import TableFormat
 from harness.formats.table import Place
 
@@ -14,25 +14,25 @@ NAME = re.compile(r"[a-z][a-z0-9_]*")
 FINGERPRINT = re.compile(r"[0-9a-f]{12}")
 
 
-def builds(place: Place, files: FileSystem) -> list[Place]:
+def builds(place: Place, index: BuildIndex) -> list[Place]:
     """Every build, old or current, that belongs to this place's view."""
-    entries = {entry.removesuffix(".json") for entry in files.names(place.folder)}
+    entries = {entry.removesuffix(".json") for entry in index.names(place.folder)}
     return [replace(place, fingerprint=x) for x in sorted(entries) if FINGERPRINT.fullmatch(x)]
 
 
-def drop(place: Place, format: TableFormat, files: FileSystem) -> None:
-    files.delete(place.receipt)  # first, so that a crash leaves nothing that could be reused
+def drop(place: Place, format: TableFormat, index: BuildIndex) -> None:
+    index.forget(place.receipt)  # first, so that a crash leaves nothing that could be reused
     format.drop(place)
 
 
-def drop_all(place: Place, format: TableFormat, files: FileSystem) -> bool:
+def drop_all(place: Place, format: TableFormat, index: BuildIndex) -> bool:
     """Drops the view and all of its builds. Returns whether any build existed."""
-    if found := builds(place, files):
+    if found := builds(place, index):
         format.drop_view(place)
         for each in found:
-            drop(each, format, files)
-        if not files.names(place.folder):
-            files.delete(place.folder)
+            drop(each, format, index)
+        if not index.names(place.folder):
+            index.forget(place.folder)
     return bool(found)
 
 
@@ -41,20 +41,20 @@ def clear(
 ) -> list[str]:
     """Removes every layout under these prefixes, or under all, and names those that had any."""
     root = cluster.folder
-    if cluster.has_files and workspace.MARK not in cluster.hdfs().names(root):
+    if not space.may_have_builds():
         return []
     with space.in_use():
-        names = filter(NAME.fullmatch, space.files.names(root))
+        names = filter(NAME.fullmatch, space.index.names(root))
         chosen = [name for name in names if prefixes is None or name in prefixes]
-        cleared = [name for name in chosen if _clear(root, name, format, space.files)]
+        cleared = [name for name in chosen if _clear(root, name, format, space.index)]
         if prefixes is None:
-            workspace.give_up(space.hive, cluster)
+            space.give_up()
     return cleared
 
 
-def _clear(root: str, prefix: str, format: TableFormat, files: FileSystem) -> bool:
-    layouts = filter(NAME.fullmatch, files.names(f"{root}/{prefix}"))
-    dropped = [drop_all(Place(root, prefix, layout), format, files) for layout in layouts]
-    if any(dropped) and not files.names(f"{root}/{prefix}"):
-        files.delete(f"{root}/{prefix}")
+def _clear(root: str, prefix: str, format: TableFormat, index: BuildIndex) -> bool:
+    layouts = filter(NAME.fullmatch, index.names(f"{root}/{prefix}"))
+    dropped = [drop_all(Place(root, prefix, layout), format, index) for layout in layouts]
+    if any(dropped) and not index.names(f"{root}/{prefix}"):
+        index.forget(f"{root}/{prefix}")
     return any(dropped)

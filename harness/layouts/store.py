@@ -79,7 +79,7 @@ class Store:
         except QueryError as error:
             raise QueryError(f"The layout {table.label} could not be built: {error}") from None
         for place in self._earlier_builds(table):  # also after reuse, as a crash may have left one
-            clean.drop(place, format, self.workspace.files)
+            clean.drop(place, format, self.workspace.index)
         format.move_cold_partitions(table)
         database, place = self.workspace.database, table.place
         return BuiltTable(
@@ -95,7 +95,7 @@ class Store:
         )
 
     def drop(self, layout: str, storage: Storage) -> None:
-        clean.drop_all(self._place(layout), self._formats[storage.format], self.workspace.files)
+        clean.drop_all(self._place(layout), self._formats[storage.format], self.workspace.index)
 
     def _place(self, layout: str) -> Place:
         prefix = self._workload.prefix(self.source.definition.name)
@@ -123,21 +123,19 @@ class Store:
         return with_fingerprint(table, [steps, made_from, inputs])
 
     def _receipt(self, table: TablePlan, format: TableFormat) -> Receipt | None:
-        files, place = self.workspace.files, table.place
-        if not (
-            format.exists(table) and files.exists(place.location) and files.exists(place.receipt)
-        ):
+        builds, place = self.workspace.index, table.place
+        if not (format.exists(table) and (kept := builds.receipt(place.location, place.receipt))):
             return None
-        found, usage = receipt.parse(files.read(place.receipt)), format.usage(table)
+        found, usage = receipt.parse(kept), format.usage(table)
         if found and (found.files, found.bytes) != (usage.files, usage.bytes):
             progress.say(f"The files of {table.label} are not those that were checked")
             return None
         return found
 
     def _build(self, table: TablePlan, format: TableFormat, fill: Fill) -> Receipt:
-        row_check, files = self._row_check, self.workspace.files
-        clean.drop(table.place, format, files)
-        files.make_folder(table.place.location)  # `harness clean` finds a table by its folder
+        row_check, builds = self._row_check, self.workspace.index
+        clean.drop(table.place, format, builds)
+        builds.register(table.place.location)
         with progress.step(f"Building {table.label}") as update:
             fill.warm_up()
             started = time.perf_counter()
@@ -157,14 +155,14 @@ class Store:
 
     def _switch_in(self, table: TablePlan, format: TableFormat, built: Receipt) -> None:
         """After a crash at any step, no receipt is left for a table that the view does not show."""
-        files = self.workspace.files
+        builds = self.workspace.index
         for place in self._earlier_builds(table):
-            files.delete(place.receipt)
+            builds.forget(place.receipt)
         format.publish(table)
-        files.write(table.place.receipt, built.model_dump_json().encode())
+        builds.keep_receipt(table.place.receipt, built.model_dump_json().encode())
 
     def _earlier_builds(self, table: TablePlan) -> list[Place]:
-        return [x for x in clean.builds(table.place, self.workspace.files) if x != table.place]
+        return [x for x in clean.builds(table.place, self.workspace.index) if x != table.place]
 
     @property
     def _has_statistics(self) -> bool:

@@ -9,12 +9,14 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from harness import progress
-from harness.cluster import External, target, workspace
+from harness.cluster import External, target
 from harness.cluster.file import ClusterFile
+from harness.cluster.sql_only import SqlOnlyWorkspace
+from harness.cluster.workspace import HadoopWorkspace, claim_folder
 from harness.connect import fair
-from harness.connect.hive import Execution, Hive, QueryError
+from harness.connect.hive import Execution, Hive, QueryError, QueryTimeoutError
 from harness.engines import counters
-from harness.errors import HarnessError
+from harness.errors import HarnessError, InputError
 from harness.formats.hive import unseen
 from harness.sql.spec import text
 
@@ -45,7 +47,7 @@ def about_login(cluster: External) -> Iterator[CheckLine]:
 
 def about_work(cluster: External) -> Iterator[CheckLine]:
     """It stops at the first failure. It leaves the harness's database and folder, and no table."""
-    trial = _Trial(cluster)
+    trial = _TRIALS[target.workspace_type(cluster)](cluster)
     steps: dict[str, Callable[[], str | CheckLine]] = {
         "folder": trial.claim_folder,
         "database": trial.claim_database,
@@ -72,71 +74,63 @@ def about_work(cluster: External) -> Iterator[CheckLine]:
 
 
 class _Trial:
-    """It is partitioned, so that Hive makes a folder which the harness must be able to delete."""
+    """The steps of the check that need only SQL."""
+
+    total = 22  # of the table's values
+    placement = "TBLPROPERTIES ('external.table.purge'='true')"
 
     def __init__(self, cluster: External) -> None:
-        self._cluster, self._hdfs, self.cleanup = cluster, cluster.hdfs(), ExitStack()
+        self._cluster, self.cleanup = cluster, ExitStack()
         self._table = f"check_{uuid.uuid4().hex[:12]}"
-        self._folder = f"{cluster.folder}/{self._table}"
         self._hive: Hive
         self._answer: Execution
 
     def store(self) -> str:
         self._cluster.store()
-        return "its keys are set. A table's files will show whether they work"
+        return "its keys are set. They are first tried when a table's files are read"
 
     def claim_folder(self) -> str | CheckLine:
-        if not self._cluster.has_files:
-            return CheckLine("folder", "limited", "No `webhdfs`: a run can start only from a table")
-        workspace.claim_folder(self._cluster)
-        other = self._hdfs.shared_with
-        return self._cluster.folder + (f", shared with Hive's user {other}" if other else "")
+        return CheckLine("folder", "limited", "No `webhdfs`: a run can start only from a table")
 
     def claim_database(self) -> str:
-        workspace.claim_database(self._cluster)
+        target.workspace_type(self._cluster)(lambda: self._cluster).claim_database()
         self._hive = self.cleanup.enter_context(fair.connect(self._cluster.hive, {}))
         return self._cluster.hive.database
 
     def create(self) -> str:
         self.cleanup.callback(self._drop_quietly)
-        where = "TBLPROPERTIES ('external.table.purge'='true')"
-        if self._cluster.has_files:
-            self._hdfs.make_folder(self._folder)
-            self._hdfs.write(f"{self._folder}/k=1/uploaded", b"20\n")
-            where = f"LOCATION {text(self._folder)}"
+        self._upload()
         table = f"{self._table} (n INT) PARTITIONED BY (k INT) STORED AS TEXTFILE"
-        self._hive.run(f"CREATE EXTERNAL TABLE {table} {where}")
+        self._hive.run(f"CREATE EXTERNAL TABLE {table} {self.placement}")
         self._hive.run(f"ALTER TABLE {self._table} ADD PARTITION (k=1)")
         self._hive.run(f"CREATE VIEW {self._table}_view AS SELECT n FROM {self._table}")
         return "a table and a view"
 
     def fill(self) -> str | CheckLine:
-        queue = self._cluster.file.queue
         try:
             self._hive.run(f"INSERT INTO {self._table} PARTITION (k=2) VALUES (22)", QUERY_SECONDS)
+        except QueryTimeoutError:
+            cause = f"The job was cancelled at the time limit of {QUERY_SECONDS} s."
         except QueryError as error:
-            if not re.search(r"(?i)queue|time limit", str(error)):
+            if "queue" not in (cause := str(error)).lower():  # YARN's own words
                 raise
-            return CheckLine(
-                "queue",
-                "failed",
-                f"YARN does not run a job in {queue or 'the default queue'}: "
-                f"{str(error).replace(' (--timeout)', '')}\n"
-                "Name a `queue` that exists, that you may use, and that has room.",
-            )
-        return f"{self._cluster.hive.engine} filled the table"
+        else:
+            return f"{self._cluster.hive.engine} filled the table"
+        return CheckLine(
+            "queue",
+            "failed",
+            f"YARN does not run a job in {self._cluster.file.queue or 'the default queue'}: "
+            f"{cause}\nName a `queue` that exists, that you may use, and that has room.",
+        )
 
     def read(self) -> str:
         query = f"SELECT sum(n) FROM {self._table}_view"
         self._answer = self._hive.run(query, QUERY_SECONDS, with_log=True)
-        if self._answer.rows != [(42 if self._cluster.has_files else 22,)]:
-            raise HarnessError(
+        if self._answer.rows != [(self.total,)]:
+            raise InputError(
                 "Hive does not see the file that WebHDFS wrote. Check that `webhdfs` belongs to "
                 "Hive's default file system."
             )
-        if self._cluster.has_files:
-            for path in next(self._hdfs.sizes_by_folder(f"{self._folder}/k=2")):
-                self._hdfs.read(path)
         return "the right answer"
 
     def counters(self) -> str | CheckLine:
@@ -145,38 +139,77 @@ class _Trial:
         return CheckLine(
             "counters",
             "limited",
-            "None, so queries are only timed. To have them, the server needs "
-            "hive.server2.logging.operation.enabled.",
+            "Hive gives no counters, so queries are only timed. To get counters, set "
+            "hive.server2.logging.operation.enabled on the server.",
         )
 
     def drop(self) -> str:
         self._hive.run(f"DROP VIEW IF EXISTS {self._table}_view")
-        if self._cluster.has_files:
-            self._hive.run(f"DROP TABLE IF EXISTS {self._table}")
-            self._hdfs.delete(self._folder)
-        else:
-            unseen.purge(self._hive, self._table)
+        self._drop_table()
         return "nothing is left"
 
     def remedy(self, step: str) -> str:
-        user, other = self._cluster.hive.user, self._hdfs.shared_with
-        rights = {
+        user = self._cluster.hive.user
+        return {
             "database": "Name a `database` that you may use, or ask for the right to create one.",
             "engine": "Ask the administrator why jobs fail.",
         }.get(step, f"Ask that {user} may create, fill and drop tables and views in the database.")
-        if not (other and self._cluster.has_files):
-            return rights
-        return (
-            f"{rights} Hive acts as {other}, who must be able to reach {self._cluster.folder}: "
-            "if a folder above it is closed, or HDFS has no ACLs, name a shared `hdfs_folder`."
-        )
+
+    def _upload(self) -> None: ...
+
+    def _drop_table(self) -> None:
+        unseen.purge(self._hive, self._table)
 
     def _drop_quietly(self) -> None:
         with suppress(HarnessError):
             self.drop()
-        if self._cluster.has_files:
-            with suppress(HarnessError):
-                self._hdfs.delete(self._folder)
+
+
+class _HdfsTrial(_Trial):
+    """Also checks that Hive and the harness can use each other's files and partition folders."""
+
+    total = 42
+
+    def __init__(self, cluster: External) -> None:
+        super().__init__(cluster)
+        self._hdfs, self._folder = cluster.hdfs(), f"{cluster.folder}/{self._table}"
+        self.placement = f"LOCATION {text(self._folder)}"
+
+    def claim_folder(self) -> str:
+        claim_folder(self._cluster)
+        other = self._hdfs.shared_with
+        return self._cluster.folder + (f", shared with Hive's user {other}" if other else "")
+
+    def read(self) -> str:
+        outcome = super().read()
+        for path in next(self._hdfs.sizes_by_folder(f"{self._folder}/k=2")):
+            self._hdfs.read(path)
+        return outcome
+
+    def remedy(self, step: str) -> str:
+        if not (other := self._hdfs.shared_with):
+            return super().remedy(step)
+        return (
+            f"{super().remedy(step)} Hive acts as {other}, who must be able to reach "
+            f"{self._cluster.folder}. If a parent folder is closed to {other}, or HDFS has no "
+            "ACLs, name a shared `hdfs_folder`."
+        )
+
+    def _upload(self) -> None:
+        self._hdfs.make_folder(self._folder)
+        self._hdfs.write(f"{self._folder}/k=1/uploaded", b"20\n")
+
+    def _drop_table(self) -> None:
+        self._hive.run(f"DROP TABLE IF EXISTS {self._table}")
+        self._hdfs.delete(self._folder)
+
+    def _drop_quietly(self) -> None:
+        super()._drop_quietly()
+        with suppress(HarnessError):
+            self._hdfs.delete(self._folder)
+
+
+_TRIALS = {HadoopWorkspace: _HdfsTrial, SqlOnlyWorkspace: _Trial}
 
 
 def require_passed(cluster: External) -> None:
@@ -198,8 +231,9 @@ def alone(path: Path) -> Iterator[CheckLine]:
         yield CheckLine("connect", "failed", str(error))
         return
     yield from about_login(cluster)
+    workspace = target.workspace_type(cluster)(lambda: cluster)
     try:
-        with target.leased(cluster, "check"), workspace.restored(cluster):
+        with workspace.leased("check"), workspace.restored():
             yield from about_work(cluster)
     except HarnessError as error:
         yield CheckLine("folder", "failed", str(error))

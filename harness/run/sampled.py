@@ -90,11 +90,9 @@ class _Partitions:
             self._read = self._read_by_queries(hive, {x: own.quoted for x, own in owns.items()})
 
     def bytes(self) -> int:
-        if not (self._cluster.has_files and self._catalog.location.startswith("hdfs://")):
+        if not (files := self._cluster.file_systems().get(self._catalog.location.split(":")[0])):
             raise HarnessError(f"The size of {self._own.name} cannot be seen. Name a share: 10%.")
-        return max(
-            1, self._cluster.hdfs().usage("/" + self._catalog.location.split("/", 3)[3]).bytes
-        )
+        return max(1, files.usage("/" + self._catalog.location.split("/", 3)[3]).bytes)
 
     def part(self, share: float) -> Sampled:
         few = (read for read in self._read if len(read) <= share * len(self._all) + 1)

@@ -119,10 +119,9 @@ def workspace_of(
     target: Target, start: Callable[[], Cluster]
 ) -> tuple[HadoopWorkspace, dict[str, TableFormat]]:
     """With each format's tables there."""
-    if not target.has_files:
-        unseen = SqlOnlyWorkspace(start)
-        return unseen, dict.fromkeys(FORMATS, UnseenHiveFormat(unseen, TieredLayouts()))
-    workspace = HadoopWorkspace(start)
+    workspace = target.workspace_type(start)
+    if isinstance(workspace, SqlOnlyWorkspace):
+        return workspace, dict.fromkeys(FORMATS, UnseenHiveFormat(workspace, TieredLayouts()))
     return workspace, {name: format(workspace) for name, format in FORMATS.items()}
 
 

@@ -6,7 +6,7 @@ import time
 from dataclasses import replace
 
 from harness import progress
-from harness.cluster.workspace import VIEW_MARK, HadoopWorkspace
+from harness.cluster.workspace import HadoopWorkspace
 from harness.connect import describe, masks
 from harness.connect.hive import Hive, QueryError, Row
 from harness.errors import HarnessError
@@ -64,11 +64,10 @@ class TableSource:
         )
         seconds, spec = time.perf_counter() - started, replace(spec, codec=found.codec)
         current = self._current()
-        workspace.files.make_folder(current.place.location)  # `clean` finds a view by its folder
+        workspace.index.register(current.place.location)
         _ask(workspace.hive, own, current.create_view(own.rows))
-        if not workspace.cluster.has_files:  # or else by this
-            mark = f"SET TBLPROPERTIES ('{VIEW_MARK}'='true')"
-            _ask(workspace.hive, own, f"ALTER VIEW {current.place.view} {mark}")
+        for statement in workspace.index.view_statements(current.place.view):
+            _ask(workspace.hive, own, statement)
         reference = HiveReference(lambda: workspace.hive, {self._table.name: current.place.view})
         compactions = list(table_files.compactions(own, spec, deltas))
         keys = frozenset(spec.keys)

@@ -40,10 +40,8 @@ def measure(
     is_in_s3 = any(each.startswith("s3") for each in addresses)
     store = cluster.store() if is_in_s3 else None
     own_system = workspace.hive.setting("fs.defaultFS")
-    located = {
-        _located(x, own_system, cluster.hdfs() if cluster.has_files else None, store)
-        for x in addresses
-    }
+    systems = cluster.file_systems()
+    located = {_located(x, own_system, systems, store) for x in addresses}
     try:
         if found := _listed(located, spec):
             return found
@@ -78,14 +76,11 @@ def deltas(addresses: Collection[str], workspace: HadoopWorkspace) -> dict[str, 
     found: dict[str, set[str]] = {}
     for match in filter(None, map(IN_A_TRANSACTION.fullmatch, addresses)):
         found.setdefault(match[1], set()).add(match[2])
+    systems = workspace.cluster.file_systems()
     for folder, names in found.items():
-        if (
-            workspace.cluster.has_files
-            and (parts := ADDRESS.fullmatch(folder))
-            and parts[1] == "hdfs"
-        ):
+        if (parts := ADDRESS.fullmatch(folder)) and parts[1] in systems:
             with suppress(HarnessError):
-                names.update(workspace.files.names(parts[3]))
+                names.update(systems[parts[1]].names(parts[3]))
     counts = {
         folder: sum(bool(DELTA.fullmatch(x)) for x in names) for folder, names in found.items()
     }
@@ -110,7 +105,7 @@ def needs_compaction(names: Collection[str]) -> bool:
 
 
 def _located(
-    address: str, own_system: str | None, hdfs: Hdfs | None, store: S3 | None
+    address: str, own_system: str | None, systems: Mapping[str, Hdfs], store: S3 | None
 ) -> tuple[Hdfs | S3 | None, str]:
     """WebHDFS shows only Hive's default file system."""
     if not (parts := ADDRESS.fullmatch(address)):
@@ -118,4 +113,4 @@ def _located(
     if parts[1] in ("s3", "s3a", "s3n"):
         return store, f"/{parts[2]}{parts[3]}"
     is_own = not own_system or urlsplit(own_system).hostname == urlsplit(address).hostname
-    return hdfs if parts[1] == "hdfs" and is_own else None, parts[3]
+    return systems.get(parts[1]) if is_own else None, parts[3]

@@ -51,7 +51,8 @@ def test_a_format_and_a_builder(world):
     assert format.usage(table).bytes > 0 and not format.exists(table)
     format.publish(table)
     assert format.exists(table)
-    assert [clean.drop_all(place, format, files) for _ in range(2)] == [True, False]
+    index = world.job.workspace.index
+    assert [clean.drop_all(place, format, index) for _ in range(2)] == [True, False]
     assert not format.exists(table) and not files.exists(place.folder)
     format.drop(place)
 

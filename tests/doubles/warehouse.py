@@ -13,6 +13,8 @@ import pyarrow.parquet
 from doubles.files import MemoryFiles
 from doubles.fuse import Fuse
 from doubles.read_once import ReadOnce
+from harness.cluster.build_index import FolderIndex
+from harness.cluster.workspace import HadoopWorkspace
 from harness.connect.hive import Execution, QueryError, ResultColumn
 from harness.formats.base import Usage
 from harness.layouts.base import Fill
@@ -45,6 +47,7 @@ class MemoryWorkspace:
         """`seconds` gives what one table adds to a query's time."""
         self.fuse, self.seconds, self.now = Fuse(), seconds, 0.0
         self.files = MemoryFiles(self.fuse)
+        self.index = FolderIndex(self.files)
         self.tables, self.views = {}, {}
         self.queries, self.builds, self.lost = [], [], []
 
@@ -98,7 +101,7 @@ class MemoryWorkspace:
 
 
 class _Nowhere:
-    needs, lacks, has_files, foreign = frozenset(), {}, True, None
+    needs, lacks, workspace_type, foreign = frozenset(), {}, HadoopWorkspace, None
 
 
 class MemoryFormat:
