@@ -62,7 +62,7 @@ def rows(data: Path, scratch: Path, runs: int, only: str) -> Iterator[list[str]]
 def _trial(grid: Grid, files: Path, folder: Path) -> tuple[float, float, float, float]:
     """The advised layout joins the grid, so that both its time and the best come from one run."""
     exploring, advice = _bench(grid, files, folder / "explore", {}, "--explore")
-    advised, layouts = advice.chosen.layout.definition, grid.layouts
+    advised, layouts = advice.chosen.layout.definition.model_dump(), grid.layouts
     name = next((name for name, each in layouts.items() if each == advised), "advised")
     if advice.keeps_base:
         name = "text"

@@ -43,7 +43,13 @@ class BuiltLayout:
         return model.MeasuredLayout(
             name=self.name,
             builder=self.builder,
-            definition=self.definition.choices,
+            definition=model.LayoutDefinition.model_validate(self.definition.choices),
+            computed_columns=[
+                column.name
+                for table in tables
+                for column in table.plan.definition.derived
+                if column.name not in table.plan.storage.keyed_columns
+            ],
             ddl="\n\n".join(table.ddl for table in tables),
             files=sum(table.usage.files for table in tables),
             bytes=sum(table.usage.bytes for table in tables),
@@ -60,7 +66,7 @@ class BuiltLayout:
         return model.LayoutTable(
             name=name,
             view=table.view,
-            definition=table.plan.storage.choices,
+            definition=model.LayoutDefinition.model_validate(table.plan.storage.choices),
             is_changed=name in self.changed,
             files=table.usage.files,
             bytes=table.usage.bytes,

@@ -1,7 +1,7 @@
 """Charts as inline SVG that follows the page's colours and fonts."""
 
 import io
-import warnings
+import threading
 from collections.abc import Callable
 
 import matplotlib
@@ -26,12 +26,15 @@ MOST_TICKS = 5
 STYLE = {
     "svg.fonttype": "none",  # text stays text, so the browser's fonts draw Chinese
     "text.parse_math": False,
+    # With the fallback font named here, matplotlib does not warn of missing glyphs.
+    "font.family": ["DejaVu Sans", "Last Resort High-Efficiency"],
     "font.size": 10,
     "axes.spines.top": False,
     "axes.spines.right": False,
     **dict.fromkeys(["text.color", "axes.edgecolor", "axes.labelcolor"], INK),
     **dict.fromkeys(["xtick.color", "ytick.color"], INK),
 }
+DRAWING = threading.Lock()  # matplotlib's settings are global, so one chart is drawn at a time
 SPELLING: dict[Unit, Callable[[float], str]] = {
     "seconds": wording.seconds,
     "bytes": wording.size,
@@ -48,8 +51,7 @@ TICKS: dict[Unit, EngFormatter | str] = {
 
 def svg(chart: Bars | Lines) -> str:
     salted = STYLE | {"svg.hashsalt": repr(chart)}  # ids that differ by chart, and not by run
-    with matplotlib.rc_context(salted), warnings.catch_warnings():  # type: ignore[arg-type]
-        warnings.filterwarnings("ignore", "Glyph .* missing")
+    with DRAWING, matplotlib.rc_context(salted):  # type: ignore[arg-type]
         figure = Figure(layout="constrained")
         axes = figure.subplots()
         height = _draw_bars(axes, chart) if isinstance(chart, Bars) else _draw_lines(axes, chart)

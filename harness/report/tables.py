@@ -1,12 +1,11 @@
 """A run of several tables, table by table."""
 
 from collections.abc import Iterator
-from typing import Any
 
 from harness.report.document import Block, Heading, Paragraph, Table
 from harness.report.wording import ABSENT, size
 from harness.results.choice import LayoutTimes, Recommendation
-from harness.results.model import MeasuredLayout, Measurement, Query, Result
+from harness.results.model import LayoutDefinition, MeasuredLayout, Measurement, Query, Result
 
 
 def advised(result: Result, advice: Recommendation | None) -> Iterator[Block]:
@@ -64,26 +63,22 @@ def reads(cells: dict[str, Measurement]) -> Iterator[Block]:
         yield Table(["Read from", *told], rows, numeric=list(told))
 
 
-def described(storage: dict[str, Any]) -> str:
-    """A table's keys in workload.yaml, in words."""
-
-    def listing(key: str) -> str:
-        return ", ".join(storage[key])
-
-    format = storage["format"]
-    if format in ("text", "table") and "source_mb_per_file" in storage:
-        format = "compacted text" if format == "text" else "its own format, compacted"
+def described(storage: LayoutDefinition) -> str:
+    """Describe how a table is stored, from its keys in workload.yaml."""
+    format = "the table itself" if storage.format == "table" else storage.format
+    if storage.source_mb_per_file and storage.format in ("text", "table"):
+        format = "compacted text" if storage.format == "text" else "its own format, compacted"
     parts = [
-        "the table itself" if format == "table" else format,
-        storage.get("codec"),
-        "partition_by" in storage and f"partitioned by {listing('partition_by')}",
-        "file_mb" in storage and f"files of up to {storage['file_mb']} MB",
-        "bucket_by" in storage and f"{storage['buckets']} buckets by {listing('bucket_by')}",
-        "sort_by" in storage and f"sorted by {listing('sort_by')}",
-        "bloom_filters" in storage and f"bloom filters on {listing('bloom_filters')}",
-        "keep_newest" in storage and f"the newest {storage['keep_newest']} partitions in HDFS",
+        format,
+        storage.codec,
+        storage.partition_by and f"partitioned by {', '.join(storage.partition_by)}",
+        storage.file_mb and f"files of up to {storage.file_mb} MB",
+        storage.bucket_by and f"{storage.buckets} buckets by {', '.join(storage.bucket_by)}",
+        storage.sort_by and f"sorted by {', '.join(storage.sort_by)}",
+        storage.bloom_filters and f"bloom filters on {', '.join(storage.bloom_filters)}",
+        storage.keep_newest is not None and f"the newest {storage.keep_newest} partitions in HDFS",
     ]
-    return "; ".join(part for part in parts if part)
+    return "; ".join(str(part) for part in parts if part)
 
 
 def _mean_reads(option: LayoutTimes, queries: list[Query]) -> dict[str, float]:

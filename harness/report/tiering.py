@@ -12,10 +12,10 @@ def tiers(result: Result) -> Iterator[Block]:
     if not any(layout.cold_bytes for layout in result.layouts):
         return
     header = ["Layout", "In HDFS", "In the store", "NameNode objects", "Objects saved"]
-    rows = []
+    rows, all_hot = [], [layout for layout in result.layouts if not layout.cold_bytes]
     for layout in result.layouts:
-        shape = {name: each for name, each in layout.definition.items() if name != "keep_newest"}
-        twin = next((x for x in result.layouts if x.definition == shape and not x.cold_bytes), None)
+        shape = layout.definition.model_dump(exclude={"keep_newest"})
+        twin = next((x for x in all_hot if x.definition.model_dump() == shape), None)
         objects = layout.namenode_objects or 0
         saved = (
             f"{(twin.namenode_objects or 0) - objects:,}" if twin and layout.cold_bytes else ABSENT

@@ -5,7 +5,14 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from harness.results import ranking, statistics
-from harness.results.model import USUAL_BUILDERS, MeasuredLayout, Measurement, Query, Result
+from harness.results.model import (
+    USUAL_BUILDERS,
+    LayoutDefinition,
+    MeasuredLayout,
+    Measurement,
+    Query,
+    Result,
+)
 from harness.results.statistics import FEWEST_ROUNDS, THRESHOLD
 
 # The cost of maintaining each layout option as the data grows.
@@ -141,12 +148,15 @@ def complexity(layout: MeasuredLayout) -> float:
     if layout.is_compaction:
         return 0
     if layout.has_iceberg:
-        return LEAVING_HIVE + sum(UPKEEP.get(choice, 0) for choice in layout.definition)
+        return LEAVING_HIVE + _upkeep([layout.definition])
     if layout.changes:
         return sum(change.shapes_files for change in layout.changes)
     rewritten = [table.definition for table in layout.tables if table.is_changed]
-    definitions = rewritten if layout.tables else [layout.definition]
-    return len(rewritten) + sum(UPKEEP.get(choice, 0) for each in definitions for choice in each)
+    return len(rewritten) + _upkeep(rewritten if layout.tables else [layout.definition])
+
+
+def _upkeep(definitions: list[LayoutDefinition]) -> float:
+    return sum(UPKEEP.get(key, 0) for each in definitions for key in each.model_fields_set)
 
 
 def _promises(base: LayoutTimes, other: LayoutTimes) -> bool:

@@ -60,8 +60,7 @@ def _partitioning(result: Result, before: Measurement, after: Measurement) -> It
         yield _step("pruning", between, after)
         return
     words = re.findall(r"\w+", query.sql.lower())
-    definitions = [partitioned.definition, *(table.definition for table in partitioned.tables)]
-    keys = [key for each in definitions for key in each.get("partition_by", [])]
-    was_computed = any(key in words and f"AS `{key}`" in flat.ddl for key in keys)
+    keys = (key for each in partitioned.definitions for key in each.partition_by)
+    was_computed = any(key in words and key in flat.computed_columns for key in keys)
     causes = [name for name, holds in (("pruning", prunes), ("stored key", was_computed)) if holds]
     yield _step(" and ".join(causes) or "partitioning", before, after)

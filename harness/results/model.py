@@ -1,10 +1,10 @@
 """`result.json`, format 1. A reader ignores keys that it does not know."""
 
 import statistics
-from collections.abc import Container, Sequence
+from collections.abc import Callable, Container, Sequence
 from typing import Annotated, Any, Literal, NamedTuple, Self
 
-from pydantic import AwareDatetime, BaseModel, Field
+from pydantic import AwareDatetime, BaseModel, Field, model_serializer
 
 FORMAT = 1
 DEFAULT_BUILDER = "hive"
@@ -101,12 +101,31 @@ class DefinitionChange(BaseModel):
     table: str | None = Field(None, description="Which of several tables it is about.")
 
 
+class LayoutDefinition(BaseModel, extra="allow"):
+    """A layout's keys in workload.yaml. Only the keys that were given are stored."""
+
+    format: str | None = None
+    codec: str | None = None
+    source_mb_per_file: int | None = None
+    file_mb: int | None = None
+    partition_by: list[str] = []
+    sort_by: list[str] = []
+    bucket_by: list[str] = []
+    buckets: int | None = None
+    bloom_filters: list[str] = []
+    keep_newest: int | None = None
+
+    @model_serializer(mode="wrap")
+    def _given_keys(self, dump: Callable[[Self], dict[str, Any]]) -> dict[str, Any]:
+        return {key: value for key, value in dump(self).items() if key in self.model_fields_set}
+
+
 class LayoutTable(BaseModel):
     """How a layout stores one of several tables."""
 
     name: str
     view: str
-    definition: dict[str, Any] = Field(description="As in workload.yaml.")
+    definition: LayoutDefinition
     is_changed: bool = Field(description="Whether it differs from the starting layout's.")
     files: Count
     bytes: Count
@@ -117,8 +136,9 @@ class LayoutTable(BaseModel):
 class MeasuredLayout(BaseModel):
     name: str
     builder: str
-    definition: dict[str, Any] = Field({}, description="As in workload.yaml.")
+    definition: LayoutDefinition = LayoutDefinition()
     ddl: str
+    computed_columns: list[str] = Field([], description="Columns that its views compute per row.")
     script: str | None = Field(None, description="SQL that builds it beside the original.")
     is_compaction: bool = Field(False, description="Whether the script is Hive's own COMPACT.")
     changes: list[DefinitionChange] = Field(
@@ -140,9 +160,13 @@ class MeasuredLayout(BaseModel):
         return label(self.name, self.builder)
 
     @property
+    def definitions(self) -> list[LayoutDefinition]:
+        """How each of the layout's tables is stored."""
+        return [table.definition for table in self.tables] or [self.definition]
+
+    @property
     def has_iceberg(self) -> bool:
-        stored = [table.definition for table in self.tables] or [self.definition]
-        return any(each.get("format") == "iceberg" for each in stored)
+        return any(each.format == "iceberg" for each in self.definitions)
 
 
 class TimedRun(BaseModel):

@@ -1,6 +1,7 @@
 """Reading and writing `result.json`."""
 
 import json
+import re
 from pathlib import Path
 
 from pydantic import BaseModel, ValidationError
@@ -41,6 +42,14 @@ def read(path: Path) -> Result:
             f"{file} has format {version}, and this release reads up to {FORMAT}. Upgrade harness."
         )
     try:
-        return Result.model_validate(document)
+        return _migrate(Result.model_validate(document))
     except ValidationError as error:
         raise InputError(f"{file} is not a whole result:\n{explain(error)}\n{remedy}") from None
+
+
+def _migrate(result: Result) -> Result:
+    """Fill in what earlier releases did not store."""
+    for layout in result.layouts:
+        if "computed_columns" not in layout.model_fields_set:
+            layout.computed_columns = re.findall(r"AS `([^`]+)`", layout.ddl)
+    return result

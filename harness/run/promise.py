@@ -54,7 +54,7 @@ def layout_of(result: Result, name: str | None) -> MeasuredLayout:
 
 def changed_tables(result: Result, layout: MeasuredLayout) -> Iterator[tuple[Dataset, Storage]]:
     for table in result.dataset.tables or [result.dataset]:
-        storage = Definition.model_validate(layout.definition).storage(table.name)
+        storage = Definition.model_validate(layout.definition.model_dump()).storage(table.name)
         if any(each.name == table.name and not each.is_changed for each in layout.tables):
             continue
         if storage.is_iceberg:

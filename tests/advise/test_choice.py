@@ -3,16 +3,16 @@ import pytest
 import made_up
 from harness.report import benchmark, formats
 from harness.results.choice import recommend
-from harness.results.model import DefinitionChange
+from harness.results.model import DefinitionChange, LayoutDefinition
 
-SORTED = {"format": "orc", "sort_by": ["code"]}
+SORTED = LayoutDefinition(format="orc", sort_by=["code"])
 
 
 def result(layouts, **more):
     made = made_up.result(layouts=layouts, queries=["q1", "q2"], **more)
     for layout in made.layouts:
         layout.build_seconds, layout.script = 20, f"CREATE TABLE {layout.name}"
-        layout.definition = SORTED if layout.name == "sorted" else {}
+        layout.definition = SORTED if layout.name == "sorted" else LayoutDefinition()
     return made
 
 
@@ -74,7 +74,7 @@ def test_for_a_table_it_says_what_changes_and_prefers_the_least_change():
     files = DefinitionChange(what="number of files", before="144", after="36", shapes_files=True)
     header = DefinitionChange(what="property skip.header.line.count", before="'1'", after="none")
     keys = DefinitionChange(what="partition keys", before="dt", after="none", shapes_files=True)
-    made.layouts[1].definition = {"format": "orc", "partition_by": ["dt"]}
+    made.layouts[1].definition = LayoutDefinition(format="orc", partition_by=["dt"])
     made.layouts[1].changes, made.layouts[2].changes = [files, header], [files, keys]
     text = opening(made)
     assert "Rewrite app.events: change the number of files from 144 to 36." in text

@@ -138,4 +138,4 @@ def test_the_search_starts_from_a_layout_that_is_columnar_table_by_table(world):
     own = {"format": "text", "tables": dict.fromkeys(["sales", "item"], shop.PARQUET)}
     dataset = shop.workload(Path("w"), layouts={"text": {"format": "text"}, "own": own})
     finalist = world().bench(dataset, OUT, rounds=1, budget=1).layouts[-1]
-    assert [x.definition["format"] for x in finalist.tables] == ["parquet", "orc", "text"]
+    assert [x.definition.format for x in finalist.tables] == ["parquet", "orc", "text"]

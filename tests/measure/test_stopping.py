@@ -190,7 +190,7 @@ def on_a_sample(runs):
 def test_apply_says_that_a_sample_is_not_the_table(flags):
     result = on_a_sample(runs=5)
     result.dataset.table, result.dataset.filter = "app.events", "day = '2020-02-17'"
-    result.layouts[2].definition = {"format": "parquet"}
+    result.layouts[2].definition.format = "parquet"
     said = in_process("apply", made_up.store(result, Path("run")), *flags, status=2).stderr
     assert "is of a sample" in said and "without --sample" in said
 

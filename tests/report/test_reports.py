@@ -1,17 +1,21 @@
 import csv
 import io
 import re
+import warnings
+from concurrent.futures import ThreadPoolExecutor
 from xml.etree import ElementTree
 
+import matplotlib
 import pytest
 from markdown_it import MarkdownIt
 
 import made_up
-from harness.report import benchmark, engines, formats, terminal
-from harness.report.document import Gallery
+from harness.report import benchmark, charts, engines, formats, terminal
+from harness.report.document import Bar, Bars, Gallery
 from harness.report.finding import finding
 from harness.report.notes import notes
-from harness.results.model import Difference, Unsupported
+from harness.results import storage
+from harness.results.model import Difference, LayoutDefinition, Unsupported
 from support import in_process
 
 
@@ -71,6 +75,26 @@ def test_each_gain_is_credited_to_its_cause():
     assert gains(result) == {"compaction": 4, "format": 2, "stored key": 0.75, "pruning": 0.25}
     result.unpruned = []
     assert gains(result)["pruning"] == 1
+
+
+def test_a_key_that_was_computed_is_found_in_new_and_older_results(tmp_path):
+    result = made_up.result(noise=0, queries=["q"])
+    result.queries[0].sql = "SELECT day FROM t"
+    result.layouts[3].definition = LayoutDefinition(partition_by=["day"])
+    result.layouts[2].ddl = "CREATE VIEW t AS SELECT CAST(dt AS DATE) AS `day` FROM rows"
+    assert "stored key" not in gains(storage.read(made_up.store(result, tmp_path)))
+    older = result.model_dump_json(exclude={"layouts": {"__all__": {"computed_columns"}}})
+    (tmp_path / "older.json").write_text(older)
+    assert "stored key" in gains(storage.read(tmp_path / "older.json"))
+
+
+@pytest.mark.filterwarnings("error")
+def test_charts_are_drawn_in_threads_and_change_no_setting():
+    drawn = [Bars(f"chart {n}", "bytes", [Bar("藥局", 10**n, n)]) for n in range(6)]
+    before = matplotlib.rcParams.copy(), list(warnings.filters)
+    with ThreadPoolExecutor(3) as threads:
+        assert list(threads.map(charts.svg, drawn)) == list(map(charts.svg, drawn))
+    assert (matplotlib.rcParams.copy(), warnings.filters) == before
 
 
 def test_each_answer_that_is_not_verified_is_explained():
@@ -183,7 +207,7 @@ def test_with_two_engines_the_engines_gain_stands_apart_from_the_layouts():
     result = made_up.result(noise=0.01, layouts={"text": 8, "parquet": 2})
     other = made_up.result(noise=0.01, layouts={"text": 4, "parquet": 2, "iceberg": 0.5})
     (iceberg,) = other.layouts[2:]
-    iceberg.definition, iceberg.script = {"format": "iceberg"}, "CREATE TABLE new;"
+    iceberg.definition.format, iceberg.script = "iceberg", "CREATE TABLE new;"
     result.layouts.append(iceberg)
     result.run.engines.append("trino")
     result.measurements += [x.model_copy(update={"engine": "trino"}) for x in other.measurements]
