@@ -4,8 +4,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from typing import Protocol
 
-from harness.cluster.workspace import Types
-from harness.connect.hive import Execution, ResultColumn, Row
+from harness.cluster.workspace import HadoopWorkspace, Types
+from harness.connect.hive import Execution, QueryError, ResultColumn, Row
+from harness.errors import InputError
 from harness.formats.base import BuiltTable
 from harness.needs import Lacks, Need
 from harness.results.model import Dataset
@@ -28,10 +29,12 @@ class Session(Protocol):
     def explain(self, hiveql: str) -> str: ...
 
     def partitions(self, hiveql: str) -> set[str] | None:
-        """Those that the plan does not prune. None, if the engine does not tell."""
+        """Return the partitions that the plan reads, or None if the engine does not say."""
+        return None
 
     def changed(self, settings: Mapping[str, object]) -> AbstractContextManager[None]:
-        """Hive's settings for a few queries. Raises `QueryError` if they cannot be had."""
+        """Apply Hive settings for the length of a context, or raise `QueryError`."""
+        raise QueryError("Hive's settings do not apply to this engine.")
 
     def lost_services(self) -> list[str]:
         """Those that died since the session began."""
@@ -53,20 +56,39 @@ class Contents(Protocol):
     def has_line_ends(self) -> bool: ...
 
 
-class Engine(Protocol):
+class Login(Protocol):
+    """Everything that is needed to open a session, in a form that another process can receive."""
+
+    def open(self) -> AbstractContextManager[Session]: ...
+
+
+class Engine:
     name: str
-    needs: set[Need]
-    lacks: Lacks
+    needs: set[Need] = set()
+    lacks: Lacks = {}
+    runs_in_hive = False
+    counts_bytes_outside_hdfs = True
+    writes_format: str | None = None  # a table format that this engine writes and Hive cannot
+
+    def __init__(self, workspace: HadoopWorkspace) -> None:
+        self._workspace = workspace
 
     @property
     def versions(self) -> Mapping[str, str]:
-        """Of software that the cluster does not report."""
+        """The versions of software that the cluster does not report."""
+        return {}
 
     def cannot_read(self, storage: Storage, table: Contents) -> str | None:
-        """Why it would fail on the table stored that way, or misread it."""
+        """Return the reason, if any, why the engine would fail on or misread this table."""
+        return None
 
     def cannot_run(self, hiveql: str, tables: Types) -> str | None:
-        """Why the query would not mean there what it means in Hive."""
+        """Return the reason, if any, why the query would not mean what it means in Hive."""
+        return None
 
     def open(self, tables: Sequence[BuiltTable]) -> AbstractContextManager[Session]:
-        """A session in which these tables' views can be queried."""
+        """Open a session in which the views of these tables can be queried."""
+        raise NotImplementedError
+
+    def login(self, tables: Sequence[BuiltTable], tasks_per_user: int | None) -> Login:
+        raise InputError(f"A stress test cannot run on {self.name}. Choose another --engine.")

@@ -3,15 +3,15 @@
 import json
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from harness.cluster.watch import Watch
-from harness.cluster.workspace import HadoopWorkspace, Types
 from harness.connect import fair
+from harness.connect.address import HiveAddress
 from harness.connect.hive import Execution, Hive, QueryError, ResultColumn, Row
 from harness.engines import counters
-from harness.engines.base import Contents
-from harness.formats.base import BuiltTable
+from harness.engines.base import Contents, Engine
+from harness.formats.base import BuiltTable, abilities
 from harness.needs import Lacks, Need
 from harness.workload.layout import Storage
 
@@ -20,22 +20,23 @@ from harness.workload.layout import Storage
 VERTEX_SUMMARY = "hive.llap.io.enabled"
 NO_ICEBERG = "Hive needs a handler for Iceberg, which the harness does not have."
 STORE_NOT_COUNTED = "Only Tez counts what is read from the store. Leave --engine out."
+# A connection that waits for a container gets one that another has left idle for this long.
+IDLE_RELEASE_MS = 20_000
+UNLIMITED = -1
 
 
-class HiveOnTez:
+class HiveOnTez(Engine):
     name = "tez"
-    needs: set[Need] = set()
-    lacks: Lacks = {}
-    versions: Mapping[str, str] = {}
-
-    def __init__(self, workspace: HadoopWorkspace) -> None:
-        self._workspace = workspace
+    runs_in_hive = True
+    keeps_session = True  # the first query starts a YARN application, which later queries reuse
+    groups_splits = True  # it can be told how many tasks to read the input with
+    sort_settings: Mapping[str, object] = fair.FOR_SORTING
 
     def cannot_read(self, storage: Storage, table: Contents) -> str | None:
-        return NO_ICEBERG if storage.is_iceberg else None
+        return None if abilities(storage).hive_can_read else NO_ICEBERG
 
-    def cannot_run(self, hiveql: str, tables: Types) -> None:
-        return None
+    def login(self, tables: Sequence[BuiltTable], tasks_per_user: int | None) -> "HiveLogin":
+        return HiveLogin(self._workspace.address, tasks_per_user)
 
     @contextmanager
     def open(self, tables: Sequence[BuiltTable]) -> Iterator["HiveSession"]:
@@ -51,6 +52,27 @@ class HiveOnTez:
 class HiveOnMapReduce(HiveOnTez):
     name = "mr"
     lacks: Lacks = {Need.OBJECT_STORE: STORE_NOT_COUNTED}
+    keeps_session = groups_splits = counts_bytes_outside_hdfs = False
+    sort_settings: Mapping[str, object] = {}
+
+
+def execution_engine(setting: str) -> type[HiveOnTez]:
+    """Return the engine that a value of `hive.execution.engine` stands for."""
+    return HiveOnTez if setting == HiveOnTez.name else HiveOnMapReduce
+
+
+@dataclass(frozen=True)
+class HiveLogin:
+    address: HiveAddress
+    tasks_per_user: int | None
+
+    @contextmanager
+    def open(self) -> Iterator["HiveSession"]:
+        settings = {"tez.am.vertex.max-task-concurrency": self.tasks_per_user or UNLIMITED}
+        if self.address.holds_containers:
+            settings |= dict.fromkeys(fair.RELEASE_TIMEOUTS, IDLE_RELEASE_MS)
+        with fair.connect(self.address, settings) as hive:
+            yield HiveSession(hive)
 
 
 class HiveSession:

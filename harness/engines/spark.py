@@ -8,28 +8,26 @@ from contextlib import contextmanager
 from dataclasses import replace
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import Any
 
 from harness.cluster import manifest
 from harness.cluster.watch import Watch
-from harness.cluster.workspace import HadoopWorkspace, Types
-from harness.connect.hive import Execution, Hive, QueryError, ResultColumn, Row
+from harness.cluster.workspace import HadoopWorkspace
+from harness.connect.hive import Execution, Hive, ResultColumn, Row
 from harness.engines import spark_server
-from harness.engines.base import Contents
+from harness.engines.base import Engine, Session
 from harness.engines.hive import STORE_NOT_COUNTED
-from harness.formats.base import BuiltTable
+from harness.formats.base import BuiltTable, abilities
 from harness.formats.hive import ddl
 from harness.formats.table import TablePlan
 from harness.needs import Lacks, Need
 from harness.sql.dialect import to_spark
-from harness.workload.layout import Storage
 
 EVENTS_WAIT_SECONDS = 10
 
 
-class Spark:
+class Spark(Engine):
     name = "spark"
-    needs: set[Need] = set()
     lacks: Lacks = {
         Need.EXTERNAL_CLUSTER: "Spark runs only on a cluster of `harness cluster up`.",
         Need.CLUSTER_TABLE: "Spark cannot see the metastore's tables, so it takes only files.",
@@ -39,14 +37,11 @@ class Spark:
 
     def __init__(self, workspace: HadoopWorkspace) -> None:
         spark_server.home()  # fails, if the extra is not installed
-        self._workspace = workspace
-        self.versions: Mapping[str, str] = {"spark": version("pyspark")}
+        super().__init__(workspace)
 
-    def cannot_read(self, storage: Storage, table: Contents) -> None:
-        return None
-
-    def cannot_run(self, hiveql: str, tables: Types) -> None:
-        return None
+    @property
+    def versions(self) -> Mapping[str, str]:
+        return {"spark": version("pyspark")}
 
     @contextmanager
     def open(self, tables: Sequence[BuiltTable]) -> Iterator["SparkSession"]:
@@ -66,7 +61,7 @@ class Spark:
     def _definition(self, table: TablePlan) -> Iterator[str]:
         place = table.place
         rows = to_spark(table.select_from(place.table))
-        if table.storage.is_iceberg:
+        if abilities(table.storage).has_metadata_files:
             names = self._workspace.files.names(folder := f"{place.location}/metadata")
             path = f"{folder}/{max(x for x in names if x.endswith('.metadata.json'))}"
             yield f"CREATE TEMPORARY VIEW {place.table} USING iceberg OPTIONS (path '{path}')"
@@ -78,7 +73,7 @@ class Spark:
         yield f"CREATE OR REPLACE VIEW {place.view} AS {rows}"
 
 
-class SparkSession:
+class SparkSession(Session):
     def __init__(self, server: Hive, events: Path, lost: Callable[[], list[str]]) -> None:
         """Spark's Thrift server speaks HiveServer2's protocol."""
         self._server, self._events, self._lost = server, events, lost
@@ -95,12 +90,6 @@ class SparkSession:
 
     def explain(self, hiveql: str) -> str:
         return "\n".join(line for (line,) in self._server.rows(f"EXPLAIN {to_spark(hiveql)}"))
-
-    def partitions(self, hiveql: str) -> None:
-        return None
-
-    def changed(self, settings: Mapping[str, object]) -> NoReturn:
-        raise QueryError("Hive's settings mean nothing to Spark.")
 
     def lost_services(self) -> list[str]:
         return self._lost()

@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cache
-from typing import NoReturn
 
 from harness.cluster.base import Service
 from harness.cluster.watch import Watch
@@ -13,10 +12,10 @@ from harness.connect.address import TrinoAddress
 from harness.connect.hive import Execution, QueryError, ResultColumn, Row
 from harness.connect.trino import Trino, require_client
 from harness.connect.trino_catalog import TrinoCatalog, fair_trino, full_name
-from harness.engines.base import Contents
+from harness.engines.base import Contents, Engine, Session
 from harness.engines.hive import STORE_NOT_COUNTED
 from harness.errors import HarnessError
-from harness.formats.base import BuiltTable
+from harness.formats.base import BuiltTable, abilities
 from harness.needs import Lacks, Need
 from harness.workload.layout import Storage
 
@@ -34,14 +33,15 @@ def version(address: TrinoAddress) -> str:
             raise HarnessError(f"Trino refuses a session: {error}\n{address.remedy}") from None
 
 
-class TrinoEngine:
+class TrinoEngine(Engine):
     name = "trino"
     needs = {Need.TRINO}
     lacks: Lacks = {Need.OBJECT_STORE: STORE_NOT_COUNTED}
+    writes_format = "iceberg"
 
     def __init__(self, workspace: HadoopWorkspace) -> None:
         require_client()
-        self._workspace = workspace
+        super().__init__(workspace)
 
     @property
     def versions(self) -> Mapping[str, str]:
@@ -80,10 +80,13 @@ class TrinoEngine:
     @contextmanager
     def open(self, tables: Sequence[BuiltTable]) -> Iterator["TrinoSession"]:
         self._workspace.disconnect()
-        with TrinoLogin.of(self._workspace.trino, tables).open(
-            self._workspace.cluster.services
-        ) as x:
-            yield x
+        with self.login(tables, None).open(self._workspace.cluster.services) as session:
+            yield session
+
+    def login(self, tables: Sequence[BuiltTable], tasks_per_user: int | None) -> "TrinoLogin":
+        iceberg = (x.scanned for x in tables if abilities(x.plan.storage).has_metadata_files)
+        views = {table.view: table.query for table in tables}
+        return TrinoLogin(self._workspace.trino, views, frozenset(iceberg))
 
     def _error(self, attempt: Callable[[Trino], object]) -> str | None:
         version(self._workspace.trino)  # a wrong address or catalog shows before anything is built
@@ -103,21 +106,13 @@ class TrinoLogin:
     views: Mapping[str, str]
     iceberg: frozenset[str]
 
-    @classmethod
-    def of(cls, address: TrinoAddress, tables: Sequence[BuiltTable]) -> "TrinoLogin":
-        iceberg = frozenset(x.scanned for x in tables if x.plan.storage.is_iceberg)
-        return cls(address, {table.view: table.query for table in tables}, iceberg)
-
     @contextmanager
     def open(self, watched: Sequence[Service] = ()) -> Iterator["TrinoSession"]:
-        with (
-            fair_trino(self.address) as trino,
-            Watch(watched, trino) as watch,
-        ):
+        with fair_trino(self.address) as trino, Watch(watched, trino) as watch:
             yield TrinoSession(trino, TrinoCatalog(trino, self.views, self.iceberg), watch.lost)
 
 
-class TrinoSession:
+class TrinoSession(Session):
     def __init__(self, trino: Trino, catalog: TrinoCatalog, lost: Callable[[], list[str]]) -> None:
         self._trino, self._catalog, self._lost = trino, catalog, lost
 
@@ -137,12 +132,6 @@ class TrinoSession:
     def explain(self, hiveql: str) -> str:
         sql = self._catalog.translated(hiveql).sql
         return f"{sql}\n\n{self._trino.rows(f'EXPLAIN {sql}')[0][0]}"
-
-    def partitions(self, hiveql: str) -> None:
-        return None
-
-    def changed(self, settings: Mapping[str, object]) -> NoReturn:
-        raise QueryError("Hive's settings mean nothing to Trino.")
 
     def lost_services(self) -> list[str]:
         return self._lost()

@@ -5,6 +5,23 @@ from dataclasses import dataclass
 from typing import Any, Protocol
 
 from harness.formats.table import Place, TablePlan
+from harness.workload.layout import Storage
+
+
+@dataclass(frozen=True)
+class FormatAbilities:
+    hive_can_read: bool = True
+    hides_partitions: bool = False  # a filter on the source column prunes, and any value is allowed
+    has_metadata_files: bool = False  # they list the data files, in place of the metastore
+
+
+ABILITIES = {
+    "iceberg": FormatAbilities(hive_can_read=False, hides_partitions=True, has_metadata_files=True)
+}
+
+
+def abilities(storage: Storage) -> FormatAbilities:
+    return ABILITIES.get(storage.format, FormatAbilities())
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,9 @@
 """One table of a workload, stored in one way: its names on the cluster, and its columns."""
 
+import hashlib
+import json
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from harness.formats import encoded_keys
 from harness.results.model import DEFAULT_BUILDER, USUAL_BUILDERS
@@ -79,6 +81,10 @@ class TablePlan:
             else (each.name, self.definition.types.get(each.name, "string"))
             for each in self.storage.keys
         )
+
+    def with_fingerprint(self, parts: object) -> "TablePlan":
+        digest = hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()
+        return replace(self, place=replace(self.place, fingerprint=digest[:12]))
 
     def create_view(self, rows: str | None = None) -> str:
         query = self.select_from(rows or self.place.table)

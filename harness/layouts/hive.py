@@ -3,14 +3,15 @@
 from harness.cluster.workspace import HadoopWorkspace
 from harness.connect import fair
 from harness.connect.hive import QueryError
+from harness.engines.hive import execution_engine
 from harness.formats import encoded_keys
 from harness.formats.base import BuiltTable
 from harness.formats.hive import ddl, file_formats
 from harness.formats.table import TablePlan
 from harness.layouts import partitions
-from harness.layouts.base import Fill
+from harness.layouts.base import Builder, Fill
 from harness.needs import Lacks
-from harness.sql.spec import Spec, quoted
+from harness.sql.spec import quoted
 from harness.sql.statements import literal
 from harness.workload.layout import Storage
 
@@ -23,7 +24,7 @@ BETWEEN_BUILDS = {
 }
 
 
-class HiveBuilder:
+class HiveBuilder(Builder):
     name = "hive"
     lacks: Lacks = {}
     builds = "every layout"
@@ -34,25 +35,22 @@ class HiveBuilder:
     def can_build(self, storage: Storage) -> bool:
         return True
 
-    def adapted(self, table: TablePlan) -> TablePlan:
-        return table
-
     def fill(self, table: TablePlan, start: BuiltTable) -> Fill:
         chosen = settings(
             table, start.usage.bytes, self._workspace.address.engine, self._workspace.hive_version
         )
         statements = inserts(table, table.place.table, start.view, self._workspace.hive_version)
-        needed = needed_settings(table.original)
+        needed = file_formats.needed_settings(table.original)
         return Fill(
             lambda _: self._run(statements, chosen, needed),
             statements,
             chosen | needed,
-            self._start_tez,
+            self._start_session,
         )
 
-    def _start_tez(self) -> None:
+    def _start_session(self) -> None:
         """A session's first query waits for YARN to start Tez."""
-        if self._workspace.address.engine == "tez":
+        if execution_engine(self._workspace.address.engine).keeps_session:
             self._workspace.hive.run("SELECT count(*) FROM (SELECT explode(array(1, 2))) two_rows")
 
     def _run(
@@ -70,16 +68,6 @@ class HiveBuilder:
         hive.prefer(BETWEEN_BUILDS)
 
 
-def needed_settings(source: Spec | None) -> dict[str, object]:
-    """Return the settings without which Hive would write other values than the source holds.
-
-    Hive 4.0.1's vectorised Parquet reader invents values in nested columns: `[]` becomes `[0]`.
-    """
-    is_nested = source and any("<" in type for type in source.columns.values())
-    is_affected = source and is_nested and source.format == "parquet"
-    return {"hive.vectorized.execution.enabled": "false"} if is_affected else {}
-
-
 def settings(
     table: TablePlan, source_bytes: int, engine: str, hive_version: str
 ) -> dict[str, object]:
@@ -87,7 +75,7 @@ def settings(
     storage = table.storage
     writers = max(1, -(-source_bytes // ((storage.source_mb_per_file or 1) * 2**20)))
     chosen = {fair.ENGINE: engine} | fair.FOR_BUILDING | file_formats.settings(ddl.spec_of(table))
-    if engine == "tez":
+    if execution_engine(engine).groups_splits:
         chosen["tez.grouping.split-count"] = writers
     else:
         chosen["mapreduce.input.fileinputformat.split.maxsize"] = -(-source_bytes // writers) + 1
@@ -97,8 +85,8 @@ def settings(
     if _is_shuffled(storage):
         chosen["mapreduce.job.reduces"] = writers
     sort_first = len(table.partitions.values) * (storage.buckets or 1) > OPEN_FILES_PER_WRITER
-    if engine == "tez" and (sort_first or storage.sort_by or storage.buckets):
-        chosen |= fair.FOR_SORTING
+    if sort_first or storage.sort_by or storage.buckets:
+        chosen |= execution_engine(engine).sort_settings
     if storage.partition_by:
         chosen |= {
             "hive.exec.dynamic.partition.mode": "nonstrict",

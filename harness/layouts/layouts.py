@@ -79,11 +79,11 @@ class Layouts:
         self,
         workload: Definition,
         stores: Mapping[str, Store],
-        start: Mapping[str, BuiltTable],
         by_format: Mapping[str, FormatBuilder],
     ) -> None:
-        self.start, self.by_format = dict(start), by_format
-        self._workload, self._stores = workload, stores
+        """Store the starting layout, from which all other layouts are built."""
+        self.start = {name: store.start() for name, store in stores.items()}
+        self._workload, self._stores, self.by_format = workload, stores, by_format
         self._known = dict(workload.layouts)
         self._copies: dict[tuple[str, str, str], BuiltTable] = {}
 

@@ -4,8 +4,9 @@ import math
 
 from harness.errors import HarnessError
 from harness.formats import encoded_keys
+from harness.formats.base import abilities
 from harness.formats.table import Partitions
-from harness.layouts.base import SourceTable
+from harness.sources.base import SourceTable
 from harness.sql.spec import quoted
 from harness.workload.layout import Storage
 
@@ -22,7 +23,7 @@ def plan_partitions(source: SourceTable, storage: Storage, label: str) -> Partit
     """A key that the user's table has already is neither checked nor encoded."""
     if not storage.partition_by:
         return Partitions()
-    if storage.is_iceberg:
+    if abilities(storage).hides_partitions:
         return _hidden(source, storage, label)
     existing, limit = source.plain_keys, LIMITS[storage.partitioning]
     query = (

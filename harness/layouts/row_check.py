@@ -3,7 +3,7 @@
 from harness.errors import CheckFailedError
 from harness.formats.base import TableFormat
 from harness.formats.table import TablePlan
-from harness.layouts.base import SourceTable
+from harness.sources.base import SourceTable
 from harness.verify.values import plain
 
 FINITE = "CASE WHEN abs({0}) < 1.7E308 THEN {0} END"  # engines differ on where NaN sorts

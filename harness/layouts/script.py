@@ -3,8 +3,9 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 
+from harness.engines.hive import HiveOnTez
 from harness.formats.base import Origin
-from harness.formats.hive import ddl, inheritance
+from harness.formats.hive import ddl, file_formats, inheritance
 from harness.formats.table import TablePlan
 from harness.layouts import changes, hive
 from harness.results.model import DefinitionChange, Environment
@@ -36,13 +37,13 @@ class Script:
         """The script never overwrites or duplicates rows, even if the client ignores errors."""
         table, spec = self.table, self._spec
         server = self.server
-        engine = (server and server.engine) or "tez"
+        engine = (server and server.engine) or HiveOnTez.name
         wanted = (
             hive.settings(table, source_bytes, engine, self.hive_version)
             | SETTINGS
             | dict(self.settings)
         )
-        settings = allowed(wanted, server) | hive.needed_settings(table.original)
+        settings = allowed(wanted, server) | file_formats.needed_settings(table.original)
         # One statement fills all partitions, so that the guard meets an empty table.
         dynamic = replace(
             table, storage=table.storage.model_copy(update={"partitioning": "dynamic"})

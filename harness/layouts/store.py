@@ -5,10 +5,8 @@ were checked and that the view points at them. Without a receipt, or with other 
 counts, the table is built again.
 """
 
-import hashlib
-import json
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import cached_property
 
@@ -18,11 +16,12 @@ from harness.connect.hive import QueryError
 from harness.formats.base import BuiltTable, Origin, TableFormat
 from harness.formats.table import Place, TablePlan, layout_key
 from harness.layouts import clean, partitions, receipt
-from harness.layouts.base import Builder, Fill, SourceTable
+from harness.layouts.base import Builder, Fill
 from harness.layouts.receipt import Receipt
 from harness.layouts.row_check import RowCheck
-from harness.layouts.upload import LocalFile, upload
+from harness.layouts.upload import upload
 from harness.results.model import DEFAULT_BUILDER, label
+from harness.sources.base import SourceTable
 from harness.workload.layout import Storage
 from harness.workload.schema import Definition
 
@@ -43,22 +42,24 @@ class Store:
         source, name = self.source, label(layout, builder)
         if self._workload.has_several_tables:
             name += f" ({source.definition.name})"
-        place, keys = (
-            self._place(layout_key(layout, builder)),
-            partitions.plan_partitions(source, storage, name),
-        )
+        place = self._place(layout_key(layout, builder))
+        keys = partitions.plan_partitions(source, storage, name)
         table = TablePlan(source.definition, storage, place, name, keys, original=source.original)
         return replace(table, ends_empty=self._ends_empty(table))
 
-    def upload(self, files: Sequence[LocalFile]) -> BuiltTable:
-        """The starting layout's table, from one file for each source file."""
+    def start(self) -> BuiltTable:
+        """Return the table in the starting layout. The source's files are uploaded first."""
+        if self.source.describe_existing:
+            return self.source.describe_existing()
         definition = self.source.definition
         table = self.planned(self._workload.base, definition.start)
         if definition.files.are_kept:
             stored = (x for x in definition.columns if x.name not in table.storage.partition_by)
             table = replace(table, written_as={x.stored_name: x.type for x in stored})
         format = self._formats[table.storage.format]
-        return self.load(table, lambda x: upload(files, x, self.workspace.files, format))
+        return self.load(
+            table, lambda x: upload(self.source.files, x, self.workspace.files, format)
+        )
 
     def copy(
         self, start: BuiltTable, layout: str, storage: Storage, builder: Builder
@@ -120,7 +121,7 @@ class Store:
         } | ({"statistics": True} if self._has_statistics else {})
         workspace = self.workspace
         inputs = [self.source.dataset.fingerprint, workspace.hive_version, workspace.settings]
-        return with_fingerprint(table, [steps, made_from, inputs])
+        return table.with_fingerprint([steps, made_from, inputs])
 
     def _receipt(self, table: TablePlan, format: TableFormat) -> Receipt | None:
         builds, place = self.workspace.index, table.place
@@ -175,8 +176,3 @@ class Store:
     @cached_property
     def _row_check(self) -> RowCheck:
         return RowCheck(self.source)
-
-
-def with_fingerprint(table: TablePlan, parts: object) -> TablePlan:
-    digest = hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()
-    return replace(table, place=replace(table.place, fingerprint=digest[:12]))

@@ -7,14 +7,15 @@ from harness.engines.trino import TrinoEngine
 from harness.formats import iceberg
 from harness.formats.base import BuiltTable
 from harness.formats.table import TablePlan
-from harness.layouts.base import Fill, SourceTable
+from harness.layouts.base import Fill, FormatBuilder
 from harness.needs import Lacks
+from harness.sources.base import SourceTable
 from harness.sql.spec import quoted
 from harness.translation import Relation
 from harness.workload.layout import Storage
 
 
-class TrinoBuilder:
+class TrinoBuilder(FormatBuilder):
     name = "trino"
     lacks: Lacks = {}
     builds = "Iceberg layouts"
@@ -23,13 +24,10 @@ class TrinoBuilder:
         self._workspace = workspace
 
     def can_build(self, storage: Storage) -> bool:
-        return storage.is_iceberg
+        return storage.format == TrinoEngine.writes_format
 
     def cannot_start_from(self, source: SourceTable) -> str | None:
         return TrinoEngine(self._workspace).cannot_read(source.definition.start, source)
-
-    def adapted(self, table: TablePlan) -> TablePlan:
-        return table
 
     def fill(self, table: TablePlan, start: BuiltTable) -> Fill:
         target = self._name(f"{self._workspace.database}.{table.place.table}")

@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from decimal import Decimal
-from pathlib import Path
-from typing import NamedTuple
 
 import pyarrow as pa
 
@@ -13,17 +11,13 @@ from harness.formats import encoded_keys
 from harness.formats.base import TableFormat
 from harness.formats.hive.folders import escaped
 from harness.formats.table import TablePlan
-from harness.layouts.base import Fill, Progress
+from harness.layouts.base import Fill
+from harness.progress import Update
+from harness.sources.base import LocalFile
 from harness.sql.partitions import DEFAULT_PARTITION
 
 THREADS = 6
 PIECE_BYTES = 4 * 2**20
-
-
-class LocalFile(NamedTuple):
-    path: Path  # compressed with LZ4
-    partition: tuple[object, ...] = ()
-    suffix: str = ""
 
 
 def upload(
@@ -35,7 +29,7 @@ def upload(
             pieces = iter(lambda: stream.read(PIECE_BYTES), b"")
             files.write(f"{folder}/part-{number:06d}{file.suffix}", pieces)
 
-    def run(update: Progress) -> None:
+    def run(update: Update) -> None:
         pool = ThreadPoolExecutor(THREADS)
         try:
             for done, _ in enumerate(pool.map(send, range(len(local)), local), 1):

@@ -6,9 +6,9 @@ from functools import cache
 from harness import progress
 from harness.engines.base import Engine
 from harness.errors import HarnessError
-from harness.layouts.base import SourceTable
 from harness.measure.questions import Question
 from harness.results.model import Unsupported
+from harness.sources.base import SourceTable
 from harness.workload.layout import Layout
 from harness.workload.schema import Definition
 

@@ -12,8 +12,8 @@ from harness.engines.base import Engine, Session
 from harness.errors import HarnessError
 from harness.layouts.layouts import BuiltLayout
 from harness.measure import control, schedule
-from harness.measure.cells import Cells, add_timed_run
 from harness.measure.questions import Question
+from harness.measure.recorder import Recorder, add_timed_run
 from harness.measure.schedule import WARM_UP, Turn
 from harness.measure.stopping import contenders
 from harness.results.model import Control, Measurement, Result, Run, Series
@@ -32,7 +32,7 @@ class QueryTimer:
         self._result, self._engine, self._save = result, engine, save
         self._questions = {question.name: question for question in questions}
         self._layouts = {layout.label: layout for layout in layouts}
-        self._cells = Cells(result, engine.name)
+        self._recorder = Recorder(result, engine)
         self._left_out = {
             (x.query, x.layout) for x in result.unsupported if x.engine == engine.name
         }
@@ -72,7 +72,7 @@ class QueryTimer:
                     latest[turn] = time.perf_counter() - started
 
     def _series(self, turn: Turn) -> Series | None:
-        return self._cells.find(turn.query, turn.layout) if turn.query else self._control
+        return self._recorder.find(turn.query, turn.layout) if turn.query else self._control
 
     def _takes_part(self, turn: Turn) -> bool:
         """The control takes part in every round that a layout does."""
@@ -88,25 +88,25 @@ class QueryTimer:
         series = self._series(turn)
         if isinstance(series, Measurement) and not series.is_right:
             return False
-        return series is None or turn.round not in {sample.round for sample in series.counted}
+        return series is None or turn.round not in {timed.round for timed in series.counted}
 
     def _take(self, turn: Turn, session: Session) -> None:
         """A lost service flags the sample that it touched, and ends the run."""
-        started, sample = datetime.now(UTC), None
+        started, timed = datetime.now(UTC), None
         try:
             if turn.query and turn.layout:
                 question, layout = self._questions[turn.query], self._layouts[turn.layout]
-                sample = self._cells.time(question, layout, turn.round, session)
+                timed = self._recorder.time(question, layout, turn.round, session)
             else:
-                sample = add_timed_run(self._control, turn.round, started, control.run(session))
+                timed = add_timed_run(self._control, turn.round, started, control.run(session))
         except HarnessError:
             if not (session.lost_services() and (series := self._series(turn))):
                 raise
             cut_short = Execution([], [], (datetime.now(UTC) - started).total_seconds())
-            sample = add_timed_run(series, turn.round, started, cut_short)
+            timed = add_timed_run(series, turn.round, started, cut_short)
         lost = session.lost_services()
-        if sample:
-            sample.flags += [f"{service} was lost" for service in lost]
+        if timed:
+            timed.flags += [f"{service} was lost" for service in lost]
         self._save()
         require_none_lost(lost)
 

@@ -2,9 +2,9 @@
 
 from collections.abc import Collection, Iterable
 
-from harness.measure.job import LoadedJob
-from harness.predict import buckets, iceberg
+from harness.predict import buckets
 from harness.predict.ideas import Idea, Ideas
+from harness.predict.inputs import Inputs
 from harness.results.model import Candidate
 from harness.workload.layout import Layout, Storage
 from harness.workload.names import unique
@@ -14,16 +14,16 @@ LONGEST_NAME = 56  # leaves room for a number behind it
 
 
 def propose(
-    ready: LoadedJob,
+    inputs: Inputs,
     table: str,
     best: Layout,
     known: Iterable[Layout],
     taken: Collection[str] = (),
-    in_iceberg: bool = False,
+    ideas: Iterable[Idea] | None = None,
 ) -> list[Candidate]:
     """Variations of `best`, the most promising first. Each is `out of time` until it is built."""
-    workload = ready.workload
-    ordered = iceberg.ideas(ready, table) if in_iceberg else _for_hive(ready, table, best)
+    workload = inputs.workload
+    ordered = _for_hive(inputs, table, best) if ideas is None else ideas
     names, found = {*workload.layouts, *taken}, []
     seen = [_storages(workload, layout) for layout in (*known, best)]
     for idea in ordered:
@@ -46,11 +46,11 @@ def propose(
     return sorted(found, key=lambda each: each.outcome == "dropped")
 
 
-def _for_hive(ready: LoadedJob, table: str, best: Layout) -> Iterable[Idea]:
-    ideas = Ideas(ready, table)
+def _for_hive(inputs: Inputs, table: str, best: Layout) -> Iterable[Idea]:
+    ideas = Ideas(inputs, table)
     arranged = ideas.arranged()
     # Skipping rows usually gains more than a cheaper join, so the best idea for that goes first.
-    return [*ideas.plain(), *arranged[:1], *buckets.ideas(ready, table, best), *arranged[1:]]
+    return [*ideas.plain(), *arranged[:1], *buckets.ideas(inputs, table, best), *arranged[1:]]
 
 
 def _storages(workload: Definition, layout: Layout) -> list[Storage]:

@@ -1,6 +1,6 @@
 """The columns that the queries filter on, and what the data holds in them."""
 
-from harness.measure.job import LoadedJob
+from harness.predict.inputs import Inputs
 from harness.sql import filters
 from harness.sql.partitions import DEFAULT_PARTITION
 from harness.workload.keys import DATE, Key
@@ -12,16 +12,16 @@ MAY_SPELL_DATES = ("string", "varchar", "char", "int", "bigint")
 
 
 class ColumnUse:
-    def __init__(self, ready: LoadedJob, table: str) -> None:
-        source = ready.tables[table]
+    def __init__(self, inputs: Inputs, table: str) -> None:
+        source = inputs.tables[table]
         self._reference, self._types = source.reference, source.definition.types
         self._table = f"`{table}`"
         self._counts: dict[tuple[Key, ...], int] = {}
         self._uses = [
             (column, kind, question.weight)
-            for question in ready.questions
+            for question in inputs.questions
             for column, kind in filters.filtered_columns(
-                question.sql, ready.workload.column_names, table
+                question.sql, inputs.workload.column_names, table
             ).items()
             if not self._types[column].startswith(NESTED_TYPES)
         ]

@@ -3,24 +3,25 @@
 from collections.abc import Iterator
 
 from harness.layouts.partitions import ICEBERG_LIMIT
-from harness.measure.job import LoadedJob
 from harness.predict.column_use import ColumnUse
 from harness.predict.ideas import TINY_PARTITION_BYTES, Idea
+from harness.predict.inputs import Inputs
 from harness.workload.keys import Key
 from harness.workload.layout import Storage
 
 DAY_AND_MONTH = (10, 7)  # the lengths of their text in 2024-03-02
 
 
-def ideas(ready: LoadedJob, table: str) -> Iterator[Idea]:
-    source, use = ready.tables[table], ColumnUse(ready, table)
+def ideas(inputs: Inputs, table: str, obstacle: str | None) -> Iterator[Idea]:
+    """Suggest Iceberg layouts. `obstacle` is the reason, if any, why none can be built."""
+    source, use = inputs.tables[table], ColumnUse(inputs, table)
 
     def idea(name: str, reason: str, keys: list[Key], order: list[str]) -> Idea:
         storage = Storage(format="iceberg", partition_by=list(map(str, keys)), sort_by=order)
         return Idea(f"iceberg_{name}", {table: storage}, reason)
 
-    if reason := ready.layouts.by_format["iceberg"].cannot_start_from(source):
-        yield idea("plain", reason, [], [])._replace(is_dropped=True)
+    if obstacle:
+        yield idea("plain", obstacle, [], [])._replace(is_dropped=True)
         return
     most = min(ICEBERG_LIMIT, source.dataset.bytes // TINY_PARTITION_BYTES)
     stored = {column.name for column in source.definition.columns}

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from harness.formats.hive import inheritance
-from harness.layouts.base import SourceTable
 from harness.layouts.partitions import LIMITS
-from harness.measure.job import LoadedJob
 from harness.predict.column_use import ColumnUse
+from harness.predict.inputs import Inputs
+from harness.sources.base import SourceTable
 from harness.sql.spec import Spec
 from harness.workload.keys import PERIODS, Key
 from harness.workload.layout import Storage
@@ -57,10 +57,10 @@ def converted(source: SourceTable, format: str) -> Storage:
 class Ideas:
     """Each changes only the thing that it tests."""
 
-    def __init__(self, ready: LoadedJob, table: str) -> None:
-        self._source = source = ready.tables[table]
+    def __init__(self, inputs: Inputs, table: str) -> None:
+        self._source = source = inputs.tables[table]
         self._columns = {column.name for column in source.definition.columns}
-        self._use, self._original = ColumnUse(ready, table), original_of(source)
+        self._use, self._original = ColumnUse(inputs, table), original_of(source)
         self._keys = converted(source, "parquet").keys
         self._formats = formats_for(source)
 

@@ -14,11 +14,11 @@ from harness.engines.base import Engine
 from harness.errors import HarnessError
 from harness.interruption import TimeUp
 from harness.layouts.layouts import BuiltLayout
-from harness.measure.job import Job, LoadedJob
 from harness.measure.timer import QueryTimer
 from harness.results import prediction, storage
 from harness.results.model import Query, Result, Run
 from harness.run import exploration, proposal, resume, sampled, wiring
+from harness.run.job import Job, LoadedJob
 from harness.run.wiring import JobRequest
 from harness.workload.catalog import SAMPLE_SUFFIX
 
@@ -42,11 +42,11 @@ class RunSettings:
         return self.deadline - REPORT_SECONDS - time.monotonic() if self.deadline else math.inf
 
 
-def run(job: Job, sampling: RunSettings, folder: Path, earlier: Result | None = None) -> Result:
+def run(job: Job, settings: RunSettings, folder: Path, earlier: Result | None = None) -> Result:
     """With an `earlier` result, it takes only the missing samples. The caller holds the lock."""
     try:
-        with interruption.after(sampling.seconds_left):
-            result, layouts, ready = _prepare(job, sampling, folder, earlier)
+        with interruption.after(settings.seconds_left):
+            result, layouts, ready = _prepare(job, settings, folder, earlier)
     except TimeUp:
         raise HarnessError(
             "The time limit ended before two layouts were built. What was built is kept, so repeat "
@@ -57,12 +57,12 @@ def run(job: Job, sampling: RunSettings, folder: Path, earlier: Result | None = 
         storage.write(result, folder)
 
     save()
-    is_complete, engines = True, sampling.engines
+    is_complete, engines = True, settings.engines
     try:
         with job.workspace.noting_other_work(result.run.other_work):
             for at, engine in enumerate(engines):
                 try:
-                    with interruption.after(sampling.seconds_left / (len(engines) - at)):
+                    with interruption.after(settings.seconds_left / (len(engines) - at)):
                         QueryTimer(result, engine, ready.questions, layouts, save).run()
                 except TimeUp:
                     is_complete = False
@@ -75,19 +75,19 @@ def run(job: Job, sampling: RunSettings, folder: Path, earlier: Result | None = 
 
 
 def run_on_samples(
-    request: JobRequest, target: Target, wanted: float, sampling: RunSettings, folder: Path
+    request: JobRequest, target: Target, wanted: float, settings: RunSettings, folder: Path
 ) -> Result:
     """The larger sample's result, with a prediction. The smaller one's is in a folder below."""
     small, large = sampled.requests(request, target, wanted)
     job = wiring.wire(small.request, target)
-    deadline = sampling.deadline and sampling.deadline - sampling.seconds_left * 0.6
+    deadline = settings.deadline and settings.deadline - settings.seconds_left * 0.6
     brief = RunSettings(
-        job.engines[:1], SMALLER_ROUNDS, sampling.timeout_seconds, deadline=deadline
+        job.engines[:1], SMALLER_ROUNDS, settings.timeout_seconds, deadline=deadline
     )
     first = run(job, brief, folder / "smaller")
     same = [f"{name}={value}" for name, value in first.parameters.items()]
     job = wiring.wire(replace(large.request, parameters=same), target)
-    result = run(job, replace(sampling, engines=job.engines), folder)
+    result = run(job, replace(settings, engines=job.engines), folder)
     result.run.parameters_from_data = first.run.parameters_from_data
     result.prediction = prediction.predict(first, result, (small.share, large.share))
     for layout in result.layouts:
@@ -97,38 +97,38 @@ def run_on_samples(
 
 
 def _prepare(
-    job: Job, sampling: RunSettings, folder: Path, earlier: Result | None
+    job: Job, settings: RunSettings, folder: Path, earlier: Result | None
 ) -> tuple[Result, list[BuiltLayout], LoadedJob]:
     started, workspace = datetime.now(UTC), job.workspace
     with workspace.in_use():
-        rounds = USUAL_ROUNDS if sampling.stops_early else sampling.rounds
-        ready = job.set_up(folder, rounds + 1, time.monotonic() + sampling.seconds_left / 2)
-        result, layouts = _without_samples(ready, sampling, started), list(ready.built)
+        rounds = USUAL_ROUNDS if settings.stops_early else settings.rounds
+        ready = job.set_up(folder, rounds + 1, time.monotonic() + settings.seconds_left / 2)
+        result, layouts = _empty_result(ready, settings, started), list(ready.built)
         built = {layout.name for layout in layouts}
         result.run.layouts_not_reached = [name for name in job.layouts if name not in built]
-        if sampling.budget_seconds:
-            budget = min(sampling.budget_seconds, sampling.seconds_left / 3)
+        if settings.budget_seconds:
+            budget = min(settings.budget_seconds, settings.seconds_left / 3)
             result.exploration = (earlier and earlier.exploration) or exploration.search(
-                job, ready, result, sampling.engines, budget
+                job, ready, result, settings.engines, budget
             )
             layouts += (finalists := exploration.finalists(result.exploration, job, ready))
-            result.unsupported += ready.unsupported_of(finalists, sampling.engines)
+            result.unsupported += ready.unsupported_of(finalists, settings.engines)
         result.layouts = [proposal.record(layout, ready, workspace) for layout in layouts]
     return resume.continued(earlier, result) if earlier else result, layouts, ready
 
 
-def _without_samples(ready: LoadedJob, sampling: RunSettings, started: datetime) -> Result:
-    for engine in sampling.engines:
+def _empty_result(ready: LoadedJob, settings: RunSettings, started: datetime) -> Result:
+    for engine in settings.engines:
         ready.environment.versions |= engine.versions
     return Result(
         format=1,
         run=Run(
             started=started,
-            engines=[engine.name for engine in sampling.engines],
-            rounds=sampling.rounds,
-            stops_early=sampling.stops_early,
+            engines=[engine.name for engine in settings.engines],
+            rounds=settings.rounds,
+            stops_early=settings.stops_early,
             seed=SEED,
-            timeout_seconds=sampling.timeout_seconds,
+            timeout_seconds=settings.timeout_seconds,
             read_seconds=sum(table.read_seconds for table in ready.tables.values()),
             parameters_from_data=ready.parameters_from_data,
             commit=_commit(),

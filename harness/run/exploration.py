@@ -14,15 +14,17 @@ from contextlib import closing
 from harness import progress
 from harness.engines.base import Engine
 from harness.errors import CheckFailedError
+from harness.formats.base import abilities
+from harness.layouts.base import FormatBuilder
 from harness.layouts.layouts import BuiltLayout
 from harness.layouts.partitions import UnfitKeyError
-from harness.measure.job import Job, LoadedJob
 from harness.measure.questions import Question
 from harness.measure.timer import QueryTimer
-from harness.predict import candidates
+from harness.predict import candidates, iceberg
 from harness.results import choice, statistics
 from harness.results.model import Candidate, Exploration, Result
 from harness.run import proposal
+from harness.run.job import Job, LoadedJob
 from harness.workload.layout import Layout
 
 SCREENING_ROUNDS = 3
@@ -37,15 +39,16 @@ def search(
 
     Hive's tables are screened on the first engine. Iceberg's get a third of the time, on Trino.
     """
-    trino = next((x for x in engines if x.name == "trino" and "iceberg" in job.by_format), None)
+    second = next((x for x in engines if x.writes_format in job.by_format), None)
     with job.workspace.noting_other_work(result.run.other_work):
-        share = 2 / 3 if trino else 1
+        share = 2 / 3 if second else 1
         record = _Search(job, ready, result, engines[0]).run(budget * share)
-        if trino:
+        if second:
             taken = [each.name for each in record.candidates]
-            more = _Search(job, ready, result, trino, taken, True).run(budget * (1 - share))
+            builder = job.by_format[str(second.writes_format)]
+            more = _Search(job, ready, result, second, taken, builder).run(budget * (1 - share))
             for each in more.candidates:
-                each.engine = None if trino is engines[0] else trino.name
+                each.engine = None if second is engines[0] else second.name
             record.candidates += more.candidates
             record.seconds += more.seconds
     return record.model_copy(update={"budget_seconds": budget})
@@ -67,9 +70,9 @@ class _Search:
         result: Result,
         engine: Engine,
         taken: Sequence[str] = (),  # the names of an earlier search's candidates
-        in_iceberg: bool = False,
+        format_builder: FormatBuilder | None = None,  # to try Iceberg layouts in place of Hive's
     ) -> None:
-        self._taken, self._in_iceberg = taken, in_iceberg
+        self._taken, self._format_builder = taken, format_builder
         self._job, self._ready, self._result, self._engine = job, ready, result, engine
         self._candidates: list[Candidate] = []
         self._built: dict[str, BuiltLayout] = {}
@@ -90,11 +93,7 @@ class _Search:
             self._explore(table, left / 2 if waiting else left)
         for candidate in self._promising():
             candidate.outcome = "finalist"
-        kept = [
-            *ready.workload.layouts,
-            *self._taken,
-            *(each.name for each in self._with("finalist")),
-        ]
+        kept = [*ready.workload.layouts, *self._taken, *(x.name for x in self._with("finalist"))]
         ready.layouts.drop((each.name for each in self._candidates), kept)
         return Exploration(
             budget_seconds=budget,
@@ -110,7 +109,7 @@ class _Search:
             name
             for name, layout in job.layouts.items()
             if any(layout.storage(table).is_columnar for table in ready.tables)
-            if not any(layout.storage(table).is_iceberg for table in ready.tables)
+            if all(abilities(layout.storage(table)).hive_can_read for table in ready.tables)
         )
         start = ready.layouts.build(next(columnar, ready.workload.base), job.builders[0])
         self._best.name, self._best.definition = start.name, start.definition.choices
@@ -122,9 +121,12 @@ class _Search:
         ready, started = self._ready, time.monotonic()
         best = Layout.model_validate(self._best.definition)
         taken = {*self._taken, *(each.name for each in self._candidates)}
-        with closing(ready.tables[table].reference):
+        source, builder = ready.tables[table], self._format_builder
+        with closing(source.reference):
+            obstacle = builder.cannot_start_from(source) if builder else None
+            ideas = iceberg.ideas(ready, table, obstacle) if builder else None
             listed = self._job.layouts.values()
-            proposed = candidates.propose(ready, table, best, listed, taken, self._in_iceberg)
+            proposed = candidates.propose(ready, table, best, listed, taken, ideas)
             self._candidates += proposed
             for each in proposed:
                 ready.layouts.define(each.name, Layout.model_validate(each.definition))

@@ -8,8 +8,10 @@ from harness import progress
 from harness.cluster import Cluster
 from harness.connect import fair
 from harness.errors import HarnessError
+from harness.formats.base import abilities
 from harness.results.choice import recommend
 from harness.results.model import DEFAULT_BUILDER, Dataset, MeasuredLayout, Result
+from harness.run.wiring import ENGINES
 from harness.sql.names import replace_tables
 from harness.workload.layout import Layout as Definition
 from harness.workload.layout import Storage
@@ -57,7 +59,7 @@ def changed_tables(result: Result, layout: MeasuredLayout) -> Iterator[tuple[Dat
         storage = Definition.model_validate(layout.definition.model_dump()).storage(table.name)
         if any(each.name == table.name and not each.is_changed for each in layout.tables):
             continue
-        if storage.is_iceberg:
+        if not abilities(storage).hive_can_read:
             raise HarnessError(
                 f"Hive could no longer read {table.table} as {layout.name}, so it is not changed "
                 "in place. Run the report's script in Trino: it makes a new table."
@@ -75,7 +77,7 @@ def changed_tables(result: Result, layout: MeasuredLayout) -> Iterator[tuple[Dat
 def timings(result: Result, layout: MeasuredLayout, cluster: Cluster) -> Iterator[QueryTiming]:
     """The median of a few warm samples, on the user's own tables."""
     engine, tables = result.run.engines[0], result.dataset.tables or [result.dataset]
-    if engine not in ("tez", "mr"):
+    if not ENGINES[engine].runs_in_hive:
         progress.say(f"The promise was made on {engine}. To check it, run `harness bench` again.")
         return
     names = {each.name: ClusterTable(name=str(each.table)).quoted for each in tables}

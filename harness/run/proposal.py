@@ -3,12 +3,13 @@
 import textwrap
 
 from harness.cluster.workspace import Workspace
+from harness.formats.base import abilities
 from harness.formats.table import TablePlan
 from harness.layouts.layouts import BuiltLayout
 from harness.layouts.script import Script, joined
-from harness.measure.job import LoadedJob
 from harness.predict import ideas
 from harness.results.model import USUAL_BUILDERS, MeasuredLayout
+from harness.run.job import LoadedJob
 from harness.sql import filters
 
 ALSO_IN_TRINO = "-- Run the rest in Trino, without the two dashes at the start of each line."
@@ -53,13 +54,14 @@ def rewrite(sql: str, schema: filters.Schema, table: TablePlan) -> str | None:
     """A hint on how to change the query so that it gains from the table's storage."""
     used, storage = filters.filtered_columns(sql, schema, table.definition.name), table.storage
     sources = {x.name: filters.columns_in(x.expression) for x in table.definition.derived}
+    hides_partitions = abilities(storage).hides_partitions
     for each in storage.keys:
         made_of = sources.get(each.column, {each.column})
         related = [name for name in used if sources.get(name, {name}) & made_of]
-        if related and (wanted := each.column if storage.is_iceberg else each.name) not in used:
+        if related and (wanted := each.column if hides_partitions else each.name) not in used:
             remedy = f"Add a condition on {wanted}."
             return f"It filters on {related[0]}, which prunes nothing. {remedy}"
-    hidden = storage.keyed_columns if storage.is_iceberg else []
+    hidden = storage.keyed_columns if hides_partitions else []
     for key in [*hidden, *storage.sort_by[:1], *storage.bucket_by, *storage.bloom_filters]:
         if used.get(key) == "hidden":
             return f"It filters on {key} through an expression. Compare the column itself."

@@ -25,10 +25,10 @@ from harness.layouts.hive import HiveBuilder
 from harness.layouts.pig import PigBuilder
 from harness.layouts.trino import TrinoBuilder
 from harness.maintain.tier.cold import TieredLayouts
-from harness.measure.job import Job
 from harness.needs import Need
 from harness.results.model import DEFAULT_BUILDER
 from harness.run import check
+from harness.run.job import Job
 from harness.sources import locations
 from harness.sources.base import Source
 from harness.sources.files import FileSource
@@ -36,16 +36,10 @@ from harness.sources.table import TableSource
 from harness.workload import parameters
 from harness.workload.catalog import QueryFile, Workload, choose
 
-ENGINES: dict[str, Callable[[HadoopWorkspace], Engine]] = {
-    "tez": HiveOnTez,
-    "mr": HiveOnMapReduce,
-    "spark": Spark,
-    "trino": TrinoEngine,
+ENGINES: dict[str, type[Engine]] = {
+    engine.name: engine for engine in (HiveOnTez, HiveOnMapReduce, Spark, TrinoEngine)
 }
-BUILDERS: dict[str, Callable[[HadoopWorkspace], Builder]] = {
-    "hive": HiveBuilder,
-    "pig": PigBuilder,
-}
+BUILDERS: dict[str, Callable[[HadoopWorkspace], Builder]] = {"hive": HiveBuilder, "pig": PigBuilder}
 FORMATS: dict[str, Callable[[HadoopWorkspace], TableFormat]] = {
     **{
         name: partial(HiveFormat, cold=TieredLayouts())

@@ -1,13 +1,17 @@
-"""The interface of a source."""
+"""The interface of a source, and what reading a source gives."""
 
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from harness.formats.base import BuiltTable
-from harness.layouts.base import SourceTable
-from harness.layouts.store import Store
 from harness.needs import Need
+from harness.results.model import Dataset
+from harness.sql.spec import Spec
+from harness.verify.reference import Reference
+from harness.workload.table import TableDefinition
 
 
 @dataclass(frozen=True)
@@ -17,13 +21,38 @@ class ReadOptions:
     max_rejects: float
 
 
-class Source(Protocol):
-    """Where one table's rows come from."""
+class LocalFile(NamedTuple):
+    path: Path  # compressed with LZ4
+    partition: tuple[object, ...] = ()
+    suffix: str = ""
 
+
+@dataclass(frozen=True)
+class SourceTable:
+    """A table whose source has been read and accepted."""
+
+    definition: TableDefinition
+    dataset: Dataset
+    reference: Reference
+    read_seconds: float
+    original: Spec | None = None  # the definition of the user's table, or of files kept as they are
+    plain_keys: frozenset[str] = frozenset()  # the partition keys of the user's table
+    settings: Mapping[str, object] = field(default_factory=dict)  # Hive needs these to read it
+    compactions: Sequence[str] = ()  # the statements that merge a transactional table's deltas
+    # The starting layout is either made of these files, or is a table that exists already.
+    files: Sequence[LocalFile] = ()
+    describe_existing: Callable[[], BuiltTable] | None = None
+
+    @cached_property
+    def has_line_ends(self) -> bool:
+        texts = (x for x in self.definition.columns if x.type.startswith(("string", "varchar")))
+        tests = [rf"`{column.name}` RLIKE '[\\n\\r]'" for column in texts]
+        query = f"SELECT 1 FROM `{self.definition.name}` WHERE {' OR '.join(tests)} LIMIT 1"
+        return bool(tests and self.reference.row(query, "the line ends"))
+
+
+class Source(Protocol):
     needs: set[Need]
 
     def read(self, options: ReadOptions) -> SourceTable:
-        """Raises HarnessError, if the rows cannot be used."""
-
-    def start(self, store: Store) -> BuiltTable:
-        """The table in the starting layout. `read` comes first."""
+        """Read one table's rows, and raise an error if they cannot be used."""

@@ -1,23 +1,18 @@
 """`Source` for files on this machine."""
 
-import atexit
 import os
 import time
+import weakref
 from contextlib import closing
-from pathlib import Path
+from pathlib import Path, PosixPath
 from uuid import uuid4
 
 import psutil
 
 from harness import paths
-from harness.formats.base import BuiltTable
-from harness.formats.hive import kept_files
-from harness.layouts.base import SourceTable
-from harness.layouts.hive import needed_settings
-from harness.layouts.store import Store
-from harness.layouts.upload import LocalFile
+from harness.formats.hive import file_formats, kept_files
 from harness.needs import Need
-from harness.sources.base import ReadOptions
+from harness.sources.base import ReadOptions, SourceTable
 from harness.sources.locations import TableFiles
 from harness.sources.reading import Reading
 from harness.sources.spool import Spool
@@ -26,7 +21,7 @@ from harness.verify.duckdb_reference import DuckDbReference, LocalTable
 
 class FileSource:
     def __init__(self, files: TableFiles) -> None:
-        self._files, self._stored, table = files, list[LocalFile](), files.table
+        self._files, table = files, files.table
         wanted = {
             Need.UPLOAD: True,
             Need.OTHER_START: table.files.are_kept or bool(table.start_keys),
@@ -41,27 +36,30 @@ class FileSource:
             reading = Reading(self._files, options.rejects_file, spool)
         seconds = time.perf_counter() - started
         reading.require_usable(options.max_rejects)
-        self._stored = spool.files()
+        files = spool.files()
         with closing(DuckDbReference([LocalTable(table, _kept(spool.parquet))])) as reference:
             if table.derived:
                 purpose = f"the derived columns of {table.name}"
                 reference.rows(f"SELECT * FROM `{table.name}` LIMIT 0", purpose)
         original = kept_files.spec(table, spool.codec) if table.files.are_kept else None
-        settings = needed_settings(original)
+        settings = file_formats.needed_settings(original)
         if reading.tally.has_unstated_gregorian:
             settings |= kept_files.GREGORIAN
-        return SourceTable(table, reading.dataset, reference, seconds, original, settings=settings)
+        return SourceTable(
+            table, reading.dataset, reference, seconds, original, settings=settings, files=files
+        )
 
-    def start(self, store: Store) -> BuiltTable:
-        return store.upload(self._stored)
+
+class _KeptPath(PosixPath):
+    """A path that, unlike `Path`, can be weakly referenced."""
 
 
 def _kept(parquet: Path) -> Path:
-    """The rows outlast the spool, since an answer that differs is looked up in them."""
+    """Move the rows out of the scratch folder, and delete them once no reference holds the path."""
     for stale in paths.home().glob(paths.KEPT_ROWS.format("*")):
         if not psutil.pid_exists(int(stale.suffixes[0][1:].partition("-")[0])):
             stale.unlink()
     parquet.chmod(0o600)
     kept = parquet.rename(paths.home() / paths.KEPT_ROWS.format(f"{os.getpid()}-{uuid4().hex}"))
-    atexit.register(kept.unlink, missing_ok=True)
-    return kept
+    weakref.finalize(held := _KeptPath(kept), kept.unlink, missing_ok=True)
+    return held

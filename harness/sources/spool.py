@@ -9,8 +9,8 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.parquet
 
-from harness.layouts.upload import LocalFile
 from harness.sources import paths, types
+from harness.sources.base import LocalFile
 from harness.sources.parts import FileId, Piece
 from harness.workload.table import TableDefinition
 

@@ -4,6 +4,7 @@ import hashlib
 import re
 import time
 from dataclasses import replace
+from functools import partial
 
 from harness import progress
 from harness.cluster.workspace import HadoopWorkspace
@@ -11,14 +12,12 @@ from harness.connect import describe, masks
 from harness.connect.hive import Hive, QueryError, Row
 from harness.errors import HarnessError
 from harness.formats.base import BuiltTable, Origin, Usage
+from harness.formats.hive import file_formats
 from harness.formats.table import Place, TablePlan
-from harness.layouts.base import SourceTable
-from harness.layouts.hive import needed_settings
-from harness.layouts.store import Store, with_fingerprint
 from harness.needs import Need
 from harness.results.model import Dataset
 from harness.sources import table_files
-from harness.sources.base import ReadOptions
+from harness.sources.base import ReadOptions, SourceTable
 from harness.sql import filters
 from harness.sql.spec import Spec, quoted
 from harness.verify.reference import HiveReference
@@ -40,7 +39,9 @@ class TableSource:
     def read(self, options: ReadOptions) -> SourceTable:
         own, workspace = self._own, self._workspace
         spec, settings = readable_spec(workspace.hive, own)
-        settings |= needed_settings(spec)  # the reference must not invent values either
+        settings |= file_formats.needed_settings(
+            spec
+        )  # the reference must not invent values either
         workspace.use(settings)
         started = time.perf_counter()
         with progress.step(f"Reading {own.name} on the cluster"):
@@ -71,12 +72,12 @@ class TableSource:
         reference = HiveReference(lambda: workspace.hive, {self._table.name: current.place.view})
         compactions = list(table_files.compactions(own, spec, deltas))
         keys = frozenset(spec.keys)
-        return SourceTable(
+        table = SourceTable(
             self._table, dataset, reference, seconds, spec, keys, settings, compactions
         )
+        return replace(table, describe_existing=partial(self._describe, current, dataset, spec))
 
-    def start(self, store: Store) -> BuiltTable:
-        current, dataset, spec = self._current(), store.source.dataset, store.source.original
+    def _describe(self, current: TablePlan, dataset: Dataset, spec: Spec) -> BuiltTable:
         own = self._own
         is_whole = not (own.where or self._table.derived)
         rows = own.quoted if is_whole else f"({current.select_from(own.rows)}) original"
@@ -86,7 +87,7 @@ class TableSource:
             plan=current,
             scanned=own.name,
             origin=Origin(own.database, own.short_name, rows, own.where, reader),
-            is_partitioned=bool(spec and spec.keys),
+            is_partitioned=bool(spec.keys),
             ddl=f"{current.create_view(self._own.rows)};",
             usage=Usage(dataset.files, dataset.bytes),
             rows=dataset.rows,
@@ -97,7 +98,7 @@ class TableSource:
         table = self._table
         place = Place(self._workspace.folder, self._prefix, table.base)
         view = TablePlan(table, table.start, place, table.base)
-        return with_fingerprint(view, view.create_view(self._own.rows))
+        return view.with_fingerprint(view.create_view(self._own.rows))
 
     def _count(self, spec: Spec) -> tuple[list[str], list[int]]:
         """The files that hold its rows, and sums that tell those rows from others."""

@@ -35,9 +35,10 @@ def test_a_query_that_must_be_rewritten_is_told_how(condition, choices, change):
 def test_candidates_follow_the_filters_and_tiny_partitions_are_dropped(tmp_path, monkeypatch):
     monkeypatch.setattr(ideas, "TINY_PARTITION_BYTES", 1000)
     files = mask_files(tmp_path / "masks", ["2020/02/17 07:00:04", "2020/02/18 07:00:04"])
-    ready = MemoryWorkspace().job("twmask", source=files, layouts=["text"]).set_up(tmp_path)
-    layouts = TWMASK.layouts(None)
-    found = candidates.propose(ready, "twmask", layouts["text"], layouts.values())
+    space, layouts = MemoryWorkspace(), TWMASK.layouts(None)
+    with space.job("twmask", source=files, layouts=["text"]).read(tmp_path) as inputs:
+        found = candidates.propose(inputs, "twmask", layouts["text"], layouts.values())
+    assert not (space.tables or space.views or space.files.below("/harness"))
     tried = [each.name for each in found if each.outcome != "dropped"]
     assert tried == [
         *("orc", "orc_by_day_sorted_code", "orc_sorted_code", "orc_by_day"),

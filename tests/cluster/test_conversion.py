@@ -12,7 +12,7 @@ from contents import orc, parquet, rows_of, table_of
 from harness.connect import describe
 from harness.connect.hive import QueryError
 from harness.errors import CheckFailedError, HarnessError
-from harness.layouts import hive as builder
+from harness.formats.hive import file_formats
 from harness.workload.table import ClusterTable
 from support import harness, in_process, saved
 from warehouse import CSV, JSON, NUMBERS, OPEN_CSV
@@ -108,7 +108,7 @@ def test_text_is_written_only_where_it_can_hold_the_values(database):
 
 
 def test_the_proof_sees_what_the_vectorised_reader_invents(database, monkeypatch):
-    monkeypatch.setattr(builder, "needed_settings", lambda source: {})
+    monkeypatch.setattr(file_formats, "needed_settings", lambda source: {})
     table = database.table(
         "(items ARRAY<INT>) STORED AS PARQUET", {"a": parquet(NESTED.select([0]))}
     )

@@ -23,8 +23,5 @@ class ReadOnce:
             source, scratch = FileSource(self._files), tempfile.TemporaryDirectory()
             table = source.read(replace(options, scratch=Path(scratch.name)))
             table.reference.close = lambda: None  # opening DuckDB takes longer than the rest
-            KNOWN[self._key] = source, table, scratch
-        return KNOWN[self._key][1]
-
-    def start(self, store):
-        return KNOWN[self._key][0].start(store)
+            KNOWN[self._key] = table, scratch
+        return KNOWN[self._key][0]

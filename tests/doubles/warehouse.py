@@ -16,8 +16,9 @@ from doubles.read_once import ReadOnce
 from harness.cluster.build_index import FolderIndex
 from harness.cluster.workspace import HadoopWorkspace
 from harness.connect.hive import Execution, QueryError, ResultColumn
+from harness.engines.base import Engine, Session
 from harness.formats.base import Usage
-from harness.layouts.base import Fill
+from harness.layouts.base import Builder, Fill
 from harness.measure import control
 from harness.results import storage
 from harness.results.model import Environment
@@ -96,8 +97,8 @@ class MemoryWorkspace:
     def bench(self, dataset, out, rounds=4, budget=None, **options):
         """It resumes, if `out` holds a result."""
         earlier = storage.read(out) if (out / storage.FILE_NAME).exists() else None
-        sampling = bench.RunSettings([MemoryEngine(self)], rounds, 60, budget)
-        return bench.run(self.job(dataset, **options), sampling, out, earlier)
+        settings = bench.RunSettings([MemoryEngine(self)], rounds, 60, budget)
+        return bench.run(self.job(dataset, **options), settings, out, earlier)
 
 
 class _Nowhere:
@@ -159,9 +160,7 @@ class MemoryFormat:
         self._space.views.pop(place.view, None)
 
 
-class MemoryBuilder:
-    """`Builder`"""
-
+class MemoryBuilder(Builder):
     name, lacks, builds = "hive", {}, "every layout"
     SECONDS = 10
 
@@ -170,9 +169,6 @@ class MemoryBuilder:
 
     def can_build(self, storage):
         return True
-
-    def adapted(self, table):
-        return table
 
     def fill(self, table, start):
         return Fill(partial(self._copy, table, start), [f"COPY {start.view}"])
@@ -185,10 +181,8 @@ class MemoryBuilder:
         space.files.write(f"{table.place.location}/000000_0", rows)
 
 
-class MemoryEngine:
-    """`Engine`, and its own `Session`."""
-
-    name, lacks, versions = "tez", {}, {}
+class MemoryEngine(Engine, Session):
+    name = "tez"
 
     def __init__(self, workspace):
         self._space = workspace
@@ -196,12 +190,6 @@ class MemoryEngine:
     @contextmanager
     def open(self, tables):
         yield self
-
-    def cannot_read(self, storage, table):
-        return None
-
-    def cannot_run(self, hiveql, tables):
-        return None
 
     def run(self, hiveql, limit_seconds=None, by_table=False):
         space = self._space
@@ -211,7 +199,7 @@ class MemoryEngine:
             return Execution([(control.answer(),)], ["sum"], 1, ["bigint"])
         columns, rows = self.each_row(hiveql)
         read = self._read(hiveql).values()
-        # No two samples are the same, as on a real cluster.
+        # No two timed runs are the same, as on a real cluster.
         seconds = (
             sum(space.seconds(table, hiveql) for table in read) + len(space.queries) % 7 / 1000
         )
@@ -234,9 +222,6 @@ class MemoryEngine:
     def explain(self, hiveql):
         self.each_row(hiveql)
         return "\n".join(f"scan {table.place.table}" for table in self._read(hiveql).values())
-
-    def partitions(self, hiveql):
-        return None
 
     def changed(self, settings):
         return nullcontext()

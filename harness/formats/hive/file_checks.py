@@ -11,6 +11,7 @@ from harness.formats.table import TablePlan
 from harness.sql.spec import quoted
 
 ROWS_IN_ORDER_CHECK = 200_000
+CLOCK = "CAST(reflect('java.lang.System', 'nanoTime') AS BIGINT)"
 SPLIT_SIZES = [f"mapreduce.input.fileinputformat.split.{each}" for each in ("minsize", "maxsize")]
 
 
@@ -55,7 +56,7 @@ def rows_out_of_order(
         f"SELECT count(*) FROM (SELECT {numbered.format(f'`_read`, {keys}')} AS as_read, "
         f"{numbered.format(f'{keys}, `_read`')} AS as_sorted FROM ("
         f"SELECT {quoted(columns)}, INPUT__FILE__NAME AS `_file`, "
-        "CAST(reflect('java.lang.System', 'nanoTime') AS BIGINT) AS `_read` "
+        f"{CLOCK} AS `_read` "
         f"FROM {table} WHERE rand(1) < {ROWS_IN_ORDER_CHECK / rows:.12f}) timed) numbered "
         "WHERE as_read <> as_sorted"
     )
@@ -65,10 +66,17 @@ def rows_out_of_order(
             progress.warn(f"The order of {table} is unchecked: this cluster fixes its split sizes.")
             return 0
         return hive.rows(query)[0][0]
-    except QueryError as error:
-        if "reflect" not in str(error).lower():
+    except QueryError:
+        if _compiles(CLOCK, hive) or not _compiles("1", hive):  # `reflect` was not the cause
             raise
         progress.warn(f"The order of {table} is unchecked: this cluster forbids `reflect`.")
         return 0
     finally:
         hive.prefer({name: before.get(name) or 256_000_000 for name in SPLIT_SIZES})
+
+
+def _compiles(expression: str, hive: Hive) -> bool:
+    try:
+        return bool(hive.rows(f"EXPLAIN SELECT {expression}"))
+    except QueryError:
+        return False

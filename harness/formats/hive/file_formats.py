@@ -60,6 +60,16 @@ def settings(spec: Spec) -> dict[str, object]:
     }
 
 
+def needed_settings(source: Spec | None) -> dict[str, object]:
+    """Return the settings without which Hive would write other values than the source holds.
+
+    Hive 4.0.1's vectorised Parquet reader invents values in nested columns: `[]` becomes `[0]`.
+    """
+    is_nested = source and any("<" in type for type in source.columns.values())
+    is_affected = source and is_nested and source.format == "parquet"
+    return {"hive.vectorized.execution.enabled": "false"} if is_affected else {}
+
+
 def plain_codec(name: str) -> str:
     """As a workload spells it."""
     return {theirs: ours for ours, theirs in PARQUET_NAMES.items()}.get(name.lower(), name.lower())

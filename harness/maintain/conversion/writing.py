@@ -8,7 +8,7 @@ from harness import progress
 from harness.connect import catalog
 from harness.connect.catalog import HiveCatalog
 from harness.errors import CheckFailedError, HarnessError
-from harness.formats.hive import ddl, inheritance
+from harness.formats.hive import ddl, file_formats, inheritance
 from harness.layouts import hive as builder
 from harness.maintain import figures
 from harness.maintain.compaction import names
@@ -72,7 +72,7 @@ class Writer:
         engine = hive.setting("hive.execution.engine") or hive.address.engine
         hive.prefer(builder.settings(rewrite.layout, rewrite.bytes, engine, version) | SETTINGS)
         hive.prefer({"hive.stats.autogather": "false", "hive.stats.column.autogather": "false"})
-        hive.set(builder.needed_settings(rewrite.source.spec))
+        hive.set(file_formats.needed_settings(rewrite.source.spec))
         hive.set(FOR_FAR_TIMES if rewrite.audit.wants_int64 else {})
         source = self._table.quoted + ("" if rewrite.where == "true" else f" WHERE {rewrite.where}")
         for statement in builder.inserts(rewrite.layout, staging, source, version):

@@ -12,9 +12,9 @@ from harness import progress
 from harness.cluster import Cluster
 from harness.connect.yarn import OWN_TAG
 from harness.errors import HarnessError
-from harness.measure.job import Job
 from harness.results import storage
 from harness.results.stress import FILE_NAME, StressResult
+from harness.run.job import Job
 from harness.run.stress.plan import StressPlan, tasks_per_user
 
 SESSION_END_SECONDS = 30
@@ -36,7 +36,7 @@ def run(
     """The caller holds the cluster's lock."""
     _wait_until_idle(cluster, seconds=5)  # the last command's session is ending
     (engine,) = job.engines
-    tasks = None if engine.name == "trino" else tasks_per_user(cluster, max(users))
+    tasks = tasks_per_user(cluster, max(users)) if engine.runs_in_hive else None
     with job.workspace.in_use():
         ready = job.set_up(folder)
     ready.environment.versions |= engine.versions
@@ -50,12 +50,8 @@ def run(
         duration_seconds=duration,
         tasks_per_user=tasks,
     )
-    assignment = Assignment(
-        StressPlan.of(ready, cluster, tasks, timeout, engine.name),
-        sorted(set(users)),
-        result,
-        folder,
-    )
+    plan = StressPlan.of(ready, cluster, tasks, timeout, engine)
+    assignment = Assignment(plan, sorted(set(users)), result, folder)
     saved, found = folder / FILE_NAME, list[str]()
     try:
         swarm = [sys.executable, "-P", "-m", "harness.run.stress.swarm"]

@@ -1,47 +1,24 @@
 """What the users ask, and how much of YARN each of them may take."""
 
 import time
-from collections.abc import Iterator
-from contextlib import AbstractContextManager, ExitStack, contextmanager
-from dataclasses import dataclass, replace
+from contextlib import ExitStack
+from dataclasses import dataclass
 
 from harness import progress
 from harness.cluster import Cluster
-from harness.connect import fair
-from harness.connect.address import HiveAddress
-from harness.engines.base import Session
-from harness.engines.hive import HiveSession
-from harness.engines.trino import TrinoLogin
+from harness.engines.base import Engine, Login, Session
 from harness.errors import HarnessError
 from harness.measure import control
-from harness.measure.job import LoadedJob
 from harness.measure.questions import Question
 from harness.results.stress import Request, Stage
+from harness.run.job import LoadedJob
 from harness.sql import dialect
 from harness.verify.judge import Response, Views
-
-# A connection that waits for a container gets one that another has left idle for this long.
-IDLE_RELEASE_MS = 20_000
-UNLIMITED = -1
-
-
-@dataclass(frozen=True)
-class HiveLogin:
-    address: HiveAddress
-    tasks_per_user: int | None
-
-    @contextmanager
-    def open(self) -> Iterator[HiveSession]:
-        settings = {"tez.am.vertex.max-task-concurrency": self.tasks_per_user or UNLIMITED}
-        if self.address.holds_containers:
-            settings |= dict.fromkeys(fair.RELEASE_TIMEOUTS, IDLE_RELEASE_MS)
-        with fair.connect(self.address, settings) as hive:
-            yield HiveSession(hive)
 
 
 @dataclass(frozen=True)
 class StressPlan:
-    login: HiveLogin | TrinoLogin
+    login: Login
     sorts_nulls_last: bool
     views: dict[str, Views]  # by layout
     questions: list[Question]
@@ -49,23 +26,20 @@ class StressPlan:
 
     @classmethod
     def of(
-        cls, ready: LoadedJob, cluster: Cluster, tasks: int | None, timeout: float, engine: str = ""
+        cls, ready: LoadedJob, cluster: Cluster, tasks: int | None, timeout: float, engine: Engine
     ) -> "StressPlan":
         if ready.unsupported:
             raise HarnessError("Every user asks every query. Leave out what is not supported.")
         views: dict[str, Views] = {layout.name: layout.views for layout in ready.built}
-        address = replace(cluster.hive, settings={**cluster.hive.settings, **ready.settings})
         tables = [table for layout in ready.built for table in layout.tables.values()]
-        trino = cluster.trino if engine == "trino" else None
-        login = TrinoLogin.of(trino, tables) if trino else HiveLogin(address, tasks)
-        return cls(login, address.sorts_nulls_last, views, ready.questions, timeout)
+        login = engine.login(tables, tasks)
+        return cls(login, cluster.hive.sorts_nulls_last, views, ready.questions, timeout)
 
     def connect(self, owner: ExitStack) -> tuple[Session, float]:
         """A session, and the seconds to its first answer, which starts Tez for it."""
         started = time.perf_counter()
         dialect.sort_nulls(last=self.sorts_nulls_last)  # this may be another process
-        opening: AbstractContextManager[Session] = self.login.open()
-        session = owner.enter_context(opening)
+        session = owner.enter_context(self.login.open())
         control.run(session)
         return session, time.perf_counter() - started
 

@@ -18,6 +18,7 @@ from harness.results import storage
 from harness.results.stress import FILE_NAME, Request, Stage
 from harness.run.stress.command import Assignment
 from harness.run.stress.user import HiveUser
+from harness.terminal_progress import TerminalProgress
 
 
 def run(assignment: Assignment) -> None:
@@ -64,8 +65,9 @@ def _stage(assignment: Assignment, layout: str, connections: list[Session]) -> S
 if __name__ == "__main__":
     # Ending at once drops the connections, on which HiveServer2 ends their sessions.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
-    try:
-        run(pickle.load(sys.stdin.buffer))
-    except HarnessError as error:
-        progress.say(str(error))
-        sys.exit(exit_status(error))
+    with progress.sent_to(TerminalProgress()):
+        try:
+            run(pickle.load(sys.stdin.buffer))
+        except HarnessError as error:
+            progress.say(str(error))
+            sys.exit(exit_status(error))

@@ -103,4 +103,4 @@ def _plan(options: Any) -> tuple[StressPlan, str]:
     tasks = tasks_per_user(cluster, options.num_users or 1)
     with lock.exclusive("locust"), job.workspace.in_use():
         ready = job.set_up(paths.home())
-    return StressPlan.of(ready, cluster, tasks, TIMEOUT_SECONDS), options.layout
+    return StressPlan.of(ready, cluster, tasks, TIMEOUT_SECONDS, job.engines[0]), options.layout

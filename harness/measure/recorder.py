@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 from harness import progress
 from harness.cluster.watch import require_none_lost
 from harness.connect.hive import Execution, QueryError
-from harness.engines.base import Session
+from harness.engines.base import Engine, Session
 from harness.layouts.layouts import BuiltLayout
 from harness.measure import control, pruning
 from harness.measure.questions import Question
@@ -24,16 +24,16 @@ from harness.verify.judge import Response
 from harness.verify.values import Row, plain
 
 
-class Cells:
+class Recorder:
     """Runs and records the cells of one engine."""
 
-    def __init__(self, result: Result, engine: str) -> None:
+    def __init__(self, result: Result, engine: Engine) -> None:
         self._result, self._engine = result, engine
         self._records = {layout.label: layout for layout in result.layouts}
         self._partitions = pruning.PartitionCounter()
 
     def find(self, query: str, label: str | None) -> Measurement | None:
-        wanted = (label, query, self._engine)
+        wanted = (label, query, self._engine.name)
         measurements = self._result.measurements
         return next((m for m in measurements if (m.label, m.query, m.engine) == wanted), None)
 
@@ -42,37 +42,37 @@ class Cells:
     ) -> TimedRun | None:
         """None, if the query fails."""
         sql, known = question.on(layout.views), self.find(question.name, layout.label)
-        names = Cell(layout.name, layout.builder, question.name, self._engine)
-        cell = known or Measurement(**names._asdict(), answer="failed")
+        names = Cell(layout.name, layout.builder, question.name, self._engine.name)
+        measurement = known or Measurement(**names._asdict(), answer="failed")
         timeout = self._result.run.timeout_seconds
         by_table = round == WARM_UP and len(layout.tables) > 1  # never in a sample that counts
         try:
-            cell.plan = cell.plan or session.explain(sql)
+            measurement.plan = measurement.plan or session.explain(sql)
             started = datetime.now(UTC)
             execution = session.run(sql, timeout, by_table)
         except QueryError as error:
             # If the cluster is the cause, this stops the run before the query is marked as failed.
             require_none_lost(session.lost_services())
             control.run(session)
-            cell.answer, cell.error = "failed", str(error)
-            self._result.measurements += [] if known else [cell]
+            measurement.answer, measurement.error = "failed", str(error)
+            self._result.measurements += [] if known else [measurement]
             progress.warn(f"{names}: failed. {error}")
             return None
         if not known:
-            self._partitions.count(cell, sql, layout, self._records[layout.label], session)
-            cell.bytes_by_table = _by_own_names(execution.bytes_by_table, layout)
+            self._partitions.count(measurement, sql, layout, self._records[layout.label], session)
+            measurement.bytes_by_table = _by_own_names(execution.bytes_by_table, layout)
         question.judge.judge(Response(names, layout.views, execution, session, timeout))
-        self._result.measurements += [] if known else [cell]
-        self._copy_verdicts(question, cell)
-        sample = add_timed_run(cell, round, started, execution)
+        self._result.measurements += [] if known else [measurement]
+        self._copy_verdicts(question, measurement)
+        timed = add_timed_run(measurement, round, started, execution)
         is_elsewhere = self._result.dataset.is_outside_hdfs and layout.name == self._result.base
-        if is_elsewhere and self._engine == "mr":  # its summary counts only the bytes from HDFS
-            sample.bytes_read = None
-        if cell.is_right:
+        if is_elsewhere and not self._engine.counts_bytes_outside_hdfs:
+            timed.bytes_read = None
+        if measurement.is_right:
             self._keep_answer(question, execution)
-        if cell.is_right and layout.label == PARTITIONED and UNPARTITIONED in self._records:
+        if measurement.is_right and layout.label == PARTITIONED and UNPARTITIONED in self._records:
             self._time_unpruned(names, question, layout, round, session)
-        return sample
+        return timed
 
     def _keep_answer(self, question: Question, execution: Execution) -> None:
         if (query := self._result.query(question.name)).rows is None:
@@ -84,43 +84,47 @@ class Cells:
     ) -> None:
         if not (sql := pruning.unpruned(question, layout)):
             return
-        if not (cell := next((x for x in self._result.unpruned if x.cell == names), None)):
-            cell = Measurement(**names._asdict(), answer="consistent")
-            self._result.unpruned.append(cell)
-        if not cell.is_right:
+        if not (measurement := next((x for x in self._result.unpruned if x.cell == names), None)):
+            measurement = Measurement(**names._asdict(), answer="consistent")
+            self._result.unpruned.append(measurement)
+        if not measurement.is_right:
             return
         started, timeout = datetime.now(UTC), self._result.run.timeout_seconds
         try:
             execution = session.run(sql, timeout)
         except QueryError as error:
-            cell.answer, cell.error = "failed", str(error)
+            measurement.answer, measurement.error = "failed", str(error)
             return
         asked = Response(names, layout.views, execution, session, timeout)
-        cell.answer = question.judge.state_alone(asked)
-        add_timed_run(cell, round, started, execution)
+        measurement.answer = question.judge.state_alone(asked)
+        add_timed_run(measurement, round, started, execution)
 
     def _copy_verdicts(self, question: Question, latest: Measurement) -> None:
         """One layout's answer can change the verdict on another's."""
         self._result.query(question.name).unverified = question.judge.unverified
-        for cell in self._result.measurements:
-            verdict = question.judge.verdicts.get(cell.cell)
-            if not verdict or not (cell.is_right or cell is latest):
+        for measurement in self._result.measurements:
+            verdict = question.judge.verdicts.get(measurement.cell)
+            if not verdict or not (measurement.is_right or measurement is latest):
                 continue
-            if verdict.error and verdict.state != cell.answer:
-                progress.warn(f"{cell.cell}: {verdict.state}. {verdict.error}")
-            cell.answer, cell.error, cell.cure = verdict.state, verdict.error, verdict.cure
+            if verdict.error and verdict.state != measurement.answer:
+                progress.warn(f"{measurement.cell}: {verdict.state}. {verdict.error}")
+            measurement.answer, measurement.error, measurement.cure = (
+                verdict.state,
+                verdict.error,
+                verdict.cure,
+            )
             if rows := verdict.difference:
                 found, expected = _stored(rows.found), _stored(rows.expected)
-                cell.difference = Difference(found=found, expected=expected)
+                measurement.difference = Difference(found=found, expected=expected)
 
 
 def add_timed_run(series: Series, number: int, started: datetime, execution: Execution) -> TimedRun:
     counters = dict(execution.counters)
     flags = ["a task failed and ran again"] if counters.pop("failed_tasks", 0) else []
     seconds = round(execution.seconds, 6)
-    sample = TimedRun(round=number, started=started, seconds=seconds, flags=flags, **counters)
-    (series.warmups if number == WARM_UP else series.samples).append(sample)
-    return sample
+    timed = TimedRun(round=number, started=started, seconds=seconds, flags=flags, **counters)
+    (series.warmups if number == WARM_UP else series.samples).append(timed)
+    return timed
 
 
 def _by_own_names(scanned: dict[str, int], layout: BuiltLayout) -> dict[str, int]:

@@ -3,7 +3,7 @@
 import math
 import shutil
 import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field, replace
 from functools import reduce
@@ -15,14 +15,15 @@ from harness import paths, progress
 from harness.cluster.workspace import Workspace
 from harness.engines.base import Engine
 from harness.errors import HarnessError
-from harness.layouts.base import Builder, FormatBuilder, SourceTable
+from harness.layouts.base import Builder, FormatBuilder
 from harness.layouts.layouts import BuiltLayout, Layouts
 from harness.layouts.store import Formats, Store
 from harness.measure import estimate, preflight, questions, support
 from harness.measure.questions import Question
-from harness.results.model import Dataset, Environment, Unsupported
+from harness.predict.inputs import Inputs
+from harness.results.model import Environment, Unsupported
 from harness.sources import totals
-from harness.sources.base import ReadOptions, Source
+from harness.sources.base import ReadOptions, Source, SourceTable
 from harness.verify.reference import Reference
 from harness.workload import parameters
 from harness.workload.catalog import QueryFile
@@ -34,30 +35,14 @@ LARGE_BYTES = 10**9
 
 
 @dataclass(frozen=True)
-class LoadedJob:
-    """A job whose layouts can be queried."""
+class LoadedJob(Inputs):
+    """A job whose layouts are built and can be queried."""
 
-    workload: Definition
-    tables: dict[str, SourceTable]
-    dataset: Dataset
     environment: Environment
-    parameters: dict[str, str]
-    parameters_from_data: list[str]
-    questions: list[Question]
     built: list[BuiltLayout]
-    layouts: Layouts  # for building more
-    settings: Mapping[str, object]  # without which Hive cannot read a source
+    layouts: Layouts  # builds further layouts
+    settings: Mapping[str, object]  # Hive needs these to read the sources
     unsupported: list[Unsupported]
-
-    @property
-    def costliest_tables(self) -> list[str]:
-        """Ordered by their size, times the weight of the queries that read them."""
-
-        def cost(table: str) -> float:
-            weights = (each.weight for each in self.questions if table in each.tables)
-            return self.tables[table].dataset.bytes * sum(weights)
-
-        return sorted(self.tables, key=cost, reverse=True)
 
     def unsupported_of(
         self, layouts: Sequence[BuiltLayout], engines: Sequence[Engine]
@@ -82,9 +67,15 @@ class Job:
     by_format: Mapping[str, FormatBuilder] = field(default_factory=dict)
 
     def set_up(self, out: Path, runs: int = 0, build_until: float = math.inf) -> LoadedJob:
-        """Rejects go into the folder `out`. The caller holds the cluster's lock.
+        with self.read(out) as inputs:
+            return self.build(inputs, runs, build_until)
 
-        Each cell will have that many `runs`. Past `build_until`, no third layout is begun.
+    @contextmanager
+    def read(self, out: Path) -> Iterator[Inputs]:
+        """Read the sources and compute the reference answers, without building any layout.
+
+        Rejected rows are written to the folder `out`. The caller holds the cluster's lock, and
+        must call `build`, if at all, inside this context, which keeps the files to be uploaded.
         """
         needed = parameters.needed(self.workload, self.queries)
         self.check()
@@ -93,35 +84,45 @@ class Job:
             for table in read:
                 self.workspace.use(table.settings)
             reference = reduce(lambda x, y: x.merged(y), (table.reference for table in read))
-            tables = {x.definition.name: replace(x, reference=reference) for x in read}
             with closing(reference):
                 values = {name: self._value(name, reference) for name in needed}
                 asked = questions.ask(self.queries, values, self.workload, reference)
                 preflight.check(asked, self.workload, reference, self.workspace)
-                left_out = self._unsupported(asked, tables)
-                self._announce(read)
-                self._estimate(read, runs * len(asked) * len(self.engines))
-                layouts = self._started(tables)
-                built = [
-                    layouts.build(name, builder)
-                    for at, (name, layout) in enumerate(self.layouts.items())
-                    if at < 2 or time.monotonic() < build_until
-                    for builder in self.builders_of(layout)
-                ]
-        environment = self.workspace.environment.model_copy(deep=True)
-        environment.settings |= self.workspace.needed_settings
+                yield Inputs(
+                    workload=self.workload,
+                    tables={x.definition.name: replace(x, reference=reference) for x in read},
+                    dataset=totals.combine(self.workload.name, [x.dataset for x in read]),
+                    parameters=values,
+                    parameters_from_data=[x for x in needed if x not in self.parameters],
+                    questions=asked,
+                )
+
+    def build(self, inputs: Inputs, runs: int = 0, build_until: float = math.inf) -> LoadedJob:
+        """Build the layouts. Once the time `build_until` has passed, only the first two are built.
+
+        `runs` is how often each query will run on each layout, for the estimate of the time.
+        """
+        tables, workspace = inputs.tables, self.workspace
+        left_out = self._unsupported(inputs.questions, tables)
+        self._announce_size(tables.values())
+        self._announce_time(tables.values(), runs * len(inputs.questions) * len(self.engines))
+        stores = {x: Store(self.workload, tables[x], workspace, self.formats) for x in tables}
+        layouts = Layouts(self.workload, stores, self.by_format)
+        built = [
+            layouts.build(name, builder)
+            for at, (name, layout) in enumerate(self.layouts.items())
+            if at < 2 or time.monotonic() < build_until
+            for builder in self.builders_of(layout)
+        ]
+        environment = workspace.environment.model_copy(deep=True)
+        environment.settings |= workspace.needed_settings
         environment.versions |= {name: version(name) for name in ("harness", "duckdb")}
         return LoadedJob(
-            workload=self.workload,
-            tables=tables,
-            dataset=totals.combine(self.workload.name, [table.dataset for table in read]),
+            **vars(inputs),
             environment=environment,
-            parameters=values,
-            parameters_from_data=[name for name in needed if name not in self.parameters],
-            questions=asked,
             built=built,
             layouts=layouts,
-            settings=self.workspace.needed_settings,
+            settings=workspace.needed_settings,
             unsupported=left_out,
         )
 
@@ -138,9 +139,8 @@ class Job:
         self, asked: list[Question], tables: dict[str, SourceTable]
     ) -> list[Unsupported]:
         for (name, layout), table in product(self.layouts.items(), tables.values()):
-            builder = self.by_format.get(
-                self.workload.storage(layout, table.definition.name).format
-            )
+            storage = self.workload.storage(layout, table.definition.name)
+            builder = self.by_format.get(storage.format)
             if builder and (reason := builder.cannot_start_from(table)):
                 raise HarnessError(
                     f"The layout {name} is built by {builder.name} from {self.workload.base}, and "
@@ -150,7 +150,7 @@ class Job:
         support.announce(found, len(self.engines) * len(asked) * len(self.layouts))
         return found
 
-    def _announce(self, tables: list[SourceTable]) -> None:
+    def _announce_size(self, tables: Iterable[SourceTable]) -> None:
         """Counts each copy as large as its source, and a table of the cluster as no copy."""
         size = 0
         for table in tables:
@@ -166,23 +166,13 @@ class Job:
                 "replication, and less where they compress better than the source."
             )
 
-    def _estimate(self, tables: list[SourceTable], runs: int) -> None:
+    def _announce_time(self, tables: Iterable[SourceTable], runs: int) -> None:
         if runs and (cores := self.workspace.environment.cores):
             largest = max(tables, key=lambda table: table.dataset.bytes)
-            stored = [
-                self.workload.storage(x, largest.definition.name) for x in self.layouts.values()
-            ]
+            name = largest.definition.name
+            stored = [self.workload.storage(x, name) for x in self.layouts.values()]
             minutes = math.ceil(estimate.seconds(largest.dataset.bytes, stored, runs, cores) / 60)
             progress.say(f"Building and measuring will take roughly {minutes:,} min on Tez.")
-
-    def _started(self, tables: dict[str, SourceTable]) -> Layouts:
-        """Stores the starting layout first, since all others are built from it."""
-        stores = {
-            name: Store(self.workload, table, self.workspace, self.formats)
-            for name, table in tables.items()
-        }
-        start = {name: x.start(stores[name]) for name, x in zip(tables, self.sources, strict=True)}
-        return Layouts(self.workload, stores, start, self.by_format)
 
     def _value(self, parameter: str, reference: Reference) -> str:
         if parameter in self.parameters:
