@@ -20,6 +20,7 @@ from harness.results import storage
 from harness.results.comparison import GateOutcome, compare
 from harness.results.model import Result
 from harness.results.stress import StressResult
+from harness.results.survey import Survey
 from harness.workload import catalog
 from support import CHECKOUT
 
@@ -72,16 +73,29 @@ def test_results_load_render_and_compare(stored):
         assert "parquet" in formats.render(report, "html")
 
 
+def test_a_workload_of_several_tables_opens():
+    tables = catalog.find(str(releases.STORED / "a084c70/joined")).definition.tables
+    assert {table.name: [column.name for column in table.columns] for table in tables} == {
+        "orders": ["id", "n"],
+        "items": ["id", "name"],
+    }
+
+
+def test_a_survey_and_a_kept_compaction_open_whole():
+    stored = releases.STORED / "a084c70"
+    survey, journal = written(stored / "survey.json"), written(stored / "compaction.json")
+    assert Survey.model_validate(survey).model_dump(mode="json") == survey
+    assert TierJournal.model_validate(journal).model_dump(mode="json") == journal
+
+
 def test_every_command_takes_what_it_took(stored):
     today = json.loads(releases.python(CHECKOUT, "-c", releases.SURFACE))
-    today["harness bench"]["options"]["--engine"] = (
-        OwnCluster.engine
-    )  # the default is the cluster's
-    today["harness bench"]["options"]["--runs"] = "5"  # as many as the choice needs
-    today["harness bench"]["options"]["--budget"] = "15m"  # now refused without --explore
+    # The command now chooses these defaults itself.
+    chosen = {("--engine", OwnCluster.engine), ("--runs", "5"), ("--budget", "15m")}
     for command, then in written(stored / "commands.json").items():
         now = today[command]
         assert len(now["arguments"]) >= len(then["arguments"]), command
         assert set(now["required"]) <= set(then["required"]), command
-        assert then["options"].items() <= now["options"].items(), command
+        assert then["options"].keys() <= now["options"].keys(), command
+        assert then["options"].items() - chosen <= now["options"].items(), command
     assert (CHECKOUT / "harness/measure/stress/locustfile.py").is_file()

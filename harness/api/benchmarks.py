@@ -71,6 +71,9 @@ def bench(
     calls.require_positive(
         runs=runs, budget=budget, sample=sample, time_limit=time_limit, timeout=timeout
     )
+    calls.require_share(max_rejects)
+    catalog.choose("builder", [builder], wiring.BUILDERS)
+    catalog.choose("scale", [scale or "small"], dict.fromkeys(["small", "full"]))
     if sample and (resume or explore):
         raise InputError("--sample cannot be combined with --resume or --explore. Leave one out.")
     if budget and not explore:

@@ -32,6 +32,11 @@ def listed(given: AnyPath | Iterable[AnyPath] | None) -> list[str]:
     return [os.fspath(each) for each in several]
 
 
+def require_share(max_rejects: float) -> None:
+    if not 0 <= max_rejects <= 1:
+        raise InputError(f"`max_rejects` must be a share from 0 to 1, but it is {max_rejects!r}.")
+
+
 def require_positive(**arguments: float | None) -> None:
     for name, value in arguments.items():
         if value is not None and not (isinstance(value, int | float) and value > 0):

@@ -58,6 +58,7 @@ def init(
 ) -> NewWorkload:
     """Write a workload into the folder `out`, from source files or from tables of the cluster."""
     tables, reading = calls.listed(table), reading or ReadingOptions()
+    calls.require_share(max_rejects)
     if queries and query_log:
         raise InputError("The queries come from --queries or from --query-log. Give only one.")
     if bool(source) == bool(tables):

@@ -1,0 +1,1 @@
+SELECT day, sum(n) FROM sales WHERE n > 1 GROUP BY day
