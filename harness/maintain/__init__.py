@@ -1,1 +1,1 @@
-"""Changing a table in place: compaction, conversion and tiering, each safe against a kill."""
+"""Table maintenance: compaction, conversion and tiering. Each survives being killed at any step."""

@@ -9,7 +9,7 @@ from functools import cached_property
 from harness.cluster import Cluster, client, workspace
 from harness.connect import catalog
 from harness.connect.hdfs import BLOCK_BYTES
-from harness.errors import HarnessError
+from harness.errors import HarnessError, TableRefusedError
 from harness.formats.hive import inheritance
 from harness.maintain import cleaning, migration, refusals, state_folder
 from harness.maintain import table as tables
@@ -25,7 +25,7 @@ from harness.maintain.compaction.undo import UndoPlan
 from harness.maintain.conversion import plan as conversion
 from harness.maintain.conversion import running, writing
 from harness.maintain.conversion import undo as conversion_undo
-from harness.maintain.conversion.metastore import HiveMetastore, renamed_away
+from harness.maintain.conversion.metastore import HiveMetastore, temporary_name
 from harness.maintain.conversion.plan import ConversionPlan
 from harness.maintain.conversion.queries import RunningQueries
 from harness.maintain.conversion.steps import ConversionSteps
@@ -37,7 +37,6 @@ from harness.maintain.journal import Compaction, Conversion
 from harness.maintain.outcome import Outcome
 from harness.maintain.state_folder import StateFolder
 from harness.maintain.table import UserTable
-from harness.maintain.tier import journal as tiering
 from harness.maintain.work.choice import runner_for
 from harness.maintain.work.tasks import Runner
 from harness.workload.layout import Storage
@@ -51,33 +50,32 @@ class Changes:
     def __init__(
         self,
         table: UserTable,
-        found: StateFolder,
-        ending: ExitStack,
+        state: StateFolder,
+        stack: ExitStack,
         grace: float | None,
         keep: float,
     ) -> None:
-        self.table, self._home, self._ending = table, found, ending
+        self.table, self._state, self._stack = table, state, stack
         self._grace, self._keep = grace, keep
         self._longest_wait = WAIT_SECONDS if grace is None else grace
 
     @property
     def is_unfinished(self) -> bool:
-        return bool(self._home.unfinished) or migration.is_unfinished(
-            self.table.cluster, self.table.name
-        )
+        table = self.table
+        return bool(self._state.unfinished) or migration.is_unfinished(table.cluster, table.name)
 
     def recover(self) -> Outcome:
-        """Finish or roll back what a killed command left."""
-        table, journal, outcome = self.table, self._home.journal, Outcome()
+        """Finish or roll back the changes that a killed command did not complete."""
+        table, journal, outcome = self.table, self._state.journal, Outcome()
         if old := migration.moves_of(table.cluster, table.name):
             known = {change.number for change in journal.changes}
             if fresh := [move for move in old if move.change not in known]:
                 journal.changes += migration.changes(table, fresh, time.time() + self._keep)
                 journal.changes.sort(key=lambda change: change.number)
-                self._home.announce()
-                self._home.save()
+                self._state.register()
+                self._state.save()
             migration.forget(table.cluster, table.name)
-        for change in self._home.unfinished:
+        for change in self._state.unfinished:
             if isinstance(change, Compaction):
                 outcome = self._compaction_steps().resume(change)
             else:
@@ -93,38 +91,39 @@ class Changes:
         if plan.batches:
             copies = max(batch.protection.replication for batch in plan.batches)
             folders = {batch.folder for batch in plan.batches}
-            self._require_place(folders, 2 * len(plan.batches), plan.bytes, copies)
+            self._require_storage(folders, 2 * len(plan.batches), plan.bytes, copies)
             plan.fallback_reason = self._runner.fallback_reason
         return plan
 
     def plan_layout(self, definition: str | None, storage: Storage, accepts_loss: bool) -> Plan:
-        """`definition` is the digest of the table that the layout was measured on."""
+        """Plan a new layout. `definition` is the digest of the table as it was measured."""
         table = self.table
         if table.spec.digest != definition:
-            raise HarnessError(
+            raise TableRefusedError(
                 f"The definition of {table.name} has changed since it was measured, or the result "
-                "is too old to tell. Run `harness init` and `harness bench` again."
+                "is too old to record it. Run `harness init` and `harness bench` again."
             )
         size = {"source_mb_per_file": storage.source_mb_per_file}
         if storage == inheritance.arranged_like(table.spec, "table").model_copy(update=size):
             return self.plan_compaction(None, (storage.source_mb_per_file or 1) * 2**20)
         if table.spec.is_transactional:
-            raise HarnessError(
-                f"{table.name} is transactional. Run advice.sql, which makes a new table."
+            raise TableRefusedError(
+                f"{table.name} is transactional, so it cannot be converted in place. Run "
+                "advice.sql, which creates a new table."
             )
         before = conversion.inspect(table)
         first = table.hdfs.protection(path_of(f"{table.folder}/{min(data_of(before.files))}"))
         folders = [joined(table.folder, place.folder) for place in before.places]
-        # A new format is mostly smaller. If it is not, the quota fails the write, which is undone.
-        self._require_place([table.folder, *folders], 2 * len(folders), 0, first.replication)
+        # The new files are usually smaller. If they exceed the quota, the change is rolled back.
+        self._require_storage([table.folder, *folders], 2 * len(folders), 0, first.replication)
         plan = conversion.make(table, before, storage, self._runner, accepts_loss)
         self._queries.require_safe(before.spec, plan.rewrite.spec)
         return plan
 
     def plan_undo(self, accepts_loss: bool) -> UndoPlan | ReversalPlan:
-        """A compaction whose files have all been replaced since is passed over."""
-        table, spent = self.table, None
-        own = filter(self._home.owns, self._home.journal.changes)
+        """Plan to undo the last change, skipping a compaction whose files were all replaced."""
+        table, empty_plan = self.table, None
+        own = filter(self._state.owns, self._state.journal.changes)
         for change in reversed([each for each in own if each.can_be_undone]):
             if isinstance(change, Conversion):
                 reversal = conversion_undo.inspect(table, change)
@@ -135,12 +134,12 @@ class Changes:
             plan = compaction_undo.make(change, table.folder, table.files)
             if plan.exchanges or plan.outcome.left:
                 return plan
-            spent = spent or plan
-        if not spent:
-            raise HarnessError(
-                f"There is no change of {table.name} whose old files are still kept."
+            empty_plan = empty_plan or plan
+        if not empty_plan:
+            raise TableRefusedError(
+                f"There is no change of {table.name} to undo: no old files are kept."
             )
-        return spent
+        return empty_plan
 
     def run(self, plan: Plan) -> Outcome:
         try:
@@ -149,10 +148,10 @@ class Changes:
             self.table.forget_definition()
 
     def clean(self, now: float = math.inf) -> Cleaning:
-        return cleaning.run(self.table, self._home, now)
+        return cleaning.run(self.table, self._state, now)
 
     def _run(self, plan: Plan) -> Outcome:
-        table, found = self.table, self._home
+        table, state = self.table, self._state
         if isinstance(plan, TransactionalPlan):
             for statement in plan.statements:
                 table.hive.run(statement)
@@ -162,17 +161,17 @@ class Changes:
         if isinstance(plan, UndoPlan) and not plan.exchanges:
             return plan.outcome
         workspace.claim_folder(table.cluster)
-        found.announce()
+        state.register()
         if isinstance(plan, ConversionPlan):
-            return running.convert(table, found, self._conversion_steps(), self._runner, plan)
+            return running.convert(table, state, self._conversion_steps(), self._runner, plan)
         if isinstance(plan, ReversalPlan):
             runner = self._runner if plan.rewrite else None
-            return running.reverse(table, found, self._conversion_steps(), runner, plan)
+            return running.reverse(table, state, self._conversion_steps(), runner, plan)
         if isinstance(plan, UndoPlan):
-            changes = found.journal.changes
+            changes = state.journal.changes
             changes[[x.number for x in changes].index(plan.change.number)] = plan.change
             return self._compaction_steps().undo(plan.change, plan.exchanges, plan.outcome)
-        number, work = found.new_change()
+        number, work = state.new_change()
         outcome = self._compaction_steps(plan.is_whole).run(
             Compaction(number=number, table=table.name, work=work),
             Merger(table, self._runner, plan).merge,
@@ -180,34 +179,27 @@ class Changes:
         outcome.left = plan.skipped | outcome.left
         return outcome
 
-    def _require_place(self, folders: Iterable[str], names: int, size: int, copies: int) -> None:
-        table, beside = self.table, self._home.folder
-        protections.require_one_zone(table.hdfs, table.name, beside, folders)
+    def _require_storage(self, folders: Iterable[str], names: int, size: int, copies: int) -> None:
+        table, folder = self.table, self._state.folder
+        protections.require_one_zone(table.hdfs, table.name, folder, folders)
         protections.require_room(
-            table.hdfs, table.name, beside, names + 8, (size + 2 * BLOCK_BYTES) * max(1, copies)
+            table.hdfs, table.name, folder, names + 8, (size + 2 * BLOCK_BYTES) * max(1, copies)
         )
 
     def _compaction_steps(self, is_whole: bool = False) -> CompactionSteps:
-        table, found = self.table, self._home
-        check = HiveCheck(table, is_whole)
+        files, state, check = self.table.files, self._state, HiveCheck(self.table, is_whole)
         return CompactionSteps(
-            table.files,
-            found.table_folder,
-            found.journal,
-            found.save,
-            check,
-            self._wait,
-            self._keep,
+            files, state.table_folder, state.journal, state.save, check, self._wait, self._keep
         )
 
     def _conversion_steps(self) -> ConversionSteps:
-        table, found = self.table, self._home
+        table, state = self.table, self._state
         return ConversionSteps(
-            table.files, HiveMetastore(table), found.journal, found.save, self._queries, self._keep
+            table.files, HiveMetastore(table), state.journal, state.save, self._queries, self._keep
         )
 
     def _wait(self) -> None:
-        """A query that outlasts this fails for a missing file."""
+        """Wait for running queries. A query that runs longer fails with a missing file."""
         if self.table.readers.are_visible:
             self.table.readers.wait(self._longest_wait)
         else:
@@ -220,7 +212,7 @@ class Changes:
 
     @cached_property
     def _runner(self) -> Runner:
-        return self._ending.enter_context(runner_for(self.table))
+        return self._stack.enter_context(runner_for(self.table))
 
 
 @contextmanager
@@ -231,41 +223,38 @@ def open_table(
     grace: float | None = None,
     keep: float = KEEP_SECONDS,
 ) -> Iterator[Changes]:
-    """Hold the table's lock. The caller must `recover` before it plans anything."""
+    """Hold the table's lock. The caller must `recover` before planning a change."""
     client.require_running(cluster)
-    with catalog.connect(cluster.hive) as hive, ExitStack() as ending:
+    with catalog.connect(cluster.hive) as hive, ExitStack() as stack:
         table = UserTable(cluster, hive, name)
-        stored = tiering.load(table.hdfs, table.name, cluster.journals)
-        if any(getattr(move, "kind", "tier") == "tier" for move in stored.moves):
-            raise HarnessError(
-                f"`harness tier` has not finished with {table.name}. Repeat that command first, "
-                "which finishes the job or takes it back."
+        if migration.tiering_journal(cluster, table.name).moves:
+            raise TableRefusedError(
+                f"`harness tier` has not finished with {table.name}. Repeat that command first, so "
+                "that it finishes the move or rolls it back."
             )
-        migration.give_name_back(table, migration.moves_of(cluster, table.name))
+        migration.restore_name(table, migration.moves_of(cluster, table.name))
         location = None
-        if spare := renamed_away(hive, table.name):
+        if spare := temporary_name(hive, table.name):
             location = catalog.HiveCatalog(hive, spare).location
         elif tables.exists(hive, table.name):
             refusals.require_files(table)
             location = table.folder
         if location and not spare and table.spec.is_transactional:
-            found = state_folder.unlocked(cluster, table.name, location)
+            state = state_folder.unlocked(cluster, table.name, location)
         else:
-            found = ending.enter_context(
-                state_folder.opened(cluster, table.name, location, command)
-            )
+            state = stack.enter_context(state_folder.opened(cluster, table.name, location, command))
         try:
-            yield Changes(table, found, ending, grace, keep)
+            yield Changes(table, state, stack, grace, keep)
         except KeyboardInterrupt:
-            with suppress(HarnessError):  # or else the next command does it
-                _recover_after_interrupt(table, found, keep)
+            with suppress(HarnessError):  # the next command recovers if this fails
+                _recover_after_interrupt(table, state, keep)
             raise
 
 
-def _recover_after_interrupt(table: UserTable, found: StateFolder, keep: float) -> None:
-    """Leave no partition unreadable and no name free. The interrupt has ended the connection."""
+def _recover_after_interrupt(table: UserTable, state: StateFolder, keep: float) -> None:
+    """Make the table readable again. The interrupt has ended the connection, so open another."""
     table.hive.close()
-    found.reload()
-    if found.unfinished and found.is_held():
-        with catalog.connect(table.cluster.hive) as hive, ExitStack() as ending:
-            Changes(UserTable(table.cluster, hive, table.name), found, ending, None, keep).recover()
+    state.reload()
+    if state.unfinished and state.is_held():
+        with catalog.connect(table.cluster.hive) as hive, ExitStack() as stack:
+            Changes(UserTable(table.cluster, hive, table.name), state, stack, None, keep).recover()

@@ -1,4 +1,4 @@
-"""`harness clean --table`, and the expiry of old files that each change does on its way."""
+"""Deletes a table's old files, for `harness clean --table` and when they expire."""
 
 from dataclasses import dataclass, field
 from functools import cache
@@ -16,26 +16,24 @@ from harness.maintain.table import UserTable
 @dataclass
 class Cleaning:
     deleted: Listing = field(default_factory=dict)
-    kept: list[str] = field(default_factory=list)  # sentences that say what stays, and why
+    kept: list[str] = field(default_factory=list)  # what was not deleted, and why
 
 
-def run(table: UserTable, home: StateFolder, now: float) -> Cleaning:
-    """Delete the files that are kept until `now` or earlier."""
+def run(table: UserTable, state: StateFolder, now: float) -> Cleaning:
+    """Delete the old files that expire at `now` or earlier."""
 
     @cache
     def owners() -> Owners:
-        places = catalog.all_locations(table.hive, sees_all=table.sees_all)
-        return Owners(places)
+        return Owners(catalog.all_locations(table.hive, sees_all=table.sees_all))
 
     cleaning = Cleaning()
-    for change in [x for x in home.journal.changes if x.phase == "kept" and x.until <= now]:
+    for change in [x for x in state.journal.changes if x.phase == "kept" and x.until <= now]:
         spare = change.spare_table if isinstance(change, Conversion) else None
-        # What was never kept for anyone to see cannot have been given to another table.
+        # A folder that was never kept for an undo cannot have become another table's location.
         folders = expiry.folders_of(change) if change.until else []
-        if users := {(x, name) for x in folders for name in owners().of(x) if name != spare}:
-            cleaning.kept.append(
-                "{} is kept, because the table {} points there.".format(*min(users))
-            )
+        if users := {(x, name) for x in folders for name in owners().using(x) if name != spare}:
+            folder, user = min(users)
+            cleaning.kept.append(f"{folder} is kept, because the table {user} points there.")
             continue
         if spare:
             HiveMetastore(table).drop(spare)
@@ -45,16 +43,17 @@ def run(table: UserTable, home: StateFolder, now: float) -> Cleaning:
             change.can_be_undone = False
             others = f" and {len(staying) - 1:,} more files are" if len(staying) > 1 else " is"
             cleaning.kept.append(
-                f"{staying[0]}{others} kept, for being open, changed, new or a hidden file of your "
-                "own. Take what you need from there, and delete the rest yourself."
+                f"{staying[0]}{others} kept. The harness does not delete a file that is open, "
+                "changed, new or your own hidden file. Take what you need, and delete the rest."
             )
         else:
-            home.journal.forget(change)
-        home.save()
+            state.journal.forget(change)
+        state.save()
     cleaning.kept += [
-        f"{change.work} is kept. It holds an unfinished change of an earlier table in this folder. "
-        "Run `harness clean` on that table, or delete the folder if the table was dropped."
-        for change in home.journal.unfinished
-        if not home.owns(change)
+        f"{change.work} is kept, because it holds an unfinished change of an earlier table at this "
+        "location. Run `harness clean` on that table, or delete the folder if the table was "
+        "dropped."
+        for change in state.journal.unfinished
+        if not state.owns(change)
     ]
     return cleaning

@@ -1,4 +1,4 @@
-"""Deleting the files that a change has kept, if they are still as the journal recorded them."""
+"""Deletes the old files of a change, if they are still as the journal recorded them."""
 
 import re
 
@@ -10,14 +10,14 @@ MARKER = re.compile(r"(^|/)_SUCCESS$")
 
 
 def folders_of(change: Compaction | Conversion) -> list[str]:
-    """A conversion from format 2 has kept the old files in the table's former folder."""
+    """Return the folders with old files. Journal format 2 kept them at the former location."""
     if isinstance(change, Conversion) and not change.retired.startswith(f"{change.work}/"):
         return [change.work, change.retired]
     return [change.work]
 
 
 def delete(change: Compaction | Conversion, files: Folders) -> tuple[Listing, list[str]]:
-    """Return the files that were deleted and the names of those that stay, all by their URLs."""
+    """Return the deleted files by their URLs, and the URLs of the files that were not deleted."""
     recorded, deleted, staying = _recorded(change), Listing(), []
     for folder in folders_of(change):
         (listing,) = files.listings([folder])
@@ -31,7 +31,7 @@ def delete(change: Compaction | Conversion, files: Folders) -> tuple[Listing, li
 
 
 def disposable(folder: str, listing: Listing) -> Listing:
-    """Return all but the user's own hidden files, by their URLs."""
+    """Return the files by their URLs, except for the user's own hidden files."""
     return {
         f"{folder}/{name}": entry
         for name, entry in files_of(listing).items()

@@ -1,7 +1,8 @@
-"""The record of a table's compactions and conversions, both unfinished and kept.
+"""The journal of a table's compactions and conversions, both unfinished and finished.
 
-Each step is written here before it begins. The record lies in the state folder, so
-every user's command finds it. This is format 3. `migration.py` reads format 2.
+Each step is recorded before it begins. The journal lies in the table's state folder, so every
+user's command finds it. This is format 3, and `migration.py` reads format 2. The names of the
+fields are the stored keys.
 """
 
 from typing import Annotated, Literal
@@ -13,7 +14,7 @@ from harness.sql.spec import Spec
 
 
 class File(BaseModel):
-    """A file that moves between a table's folder and the folder aside."""
+    """A file that moves between a table's folder and a work folder, where it is `name_aside`."""
 
     name: str
     name_aside: str
@@ -27,12 +28,12 @@ class Merge(BaseModel):
 
 
 class Exchange(BaseModel):
-    """The merges of one folder. Either all their old files are in it, or all their new ones."""
+    """The merges of one folder, which holds either all their old files or all their new files."""
 
     partition: str
     values: dict[str, str]
     folder: str  # within the table's folder, which a rename can move; a URL if it lies outside
-    aside: str
+    aside: str  # the work folder for the set of files that is not in the table
     merges: list[Merge] = []
     is_undoing: bool = False
 
@@ -41,10 +42,10 @@ class Exchange(BaseModel):
 
 
 class Change(BaseModel):
-    number: int  # the time at which it began
-    table: str  # its name at that time
-    owner: str = ""  # tells the table from a later one in a folder of the same name
-    work: str  # the folder that holds all that is not in the table
+    number: int  # the time at which the change began
+    table: str  # the table's name at that time
+    owner: str = ""  # distinguishes the table from a later table at the same location
+    work: str  # the folder for the change's files while they are not in the table
     phase: Literal["writing", "switching", "kept"] = "writing"
     until: float = 0  # when the kept files expire
     can_be_undone: bool = False
@@ -63,7 +64,7 @@ class PartitionFolder(BaseModel):
 
 
 class Version(BaseModel):
-    """A table at one moment. A table with no partition keys has one place, with no values."""
+    """A table at one moment. An unpartitioned table has one entry in `places`, with no values."""
 
     spec: Spec
     places: list[PartitionFolder] = []
@@ -72,10 +73,10 @@ class Version(BaseModel):
 
 class Conversion(Change):
     kind: Literal["apply"] = "apply"
-    folder: str  # the table's, before the switch
-    destination: str  # and after it; they differ only around a conversion from format 2
+    folder: str  # the table's location before the switch
+    destination: str  # its location afterwards; only journal format 2 made the two differ
     incoming: str  # the folder that takes the table's place
-    retired: str  # where the table's folder goes
+    retired: str  # where the table's old folder is moved to
     before: Version
     after: Version
     undoes: int | None = None

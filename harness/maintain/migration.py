@@ -1,11 +1,11 @@
-"""Taking over the compactions and conversions in a journal of format 2.
+"""Migrates the compactions and conversions in a journal of format 2.
 
-That format kept them among tiering's moves, in the harness's own folder. Its compaction pointed a
-partition at one copy of the new files, the bridge, while a second, the twin, replaced the old ones.
-Its conversion gave the table a new folder, and kept the old table under another name.
+Format 2 recorded them among tiering's moves, in the harness's own folder. A compaction wrote the
+new files twice. The partition pointed at one copy (the "bridge") while the other (the "twin")
+replaced the old files. A conversion gave the table a new folder, and renamed the old table.
 
-What such a command left unfinished is finished or rolled back here, and what it kept becomes a
-record of today's journal. Every step can be repeated after a kill.
+An unfinished change is finished or rolled back here, and old files that were kept are recorded in
+the current journal. Every step can be repeated after a kill.
 """
 
 import re
@@ -18,7 +18,7 @@ from pydantic import BaseModel
 from harness import progress
 from harness.cluster import Cluster
 from harness.connect.catalog import HiveCatalog
-from harness.errors import HarnessError
+from harness.errors import UnfinishedChangeError
 from harness.maintain import expiry
 from harness.maintain import table as tables
 from harness.maintain.compaction import names
@@ -90,31 +90,29 @@ def is_unfinished(cluster: Cluster, table: str) -> bool:
     return any(move.is_unfinished for move in moves_of(cluster, table))
 
 
-def forget(cluster: Cluster, table: str) -> None:
-    """Leave only tiering's part, in format 1."""
+def tiering_journal(cluster: Cluster, table: str) -> tiering.TierJournal:
+    """Return only tiering's part of the stored journal, in format 1."""
     stored = tiering.load(cluster.hdfs(), table, cluster.journals)
     moves = [move for move in stored.moves if getattr(move, "kind", "tier") == "tier"]
-    if moves or stored.homes:
-        tiering.TierJournal(table=table, moves=moves, homes=stored.homes).save(
-            cluster.hdfs(), cluster.journals
-        )
+    return tiering.TierJournal(table=table, moves=moves, homes=stored.homes)
+
+
+def forget(cluster: Cluster, table: str) -> None:
+    if (rest := tiering_journal(cluster, table)).moves or rest.homes:
+        rest.save(cluster.hdfs(), cluster.journals)
     else:
         cluster.hdfs().delete(tiering.path(table, cluster.journals))
 
 
-def give_name_back(table: UserTable, moves: list[OldMove]) -> None:
-    """A kill between a conversion's two renames left the table's name free."""
-    for move in moves:
-        if (
-            move.is_unfinished
-            and move.kind == "apply"
-            and not tables.exists(table.hive, table.name)
-        ):
+def restore_name(table: UserTable, moves: list[OldMove]) -> None:
+    """Rename the original table back if a conversion was killed between its two renames."""
+    for move in (each for each in moves if each.is_unfinished and each.kind == "apply"):
+        if not tables.exists(table.hive, table.name):
             HiveMetastore(table).rename(move.tables[move.source], table.name)
 
 
 def changes(table: UserTable, moves: list[OldMove], until: float) -> list[Compaction | Conversion]:
-    """`until` is when the files of a change that is finished now expire."""
+    """Return journal records for the moves. A change that is finished now expires at `until`."""
     found: list[Compaction | Conversion] = []
     for _, group in groupby(sorted(moves, key=lambda x: x.change), key=lambda x: x.change):
         own = list(group)
@@ -149,15 +147,11 @@ def _compaction(table: UserTable, moves: list[OldMove]) -> Compaction:
         unused = {name: entry for name, entry in bridge.items() if not move.last_used}
         carried = {x: y for x, y in bridge.items() if any(_mark(x, y) in each.late for each in own)}
         change.disposable |= urls(move.destination, done.recorded | unused | carried)
-        change.disposable |= urls(done.twin, twin) | urls(
-            f"{move.retired}-overwritten", overwritten
-        )
+        change.disposable |= urls(done.twin, twin)
+        change.disposable |= urls(f"{move.retired}-overwritten", overwritten)
         change.disposable |= expiry.disposable(done.retired, done.listing)
-        if (
-            done.was_switched
-            and data_of(retired)
-            and not any(x.is_undoing and x.was_switched for x in own)
-        ):
+        is_undone = any(x.is_undoing and x.was_switched for x in own)
+        if done.was_switched and data_of(retired) and not is_undone:
             change.exchanges.append(_exchange(table, done, live))
     change.can_be_undone = bool(change.exchanges)
     return change
@@ -182,11 +176,11 @@ def _finish_exchange(table: UserTable, move: OldMove) -> bool:
 
 
 def _leave_bridge(table: UserTable, move: OldMove, own: list[OldMove], place: str | None) -> None:
-    """Bring the partition home, with what writers did to the bridge while it pointed there."""
+    """Point the partition back at its own folder, and carry over what was written to the bridge."""
     files, is_away = table.files, place == move.destination
     if not (is_away or (move.last_used and place == move.source)):
         return
-    home, bridge = files.listings([move.source, move.destination], finds_open=False)
+    live, bridge = files.listings([move.source, move.destination], finds_open=False)
     carried = {mark for each in own for mark in each.late}
     late = {
         x: y
@@ -195,17 +189,15 @@ def _leave_bridge(table: UserTable, move: OldMove, own: list[OldMove], place: st
     }
     is_overwritten = is_away and bool(move.recorded.items() - bridge.items())
     if is_overwritten:
-        files.make_folder(aside := f"{move.retired}-overwritten")
-        for name in data_of(home).keys() & set(move.made if move.was_switched else move.listing):
-            files.rename(f"{move.source}/{name}", f"{aside}/{name.replace('/', '_')}")
+        files.make_folder(replaced := f"{move.retired}-overwritten")
+        for name in data_of(live).keys() & set(move.made if move.was_switched else move.listing):
+            files.rename(f"{move.source}/{name}", f"{replaced}/{name.replace('/', '_')}")
     files.make_folder(move.source)
     for name, entry in late.items():
-        if (new := _carried_name(move, name, entry)) not in home:
-            table.hdfs.write(
-                hidden := path_of(f"{move.source}/.{new}"),
-                table.hdfs.chunks(path_of(f"{move.destination}/{name}")),
-            )
-            table.hdfs.protect(hidden, table.hdfs.protection(path_of(f"{move.destination}/{name}")))
+        if (new := _carried_name(move, name, entry)) not in live:
+            written = path_of(f"{move.destination}/{name}")
+            table.hdfs.write(hidden := path_of(f"{move.source}/.{new}"), table.hdfs.chunks(written))
+            table.hdfs.protect(hidden, table.hdfs.protection(written))
             files.rename(f"{move.source}/.{new}", f"{move.source}/{new}")
         move.late.append(_mark(name, entry))
     if is_away:
@@ -214,18 +206,11 @@ def _leave_bridge(table: UserTable, move: OldMove, own: list[OldMove], place: st
 
 
 def _exchange(table: UserTable, move: OldMove, live: Listing) -> Exchange:
-    """The twin's files were recorded by name alone. One newer than the bridge has changed."""
-    written = max(
-        [move.last_used * 1000, *(x.changed_ms + CLOCK_MS for x in move.recorded.values())]
-    )
-    new = [
-        File(
-            name=name,
-            name_aside=name,
-            entry=live[name] if name in live and live[name].changed_ms <= written else Entry(0, 0),
-        )
-        for name in move.made
-    ]
+    """Record the twin's files. Format 2 has only names, so a file newer than the bridge changed."""
+    times = [move.last_used * 1000, *(x.changed_ms + CLOCK_MS for x in move.recorded.values())]
+    written = max(times)
+    intact = {name: entry for name, entry in live.items() if entry.changed_ms <= written}
+    new = [File(name=x, name_aside=x, entry=intact.get(x, Entry(0, 0))) for x in move.made]
     old = [File(name=x, name_aside=x, entry=entry) for x, entry in data_of(move.listing).items()]
     inside = relative(move.source, table.folder)
     return Exchange(
@@ -238,14 +223,14 @@ def _exchange(table: UserTable, move: OldMove, live: Listing) -> Exchange:
 
 
 def _conversion(table: UserTable, own: list[OldMove], every: list[OldMove]) -> Conversion | None:
-    """Of its two tables, the one that lacks the real name is kept."""
+    """Record a conversion. Of its two tables, the one without the real name is the spare."""
     move, hive = next(each for each in own if not each.is_undoing), table.hive
     spares = [(x, name) for x, name in move.tables.items() if tables.exists(hive, name)]
     if not spares:
         table.files.remove_if_empty(move.destination)
         return None
     if len(spares) > 1:
-        raise HarnessError(
+        raise UnfinishedChangeError(
             f"Another table has taken the name {table.name}, and the rows of the original are in "
             f"{move.tables[move.source]}. Rename the other table, and repeat the command."
         )

@@ -5,11 +5,9 @@ from dataclasses import dataclass, field
 
 @dataclass
 class Outcome:
-    """Partitions go by their names. The empty name is the whole table."""
+    """Lists partitions by name. The empty name stands for the whole table."""
 
     done: list[str] = field(default_factory=list)
-    left: dict[str, str] = field(
-        default_factory=dict
-    )  # what should have changed, and why it did not
+    left: dict[str, str] = field(default_factory=dict)  # what was not changed, and why
     notes: list[str] = field(default_factory=list)
-    until: float = 0  # how long it can be undone
+    until: float = 0  # the time until which the change can be undone

@@ -1,4 +1,4 @@
-"""Waiting for the statements that are using a table, as HiveServer2's web interface lists them."""
+"""Waits for the statements that use a table, which HiveServer2's web interface lists."""
 
 import re
 import time
@@ -30,14 +30,14 @@ class Readers:
 
     @cached_property
     def are_visible(self) -> bool:
-        """Hive 3 has no such list, and a server may hide it or ask for a login."""
+        """Check for a list of running queries. Hive 3 has none, and a server may restrict it."""
         with suppress(OSError, LookupError, TypeError):
             self._running()
             return True
         return False
 
     def wait(self, seconds: float) -> list[RunningStatement]:
-        """Wait for those that are running now, and return any that outlast the time."""
+        """Wait for the statements that are running now, and return any that do not end in time."""
 
         def is_worth_waiting() -> bool:
             young = (not x.may_be_idle or x.age_seconds < seconds for x in waiting.values())
@@ -48,12 +48,12 @@ class Readers:
             with progress.step(f"Waiting for the queries that use {self._table}"):
                 while is_worth_waiting():
                     time.sleep(POLL_SECONDS)
-                    with suppress(OSError):  # they count as running until the list answers again
+                    with suppress(OSError):  # they count as running until the server answers
                         waiting = {x: y for x, y in self._running().items() if x in waiting}
         return sorted(waiting.values())
 
     def _using(self) -> dict[str, RunningStatement]:
-        """A statement may use the table if it names the table or any view."""
+        """Return the running statements that may use the table, since they name it or any view."""
         found = {}
         for operation, statement in self._running().items():
             words = set(re.findall(r"\w+", statement.text.lower()))

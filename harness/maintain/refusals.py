@@ -1,9 +1,9 @@
-"""The tables that are never changed, each refused by name before any work."""
+"""Refuses, before any work starts, the tables that cannot be changed safely."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from itertools import accumulate
 
-from harness.errors import HarnessError
+from harness.errors import TableRefusedError
 from harness.maintain.files.base import in_parallel
 from harness.maintain.files.listing import Listing
 from harness.maintain.files.web import path_of
@@ -26,7 +26,7 @@ LINE_SERDES = (
     f"{HIVE}.serde2.JsonSerDe",
     "org.apache.hive.hcatalog.data.JsonSerDe",
 )
-# Another engine's record of the files, by the name of its folder.
+# The folders in which other engines track a table's files, and what each says about the table.
 TRACKERS = {
     "_delta_log": "a Delta Lake table",
     ".hoodie": "a Hudi table",
@@ -38,64 +38,66 @@ SPARK_PROVIDER, SPARK_BUCKETS = "spark.sql.sources.provider", "spark.sql.sources
 
 def require_files(table: UserTable) -> None:
     if not table.folder.startswith("hdfs://"):
-        _require_plain(table)  # which names a view or a storage handler
+        _require_plain(table)  # a view or a storage handler gets a more exact message
         _refuse(table, {"is not in HDFS": True})
 
 
 def require_compactable(table: UserTable) -> None:
     _require_plain(table)
-    require_untracked(table, [], [])
-    spec, given = table.spec, settings_of(table.spec)
-    encoding = given.get("serialization.encoding", "").upper()
-    _refuse(
-        table,
-        {
-            f"is stored as {_format(spec)}, and only text, ORC and Parquet can be copied exactly": (
-                spec.format not in ("text", "orc", "parquet")
-            ),
-            f"is text in {encoding}, whose line ends are not single bytes": (
-                encoding.replace("-", "").startswith(("UTF16", "UTF32"))
-            ),
-        },
-    )
+    _require_untracked_in(table, _ancestors(f"{table.folder}/"))
+    spec, encoding = table.spec, settings_of(table.spec).get("serialization.encoding", "").upper()
+    problems = {
+        f"is stored as {_format(spec)}, and only text, ORC and Parquet files can be compacted": (
+            spec.format not in ("text", "orc", "parquet")
+        ),
+        f"is text in {encoding}, whose line endings are not single bytes": (
+            encoding.replace("-", "").startswith(("UTF16", "UTF32"))
+        ),
+    }
+    _refuse(table, problems)
 
 
 def require_convertible(table: UserTable) -> None:
     _require_plain(table)
-    require_untracked(table, [], [])
+    _require_untracked_in(table, _ancestors(f"{table.folder}/"))
     spec, serde = table.spec, serde_of(table.spec)
-    unreadable = "which the proof of a conversion cannot read"
-    _refuse(
-        table,
-        {
-            f"is stored as {_format(spec)}, {unreadable}": (
-                spec.format not in ("text", "sequencefile", "orc", "parquet")
-            ),
-            f"has the SerDe {serde}, {unreadable}": (
-                spec.format in ("text", "sequencefile") and serde not in LINE_SERDES
-            ),
-            f"has a UNIONTYPE, {unreadable}": any("uniontype<" in x for x in spec.columns.values()),
-            "has Spark's buckets, which Hive cannot write": SPARK_BUCKETS in spec.properties,
-            "has constraints, which a new table would lack": spec.constraints,
-            "is managed, so Hive would move its files under its readers": not spec.is_external,
-            "has a folder that allows snapshots, and those could not follow its new files": (
-                table.hdfs.allows_snapshots(path_of(table.folder))
-            ),
-        },
-    )
+    unreadable = "which the harness cannot read to verify a conversion"
+    problems = {
+        f"is stored as {_format(spec)}, {unreadable}": (
+            spec.format not in ("text", "sequencefile", "orc", "parquet")
+        ),
+        f"has the SerDe {serde}, {unreadable}": (
+            spec.format in ("text", "sequencefile") and serde not in LINE_SERDES
+        ),
+        f"has a UNIONTYPE, {unreadable}": any("uniontype<" in x for x in spec.columns.values()),
+        "has Spark's buckets, which Hive cannot write": SPARK_BUCKETS in spec.properties,
+        "has constraints, which the converted table would lose": spec.constraints,
+        "is a managed table, so Hive would move its files during queries": not spec.is_external,
+        "has a folder that allows snapshots, which would not cover the new files": (
+            table.hdfs.allows_snapshots(path_of(table.folder))
+        ),
+    }
+    _refuse(table, problems)
 
 
 def require_untracked(
     table: UserTable, folders: Iterable[str], listings: Iterable[Listing]
 ) -> None:
-    """Look for another engine's record in the listings, and in all that lies above the folders."""
+    """Look for another engine's metadata in the listings, and above the partitions' `folders`.
+
+    The table's own folder and its ancestors were checked before anything was listed.
+    """
     inside = {part for listing in listings for name in listing for part in name.split("/")}
-    above = {
-        path
-        for folder in [f"{table.folder}/", *folders]
-        for path in accumulate(path_of(folder).split("/")[:-1], "{}/{}".format)
-    }
-    suspects = [(path, name) for path in sorted(above) for name in [*TRACKERS, "metadata"]]
+    above = {path for folder in folders for path in _ancestors(folder)}
+    _require_untracked_in(table, above - _ancestors(f"{table.folder}/"), inside)
+
+
+def _ancestors(url: str) -> set[str]:
+    return set(accumulate(path_of(url).split("/")[:-1], "{}/{}".format))
+
+
+def _require_untracked_in(table: UserTable, paths: set[str], inside: Iterable[str] = ()) -> None:
+    suspects = [(path, name) for path in sorted(paths) for name in [*TRACKERS, "metadata"]]
     exist = in_parallel(lambda each: table.hdfs.exists("/".join(each)), suspects)
     found = [each for each, exists in zip(suspects, exist, strict=True) if exists]
     kinds = [TRACKERS[name] for name in [*inside, *(x for _, x in found)] if name in TRACKERS]
@@ -118,20 +120,16 @@ def _require_plain(table: UserTable) -> None:
         "symlink": TRACKERS["_symlink_format_manifest"],
     }
     _refuse(table, {_tracked(kind): True for sign, kind in kinds.items() if sign in signs.lower()})
-    _refuse(
-        table,
-        {
-            "is kept by a storage handler, which alone may move its files": (
-                "storage_handler" in given
-            ),
-            f"is a Spark table of the kind {provider}, whose files Hive does not read": (
-                provider not in ("hive", "parquet", "orc")
-            ),
-            f"has the input format {reader}, which is not known": reader not in READERS,
-            "has a record delimiter of its own": "textinputformat.record.delimiter" in given,
-            "is skewed, and Hive keeps its folders in a way of its own": spec.skewed_by,
-        },
-    )
+    problems = {
+        "has a storage handler, which manages its files": ("storage_handler" in given),
+        f"is a Spark table of the kind {provider}, whose files Hive does not read": (
+            provider not in ("hive", "parquet", "orc")
+        ),
+        f"has the input format {reader}, which is not supported": reader not in READERS,
+        "has a custom record delimiter": "textinputformat.record.delimiter" in given,
+        "is a skewed table, whose folders Hive arranges in a special way": spec.skewed_by,
+    }
+    _refuse(table, problems)
 
 
 def _format(spec: Spec) -> str:
@@ -139,9 +137,9 @@ def _format(spec: Spec) -> str:
 
 
 def _tracked(kind: str) -> str:
-    return f"is {kind}, so its files are tracked outside Hive and only that engine may move them"
+    return f"is {kind}, so another engine tracks its files, and only that engine may move them"
 
 
-def _refuse(table: UserTable, problems: dict[str, object]) -> None:
+def _refuse(table: UserTable, problems: Mapping[str, object]) -> None:
     if problem := next((text for text, holds in problems.items() if holds), None):
-        raise HarnessError(f"{table.name} {problem}. Nothing was changed.")
+        raise TableRefusedError(f"{table.name} {problem}. Nothing was changed.")

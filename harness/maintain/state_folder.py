@@ -1,6 +1,6 @@
-"""The folder beside a table that holds its lock, its journal and its old files.
+"""The state folder, which lies beside a table and holds its lock, its journal and its old files.
 
-It is found through the table's own folder and not through a cluster file, so all users share it.
+All users share this folder, because it is found through the table's folder and not a cluster file.
 """
 
 import time
@@ -12,12 +12,12 @@ from pydantic import ValidationError
 
 from harness.cluster import Cluster, lease
 from harness.connect.hdfs import Hdfs
-from harness.errors import HarnessError
+from harness.errors import HarnessError, InputError, TableRefusedError, UnavailableError
 from harness.maintain.files import protections
 from harness.maintain.files.web import path_of
 from harness.maintain.journal import Compaction, Conversion, Journal
 
-# An extended attribute of the table's folder, which goes along when a rename moves that folder.
+# An extended attribute of the table's folder, so it moves with that folder in a rename.
 POINTER = "harness.home"
 
 
@@ -34,7 +34,7 @@ class StateFolder:
         self._hdfs, self._file = cluster.hdfs(), f"{path_of(folder)}/journal.json"
         self._cluster, self._table = cluster, table
         self.reload()
-        # In the middle of a switch, the table's folder may be away, and its pointer with it.
+        # During a switch, the table's folder may have been moved, together with its pointer.
         switching = (x for x in self.journal.unfinished if isinstance(x, Conversion))
         owner = next((change.owner for change in switching if change.table == table), "")
         self._owner = owner or _pointer(self._hdfs, table_folder)[1] or uuid.uuid4().hex
@@ -45,15 +45,15 @@ class StateFolder:
         return list(filter(self.owns, self.journal.unfinished))
 
     def owns(self, change: Compaction | Conversion) -> bool:
-        """A table that was renamed or dropped may have left changes here. Those can only expire."""
+        """Tell this table's changes from those of a renamed or dropped table, which only expire."""
         return change.owner == self._owner
 
     def new_change(self) -> tuple[int, str]:
-        """Return its number and its work folder."""
+        """Return the number and the work folder for a new change."""
         number = max([int(time.time()), *(x.number + 1 for x in self.journal.changes)])
         return number, f"{self.folder}/{number}"
 
-    def announce(self) -> None:
+    def register(self) -> None:
         """Let later commands find this folder, even if the table is renamed or dropped."""
         bookmark = _bookmark(self._cluster, self._table)
         self._hdfs.replace(bookmark, f"{self.table_folder}\n{self.folder}".encode())
@@ -64,7 +64,10 @@ class StateFolder:
 
     def save(self) -> None:
         if not self.is_held():
-            raise HarnessError(f"Another command has taken over {self._table}, so this one stops.")
+            raise UnavailableError(
+                f"Another command has taken the lock on {self._table}, so this command has "
+                "stopped. Try again when the other command has ended."
+            )
         for change in self.journal.changes:
             change.owner = change.owner or self._owner
         if self.journal.changes:
@@ -81,9 +84,10 @@ class StateFolder:
         try:
             self.journal = Journal.model_validate_json(stored)
         except ValidationError:
-            raise HarnessError(
+            raise TableRefusedError(
                 f"The journal {self._file} in HDFS is damaged or from a newer release, so nothing "
-                "was changed. Upgrade the harness. Do not delete that folder, which may hold rows."
+                "was changed. Upgrade the harness. Do not delete the journal's folder, which may "
+                "hold rows."
             ) from None
 
 
@@ -91,7 +95,7 @@ class StateFolder:
 def opened(
     cluster: Cluster, table: str, location: str | None, command: str
 ) -> Iterator[StateFolder]:
-    """Hold the table's lock. Without a location, find the table as this user last changed it."""
+    """Hold the table's lock. Without a location, look where this user last changed the table."""
     hdfs = cluster.hdfs()
     if location:
         location = location.rstrip("/")
@@ -100,12 +104,13 @@ def opened(
     elif hdfs.exists(bookmark := _bookmark(cluster, table)):
         location, folder = hdfs.read(bookmark).decode().split("\n")
     else:
-        raise HarnessError(f"There is no table {table}. Check its name.")
+        raise InputError(f"There is no table {table}. Check its name.")
     if not hdfs.exists(path := path_of(folder)):
         hdfs.make_folder(path)
-        with suppress(HarnessError):  # a change that needs these protections fails later, by name
+        with suppress(HarnessError):  # a change that needs these permissions reports it later
             protections.like(hdfs, location, folder)
-    with lease.held_in(lease.Attributes(hdfs, path), command, table, "Wait for it.") as is_held:
+    remedy = "Try again when that command has ended."
+    with lease.held_in(lease.Attributes(hdfs, path), command, table, remedy) as is_held:
         try:
             yield StateFolder(cluster, table, folder, location, is_held)
         finally:
@@ -114,12 +119,12 @@ def opened(
 
 
 def unlocked(cluster: Cluster, table: str, location: str) -> StateFolder:
-    """Hive alone changes a transactional table, and the user may not write beside its folder."""
+    """Open the state of a transactional table, beside whose folder the user may not write."""
     return StateFolder(cluster, table, _beside(location), location, lambda: False)
 
 
 def _pointer(hdfs: Hdfs, table_folder: str) -> tuple[str, str]:
-    """Return the home and the owner that the table's folder names, or empty texts."""
+    """Return the state folder and the owner that the table's folder records, or empty strings."""
     stored = hdfs.attributes(path_of(table_folder)).get(POINTER, b"").decode()
     folder, _, owner = stored.partition("\n")
     return folder, owner

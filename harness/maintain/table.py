@@ -1,4 +1,4 @@
-"""A table of the user's that is about to be changed."""
+"""The user's table that is about to be changed."""
 
 import re
 from dataclasses import replace
@@ -8,7 +8,7 @@ from harness.cluster import Cluster, Managed
 from harness.connect import describe
 from harness.connect.catalog import HiveCatalog
 from harness.connect.hive import Hive
-from harness.errors import HarnessError
+from harness.errors import InputError
 from harness.maintain.files.web import WebFiles
 from harness.maintain.readers import Readers
 from harness.sql.spec import Spec
@@ -18,15 +18,15 @@ DELIMITED = "org.apache.hadoop.hive.serde2.lazy.LazySimpleSerDe"
 
 
 class UserTable:
-    """It asks Hive only when it must, since a killed `apply` may have left the name free."""
+    """Reads its definition lazily, since after a killed `apply` no table may have this name."""
 
     def __init__(self, cluster: Cluster, hive: Hive, name: str) -> None:
         if not re.fullmatch(r"\w+\.\w+", name, re.ASCII):
-            raise HarnessError(f"--table takes DATABASE.TABLE, not {name!r}.")
+            raise InputError(f"--table takes DATABASE.TABLE, not {name!r}.")
         self.cluster, self.hive, self.own = cluster, hive, ClusterTable(name=name.lower())
         self.name, self.quoted = self.own.name, self.own.quoted
         self.files, self.hdfs = WebFiles(cluster), cluster.hdfs()
-        self.sees_all = isinstance(cluster, Managed)  # elsewhere, other tables may be barred
+        self.sees_all = isinstance(cluster, Managed)  # elsewhere, access may be restricted
         self.readers = Readers(cluster, hive, self.name)
 
     @cached_property
@@ -47,18 +47,18 @@ class UserTable:
 
 
 def spec_of(hive: Hive, table: str) -> Spec:
-    """Buckets from before Hive 3 have no version, and a new table would hash them otherwise."""
+    """Describe a table. Buckets from before Hive 3 get version 1, so a new table hashes alike."""
     spec = describe.describe(hive, ClusterTable(name=table))
     older = {"bucketing_version": "1"} if spec.buckets else {}
     return replace(spec, properties={**older, **spec.properties})
 
 
 def exists(hive: Hive, table: str) -> bool:
-    return table in beside(hive, table)
+    return table in in_same_database(hive, table)
 
 
-def beside(hive: Hive, table: str) -> list[str]:
-    """Return the full names of all tables in its database."""
+def in_same_database(hive: Hive, table: str) -> list[str]:
+    """Return the full names of all tables in the table's database."""
     database = table.partition(".")[0]
     if (database,) not in hive.rows("SHOW DATABASES"):
         return []
@@ -70,7 +70,7 @@ def serde_of(spec: Spec) -> str:
 
 
 def settings_of(spec: Spec) -> dict[str, str]:
-    """Return all that its SerDe is told. Table properties win, as they do in Hive."""
+    """Return the settings that the SerDe receives. Table properties win, as they do in Hive."""
     return {**(spec.serde.parameters if spec.serde else {}), **spec.properties}
 
 

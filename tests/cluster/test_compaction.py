@@ -175,7 +175,7 @@ def test_what_is_unsafe_is_refused_by_name(database):
             {},
             {},
         ),
-        "KeyValueTextInputFormat, which is not known": (
+        "KeyValueTextInputFormat, which is not supported": (
             f"STORED AS INPUTFORMAT 'org.apache.hadoop.mapred.KeyValueTextInputFormat' {text}",
             {},
             {},
@@ -199,5 +199,5 @@ def test_what_is_unsafe_is_refused_by_name(database):
     sales.hive.run(f"ALTER TABLE {sales.name} PARTITION (day='0') SET FILEFORMAT ORC")
     sales.put("day=1/_temporary/0", b"")
     said = sales.run("compact", status=1)
-    assert "are not the table's" in said and "A writer may not be done" in said
+    assert "differ from the table's" in said and "A job may still be writing" in said
     assert not [name for name in database.entries() if name.startswith(".")]

@@ -147,7 +147,7 @@ def test_what_is_unsafe_is_refused_with_its_reason(sales):
         return str(refused.value)
 
     assert "condition on day alone" in refusal(where="n = 1")
-    assert "no key in it" in refusal(to="s3a://key:secret@cold/x")
+    assert "no access key in it" in refusal(to="s3a://key:secret@cold/x")
     assert "--to takes" in refusal(to="s3a://cold/../x")
     hive, other = sales.hive, f"{sales.name}_other"
     hive.run(f"CREATE EXTERNAL TABLE {other} (n INT) LOCATION '{sales.folder}/day=8'")
@@ -226,8 +226,8 @@ def test_damaged_copies_and_writers_keep_their_partitions_hot(sales, monkeypatch
     outcome = commands.Tiers(sales.cluster).transfer(
         sales.name, Choice(keep_newest=0, to="s3a://cold"), 1
     )
-    assert outcome.skipped == {"day=8": "Its copy differs from the original."} | {
-        f"day={day}": "It was written to during the move." for day in DAYS[1:]
+    assert outcome.skipped == {"day=8": "The copy differs from the original."} | {
+        f"day={day}": "A job wrote to the partition during the move." for day in DAYS[1:]
     }
     assert (outcome.moved, sales.tiers()) == ([], ["hot"] * 4)
     sales.check()

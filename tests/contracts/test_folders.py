@@ -1,4 +1,4 @@
-"""`Folders` and `Metastore`."""
+"""The contracts of `Folders` and `Metastore`."""
 
 import uuid
 from types import SimpleNamespace

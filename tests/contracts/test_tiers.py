@@ -1,4 +1,4 @@
-"""`Catalog` and `Files`."""
+"""The contracts of `PartitionCatalog` and `TierFiles`."""
 
 import hashlib
 import uuid

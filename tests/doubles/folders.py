@@ -3,7 +3,7 @@
 from dataclasses import replace
 from itertools import accumulate, count
 
-from harness.errors import HarnessError
+from harness.errors import UnavailableError
 from harness.maintain.files.listing import Entry, data_of, joined, parent
 
 ROOT = "hdfs://harness"
@@ -11,7 +11,7 @@ GUARD = b"guard"
 
 
 class MemoryFolders:
-    """`Folders`"""
+    """Implements `Folders`."""
 
     def __init__(self, fuse):
         self._nodes, self._fuse, self._clock = {ROOT: (None, 0)}, fuse, count(1)
@@ -51,7 +51,7 @@ class MemoryFolders:
     def rename(self, path, new):
         self._fuse.step()
         if not self.exists(path) or self.exists(new) or not self.exists(parent(new)):
-            raise HarnessError(f"Could not move {path}")
+            raise UnavailableError(f"Could not move {path}")
         for old in self._within(path):
             self._nodes[new + old.removeprefix(path)] = self._nodes.pop(old)
 
@@ -62,7 +62,7 @@ class MemoryFolders:
     def put_guard(self, path):
         self._fuse.step()
         if not self.exists(parent(path)):
-            raise HarnessError(f"Could not write {path}")
+            raise UnavailableError(f"Could not write {path}")
         self.put(path, GUARD)
 
     def remove(self, path):
@@ -85,7 +85,7 @@ class MemoryFolders:
 
 
 class MemoryMetastore:
-    """`Metastore`"""
+    """Implements `Metastore`."""
 
     def __init__(self, fuse, folders):
         self.tables, self._fuse, self._folders = {}, fuse, folders

@@ -10,28 +10,28 @@ class Crash(BaseException):
 
 class Fuse:
     def __init__(self):
-        self._left = math.inf
+        self._steps_left = math.inf
 
     def step(self):
-        """Called before each change."""
-        self._left -= 1
-        if self._left < 0:
+        """Count a change that is about to be made, and crash if it is the chosen one."""
+        self._steps_left -= 1
+        if self._steps_left < 0:
             raise Crash
 
     def blows(self, after_steps, work):
-        """Whether the work had more steps than that."""
-        self._left = after_steps
+        """Run `work`, crash it after that many steps, and return whether it crashed."""
+        self._steps_left = after_steps
         try:
             work()
         except Crash:
             return True
         finally:
-            self._left = math.inf
+            self._steps_left = math.inf
         return False
 
 
 def each_crash(set_up):
-    """`set_up` gives a world with a `fuse`, and work on it. Yields both after each crash."""
+    """Crash at each step in turn, and yield the world and the work that `set_up` returned."""
     for steps in count():
         world, work = set_up()
         if not world.fuse.blows(steps, work):

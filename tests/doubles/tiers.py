@@ -10,12 +10,12 @@ from harness.maintain.files.listing import Entry
 
 
 class MemoryCatalog:
-    """`Catalog`"""
+    """Implements `PartitionCatalog`."""
 
     name, location = "default.sales", "hdfs://harness/sales"
 
     def __init__(self, days):
-        """`days` has each partition's files, by name."""
+        """Create the table from `days`, which holds each partition's files by name."""
         self.fuse = Fuse()
         self.files, self.hdfs = MemoryStores(self.fuse), MemoryFiles(self.fuse)
         self.places, self.others = {day: f"{self.location}/day={day}" for day in days}, []
@@ -28,7 +28,7 @@ class MemoryCatalog:
         return sorted(found, key=lambda each: each.age_order)
 
     def keys_where(self, condition):
-        """Of conditions, it knows only equalities with OR between them."""
+        """Select partitions. Only equalities that are joined by OR are understood."""
         return [{"day": x} for x in self.places if not condition or f"'{x}'" in condition]
 
     def point(self, values, location):
@@ -47,12 +47,12 @@ class MemoryCatalog:
         return iter(self.others)
 
     def rows(self):
-        """What a query would see now."""
+        """Return what a query would see now."""
         return {day: sorted(self.files.below(x).values()) for day, x in self.places.items()}
 
 
 class MemoryStores:
-    """`Files`"""
+    """Implements `TierFiles`."""
 
     def __init__(self, fuse):
         self.contents, self._changed, self._fuse, self._clock = {}, {}, fuse, count()
@@ -82,7 +82,7 @@ class MemoryStores:
             self.put(destination, self.contents[source])
 
     def stop(self, job):
-        """A crash has stopped it already."""
+        """Do nothing, because the crash has already stopped the copy."""
 
     def delete(self, folder, names):
         for name in names:

@@ -257,8 +257,8 @@ def hadoop_snappy(text):
     ("format", "name", "content", "problem"),
     [
         ("text", "b.snappy", pa.compress(b"1\n" * 500, "snappy", asbytes=True), "own framing"),
-        ("text", "b.snappy", hadoop_snappy(b"1\n") + hadoop_snappy(b"2\n")[:-1], "breaks off"),
-        ("text", "b.snappy", hadoop_snappy(b"1\n") + hadoop_snappy(b"2\n")[:6], "breaks off"),
+        ("text", "b.snappy", hadoop_snappy(b"1\n") + hadoop_snappy(b"2\n")[:-1], "is truncated"),
+        ("text", "b.snappy", hadoop_snappy(b"1\n") + hadoop_snappy(b"2\n")[:6], "is truncated"),
         ("text", "b", parquet(pa.table({"n": [1]})), "a binary file"),
         ("text", "b", "1\n".encode("utf-16"), "UTF-16"),
         (
@@ -271,7 +271,7 @@ def hadoop_snappy(text):
     ],
     ids=lambda each: each if isinstance(each, str) else "",
 )
-def test_a_file_that_would_seem_to_merge_is_left(java, tmp_path, format, name, content, problem):
+def test_a_file_that_would_seem_to_merge_is_refused(java, tmp_path, format, name, content, problem):
     found = Folder(java, tmp_path, format, {f"a{name}": content, name: content}).merges()
     assert found and all(problem in each["problem"] for each in found)
 

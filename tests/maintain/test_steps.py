@@ -81,7 +81,7 @@ class World:
 
 
 class Compacted(World):
-    """Also `Check`."""
+    """Also implements `RowReadBack`."""
 
     def steps(self):
         return CompactionSteps(self.files, FOLDER, self.journal, self.save, self, list, 99)

@@ -19,14 +19,14 @@ def carry_out(table, choice):
     return commands.carry_out(choice, table, table.files, table.hdfs, 0)
 
 
-def is_settled(table):
+def is_finished(table):
     """No move is under way, and each file is there once."""
     return not journal.load(table.hdfs, table.name).moves and len(table.files.contents) == 4
 
 
 @pytest.mark.parametrize("then", [OUT, BACK], ids=["then out", "then back"])
 @pytest.mark.parametrize("first", [OUT, BACK], ids=["out", "back"])
-def test_a_crash_at_any_step_loses_no_row_and_the_next_command_settles_it(first, then):
+def test_a_crash_at_any_step_loses_no_row_and_the_next_command_recovers(first, then):
     def set_up():
         table = MemoryCatalog(DAYS)
         if first is BACK:
@@ -36,7 +36,7 @@ def test_a_crash_at_any_step_loses_no_row_and_the_next_command_settles_it(first,
     for table, _ in each_crash(set_up):
         assert table.rows() == ROWS
         assert not carry_out(table, then).skipped
-        assert table.rows() == ROWS and is_settled(table)
+        assert table.rows() == ROWS and is_finished(table)
         assert [each.is_hot for each in table.partitions()] == [then is BACK, then is BACK, True]
 
 
@@ -52,7 +52,7 @@ def test_a_second_crash_at_any_step_of_the_recovery_loses_no_row():
             table.fuse.blows(second, work)
             assert table.rows() == ROWS
             work()
-            assert table.rows() == ROWS and is_settled(table)
+            assert table.rows() == ROWS and is_finished(table)
 
 
 def test_a_row_that_is_written_after_a_crash_at_any_step_is_never_deleted():

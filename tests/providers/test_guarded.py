@@ -62,7 +62,7 @@ def test_a_server_that_refuses_the_function_has_the_files_merged_here(server):
         hive.run("GRANT ALL ON TABLE own.small TO USER harness")
     for named, cause in (
         ({}, "write the new files as hive"),
-        (as_superuser, "refuses the function"),
+        (as_superuser, "refuses to register"),
     ):
         said = THEIRS.run("compact", "--table", "own.small", "--yes", **named).stdout
         assert cause in said and "pass through this machine: about 104 B" in said

@@ -1,1 +1,1 @@
-"""Merging the small files of a table, and undoing that."""
+"""Compaction, which merges the small files of a table, and its undo."""

@@ -1,11 +1,11 @@
-"""Exchanging files in a folder that is being read and written.
+"""Exchanges files in a folder that is being read and written.
 
-HDFS cannot swap two sets of files in one step. So guards, which no reader can read, stand in the
-folder meanwhile, and a query that lists it then fails instead of finding rows twice. A query that
-listed it earlier fails for a missing file. The folder itself never moves.
+HDFS cannot swap two sets of files in one step. So the folder holds unreadable guard files during
+the exchange, and a query that lists the folder then fails instead of reading rows twice. A query
+that listed it earlier fails with a missing file. The folder itself never moves.
 
-The incoming files arrive before the outgoing ones leave. So the folder holds one whole set at every
-moment, and if it holds neither, a writer has replaced the rows.
+The incoming files arrive before the outgoing files leave. So the folder holds one whole set at
+every moment, and if it holds neither, a writer has replaced the rows.
 """
 
 from collections.abc import Callable
@@ -17,19 +17,19 @@ from harness.maintain.files.base import Folders
 from harness.maintain.files.listing import HIDDEN, parent
 from harness.maintain.journal import File
 
-# One sorts first, for a query that stops early, and one last, since a long listing comes in pages.
-# The ending makes a reader of text fail too.
+# One guard sorts first, for a query that stops early, and one last, as listings come in pages.
+# The extension makes a reader of text fail too.
 GUARDS = [
     f"{mark}harness-is-exchanging-files--if-this-stays-run-harness-compact.gz" for mark in "!~"
 ]
-WRITTEN = "It was written to while it was being changed."
+WRITTEN = "A job wrote to the folder during the change. Try again when the job has ended."
 
 
 @dataclass(frozen=True)
 class Swap:
     files: Folders
     folder: str
-    aside: str
+    work_folder: str
     outgoing: list[File]
     incoming: list[File]
 
@@ -39,9 +39,9 @@ class Swap:
         try:
             for guard in GUARDS:
                 self.files.put_guard(f"{self.folder}/{guard}")
-            for decoy in self._decoys:
-                self.files.make_folder(f"{self.folder}/{decoy}")
-                self.files.put_guard(f"{self.folder}/{decoy}/{GUARDS[0]}")
+            for name in self._guard_folders:
+                self.files.make_folder(f"{self.folder}/{name}")
+                self.files.put_guard(f"{self.folder}/{name}/{GUARDS[0]}")
             (live,) = self.files.listings([self.folder], finds_open=False)
             if all(live.get(file.name) == file.entry for file in self.outgoing):
                 self._bring_in(self.incoming)
@@ -53,33 +53,33 @@ class Swap:
     def recover(self) -> bool:
         """Leave one whole set in the folder, and return whether it is the incoming one.
 
-        This goes by the files alone, and so can be repeated after a kill at any step.
+        This looks only at the files, so it can be repeated after a kill at any step.
         """
         (live,) = self.files.listings([self.folder], finds_open=False)
-        (aside,) = self.files.listings([self.aside])
-        gone = [file for file in self.outgoing if file.name_aside in aside]
+        (stored,) = self.files.listings([self.work_folder])
+        gone = [file for file in self.outgoing if file.name_aside in stored]
         staying = [file for file in self.outgoing if live.get(file.name) == file.entry]
-        arrived = [x for x in self.incoming if x.name_aside not in aside and x.name in live]
+        arrived = [x for x in self.incoming if x.name_aside not in stored and x.name in live]
         intact = [file for file in arrived if live[file.name] == file.entry]
-        # If none has left, another command has rolled this back while this one was suspended.
-        has_begun = any(file.name_aside not in aside for file in self.incoming)
-        is_done = has_begun and all(aside.get(x.name_aside) == x.entry for x in self.outgoing)
+        # If no file has moved, another command rolled back while this command was suspended.
+        has_begun = any(file.name_aside not in stored for file in self.incoming)
+        is_done = has_begun and all(stored.get(x.name_aside) == x.entry for x in self.outgoing)
         if not is_done and intact != arrived and len(gone) + len(staying) == len(self.outgoing):
             # A writer has added to an incoming file, so that file must stay.
-            self._bring_in([file for file in self.incoming if file.name_aside in aside])
+            self._bring_in([file for file in self.incoming if file.name_aside in stored])
             self._take_out(staying)
             is_done = True
         elif not is_done:
             if not has_begun or any(not HIDDEN.search(file.name) for file in [*staying, *intact]):
                 self._bring_in(gone, lambda file: names.free(file.name, live))
             self._take_out(intact)
-        for guard in [*self._decoys, *GUARDS]:
+        for guard in [*self._guard_folders, *GUARDS]:
             self.files.remove(f"{self.folder}/{guard}")
         return is_done
 
     @property
-    def _decoys(self) -> list[str]:
-        """A reader of `part-*.csv` misses the guards. It matches this folder, which holds one."""
+    def _guard_folders(self) -> list[str]:
+        """Name a folder for a further guard, which a reader of a pattern like `part-*.csv` sees."""
         data = (x.name for x in [*self.outgoing, *self.incoming] if not HIDDEN.search(x.name))
         start, ending = names.shared_parts(data)
         return [f"{start}harness-is-exchanging-files{ending}"] if start or ending else []
@@ -88,8 +88,10 @@ class Swap:
         for file in files:
             if "/" in file.name:
                 self.files.make_folder(parent(f"{self.folder}/{file.name}"))
-            self.files.rename(f"{self.aside}/{file.name_aside}", f"{self.folder}/{named(file)}")
+            self.files.rename(
+                f"{self.work_folder}/{file.name_aside}", f"{self.folder}/{named(file)}"
+            )
 
     def _take_out(self, files: list[File]) -> None:
         for file in files:
-            self.files.rename(f"{self.folder}/{file.name}", f"{self.aside}/{file.name_aside}")
+            self.files.rename(f"{self.folder}/{file.name}", f"{self.work_folder}/{file.name_aside}")

@@ -1,10 +1,10 @@
-"""Writing the merged files aside and proving them. The table is only read."""
+"""Writes the merged files into a work folder, and proves them. The table is only read."""
 
 from collections import Counter
 from dataclasses import dataclass
 
 from harness import progress
-from harness.maintain import figures
+from harness.maintain import checksums
 from harness.maintain.compaction import names
 from harness.maintain.compaction.plan import Batch, CompactionPlan, has_sparks_buckets, order_of
 from harness.maintain.files import protections
@@ -19,7 +19,7 @@ from harness.sql.partitions import within
 
 
 @dataclass
-class _Made:
+class _MergedBatch:
     batch: Batch
     exchange: Exchange
     merge: Merge
@@ -30,14 +30,14 @@ class Merger:
         self._table, self._runner, self._plan = table, runner, plan
 
     def merge(self, change: Compaction, outcome: Outcome) -> list[Exchange]:
-        """Return the exchanges that are proved. The others' reasons go into the outcome."""
+        """Return the exchanges that passed the proof, and add the failures to the outcome."""
         exchanges = self._make_folders(change)
         with progress.step(f"Merging the files of {self._table.name}"):
             made = self._write(change, exchanges, outcome)
-        with progress.step("Proving that the new files hold what the old ones hold"):
+        with progress.step("Proving that the new files hold the same rows"):
             for each in self._prove(made, outcome):
                 each.exchange.merges.append(each.merge)
-        in_parallel(self._drop_the_rest, exchanges.values())
+        in_parallel(self._delete_unused, exchanges.values())
         return [exchange for exchange in exchanges.values() if exchange.merges]
 
     def _make_folders(self, change: Compaction) -> dict[str, Exchange]:
@@ -62,7 +62,7 @@ class Merger:
 
     def _write(
         self, change: Compaction, exchanges: dict[str, Exchange], outcome: Outcome
-    ) -> list[_Made]:
+    ) -> list[_MergedBatch]:
         spec, batches = self._table.spec, self._plan.batches
         details: dict[str, object] = {"order": order_of(spec)}
         answers = self._runner.run(
@@ -72,9 +72,8 @@ class Merger:
             ]
         )
         folders = [exchange.aside for exchange in exchanges.values()]
-        asides = dict(
-            zip(folders, self._table.files.listings(folders, finds_open=False), strict=True)
-        )
+        found = self._table.files.listings(folders, finds_open=False)
+        listings = dict(zip(folders, found, strict=True))
         made, counts = [], Counter[tuple[str, int | None]]()
         for batch, answer in zip(batches, answers, strict=True):
             exchange, inputs = exchanges[batch.folder], list(batch.files)
@@ -93,16 +92,16 @@ class Merger:
                     change.number, index, batch.bucket, has_sparks_buckets(spec), filled
                 )
                 new = [
-                    File(name=final, name_aside=written, entry=asides[exchange.aside][written])
+                    File(name=final, name_aside=written, entry=listings[exchange.aside][written])
                     for final, written in zip(
                         [name, f"_footers_of_{name}.txt"], result["made"], strict=False
                     )
                 ]
                 files = [File(name=x, name_aside=x, entry=entry) for x, entry in old.items()]
-                made.append(_Made(batch, exchange, Merge(old=files, new=new)))
+                made.append(_MergedBatch(batch, exchange, Merge(old=files, new=new)))
         return made
 
-    def _prove(self, made: list[_Made], outcome: Outcome) -> list[_Made]:
+    def _prove(self, made: list[_MergedBatch], outcome: Outcome) -> list[_MergedBatch]:
         in_parallel(self._protect, made)
         tasks = [
             Task(
@@ -123,25 +122,23 @@ class Merger:
                 proved.append(each)
         return proved
 
-    def _protect(self, made: _Made) -> None:
+    def _protect(self, made: _MergedBatch) -> None:
         for file in made.merge.new:
             url = f"{made.exchange.aside}/{file.name_aside}"
             protections.protect_file(self._table.hdfs, url, made.batch.protection)
 
-    def _summaries(self, made: _Made) -> list[File]:
-        """Checksums and `_metadata` describe the old files, and so leave with them."""
+    def _summaries(self, made: _MergedBatch) -> list[File]:
+        """Return the checksum and `_metadata` files, which describe the old files and move too."""
         partition, own = made.batch.partition, {f".{file.name}.crc" for file in made.merge.old}
-        listing, below = (
-            self._plan.listings[partition.name],
-            relative(made.batch.folder, partition.location),
-        )
+        listing = self._plan.listings[partition.name]
+        below = relative(made.batch.folder, partition.location)
         found = []
         for name in [*sorted(own), "_metadata"]:
             if entry := listing.pop(joined(below or "", name), None):
                 found.append(File(name=name, name_aside=name, entry=entry))
         return found
 
-    def _drop_the_rest(self, exchange: Exchange) -> None:
+    def _delete_unused(self, exchange: Exchange) -> None:
         """Delete what failed its proof, and what a task wrote before it was tried again."""
         wanted = {file.name_aside for merge in exchange.merges for file in merge.new}
         for name, status in self._table.hdfs.statuses(path_of(exchange.aside)).items():
@@ -150,8 +147,6 @@ class Merger:
 
 
 class HiveCheck:
-    """`Check`"""
-
     def __init__(self, table: UserTable, is_whole: bool = False) -> None:
         self._table, self._is_whole = table, is_whole
 
@@ -160,7 +155,7 @@ class HiveCheck:
         chosen = {x.partition: x.values for x in exchanges}.values()
         where = within(spec.keys, chosen) if spec.keys and not self._is_whole else "true"
         with progress.step(f"Reading {table.name} through Hive"):
-            return figures.by_file(table.hive, table.quoted, spec, where)
+            return checksums.by_file(table.hive, table.quoted, spec, where)
 
     def analyze(self, exchanges: list[Exchange]) -> None:
         present = self._table.catalog.keys_where(None)

@@ -1,4 +1,4 @@
-"""The names of new files. A query that has listed an old file must never open a new one instead."""
+"""Names new files, so that a query that has listed an old file never opens a new one instead."""
 
 import re
 from collections.abc import Collection, Iterable
@@ -12,7 +12,7 @@ ENDING = re.compile(r"(\.[A-Za-z][A-Za-z0-9]*)*$")
 
 
 def mark(change: int) -> str:
-    """Hive reads at most six digits after `_copy_`."""
+    """Return the suffix for a change's files. Hive reads at most six digits after `_copy_`."""
     return f"_copy_{100_000 + change % 900_000}"
 
 
@@ -22,7 +22,7 @@ def are_of_one_change(names: Iterable[str]) -> bool:
 
 
 def merged(change: int, index: int, bucket: int | None, by_spark: bool, old: Iterable[str]) -> str:
-    """The name tells the bucket as the old names did, and starts and ends as they all do."""
+    """Name a merged file, keeping the old names' bucket number and their common start and end."""
     start, ending = shared_parts(old)
     if by_spark:
         return f"part-{index:05}{mark(change)}_{bucket:05}{ending}"
@@ -32,7 +32,7 @@ def merged(change: int, index: int, bucket: int | None, by_spark: bool, old: Ite
 
 
 def shared_parts(names: Iterable[str]) -> tuple[str, str]:
-    """Return the words that they all start and end with, as `part-*.csv` would match them."""
+    """Return the words that all the names start and end with, as `part-*.csv` would match them."""
     parts = [(START.match(name), ENDING.search(name)) for name in names]
     starts = (re.findall(r"[^-_]+[-_]", start[0]) for start, _ in parts if start)
     endings = (re.findall(r"\.[^.]+", ending[0])[::-1] for _, ending in parts if ending)
@@ -45,7 +45,7 @@ def _shared(lists: Iterable[list[str]]) -> list[str]:
 
 
 def free(name: str, taken: Collection[str]) -> str:
-    """Return the name, or one that tells the same bucket and codec if a later file has taken it."""
+    """Return the name or, if it is taken, a free name that shows the same bucket and codec."""
     folder, slash, own = name.rpartition("/")
     stem, dot, ending = own.partition(".")
     if name not in taken:

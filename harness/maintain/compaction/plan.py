@@ -1,4 +1,4 @@
-"""Which files to merge. Nothing here changes anything."""
+"""Chooses the files to merge, and changes nothing."""
 
 import re
 from collections import defaultdict
@@ -20,7 +20,7 @@ from harness.sql.spec import Spec
 
 @dataclass(frozen=True)
 class Batch:
-    """Small files of one folder, bucket and protection. Those of one kind become one file."""
+    """Small files that share a folder, bucket and permissions. Alike files become one file."""
 
     partition: Partition
     folder: str
@@ -33,7 +33,7 @@ class Batch:
 class CompactionPlan:
     batches: list[Batch] = field(default_factory=list)
     listings: dict[str, Listing] = field(default_factory=dict)  # of the partitions, by their names
-    skipped: dict[str, str] = field(default_factory=dict)  # chosen partitions that stay, and why
+    skipped: dict[str, str] = field(default_factory=dict)  # the reasons, by partition
     is_whole: bool = False  # whether every partition has a batch
     fallback_reason: str | None = None
 
@@ -47,18 +47,14 @@ def make(table: UserTable, where: str | None, target: int) -> CompactionPlan:
     plan, everything = CompactionPlan(), table.catalog.partitions()
     wanted = {tuple(x.values()) for x in table.catalog.keys_where(where)} if where else None
     chosen = [x for x in everything if wanted is None or tuple(x.values.values()) in wanted]
-    plan.skipped |= {x.name: "It is not in HDFS." for x in chosen if not x.is_hot}
+    plan.skipped |= {x.name: "The partition is not in HDFS." for x in chosen if not x.is_hot}
     chosen = [each for each in chosen if each.is_hot]
     listings = table.files.listings((x.location for x in chosen), finds_open=False)
     refusals.require_untracked(table, [x.location for x in chosen], listings)
-
-    def batches_of(each: tuple[Partition, Listing]) -> list[Batch]:
-        return list(_batches(table, *each, target))
-
-    found = list(filter(None, in_parallel(batches_of, zip(chosen, listings, strict=True))))
-    for batches, listing in zip(
-        found, table.files.listings(x[0].partition.location for x in found), strict=True
-    ):
+    pairs = zip(chosen, listings, strict=True)
+    found = list(filter(None, in_parallel(lambda x: list(_batches(table, *x, target)), pairs)))
+    listings = table.files.listings(batches[0].partition.location for batches in found)
+    for batches, listing in zip(found, listings, strict=True):
         partition = batches[0].partition
         if problem := _obstacle(table.spec, partition, listing):
             plan.skipped[partition.name] = problem
@@ -92,12 +88,12 @@ def _batches(
         if entry.size < target / 2:
             by_folder[joined(partition.location, parent(name))][name.rpartition("/")[2]] = entry
     for folder, small in by_folder.items():
-        # Merged files can be much smaller than their old ones, and are not merged again for that.
+        # The files of one compaction are not merged again, even if they have turned out small.
         if len(small) < 2 or names.are_of_one_change(small):
             continue
         protections = table.hdfs.protections(path_of(folder))
         pools: dict[tuple[int | None, Protection], Listing] = defaultdict(dict)
-        # Files of one kind mostly have one ending, and were written one after the other.
+        # Files that can be merged usually share an extension, and were written in sequence.
         for name in sorted(small, key=lambda x: (PurePosixPath(x).suffix, small[x].changed_ms, x)):
             if name in protections:
                 pools[_bucket(table.spec, name), protections[name]][name] = small[name]
@@ -109,13 +105,13 @@ def _batches(
 
 def _obstacle(spec: Spec, partition: Partition, listing: Listing) -> str | None:
     if name := unfinished_write(listing):
-        return f"A writer may not be done with it, as {name} shows."
+        return f"A job may still be writing {name}. Try again when the job has ended."
     if not partition.is_like_its_table:
-        return "Its format, SerDe or buckets are not the table's."
+        return "The partition's format, SerDe or buckets differ from the table's."
     if _bucket_pattern(spec):
         for name in data_of(listing):
             if _bucket(spec, name.rpartition("/")[2]) is None:
-                return f"The name of its file {name} does not tell the file's bucket."
+                return f"The file name {name} does not show which bucket the file belongs to."
     return None
 
 

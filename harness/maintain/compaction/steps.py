@@ -1,8 +1,7 @@
-"""The steps of a compaction and of its undo, and finishing them after a kill.
+"""The steps of a compaction and of its undo, and their recovery after a kill.
 
-    merge aside, prove, read through Hive, exchange the files, read through Hive again, keep
-
-The metastore is not changed, apart from the statistics.
+A compaction merges the files in a work folder, proves them, reads the rows through Hive, exchanges
+the files, and reads the rows again. In the metastore, only the statistics change.
 """
 
 import time
@@ -13,7 +12,7 @@ from typing import Protocol
 
 from harness import progress
 from harness.errors import HarnessError
-from harness.maintain import figures
+from harness.maintain import checksums
 from harness.maintain.compaction.exchange import Swap
 from harness.maintain.files.base import Folders, in_parallel
 from harness.maintain.journal import Compaction, Exchange, File, Journal
@@ -21,13 +20,11 @@ from harness.maintain.outcome import Outcome
 
 
 class RowReadBack(Protocol):
-    """Hive's part."""
-
     def read(self, exchanges: list[Exchange]) -> dict[str, list[int]]:
         """Return the count and the hashes of each file's rows in these partitions, by its URL."""
 
     def analyze(self, exchanges: list[Exchange]) -> None:
-        """Make their statistics true."""
+        """Update the statistics of these partitions."""
 
 
 @dataclass
@@ -51,17 +48,17 @@ class CompactionSteps:
             read = self.check.read(change.exchanges) if change.exchanges else {}
             for exchange in change.exchanges:
                 for each in exchange.merges:
-                    each.figures = figures.total(read, self._urls(exchange, each.old))
+                    each.figures = checksums.total(read, self._urls(exchange, each.old))
             self._begin(change)
         except Exception:
-            with suppress(HarnessError):  # or else the next command does it
+            with suppress(HarnessError):  # the next command recovers if this fails
                 self._abandon(change)
             raise
         self._keep(change, self._exchange(change.exchanges, outcome), outcome)
         return outcome
 
     def undo(self, change: Compaction, exchanges: list[Exchange], outcome: Outcome) -> Outcome:
-        """`exchanges` are the change's own, with only the merges that can go back."""
+        """Undo `exchanges`, which are the change's own with only the merges that can be undone."""
         returning = {id(merge) for exchange in exchanges for merge in exchange.merges}
         for exchange in change.exchanges:
             if staying := [x for x in exchange.merges if id(x) not in returning]:
@@ -79,8 +76,8 @@ class CompactionSteps:
             self._abandon(change)
             return outcome
         begun = [x for x in change.exchanges if x.is_undoing or not change.is_undoing]
-        settled = in_parallel(lambda each: self._swap(each).recover(), begun)
-        done = [exchange for exchange, is_done in zip(begun, settled, strict=True) if is_done]
+        recovered = in_parallel(lambda each: self._swap(each).recover(), begun)
+        done = [exchange for exchange, is_done in zip(begun, recovered, strict=True) if is_done]
         (self._end_undo if change.is_undoing else self._keep)(change, done, outcome)
         return outcome
 
@@ -97,8 +94,8 @@ class CompactionSteps:
         return [x for x, problem in zip(exchanges, problems, strict=True) if not problem]
 
     def _keep(self, change: Compaction, done: list[Exchange], outcome: Outcome) -> None:
-        """Where Hive reads other rows than before, the old files come back at once."""
-        self._set_aside_unused(change, done)
+        """Finish the compaction, but roll back each exchange that Hive now reads differently."""
+        self._mark_disposable(change, done)
         if wrong := self._misread(done, outcome):
             for exchange in wrong:
                 exchange.is_undoing = change.is_undoing = True
@@ -107,39 +104,39 @@ class CompactionSteps:
         self._finish(change, change.exchanges, outcome)
 
     def _misread(self, done: list[Exchange], outcome: Outcome) -> list[Exchange]:
-        reason = "Hive did not read the same rows from its new files."
+        reason = "Hive did not read the same rows from the merged files."
         try:
             read = self.check.read(done) if done else {}
             suspects = [
                 exchange
                 for exchange in done
                 if any(
-                    figures.total(read, self._urls(exchange, merge.new)) != merge.figures
+                    checksums.total(read, self._urls(exchange, merge.new)) != merge.figures
                     for merge in exchange.merges
                 )
             ]
         except HarnessError as error:
-            suspects, reason = done, f"Hive could not read its new files: {error}"
+            suspects, reason = done, f"Hive could not read the merged files: {error}"
         listings = self.files.listings(x.url(self.table_folder) for x in suspects)
         wrong = [
             exchange
             for exchange, live in zip(suspects, listings, strict=True)
             if all(live.get(x.name) == x.entry for merge in exchange.merges for x in merge.new)
-        ]  # in the others, a writer has been at work since the exchange
+        ]  # the other suspects have been written to since the exchange
         outcome.left |= {exchange.partition: reason for exchange in wrong}
         return wrong
 
     def _end_undo(self, change: Compaction, done: list[Exchange], outcome: Outcome) -> None:
-        """An exchange that could not go back can be undone later."""
+        """Finish an undo. An exchange that could not be undone stays in the journal for later."""
         undone = set(map(id, done))
-        self._set_aside_unused(change, [x for x in change.exchanges if id(x) not in undone])
+        self._mark_disposable(change, [x for x in change.exchanges if id(x) not in undone])
         for exchange in change.exchanges:
             exchange.is_undoing = False
         change.is_undoing = False
         self._finish(change, done, outcome)
 
-    def _set_aside_unused(self, change: Compaction, in_use: list[Exchange]) -> None:
-        """The new files of all other exchanges are only waiting to be deleted."""
+    def _mark_disposable(self, change: Compaction, in_use: list[Exchange]) -> None:
+        """Keep only the exchanges `in_use`, and let the files of the others be deleted."""
         used = set(map(id, in_use))
         for exchange in (each for each in change.exchanges if id(each) not in used):
             for file in (x for merge in exchange.merges for x in [*merge.old, *merge.new]):
@@ -159,7 +156,7 @@ class CompactionSteps:
         self.save()
 
     def _abandon(self, change: Compaction) -> None:
-        """Nothing of the table's has moved yet."""
+        """Give up a change that has not moved any of the table's files yet."""
         self.files.remove(change.work)
         self.journal.forget(change)
         self.save()

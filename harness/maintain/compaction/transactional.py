@@ -1,4 +1,4 @@
-"""Compacting a transactional table, which only Hive's own compactor may do."""
+"""Plans the compaction of a transactional table, which only Hive's own compactor may do."""
 
 from dataclasses import dataclass
 
@@ -17,10 +17,7 @@ def make(table: UserTable, where: str | None) -> TransactionalPlan:
     wanted = table.catalog.keys_where(where)
     chosen = [each for each in table.catalog.partitions() if each.values in wanted]
     listings = table.files.listings((each.location for each in chosen), finds_open=False)
-    return TransactionalPlan(
-        [
-            table_files.compaction(table.own, each.values)
-            for each, listing in zip(chosen, listings, strict=True)
-            if table_files.needs_compaction(listing)
-        ]
+    due = (
+        x for x, files in zip(chosen, listings, strict=True) if table_files.needs_compaction(files)
     )
+    return TransactionalPlan([table_files.compaction(table.own, each.values) for each in due])

@@ -1,1 +1,1 @@
-"""Giving a table another format or other partitions, and undoing that."""
+"""Conversion, which gives a table another format or other partitions, and its undo."""

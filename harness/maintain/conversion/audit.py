@@ -1,9 +1,9 @@
-"""What the proofs' own readers find in a table's files, and what a conversion would lose."""
+"""Reads a table's files without Hive's readers, and finds what a conversion would lose."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
-from harness.errors import HarnessError
+from harness.errors import TableRefusedError
 from harness.maintain.conversion import versions
 from harness.maintain.files.listing import urls
 from harness.maintain.journal import Version
@@ -45,14 +45,14 @@ class Audit:
     columns: list[str]
     rows: int = 0
     sum: int = 0  # of the rows' hashes
-    sums: dict[str, int] = field(default_factory=dict)  # of each column's
+    sums: dict[str, int] = field(default_factory=dict)  # of each column's hashes
     found: dict[str, Loss] = field(default_factory=dict)
-    headers: dict[str, list[str]] = field(default_factory=dict)  # the files that have each
+    headers: dict[str, list[str]] = field(default_factory=dict)  # the files, by their header
     needs_int96: bool = False  # for nanoseconds, or for a shift by the server's time zone
 
     @property
     def wants_int64(self) -> bool:
-        """Arrow and pandas misread an INT96 timestamp before 1678 or after 2261."""
+        """Prefer INT64, as Arrow and pandas misread an INT96 time before 1678 or after 2261."""
         return "far" in self.found and not self.needs_int96
 
     @property
@@ -76,10 +76,8 @@ class Audit:
             self.headers.setdefault(header, []).extend(files[number] for number in numbers)
         self.needs_int96 |= answer["needs_int96"]
         for loss in answer["losses"]:
-            example = _example(loss, files[loss["file"]])
-            self.found.setdefault(loss["kind"], Loss(loss["kind"], 0, example)).count += loss[
-                "count"
-            ]
+            first = Loss(loss["kind"], 0, _example(loss, files[loss["file"]]))
+            self.found.setdefault(first.kind, first).count += loss["count"]
 
     def difference(self, new: "Audit") -> str | None:
         """Return how the new files differ from these, or None if they hold the same rows."""
@@ -111,7 +109,7 @@ def audit_files(
     for task, answer in zip(work, runner.run(work), strict=True):
         names = list(task.files)
         if "problem" in answer:
-            raise HarnessError(
+            raise TableRefusedError(
                 f"{names[answer.get('file', 0)]} cannot be read, so nothing was changed. "
                 f"{answer['problem']}\nRepair that file, or move it out of the table."
             )
@@ -122,9 +120,9 @@ def audit_files(
 def require_accepted(table: str, audit: Audit, accepts_loss: bool) -> None:
     if audit.losses and not accepts_loss:
         listed = "".join(f"  {loss}\n" for loss in audit.losses)
-        raise HarnessError(
-            f"{table} was not changed, because its files hold more than its definition carries "
-            f"over to the new format:\n{listed}Correct the table's definition or its files, or add "
+        raise TableRefusedError(
+            f"{table} was not changed, because the conversion would lose or alter data that its "
+            f"files hold:\n{listed}Correct the table's definition or its files, or add "
             "--accept-loss to convert the rows as Hive reads them."
         )
 

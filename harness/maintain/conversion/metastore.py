@@ -1,4 +1,4 @@
-"""`Metastore` through HiveServer2."""
+"""Changes the definitions of tables in the metastore, through HiveServer2."""
 
 import re
 from contextlib import suppress
@@ -60,14 +60,8 @@ class HiveMetastore:
 
     def restore(self, table: str, spec: Spec) -> None:
         now = tables.spec_of(self._hive, table).properties
-        self._set(
-            table,
-            {
-                x: spec.properties[x]
-                for x in OWNING
-                if spec.properties.get(x, now.get(x)) != now.get(x)
-            },
-        )
+        wanted = {name: spec.properties[name] for name in OWNING if name in spec.properties}
+        self._set(table, {name: x for name, x in wanted.items() if x != now.get(name)})
 
     def drop(self, table: str) -> None:
         if self.exists(table):
@@ -87,7 +81,7 @@ class HiveMetastore:
             self._hive.run(f"ALTER TABLE {_quoted(table)} SET TBLPROPERTIES ({pairs(properties)})")
 
     def _give_access(self, new: str) -> None:
-        """Hive keeps grants with a table when it is renamed. Ranger's policies go by the name."""
+        """Copy the grants and the owner. Ranger's policies go by table name, and need no copy."""
         hive, owner = self._hive, self._table.catalog.owner
         grants = []
         with suppress(QueryError):  # a server with no authorization has none
@@ -99,10 +93,10 @@ class HiveMetastore:
             hive.run(f"ALTER TABLE {_quoted(new)} SET OWNER USER `{owner}`")
 
 
-def renamed_away(hive: Hive, table: str) -> str | None:
-    """Return the name that a killed switch has left the table under, if one has."""
+def temporary_name(hive: Hive, table: str) -> str | None:
+    """Return the table's temporary name if a conversion was killed during the switch."""
     spare = re.compile(rf"{re.escape(table)}__old_\d{{10}}")
-    return next(filter(spare.fullmatch, tables.beside(hive, table)), None)
+    return next(filter(spare.fullmatch, tables.in_same_database(hive, table)), None)
 
 
 def _quoted(table: str) -> str:

@@ -1,9 +1,9 @@
-"""What a table would become, and what that would lose. Nothing here changes anything."""
+"""Works out what a table would become and which values it would lose, and changes nothing."""
 
 from dataclasses import dataclass, replace
 
 from harness import progress
-from harness.errors import HarnessError
+from harness.errors import TableRefusedError
 from harness.formats.hive import codecs, ddl
 from harness.formats.table import Partitions, Place, TablePlan
 from harness.layouts import hive as builder
@@ -50,7 +50,7 @@ def inspect(table: UserTable) -> Version:
     before = versions.current(table)
     refusals.require_untracked(table, [], [before.files])
     if not size_of(before.files):
-        raise HarnessError(f"{table.name} has no files. Nothing was changed.")
+        raise TableRefusedError(f"{table.name} has no files. Nothing was changed.")
     owners.require_unshared(table.catalog, [], {"": [table.folder]})
     return before
 
@@ -64,13 +64,12 @@ def make(
     with progress.step(f"Reading the files of {table.name}"):
         found = audit.audit_files(runner, before, table.folder, before.spec.types, spec.format)
     audit.require_accepted(table.name, found, accepts_loss)
-    return ConversionPlan(
-        before, Rewrite(before, "true", layout, spec, found), runner.fallback_reason
-    )
+    rewrite = Rewrite(before, "true", layout, spec, found)
+    return ConversionPlan(before, rewrite, runner.fallback_reason)
 
 
 def with_codec(table: UserTable, version: Version, folder: str) -> Spec:
-    """Only the files show the codec."""
+    """Return the definition with its codec, which only the files show."""
     sizes = {path_of(f"{folder}/{name}"): x.size for name, x in data_of(version.files).items()}
     codec = "none"
     if any(sizes.values()):
@@ -82,14 +81,14 @@ def with_codec(table: UserTable, version: Version, folder: str) -> Spec:
 
 
 def layout_of(table: UserTable, storage: Storage, original: Spec) -> TablePlan:
-    """The layout has all of the table's columns, also those that the workload left out."""
+    """Return the layout with all of the table's columns, including those the workload omits."""
     columns = [Column.model_construct(name=name, type=x) for name, x in original.types.items()]
     definition = TableDefinition.model_construct(
         name=table.own.short_name, table=table.own, columns=columns
     )
     if objection := definition.objection(storage):
-        raise HarnessError(f"As {table.name} has no derived columns, the layout {objection}.")
-    # Their number is not known, so each writer is made to sort by them.
+        raise TableRefusedError(f"{table.name} has no derived columns, so the layout {objection}.")
+    # The number of partitions is unknown, so assume enough to make each writer sort by the keys.
     many = Partitions(((),) * (builder.OPEN_FILES_PER_WRITER + 1)) if storage.keys else Partitions()
     return TablePlan(
         definition,
@@ -103,18 +102,18 @@ def layout_of(table: UserTable, storage: Storage, original: Spec) -> TablePlan:
 
 
 def _require_keepable_protections(table: UserTable, before: Version, spec: Spec) -> None:
-    """Rows that go into other folders or files must not lose their protection on the way."""
+    """Refuse if rows would lose their permissions or storage policies in the new folders."""
     folders = [joined(table.folder, place.folder) for place in before.places]
     own, *others = in_parallel(table.hdfs.protection, map(path_of, [table.folder, *folders]))
     for folder, protection in zip(folders, others, strict=True):
         if protection.erasure_coding != own.erasure_coding:
-            raise HarnessError(
+            raise TableRefusedError(
                 f"{table.name} was not changed, because {folder} has an erasure coding policy of "
                 "its own, and Hive writes every new partition with the table's."
             )
         if list(spec.keys) != list(before.spec.keys) and protection != others[0]:
-            raise HarnessError(
+            raise TableRefusedError(
                 f"{table.name} was not changed, because {folders[0]} and {folder} differ in owner, "
                 "permissions, ACL or storage policy, and the new partitions would mix their rows. "
-                "Give them the same protections, or keep the partition keys."
+                "Give both folders the same settings, or keep the partition keys."
             )

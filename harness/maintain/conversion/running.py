@@ -1,4 +1,4 @@
-"""Carrying out the plan of a conversion, or of its undo."""
+"""Carries out the plan of a conversion, or of its undo."""
 
 from dataclasses import replace
 
@@ -19,16 +19,16 @@ from harness.sql.spec import Spec
 
 def convert(
     table: UserTable,
-    home: StateFolder,
+    state: StateFolder,
     steps: ConversionSteps,
     runner: Runner,
     plan: ConversionPlan,
 ) -> Outcome:
-    before, (number, work) = plan.before, home.new_change()
+    before, (number, work) = plan.before, state.new_change()
 
     def write(change: Conversion) -> None:
         protections.like(table.hdfs, table.folder, work)
-        _copy_attributes(table, home, change.incoming)
+        _copy_attributes(table, state, change.incoming)
         written = writing.Writer(table, runner, plan.rewrite).write(change, change.incoming)
         if list(before.spec.keys) == list(written.spec.keys):
             _keep_places(table, before, change, written)
@@ -52,12 +52,12 @@ def convert(
 
 def reverse(
     table: UserTable,
-    home: StateFolder,
+    state: StateFolder,
     steps: ConversionSteps,
     runner: Runner | None,
     plan: ReversalPlan,
 ) -> Outcome:
-    undone, (number, work) = plan.undone, home.new_change()
+    undone, (number, work) = plan.undone, state.new_change()
     destination = table.folder if undone.destination == undone.folder else undone.folder
 
     def write(change: Conversion) -> None:
@@ -71,7 +71,7 @@ def reverse(
         writing.protect(table, plan.before, converted, written)
         undo.assemble(change, plan, converted, written)
         change.after.spec = _with_path(change.after.spec, undone.before.spec, destination)
-        _copy_attributes(table, home, undone.retired if plan.division.restored else converted)
+        _copy_attributes(table, state, undone.retired if plan.division.restored else converted)
 
     change = Conversion(
         number=number,
@@ -89,7 +89,7 @@ def reverse(
 
 
 def _keep_places(table: UserTable, before: Version, change: Conversion, written: Version) -> None:
-    """Every partition keeps its folder and the spelling of its keys, even if it has no rows."""
+    """Give every partition its old folder and the old spelling of its keys, even if it is empty."""
     written_to = {versions.identity(before.spec, x): x.folder for x in written.places}
     written.places = versions.merged_places(before.spec, before.places)
     moves = [
@@ -101,7 +101,7 @@ def _keep_places(table: UserTable, before: Version, change: Conversion, written:
     if not moves:
         return
     files, top = table.files, change.incoming
-    for number, (folder, _) in enumerate(moves):  # aside first, as one may take another's place
+    for number, (folder, _) in enumerate(moves):  # two passes, as folders may swap names
         files.rename(f"{top}/{folder}", f"{change.work}/{number}")
         while folder := parent(folder):
             files.remove_if_empty(f"{top}/{folder}")
@@ -111,15 +111,15 @@ def _keep_places(table: UserTable, before: Version, change: Conversion, written:
     (written.files,) = files.listings([top], finds_open=False)
 
 
-def _copy_attributes(table: UserTable, home: StateFolder, folder: str) -> None:
-    """Give the folder that will be the table's all that the table's folder has."""
+def _copy_attributes(table: UserTable, state: StateFolder, folder: str) -> None:
+    """Copy the permissions, policies, attributes and quota of the table's folder to `folder`."""
     hdfs, own, new = table.hdfs, path_of(table.folder), path_of(folder)
     protections.like(hdfs, table.folder, folder)
-    # What it inherits from the work folder would end when it leaves that folder.
+    # Policies that are inherited from the work folder would be lost when the folder moves out.
     hdfs.set_policies(new, hdfs.protection(own), hdfs.protection(parent(own) or "/"))
     for name, value in hdfs.attributes(own).items():
         hdfs.set_attribute(new, name, value)
-    home.point_from(folder)
+    state.point_from(folder)
     if (quota := hdfs.quota(own)) and quota[:2] != (hdfs.quota(new) or ())[:2]:
         hdfs.set_quota(new, quota)
 
@@ -132,7 +132,7 @@ def _as_defined(wanted: Spec, staged: Spec, old: Spec, folder: str) -> Spec:
 
 
 def _with_path(spec: Spec, old: Spec, folder: str) -> Spec:
-    """Spark finds a table's folder in the SerDe's `path`."""
+    """Set the SerDe property `path`, in which Spark looks for the table's folder."""
     if not (spec.serde and "path" in settings_of(old)):
         return spec
     parameters = dict(sorted({**spec.serde.parameters, "path": folder}.items()))

@@ -1,10 +1,11 @@
-"""The steps of a conversion, and finishing them after a kill. An undo is a conversion too.
+"""The steps of a conversion, and their recovery after a kill. An undo is a conversion too.
 
-    write aside, prove, define the new table, take the name away, swap the folders, give it back
+A conversion writes and proves the new files in a work folder, and defines a new table. It then
+renames the old table, swaps the two folders, and gives the new table the original name.
 
 An insert into a partition of another format makes its rows unreadable, so the whole table changes
-at once. That takes four renames, whatever its size, and a query fails while the name is away. The
-change is rolled back if a kill comes before the new folder is in place, and finished if after.
+at once. That takes four renames, whatever the table's size, and queries fail meanwhile. After a
+kill, the change is finished if the new folder is in place, and otherwise rolled back.
 """
 
 import time
@@ -14,7 +15,7 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from harness import progress
-from harness.errors import CheckFailedError, HarnessError
+from harness.errors import CheckFailedError, HarnessError, UnavailableError, UnfinishedChangeError
 from harness.maintain.compaction import names
 from harness.maintain.files.base import Folders, in_parallel
 from harness.maintain.files.listing import (
@@ -33,19 +34,23 @@ from harness.maintain.outcome import Outcome
 from harness.sql.spec import Spec
 
 
+class TableBusyError(UnavailableError, CheckFailedError):
+    """The table was in use and is unchanged, so try again later. Commands exit with status 1."""
+
+
 class Metastore(Protocol):
-    """Tables go by their full names. No method moves or deletes a file."""
+    """Takes the full names of tables. No method moves or deletes a file."""
 
     def exists(self, table: str) -> bool: ...
 
     def is_like(self, table: str, version: Version, folder: str) -> bool:
-        """Return whether it still has that definition and those partitions, in that folder."""
+        """Return whether the table still has this definition, these partitions and this folder."""
 
     def partition_names(self, table: str) -> list[str]:
-        """This is quick even for a large table."""
+        """List the partitions, quickly even for a large table."""
 
     def create(self, table: str, version: Version, folder: str) -> None:
-        """This makes the partitions' folders where they do not exist."""
+        """Create the table and its partitions, which also creates any missing partition folders."""
 
     def rename(self, table: str, new: str) -> None: ...
 
@@ -59,10 +64,10 @@ class Metastore(Protocol):
 
 class Queries(Protocol):
     def await_quiet(self) -> None:
-        """Wait for the queries that use the table, and raise an error if one outlasts that."""
+        """Wait for the queries that use the table, and raise an error if any is still running."""
 
     def drain(self) -> None:
-        """Do the same briefly, once the table's name is away and no further query can start."""
+        """Wait again briefly, after the table is renamed and no further query can start."""
 
 
 @dataclass
@@ -75,7 +80,7 @@ class ConversionSteps:
     keep_seconds: float
 
     def run(self, change: Conversion, write: Callable[[Conversion], None]) -> Outcome:
-        """`write` fills the work folder, and completes `after` and `assembly`."""
+        """Convert the table. `write` fills the work folder, and sets `after` and `assembly`."""
         self.journal.changes.append(change)
         try:
             self.save()
@@ -85,7 +90,7 @@ class ConversionSteps:
                 self._prepare(change)
                 self._switch(change)
         except Exception:
-            self.resume(change)  # if this fails too, its error says what is left to do
+            self.resume(change)  # if this fails too, its error says what to do
             raise
         return self._finish(change)
 
@@ -106,7 +111,7 @@ class ConversionSteps:
         self.queries.await_quiet()
 
     def _switch(self, change: Conversion) -> None:
-        """A large table takes long to list, so only totals are checked while its name is away."""
+        """Swap the folders. Listing is slow, so only totals are checked after the rename."""
         totals = self._totals(change, change.table)
         self._require_unchanged(change)
         change.phase = "switching"
@@ -114,7 +119,7 @@ class ConversionSteps:
         self.metastore.rename(change.table, _old(change))
         self.queries.drain()
         if self._totals(change, _old(change)) != totals:
-            raise CheckFailedError(
+            raise TableBusyError(
                 f"{change.table} was not changed, because it was written to meanwhile. Stop its "
                 "writers, and repeat the command."
             )
@@ -127,15 +132,14 @@ class ConversionSteps:
 
     def _require_unchanged(self, change: Conversion) -> None:
         (now,) = self.files.listings([change.folder])
-        if written := unfinished_write(now) or next(
-            iter(differences(change.before.files, now)), None
-        ):
-            raise CheckFailedError(
+        changed = differences(change.before.files, now)
+        if written := unfinished_write(now) or next(iter(changed), None):
+            raise TableBusyError(
                 f"{change.table} was not changed, because it was written to meanwhile, as "
                 f"{written} shows. Stop its writers, and repeat the command."
             )
         if not self.metastore.is_like(change.table, change.before, change.folder):
-            raise CheckFailedError(
+            raise TableBusyError(
                 f"{change.table} was not changed, because its definition or its partitions changed "
                 "meanwhile. Repeat the command."
             )
@@ -145,18 +149,18 @@ class ConversionSteps:
         if self.metastore.exists(_new(change)):
             self._give_name(change, _new(change))
         elif not self.metastore.exists(change.table) and self.metastore.exists(_old(change)):
-            raise HarnessError(
+            raise UnfinishedChangeError(
                 f"{change.destination} holds the converted files, but their table {_new(change)} "
                 f"was dropped. Create {change.table} over that folder, in the format "
                 f"{change.after.spec.format}, add its partitions, and repeat the command."
             )
         if self.metastore.exists(change.table):
             self.metastore.restore(change.table, change.after.spec)
-        (retired,) = self.files.listings([change.retired])
-        self._carry_hidden_files(change, retired)
-        if late := differences(change.before.files, retired):
+        (old_files,) = self.files.listings([change.retired])
+        self._carry_hidden_files(change, old_files)
+        if late := differences(change.before.files, old_files):
             outcome.left[""] = (
-                f"It has its new files, but a writer changed {change.retired}/{late[0]} at the "
+                f"The table was converted, but a job changed {change.retired}/{late[0]} at the "
                 "last moment, and the table lacks that write. "
                 + ("Load it from there." if change.undoes else "Run `harness undo` to get it back.")
             )
@@ -178,7 +182,7 @@ class ConversionSteps:
         return outcome
 
     def _forget_undone(self, undone: Conversion) -> None:
-        """Its files are in the table again, or among those that the undo keeps."""
+        """Drop the record of an undone conversion, whose files are restored or kept by the undo."""
         if undone.spare_table:
             self.metastore.drop(undone.spare_table)
         self.files.remove_if_empty(undone.work)
@@ -210,18 +214,18 @@ class ConversionSteps:
 
     def _give_name(self, change: Conversion, spare: str) -> None:
         if self.metastore.exists(change.table):
-            raise HarnessError(
+            raise UnfinishedChangeError(
                 f"Another table has taken the name {change.table}, and the rows of the original "
                 f"are in {spare}. Rename the other table, and repeat the command."
             )
         self.metastore.rename(spare, change.table)
 
     def _take_in_late_writes(self, change: Conversion, outcome: Outcome) -> None:
-        """A job that writes by path has made the table's folder anew while it was away."""
+        """Keep the files of a job that recreated the table's folder during the switch."""
         late, kept = self.files.listings([change.folder, change.retired], finds_open=False)
         for name in files_of(late):
             outcome.left[parent(name)] = (
-                f"{change.folder}/{name} was written while the table's folder was away, and now "
+                f"{change.folder}/{name} was written during the switch, and now "
                 "lies beside the earlier files. If it was meant to replace them, repeat that job."
             )
             self.files.make_folder(parent(f"{change.retired}/{name}"))
@@ -232,7 +236,7 @@ class ConversionSteps:
             self.files.remove_if_empty(joined(change.folder, name))
 
     def _remove_added_folders(self, change: Conversion) -> None:
-        """Defining the new partitions makes their folders among the old ones, which upsets MSCK."""
+        """Remove the folders that ADD PARTITION made among the old ones, which would upset MSCK."""
         there = change.before.files if change.destination == change.folder else {}
         added = {
             "/".join(parts[: depth + 1])
@@ -243,19 +247,17 @@ class ConversionSteps:
             level = [f"{change.destination}/{x}" for x in added if x.count("/") == depth]
             in_parallel(self.files.remove_if_empty, level)
 
-    def _carry_hidden_files(self, change: Conversion, retired: Listing) -> None:
-        """The user's markers and manifests stay in the table, if their folder still exists."""
+    def _carry_hidden_files(self, change: Conversion, old_files: Listing) -> None:
+        """Move the user's markers and manifests to the new table, if their folder still exists."""
 
         def carry(name: str) -> None:
             new = f"{change.destination}/{name}"
             if parent(name) == "" or HIDDEN.search(parent(name)) or self.files.exists(parent(new)):
-                with suppress(
-                    HarnessError
-                ):  # it then stays among the old files, and is never deleted
+                with suppress(HarnessError):  # it then stays with the old files, undeleted
                     self.files.make_folder(parent(new))
                     self.files.rename(f"{change.retired}/{name}", new)
 
-        hidden = filter(HIDDEN.search, files_of(retired))
+        hidden = filter(HIDDEN.search, files_of(old_files))
         in_parallel(carry, (x for x in hidden if not (SUMMARY.search(x) or STAGING.search(x))))
 
 

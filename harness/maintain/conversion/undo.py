@@ -1,4 +1,4 @@
-"""Taking a conversion back, with all that was written to the table since.
+"""Undoes a conversion, and keeps everything that was written to the table since.
 
 A partition whose converted files are untouched gets its old files back, and the files that it has
 gained are converted to the old format. Any other partition is converted whole. If the conversion
@@ -8,7 +8,7 @@ changed the partition keys, the whole table counts as one partition.
 from dataclasses import dataclass, replace
 
 from harness import progress
-from harness.errors import HarnessError
+from harness.errors import TableRefusedError
 from harness.formats.hive import inheritance
 from harness.maintain import expiry, refusals
 from harness.maintain.conversion import audit, plan, versions
@@ -27,7 +27,7 @@ class Division:
     """Which of the kept files come back, and which of the table's files are converted."""
 
     restored: list[PartitionFolder]  # of the old table
-    superseded: list[PartitionFolder]  # of the old table; their kept files stay aside
+    superseded: list[PartitionFolder]  # of the old table; their old files are not restored
     whole: list[PartitionFolder]  # of the present table
     added: Listing  # files in its other partitions
     emptied: list[PartitionFolder]  # its partitions that have no files, if the keys are the same
@@ -48,10 +48,10 @@ def inspect(table: UserTable, undone: Conversion) -> ReversalPlan:
     refusals.require_convertible(table)
     now = versions.current(table)
     if now.spec.digest != undone.after.spec.digest:
-        raise HarnessError(
+        raise TableRefusedError(
             f"{table.name} was not changed, because its columns, format or buckets have changed "
-            "since the conversion. Take that change back first, or run `harness clean`. The old "
-            f"files are in {undone.retired}."
+            "since the conversion. Revert that change first, or run `harness clean`. The old files "
+            f"are in {undone.retired}."
         )
     (kept,) = table.files.listings([undone.retired])
     then, converted = undone.before.spec, undone.after.spec.properties
@@ -83,7 +83,7 @@ def divide(undone: Conversion, now: Version, kept: Listing) -> Division:
         is_intact = key in live and made.get(key, {}).items() <= live[key].items()
         altered = [name for name in differences(files, found[key]) if name in found[key]]
         if altered and not is_intact:
-            raise HarnessError(
+            raise TableRefusedError(
                 f"{undone.table} was not changed, because both copies of its rows have changed: "
                 f"{undone.retired}/{altered[0]} among the old files, and "
                 f"{next(iter(differences(made.get(key, {}), live.get(key, {}))), 'a partition')} "
@@ -139,16 +139,16 @@ def with_rewrite(
 
 
 def assemble(change: Conversion, reversal: ReversalPlan, folder: str, written: Version) -> None:
-    """Complete the record with the renames that join the converted files in `folder` to the old."""
+    """Record the renames that combine the converted files in `folder` with the restored files."""
     division, kept, spec = reversal.division, reversal.undone.retired, reversal.spec
-    aside, recorded = f"{change.work}/superseded", reversal.undone.before.files
+    unused, recorded = f"{change.work}/superseded", reversal.undone.before.files
     places = versions.merged_places(spec, division.restored, written.places)
     folders = {versions.identity(spec, place): place.folder for place in places}
     present = (x.folder for x in division.superseded if not x.folder or x.folder in division.kept)
     if not division.restored:
-        change.assembly = [(kept, aside)] * bool(division.kept) + [(folder, kept)]
+        change.assembly = [(kept, unused)] * bool(division.kept) + [(folder, kept)]
     else:
-        change.assembly = [(f"{kept}/{x}", f"{aside}/{x}") for x in present]
+        change.assembly = [(f"{kept}/{x}", f"{unused}/{x}") for x in present]
         restored, grouped = {x.folder for x in division.restored}, versions.by_place(written)
         for place in written.places:
             if (target := folders[versions.identity(spec, place)]) in restored:
@@ -158,7 +158,7 @@ def assemble(change: Conversion, reversal: ReversalPlan, folder: str, written: V
                 ]
             else:
                 if target in division.kept and all(target != x.folder for x in division.superseded):
-                    change.assembly.append((f"{kept}/{target}", f"{aside}/{target}"))
+                    change.assembly.append((f"{kept}/{target}", f"{unused}/{target}"))
                 change.assembly.append((f"{folder}/{place.folder}", f"{kept}/{target}"))
-    change.disposable = expiry.disposable(aside, recorded)
+    change.disposable = expiry.disposable(unused, recorded)
     change.after = Version(spec=spec, places=places)

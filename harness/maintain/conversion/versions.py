@@ -1,10 +1,10 @@
-"""Reading a table's definition, partitions and files, and comparing them over time."""
+"""Reads a table's definition, partitions and files, and compares them over time."""
 
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from itertools import accumulate
 
-from harness.errors import HarnessError
+from harness.errors import TableRefusedError, UnavailableError
 from harness.formats.hive.folders import escaped
 from harness.maintain.files.listing import Listing, data_of, joined, relative, unfinished_write
 from harness.maintain.journal import PartitionFolder, Version
@@ -16,23 +16,26 @@ WHOLE_NUMBERS = ("tinyint", "smallint", "int", "bigint")
 
 
 def current(table: UserTable) -> Version:
-    """Refuse a table whose files do not all lie in its own partitions, in its own format."""
+    """Read the table. Refuse it unless all files are in its partitions and in its format."""
 
-    def refuse(problem: str, remedy: str) -> HarnessError:
-        return HarnessError(f"{table.name} {problem}, so nothing was changed. {remedy}")
+    def refuse(problem: str, remedy: str) -> TableRefusedError:
+        return TableRefusedError(f"{table.name} {problem}, so nothing was changed. {remedy}")
 
     places = []
     for each in table.catalog.partitions():
         if (folder := relative(each.location, table.folder)) is None:
-            remedy = "Move it there, or bring it back with `harness tier restore`."
+            remedy = "Move the partition into that folder, or run `harness tier restore`."
             raise refuse(f"has the partition {each.name} outside its folder", remedy)
         if not each.is_like_its_table:
             remedy = "Write that partition again with INSERT OVERWRITE."
-            raise refuse(f"has the partition {each.name} in a format or SerDe of its own", remedy)
+            raise refuse(f"has the partition {each.name} in another format or SerDe", remedy)
         places.append(PartitionFolder(values=each.values, folder=folder))
     (listing,) = table.files.listings([table.folder])
     if name := unfinished_write(listing):
-        raise refuse(f"is being written to, as {name} shows", "Repeat this when that has ended.")
+        raise UnavailableError(
+            f"{table.name} was not changed, because a job is writing {name}. Try again when it has "
+            "ended."
+        )
     version = Version(spec=table.spec, places=places, files=listing)
     grouped = by_place(version)
     if len(grouped) - 1 < len(places):
@@ -53,7 +56,7 @@ def by_place(version: Version, files: Listing | None = None) -> dict[str | None,
 
 
 def identity(spec: Spec, place: PartitionFolder) -> Identity:
-    """Hive writes the partition `month=01` of a numeric key as `month=1`."""
+    """Normalize a partition's values, as Hive writes `month=01` of a numeric key as `month=1`."""
     found = []
     for key, value in place.values.items():
         with suppress(ValueError):
@@ -69,7 +72,7 @@ def usual_place(values: Mapping[str, str]) -> PartitionFolder:
 
 
 def merged_places(spec: Spec, *groups: Iterable[PartitionFolder]) -> list[PartitionFolder]:
-    """Return one place for each partition. An earlier group wins."""
+    """Return one folder for each partition. An earlier group wins."""
     found: dict[Identity, PartitionFolder] = {}
     for group in groups:
         for place in group:

@@ -1,4 +1,4 @@
-"""Having Hive write rows in another layout, aside, and proving the files that it wrote."""
+"""Has Hive write rows in another layout into a work folder, and proves the new files."""
 
 from collections.abc import Mapping
 from contextlib import suppress
@@ -10,7 +10,7 @@ from harness.connect.catalog import HiveCatalog
 from harness.errors import CheckFailedError, HarnessError
 from harness.formats.hive import ddl, file_formats, inheritance
 from harness.layouts import hive as builder
-from harness.maintain import figures
+from harness.maintain import checksums
 from harness.maintain.compaction import names
 from harness.maintain.conversion import audit, versions
 from harness.maintain.conversion.plan import Rewrite
@@ -24,7 +24,7 @@ from harness.maintain.work.tasks import Runner, Task
 SETTINGS = {
     "hive.cbo.enable": "true",
     "hive.stats.estimate": "true",
-    # Other readers take old dates for Gregorian ones, unless they know Hive's own footer keys.
+    # Other readers assume the Gregorian calendar for old dates, unless they know Hive's footers.
     "hive.parquet.date.proleptic.gregorian": "true",
     "orc.proleptic.gregorian": "true",
 }
@@ -32,8 +32,8 @@ FOR_FAR_TIMES = {
     "hive.parquet.write.int64.timestamp": "true",
     "hive.parquet.timestamp.time.unit": "micros",
 }
-# A job that still reads the folder as text then fails, where it would take the bytes for rows.
-# Readers of ORC and Parquet ignore the ending.
+# With this extension, a job that still reads the folder as text fails instead of reading garbage.
+# Readers of ORC and Parquet ignore the extension.
 NOT_TEXT = ".deflate"
 
 
@@ -51,14 +51,14 @@ class Writer:
         protections.like(table.hdfs, table.folder, folder)
         self._hive.run(ddl.create_table(staging, inheritance.for_measuring(rewrite.spec), folder))
         try:
-            with progress.step(f"Writing the rows of {table.name} anew"):
+            with progress.step(f"Rewriting the rows of {table.name}"):
                 self._insert(staging)
             places = [
                 PartitionFolder(values=each.values, folder=relative(each.location, folder) or "")
                 for each in HiveCatalog(self._hive, staging).partitions()
             ]
             written = Version(spec=spec_of(self._hive, staging), places=places)
-            with progress.step("Proving that the new files hold what the old ones hold"):
+            with progress.step("Proving that the new files hold the same rows"):
                 self._check_through_hive(staging)
                 self._finish_files(change, folder, written)
                 self._prove(folder, written)
@@ -81,12 +81,12 @@ class Writer:
 
     def _check_through_hive(self, staging: str) -> None:
         rewrite, columns = self._rewrite, self._rewrite.audit.columns
-        old = figures.of_table(self._hive, self._table.quoted, columns, rewrite.where)
-        new = figures.of_table(self._hive, staging, columns)
+        old = checksums.of_table(self._hive, self._table.quoted, columns, rewrite.where)
+        new = checksums.of_table(self._hive, staging, columns)
         # Bytes that are not UTF-8 have another hash once they are replaced.
         compared = 1 if "encoding" in rewrite.audit.found else len(old)
         if old[:compared] != new[:compared]:
-            raise self._failure("Hive reads other rows from the new files than from the old ones.")
+            raise self._failure("Hive reads different rows from the new files and the old files.")
 
     def _finish_files(self, change: Conversion, folder: str, written: Version) -> None:
         """Give the files their final names, and the header lines that the table skips."""
@@ -94,12 +94,10 @@ class Writer:
         (listing,) = table.files.listings([folder], finds_open=False)
         made = {name: name for name in data_of(listing)}
         if any(skipped := skipped_lines(spec)):
-            lines = {
-                f"skip.{x}.line.count": str(y)
-                for x, y in zip(("header", "footer"), skipped, strict=True)
-            }
+            keys = ("skip.header.line.count", "skip.footer.line.count")
+            lines = dict(zip(keys, map(str, skipped), strict=True))
             written.spec = replace(written.spec, properties={**written.spec.properties, **lines})
-            made = self._framed(folder, written, made)
+            made = self._add_header(folder, written, made)
         was_text = self._rewrite.source.spec.format == "text"
         ending = (
             f".{spec.format}{NOT_TEXT}" if was_text and spec.format in ("orc", "parquet") else ""
@@ -113,22 +111,14 @@ class Writer:
         in_parallel(rename, made)
         (written.files,) = table.files.listings([folder], finds_open=False)
 
-    def _framed(self, folder: str, written: Version, made: Mapping[str, str]) -> dict[str, str]:
+    def _add_header(self, folder: str, written: Version, made: Mapping[str, str]) -> dict[str, str]:
         given = settings_of(written.spec)
         is_csv = written.spec.serde and written.spec.serde.library.endswith("OpenCSVSerde")
         separator = given.get("separatorChar", ",") if is_csv else given.get("field.delim", "\x01")
         details: dict[str, object] = {"line": separator.join(written.spec.columns)}
         (listing,) = self._table.files.listings([folder], finds_open=False)
-        tasks = [
-            Task(
-                "frame",
-                {f"{folder}/{x}": listing[x]},
-                written.spec,
-                parent(f"{folder}/{x}"),
-                details,
-            )
-            for x in made
-        ]
+        files = urls(folder, {name: listing[name] for name in made}).items()
+        tasks = [Task("frame", {url: x}, written.spec, parent(url), details) for url, x in files]
         framed = {}
         for name, answer in zip(made, self._runner.run(tasks), strict=True):
             if "problem" in answer:
@@ -142,9 +132,9 @@ class Writer:
         new = audit.audit_files(self._runner, written, folder, old.columns, written.spec.format)
         if difference := old.difference(new):
             raise self._failure(
-                f"{difference} A row filter or a column mask does that, since it hides the data "
-                "from SELECT: run the command as a user who has none. So does a value that Hive "
-                "misreads, or one that the new layout cannot hold, such as an empty partition key."
+                f"{difference} One cause is a row filter or a column mask, which hides data from "
+                "SELECT: run the command as a user who has none. Others are a value that Hive "
+                "misreads, or that the new layout cannot hold, such as an empty partition key."
             )
 
     def _failure(self, cause: str) -> CheckFailedError:
@@ -154,7 +144,7 @@ class Writer:
 
 
 def protect(table: UserTable, before: Version, folder: str, written: Version) -> None:
-    """Protect each new partition like the old one with its keys, or else like all the old ones."""
+    """Give each new partition the permissions of its old partition, or else of the fullest one."""
     hdfs, filled = table.hdfs, versions.by_place(before)
     same_keys = list(before.spec.keys) == list(written.spec.keys)
     old = {versions.identity(before.spec, x): x for x in before.places} if same_keys else {}

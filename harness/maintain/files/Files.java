@@ -150,7 +150,7 @@ public final class Files {
     }
   }
 
-  /** Never recursive. Gives the folders that stay because something else is in them. */
+  /** Deletes the paths, never recursively. Returns the folders that are not empty and so remain. */
   private static List<String> delete(List<String> paths) throws IOException {
     List<String> kept = new ArrayList<>();
     for (String path : paths) {
@@ -169,7 +169,7 @@ public final class Files {
     return kept;
   }
 
-  /** Ends the copying that runs on YARN under this name. */
+  /** Kills the copy job that runs on YARN under this name. */
   private static boolean stop(String name) throws Exception {
     try (YarnClient yarn = YarnClient.createYarnClient()) {
       yarn.init(conf);

@@ -1,1 +1,1 @@
-"""Listing, moving and deleting the files of a table."""
+"""Lists, moves and deletes the files of a table."""

@@ -1,7 +1,8 @@
-"""What a change needs of the file systems. Paths are URLs, as the metastore has them."""
+"""The file operations that a change needs. Paths are URLs, as in the metastore."""
 
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
+from contextvars import copy_context
 from typing import Protocol, TypeVar
 
 from harness.maintain.files.listing import Listing
@@ -24,17 +25,17 @@ class TierFiles(Protocol):
         """End a copy that a killed command left running."""
 
     def delete(self, folder: str, names: Iterable[str]) -> bool:
-        """Delete what is named, and the folder if that empties it. Return whether it did."""
+        """Delete the named files, then the folder if it is empty. Return whether it is gone."""
 
 
 class Folders(Protocol):
     """Rearranges files within HDFS."""
 
     def listings(self, folders: Iterable[str], finds_open: bool = True) -> list[Listing]:
-        """Finding the open files takes a request for each file."""
+        """List each folder recursively. `finds_open` costs one more request for each file."""
 
     def totals(self, folder: str) -> tuple[int, int]:
-        """Return the number and the bytes of the files below it, in one request."""
+        """Return the number and the bytes of the files below the folder, in one request."""
 
     def exists(self, path: str) -> bool: ...
 
@@ -47,20 +48,20 @@ class Folders(Protocol):
         """Write a file that no reader can read. It is an error if its folder does not exist."""
 
     def remove(self, path: str) -> None:
-        """Delete for good, with all that is below. This is for the harness's own files alone."""
+        """Delete recursively, skipping the trash. Use this only for the harness's own files."""
 
     def remove_if_empty(self, folder: str) -> None: ...
 
     def discard(self, path: str) -> None:
-        """Delete with all that is below, through the trash where the cluster has one."""
+        """Delete recursively, through the trash if the cluster has one."""
 
 
 def in_parallel(work: Callable[[Item], Found], items: Iterable[Item]) -> list[Found]:
-    """After an interrupt, the items that have begun are finished and the others are left."""
+    """Map `work` over the items in threads. An interrupt cancels the items that have not begun."""
     if len(every := list(items)) < 2:
         return list(map(work, every))
-    pool = ThreadPoolExecutor(THREADS)
+    pool, context = ThreadPoolExecutor(THREADS), copy_context()
     try:
-        return list(pool.map(work, every))
+        return list(pool.map(lambda item: context.copy().run(work, item), every))
     finally:
         pool.shutdown(cancel_futures=True)

@@ -1,4 +1,4 @@
-"""Files in HDFS and in the object store, through one JVM that stays up."""
+"""Works on files in HDFS and in the object store, through one long-running JVM."""
 
 import json
 import subprocess
@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from harness.cluster import Managed, client, jobs
-from harness.errors import HarnessError
+from harness.errors import TableRefusedError, UnavailableError
 from harness.maintain.files.listing import Entry, Listing
 
 KILL_SECONDS = 5  # YARN reports a job as killed before its tasks have ended
@@ -36,7 +36,7 @@ class HadoopFiles:
     def delete(self, folder: str, names: Iterable[str]) -> bool:
         paths = [f"{folder}/{name}" for name in sorted(names, reverse=True)]
         if any({"", ".", ".."} & set(path.split("/")[3:]) for path in [*paths, folder]):
-            raise HarnessError(f"Refusing to delete anything outside {folder}.")
+            raise TableRefusedError(f"Nothing was deleted, because a path leads outside {folder}.")
         return not self._ask("delete", *paths, folder)
 
     def _ask(self, verb: str, *arguments: str) -> Any:
@@ -46,7 +46,7 @@ class HadoopFiles:
         answer = json.loads(self._process.stdout.readline() or '{"error": "Java ended."}')
         if "error" in answer:
             cause = answer["error"].partition("\n")[0][:500]
-            raise HarnessError(
+            raise UnavailableError(
                 f"Could not {verb} files: {cause}\nNothing is lost. See `harness cluster status`, "
                 "then repeat the command."
             )

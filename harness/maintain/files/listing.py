@@ -1,13 +1,13 @@
-"""What a folder holds, and what its entries are to Hive."""
+"""Folder listings, and which of their entries Hive reads."""
 
 import re
 import time
 from typing import NamedTuple
 
-STAGING_LIFE_MS = 24 * 3600 * 1000  # an older staging folder is a dead job's
+STAGING_LIFE_MS = 24 * 3600 * 1000  # an older staging folder belongs to a dead job
 STAGING = re.compile(r"(^|/)(\.hive-staging|\.spark-staging|_temporary)|(\.tmp|\._COPYING_)$")
 HIDDEN = re.compile(r"(^|/)[._]")
-# These describe particular files, and are untrue of any others.
+# Summaries and checksums, which are valid only for the files that they were written with.
 SUMMARY = re.compile(r"(^|/)(_(common_)?metadata|\.[^/]*\.crc)$")
 
 
@@ -36,14 +36,10 @@ def size_of(listing: Listing) -> int:
 def unfinished_write(listing: Listing) -> str | None:
     """Return the name of a file that is open, or of a running job's staging folder."""
     recently = time.time() * 1000 - STAGING_LIFE_MS
-    return next(
-        (
-            name
-            for name, entry in listing.items()
-            if entry.is_open or (STAGING.search(name) and entry.changed_ms > recently)
-        ),
-        None,
-    )
+    for name, entry in listing.items():
+        if entry.is_open or (STAGING.search(name) and entry.changed_ms > recently):
+            return name
+    return None
 
 
 def differences(one: Listing, other: Listing) -> list[str]:

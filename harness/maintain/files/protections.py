@@ -1,17 +1,17 @@
-"""Giving copies the protections of a table's own folders and files."""
+"""Gives copies the owner, permissions, ACL and storage policies of a table's folders and files."""
 
 from collections.abc import Collection, Iterable
-from itertools import accumulate, groupby
+from itertools import accumulate
 
 from harness.connect.hdfs import Hdfs, Protection
-from harness.errors import HarnessError
+from harness.errors import TableRefusedError
 from harness.maintain.files.base import in_parallel
 from harness.maintain.files.listing import joined, parent
 from harness.maintain.files.web import path_of
 
 
 def mirror(hdfs: Hdfs, source: str, copy: str, folders: Iterable[str] = ()) -> None:
-    """Make `copy` and the folders below it, each protected like its namesake below `source`."""
+    """Create `copy` and its `folders`, each protected like the same folder below `source`."""
 
     def make(folder: str) -> None:
         like(hdfs, joined(source, folder), joined(copy, folder))
@@ -20,8 +20,8 @@ def mirror(hdfs: Hdfs, source: str, copy: str, folders: Iterable[str] = ()) -> N
     every = {
         above for folder in folders if folder for above in accumulate(folder.split("/"), joined)
     }
-    for _, level in groupby(sorted(every, key=_depth), key=_depth):
-        in_parallel(make, level)
+    for depth in sorted({folder.count("/") for folder in every}):
+        in_parallel(make, [folder for folder in every if folder.count("/") == depth])
 
 
 def like(hdfs: Hdfs, source: str, folder: str) -> None:
@@ -30,7 +30,7 @@ def like(hdfs: Hdfs, source: str, folder: str) -> None:
 
 
 def protect_file(hdfs: Hdfs, file: str, wanted: Protection) -> None:
-    """A file has the erasure coding policy that its folder had when it was written."""
+    """Protect a file, but keep its erasure coding policy, which is fixed when it is written."""
     coding = hdfs.protection(path_of(file)).erasure_coding
     hdfs.protect(path_of(file), wanted._replace(erasure_coding=coding))
 
@@ -46,13 +46,13 @@ def strictest(hdfs: Hdfs, files: Collection[str]) -> Protection:
     return min(found, key=lambda x: ((int(x.permission, 8) & 0o044).bit_count(), len(x.acl)))
 
 
-def require_one_zone(hdfs: Hdfs, table: str, beside: str, folders: Iterable[str]) -> None:
-    """HDFS moves no file between encryption zones, and a copy outside would not be encrypted."""
-    every = [parent(beside), *folders]
+def require_one_zone(hdfs: Hdfs, table: str, state_folder: str, folders: Iterable[str]) -> None:
+    """Refuse folders in another encryption zone, since HDFS cannot move files between zones."""
+    every = [parent(state_folder), *folders]
     own, *others = in_parallel(lambda folder: hdfs.encryption_zone(path_of(folder)), every)
     for folder, zone in zip(every[1:], others, strict=True):
         if zone not in (own, ""):
-            raise HarnessError(
+            raise TableRefusedError(
                 f"{table} was not changed, because {folder} is not in the same encryption zone as "
                 f"{every[0]}, where its old files would be kept. Make the zone hold both folders."
             )
@@ -63,12 +63,8 @@ def require_room(hdfs: Hdfs, table: str, folder: str, names: int, size: int) -> 
     for above in accumulate(path_of(folder).split("/")[1:], "{}/{}".format, initial=""):
         quota = hdfs.quota(above) if above else None
         if quota and (names > quota.free_names or size > quota.free_bytes):
-            raise HarnessError(
+            raise TableRefusedError(
                 f"{table} was not changed, because the quota of {above} leaves too little room. "
                 f"The change needs about {size:,} bytes, replicas and whole blocks included, and "
                 f"{names:,} names there. Raise the quota, or change fewer partitions at a time."
             )
-
-
-def _depth(folder: str) -> int:
-    return folder.count("/")

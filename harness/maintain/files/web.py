@@ -1,4 +1,4 @@
-"""`Files` and `Folders` through WebHDFS and S3's own interface, for any cluster."""
+"""Works on the files of any cluster, through WebHDFS and the S3 API."""
 
 import hashlib
 import re
@@ -8,7 +8,7 @@ from functools import cached_property
 from harness.cluster import Cluster
 from harness.connect.hdfs import Hdfs
 from harness.connect.s3 import S3
-from harness.errors import HarnessError
+from harness.errors import TableRefusedError
 from harness.maintain.files.base import in_parallel
 from harness.maintain.files.listing import Entry, Listing
 
@@ -18,13 +18,11 @@ GUARD = b"harness is exchanging the files in this folder. Repeat the query in a 
 
 def path_of(url: str) -> str:
     if not ((parts := URL.fullmatch(url)) and parts[1] == "hdfs"):
-        raise HarnessError(f"{url} is not in HDFS, where alone files can be changed in place.")
+        raise TableRefusedError(f"{url} is not in HDFS, so its files cannot be changed in place.")
     return parts[3] or "/"
 
 
 class WebFiles:
-    """Paths are URLs, as the metastore has them."""
-
     def __init__(self, cluster: Cluster) -> None:
         self._cluster, self._hdfs = cluster, cluster.hdfs()
 
@@ -71,7 +69,7 @@ class WebFiles:
         in_parallel(copy, pairs)
 
     def stop(self, job: str) -> None:
-        """A copy ends with its command."""
+        """Do nothing, because a copy through this machine ends with its command."""
 
     def delete(self, folder: str, names: Iterable[str]) -> bool:
         system, top = self._located(folder)
@@ -122,7 +120,7 @@ class WebFiles:
             return self._hdfs, parts[3]
         if parts and parts[1].startswith("s3") and self._store:
             return self._store, f"/{parts[2]}{parts[3]}"
-        raise HarnessError(
+        raise TableRefusedError(
             f"{url} cannot be reached from here. For S3, name the store as `s3` in a cluster file."
         )
 

@@ -1,1 +1,1 @@
-"""Finding the tables of a warehouse that hurt, from metadata and listings alone."""
+"""Finds the tables that need maintenance, from metadata and file listings alone."""

@@ -1,4 +1,4 @@
-"""Each table's figures. It takes three statements for a table, and none for a partition."""
+"""Collects facts about each table, with three statements per table and none per partition."""
 
 import re
 from collections.abc import Iterator
@@ -10,7 +10,7 @@ from harness.cluster import Cluster
 from harness.connect import catalog, describe, describe_text
 from harness.connect.catalog import HiveCatalog
 from harness.connect.hive import Hive, QueryError, UnreachableError
-from harness.errors import HarnessError
+from harness.errors import HarnessError, InputError
 from harness.formats.hive.folders import escaped
 from harness.maintain.files.listing import Listing, data_of
 from harness.maintain.files.web import WebFiles
@@ -18,17 +18,17 @@ from harness.results.survey import SIZE_CLASSES, SMALL_BYTES, TableFacts
 from harness.sources.table_files import DELTA
 
 TARGET_BYTES = 256 * 10**6
-PLANNED_PARTITIONS = 20_000  # the plan of more would pass the limit of an answer
+PLANNED_PARTITIONS = 20_000  # a query plan for more would exceed the limit on a result's size
 SYSTEM_DATABASES = ("sys", "information_schema")
 
 
 def survey_tables(cluster: Cluster, databases: list[str]) -> Iterator[TableFacts]:
-    """With no `databases`, all but the harness's own and Hive's."""
+    """Survey the `databases`, or by default all except the harness's own and Hive's own."""
     files = WebFiles(cluster)
     with catalog.connect(cluster.hive) as hive, progress.step("Surveying") as update:
         known = [name for (name,) in hive.rows("SHOW DATABASES")]
         if unknown := [name for name in databases if name not in known]:
-            raise HarnessError(f"There is no database {unknown[0]}. There are: {', '.join(known)}.")
+            raise InputError(f"There is no database {unknown[0]}. Choose from: {', '.join(known)}.")
         for database in databases or [
             x for x in known if x not in (*SYSTEM_DATABASES, cluster.hive.database)
         ]:
@@ -48,16 +48,15 @@ def survey_tables(cluster: Cluster, databases: list[str]) -> Iterator[TableFacts
 
 
 def _facts(name: str, hive: Hive, files: WebFiles) -> TableFacts | None:
-    """None for a view."""
+    """Return the table's facts, or None for a view."""
     table = HiveCatalog(hive, name)
     if not table.location:
         return None
     spec, top = describe.parse(describe_text.parse(table.description)), table.location.rstrip("/")
     places, (whole,) = _places(table, top), files.listings([top], finds_open=False)
     outside = sorted({x for x in places if not f"{x}/".startswith(f"{top}/")})
-    listings = dict(zip(outside, files.listings(outside, finds_open=False), strict=True)) | _split(
-        whole, top, set(places)
-    )
+    listings = dict(zip(outside, files.listings(outside, finds_open=False), strict=True))
+    listings |= _split(whole, top, set(places))
     stray = listings.pop("", {})
     sizes = [[entry.size for entry in data_of(listings.get(x, {})).values()] for x in places]
     every = [size for partition in sizes for size in partition]
@@ -81,7 +80,7 @@ def _facts(name: str, hive: Hive, files: WebFiles) -> TableFacts | None:
 
 
 def _places(table: HiveCatalog, top: str) -> list[str]:
-    """Where Hive gives no plan, each partition is taken to be in its usual folder."""
+    """Return the partitions' locations from Hive's query plan, or else assume the default ones."""
     every, planned = table.keys_where(None), {}
     if table.keys and 0 < len(every) <= PLANNED_PARTITIONS:
         with suppress(HarnessError):
@@ -95,7 +94,7 @@ def _places(table: HiveCatalog, top: str) -> list[str]:
 
 
 def _split(listing: Listing, top: str, places: set[str]) -> dict[str, Listing]:
-    """By partition folder, with what lies in none under the empty name."""
+    """Split a listing by partition folder. Files in no partition come under the empty name."""
     found: dict[str, Listing] = {}
     for name, entry in listing.items():
         path = f"{top}/{name}"

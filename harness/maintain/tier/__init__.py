@@ -1,1 +1,1 @@
-"""Moving partitions between HDFS and an object store."""
+"""Tiering, which moves partitions between HDFS and an object store."""

@@ -8,7 +8,7 @@ from harness.cluster import Cluster, Managed, client, workspace
 from harness.connect import catalog
 from harness.connect.catalog import HiveCatalog
 from harness.connect.filesystem import FileSystem
-from harness.errors import HarnessError
+from harness.errors import InputError, UnfinishedChangeError
 from harness.maintain import migration, state_folder
 from harness.maintain.files import hadoop
 from harness.maintain.files.base import TierFiles
@@ -18,27 +18,26 @@ from harness.maintain.readers import Readers
 from harness.maintain.tier import journal, plan
 from harness.maintain.tier.journal import TierJournal
 from harness.maintain.tier.plan import Choice, TierPlan
-from harness.maintain.tier.transfer import Transfer, TransferOutcome
+from harness.maintain.tier.transfer import WRITTEN, Transfer, TransferOutcome
 from harness.sql.statements import literal
 
 
 class Tiers:
-    """Of one cluster. The harness's own copies with DistCp, and any other through this machine."""
+    """Moves partitions: with DistCp on the harness's own cluster, else through this machine."""
 
     def __init__(self, cluster: Cluster) -> None:
         self._cluster, self._own = cluster, cluster if isinstance(cluster, Managed) else None
 
     def place(self, to: str | None) -> str:
         if self._own and not self._own.bucket:
-            raise HarnessError(
-                "The cluster has no object store. Run `harness cluster up --with s3`."
-            )
+            raise InputError("The cluster has no object store. Run `harness cluster up --with s3`.")
         if not (self._own or (to and self._cluster.store())):
-            raise HarnessError("With --cluster, name the store as `s3` in its file, and give --to.")
+            raise InputError("With --cluster, give --to and set `s3` in the cluster file.")
         chosen = (to or (self._own and self._own.bucket) or "").rstrip("/")
         if not plan.PLACE.fullmatch(chosen):
-            raise HarnessError(
-                "--to takes s3a://BUCKET/PREFIX in letters, digits and ._=-, with no key in it."
+            raise InputError(
+                "--to takes s3a://BUCKET/PREFIX, in letters, digits and the characters ._=- and "
+                "with no access key in it."
             )
         return chosen
 
@@ -60,7 +59,7 @@ class Tiers:
             record = self._journal(table)
             found = plan.make(table, choice, record, access)
             found.skipped |= {
-                move.name: "An earlier command left it unfinished, and the next one goes on."
+                move.name: "An earlier move is unfinished. The next move or restore resumes it."
                 for move in record.moves
             }
             return found
@@ -82,13 +81,13 @@ class Tiers:
 
     @contextmanager
     def _locked(self, table: HiveCatalog) -> Iterator[None]:
-        """Keep compactions and conversions off the table, whoever runs them."""
+        """Lock the table against compactions and conversions by any user."""
         if not table.location.startswith("hdfs://"):
             yield
             return
-        with state_folder.opened(self._cluster, table.name, table.location, "tier") as found:
-            if found.unfinished or migration.is_unfinished(self._cluster, table.name):
-                raise HarnessError(
+        with state_folder.opened(self._cluster, table.name, table.location, "tier") as state:
+            if state.unfinished or migration.is_unfinished(self._cluster, table.name):
+                raise UnfinishedChangeError(
                     f"An earlier command has not finished with {table.name}. Run `harness compact` "
                     "on it first, which finishes that change or rolls it back."
                 )
@@ -119,7 +118,7 @@ def carry_out(
     journals: str = journal.FOLDER,
     await_queries: Callable[[], list[str]] = list,
 ) -> TransferOutcome:
-    """First finishes what an earlier command left in the journal."""
+    """Finish the moves that are in the journal, and then move the chosen partitions."""
     record = journal.load(hdfs, table.name, journals)
     save = partial(record.save, hdfs, journals)
     work = Transfer(
@@ -136,7 +135,7 @@ def carry_out(
 
 
 def _bring_back_grown(work: Transfer) -> None:
-    """A partition that is still written to belongs in HDFS."""
+    """Move partitions that were written to during the move back to HDFS."""
     outcome = work.outcome
     if grown := [move for move in outcome.grown if move.source.startswith("hdfs://")]:
         moved = [move for move in outcome.moved if move not in grown]
@@ -148,9 +147,6 @@ def _bring_back_grown(work: Transfer) -> None:
         )
         back = plan.make(work.table, Choice(where), work.journal, work.files)
         work.run(back.moves)
-        outcome.skipped = (
-            {move.name: "It was written to during the move." for move in grown}
-            | back.skipped
-            | outcome.skipped
-        )
+        written = {move.name: WRITTEN for move in grown}
+        outcome.skipped = written | back.skipped | outcome.skipped
         outcome.moved = moved

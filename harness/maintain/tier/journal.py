@@ -1,16 +1,16 @@
-"""The record of a table's moves. It is in HDFS, and so lasts as long as the data."""
+"""The journal of a table's moves. It is stored in HDFS, so it lasts as long as the data."""
 
 from typing import Literal
 
 from pydantic import BaseModel, ValidationError
 
 from harness.connect.filesystem import FileSystem
-from harness.errors import HarnessError
+from harness.errors import TableRefusedError
 from harness.maintain.files.listing import Listing
 
 FOLDER = "/harness-tiering"
 
-# Each is written before the work that it names begins.
+# Each phase is recorded before its work begins.
 Phase = Literal["copying", "switching", "waiting", "releasing", "withdrawing"]
 
 
@@ -32,7 +32,7 @@ class TierJournal(BaseModel, extra="allow"):
     format: Literal[1, 2] = 1
     table: str
     moves: list[Move] = []
-    homes: dict[str, str] = {}  # where each cold folder came from
+    homes: dict[str, str] = {}  # the original HDFS folder of each folder in the object store
 
     def save(self, hdfs: FileSystem, folder: str = FOLDER) -> None:
         hdfs.replace(path(self.table, folder), self.model_dump_json().encode())
@@ -48,7 +48,7 @@ def load(hdfs: FileSystem, table: str, folder: str = FOLDER) -> TierJournal:
     try:
         return TierJournal.model_validate_json(hdfs.read(file))
     except ValidationError:
-        raise HarnessError(
+        raise TableRefusedError(
             f"The journal {file} in HDFS is damaged or from a newer release. Upgrade, or "
-            "move it away and check the table with `harness tier status`."
+            "move the journal away and check the table with `harness tier status`."
         ) from None

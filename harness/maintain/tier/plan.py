@@ -1,10 +1,10 @@
-"""Which partitions go where, and why some may not. Nothing here changes anything."""
+"""Chooses the partitions to move and their destinations, and changes nothing."""
 
 import re
 from dataclasses import dataclass, field
 
 from harness.connect.catalog import Partition
-from harness.errors import HarnessError
+from harness.errors import TableRefusedError
 from harness.maintain.files.base import TierFiles
 from harness.maintain.files.listing import data_of, files_of, unfinished_write
 from harness.maintain.owners import PartitionCatalog, require_unshared
@@ -20,13 +20,13 @@ NOT_IN_A_URI = re.compile(r'[\s<>"{}|\\^`\[\]#?]|%(?![0-9A-Fa-f]{2})')
 class Choice:
     where: str | None = None
     keep_newest: int | None = None
-    to: str | None = None  # None is back to HDFS
+    to: str | None = None  # None moves partitions back to HDFS
 
 
 @dataclass
 class TierPlan:
     moves: list[Move] = field(default_factory=list)
-    skipped: dict[str, str] = field(default_factory=dict)  # chosen partitions that stay, and why
+    skipped: dict[str, str] = field(default_factory=dict)  # the reasons, by partition
 
 
 def make(
@@ -38,14 +38,13 @@ def make(
     chosen = [each for each in _chosen(table, everything, choice) if each.name not in under_way]
     for partition, listing in zip(chosen, files.listings(x.location for x in chosen), strict=True):
         destination = _destination(table, partition, choice, journal)
-        if DEFAULT_PARTITION in partition.name or NOT_IN_A_URI.search(
-            partition.location + destination
-        ):
-            plan.skipped[partition.name] = "Hive's SET LOCATION cannot name it."
+        locations = partition.location + destination
+        if DEFAULT_PARTITION in partition.name or NOT_IN_A_URI.search(locations):
+            plan.skipped[partition.name] = "SET LOCATION does not accept its key or its path."
         elif unfinished_write(listing):
-            plan.skipped[partition.name] = "It is being written to."
+            plan.skipped[partition.name] = "A job is writing to the partition."
         elif not files_of(listing):
-            plan.skipped[partition.name] = "It has no files."
+            plan.skipped[partition.name] = "The partition has no files."
         else:
             plan.moves.append(
                 Move(
@@ -85,24 +84,25 @@ def _destination(
     )
     if choice.to:
         return f"{choice.to}/{table.name.replace('.', '/')}/{folders}"
-    home = journal.homes.get(partition.location, f"{table.location}/{folders}")
-    if not home.startswith("hdfs://"):
-        raise HarnessError(
-            f"{table.name} itself lies outside HDFS, so there is no place to restore to."
+    origin = journal.homes.get(partition.location, f"{table.location}/{folders}")
+    if not origin.startswith("hdfs://"):
+        raise TableRefusedError(
+            f"{table.name} is not in HDFS, so it has no folder to restore partitions to."
         )
-    return home
+    return origin
 
 
 def _late_writes(
     everything: list[Partition], journal: TierJournal, files: TierFiles
 ) -> dict[str, str]:
-    """Find the files that a writer put into a partition's old folder after that was given up."""
-    homes = {x.name: journal.homes[x.location] for x in everything if x.location in journal.homes}
-    homes = {name: x for name, x in homes.items() if all(name != y.name for y in journal.moves)}
+    """Find the files that a writer put into a partition's old folder after the partition moved."""
+    moving = {move.name for move in journal.moves}
+    cold = [x for x in everything if x.location in journal.homes and x.name not in moving]
+    origins = [journal.homes[each.location] for each in cold]
     return {
-        name: f"It is cold, but its old folder {home} holds {min(late)}, which is not in the "
-        "partition. Load that file with LOAD DATA, or move it away."
-        for (name, home), listing in zip(homes.items(), files.listings(homes.values()), strict=True)
+        each.name: f"The partition has moved, but its old folder {origin} holds {min(late)}, "
+        "which no query reads. Load that file with LOAD DATA, or move it away."
+        for each, origin, listing in zip(cold, origins, files.listings(origins), strict=True)
         if (late := data_of(listing))
     }
 
@@ -110,7 +110,7 @@ def _late_writes(
 def _require_empty(moves: list[Move], files: TierFiles) -> None:
     for move, listing in zip(moves, files.listings(x.destination for x in moves), strict=True):
         if found := files_of(listing):
-            raise HarnessError(
+            raise TableRefusedError(
                 f"Nothing was moved: {move.destination} holds other files, such as {min(found)}. "
-                "Move them away, or choose another place."
+                "Move them away, or choose another --to."
             )

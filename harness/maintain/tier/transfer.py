@@ -1,6 +1,7 @@
 """The state machine of tiering, which carries each partition's move through its phases.
 
-    copy, prove, switch, read back, wait, look again, release
+A move copies and proves the files, switches the location, and reads the rows back through Hive.
+After the grace period, it checks both copies again and deletes the original.
 
 At every moment a partition points at a whole copy. Nothing is deleted but files that are still as
 the journal lists them, in a folder that no partition or table points at.
@@ -17,14 +18,14 @@ from harness.maintain.files.listing import Listing, files_of, unfinished_write
 from harness.maintain.owners import CurrentOwners, PartitionCatalog
 from harness.maintain.tier.journal import Move, Phase, TierJournal
 
-WRITTEN = "It was written to during the move."
-Figures = dict[str, list[int]]  # counts and hashes of rows
+WRITTEN = "A job wrote to the partition during the move."
+GONE = "The partition was dropped or given another location during the move."
 
 
 @dataclass
 class TransferOutcome:
     moved: list[Move] = field(default_factory=list)
-    skipped: dict[str, str] = field(default_factory=dict)  # partitions that were not moved, and why
+    skipped: dict[str, str] = field(default_factory=dict)  # the reasons, by partition
     grown: list[Move] = field(default_factory=list)  # moved, and given new files after the switch
     waiting: list[Move] = field(default_factory=list)  # switched, and in their grace period
 
@@ -42,7 +43,7 @@ class Transfer:
     await_queries: Callable[[], list[str]] = list
 
     def resume(self) -> None:
-        """Finish what a killed command had switched, and take back the rest."""
+        """Finish what a killed command had switched, and roll back the rest."""
         if self._in("copying"):
             self.files.stop(self._job)
         places = self._places()
@@ -76,22 +77,18 @@ class Transfer:
                 self._withdraw_written(moves)
                 if self._in("copying") == moves:
                     raise
-                if self._in("copying"):  # a writer failed the job, so the others go again
+                if self._in("copying"):  # a writer made the job fail, so copy the others again
                     self._write()
 
     def _prove(self, moves: list[Move]) -> None:
         for move in moves:
             move.digests = self._digests(move, move.source)
             if self._difference(move) != (set(), set()):
-                self._withdraw(move, "Its copy differs from the original.")
+                self._withdraw(move, "The copy differs from the original.")
         if moves := self._in("copying"):
             found = self.table.read([move.values for move in moves])
             for move in moves:
                 move.rows = _within(found, move.source)
-
-    def _read(self, moves: list[Move]) -> list[Figures]:
-        found = self.table.read([move.values for move in moves])
-        return [_within(found, move.destination) for move in moves]
 
     def _release(self) -> None:
         moves, places, owners = self._in("releasing"), self._places(), CurrentOwners(self.table)
@@ -102,42 +99,41 @@ class Transfer:
                 if name in move.listing and (entry.size < 0 or entry == move.listing[name])
             ]
             if places.get(move.name) != move.destination:
+                self.outcome.skipped[move.name] = GONE
+            elif users := owners.using(move.source):
                 self.outcome.skipped[move.name] = (
-                    "It was pointed elsewhere or dropped during the move."
-                )
-            elif users := owners.of(move.source):
-                self.outcome.skipped[move.name] = (
-                    f"It has moved, but {move.source} is kept, as {min(users)} now points there."
+                    f"The partition has moved, but {move.source} is kept, as {min(users)} now "
+                    "points there."
                 )
             elif self.files.delete(move.source, unchanged):
                 self.outcome.moved.append(move)
             else:
                 self.outcome.skipped[move.name] = (
-                    f"It has moved, but new files came to {move.source} at the last moment. "
-                    "Load them again."
+                    f"The partition has moved, but new files were written to {move.source} at the "
+                    "last moment. Load them with LOAD DATA."
                 )
             self.journal.homes.pop(move.source, None)
             if move.source.startswith("hdfs://"):
                 self.journal.homes[move.destination] = move.source
         self._forget(moves)
 
-    def _take_back(self, moves: list[Move]) -> None:
+    def _roll_back(self, moves: list[Move]) -> None:
         owners = CurrentOwners(self.table)
         for move in moves:
             # A copy that was ever in use may have been overwritten, and that file stays.
             altered = self._difference(move)[0] if move.last_used else set()
-            if users := owners.of(move.destination):
+            if users := owners.using(move.destination):
                 self.outcome.skipped[move.name] = (
-                    f"It changed during the move, and {min(users)} now points at its copy in "
-                    f"{move.destination}. Both copies are kept. Delete {move.source} if nothing "
-                    "points there."
+                    f"The partition changed during the move, and {min(users)} now points at its "
+                    f"copy in {move.destination}. Both copies are kept. Delete {move.source} if "
+                    "nothing points there."
                 )
             elif not self.files.delete(move.destination, set(move.listing) - altered):
                 progress.warn(f"{move.destination} holds files that are in no partition.")
         self._forget(moves)
 
     def _difference(self, move: Move) -> tuple[set[str], set[str]]:
-        """The files at the destination that are not the source's any more, and those added."""
+        """Return the destination's files that differ from the source's, and those added to it."""
         (listing,) = self.files.listings([move.destination])
         digests = self._digests(move, move.destination)
         altered = {name for name in digests if digests[name] != move.digests[name]}
@@ -164,7 +160,7 @@ class Transfer:
         self._read_back()
         self._look_again(self._after_queries(self._after_grace("waiting")))
         self._release()
-        self._take_back(self._after_grace("withdrawing"))
+        self._roll_back(self._after_grace("withdrawing"))
         self.outcome.waiting = [
             x for x in self._in("waiting") if x.name not in self.outcome.skipped
         ]
@@ -174,58 +170,55 @@ class Transfer:
             return
         with progress.step("Reading the partitions back through Hive"):
             try:
-                found = self._read(moves)
+                found = self.table.read([move.values for move in moves])
             except HarnessError:
                 for move in moves:
                     self._point_back(move, "")
                 self.save()
                 raise
-            for move, read in zip(moves, found, strict=True):
-                if self._is_same(move, read):
+            for move in moves:
+                read = _within(found, move.destination)
+                if all(read.get(name) == sums for name, sums in move.rows.items()):
                     move.phase, move.last_used = "waiting", time.time()
                 else:
-                    self._point_back(move, "Hive did not read the same rows from its copy.")
+                    self._point_back(move, "Hive did not read the same rows from the copy.")
             self.save()
-
-    def _is_same(self, move: Move, read: Figures) -> bool:
-        return all(read.get(name) == figures for name, figures in move.rows.items())
 
     def _after_grace(self, phase: Phase) -> list[Move]:
         end = max((move.last_used for move in self._in(phase)), default=0) + self.grace_seconds
         if self.waits and end > time.time():
-            with progress.step(
-                f"Leaving {progress.duration(end - time.time())} for running queries"
-            ):
+            remaining = progress.duration(end - time.time())
+            with progress.step(f"Waiting {remaining} for running queries"):
                 time.sleep(max(0, end - time.time()))
         return [x for x in self._in(phase) if x.last_used + self.grace_seconds <= time.time()]
 
     def _after_queries(self, moves: list[Move]) -> list[Move]:
-        """A query or a writer that outlasts the grace period still needs the old copy."""
+        """Return the moves, or none while a query or a writer may still need the old copy."""
         if not (moves and (running := self.await_queries())):
             return moves
         self.outcome.skipped |= dict.fromkeys(
             (move.name for move in moves),
-            f"It has moved, but its old copy is kept while the query {running[0]} runs. Repeat the "
-            "command when that has ended.",
+            f"The partition has moved, but its old copy is kept while the query {running[0]} "
+            "runs. Repeat the command when the query has ended.",
         )
         return []
 
     def _look_again(self, moves: list[Move]) -> None:
-        """A writer that began before the switch, or after it, may have reached either copy."""
+        """Check both copies again, since a writer may have reached either of them."""
         places = self._places()
         for move, now in zip(moves, self.files.listings(x.source for x in moves), strict=True):
             altered, added = self._difference(move)
             is_switched = places.get(move.name) == move.destination
-            if is_switched and not now:  # the user has settled a conflict
+            if is_switched and not now:  # the user has resolved a conflict
                 move.phase = "releasing"
             elif not is_switched:
-                self._withdraw(move, "It was pointed elsewhere or dropped during the move.")
+                self._withdraw(move, GONE)
                 move.last_used = time.time()
             elif _differ(move.listing, now) and not altered | added:
                 self._point_back(move, WRITTEN)
             elif altered or _differ(move.listing, now):
                 self.outcome.skipped[move.name] = (
-                    f"Its copy in {move.destination} changed after the switch, so {move.source} is "
+                    f"The copy in {move.destination} changed after the switch, so {move.source} is "
                     "kept too. Delete that folder once it has no rows that you need, or point the "
                     "partition back at it. Then repeat the command."
                 )

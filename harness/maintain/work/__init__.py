@@ -1,1 +1,1 @@
-"""Running the Java code that merges and reads files, on the cluster or on this machine."""
+"""Runs the Java code that merges and reads files, on the cluster or on this machine."""

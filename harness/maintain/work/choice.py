@@ -1,4 +1,4 @@
-"""Choosing where the files are merged and read."""
+"""Chooses where the files are merged and read."""
 
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -15,7 +15,7 @@ from harness.maintain.work.tasks import Runner
 @contextmanager
 def runner_for(table: UserTable) -> Iterator[Runner]:
     workspace.claim(table.cluster)
-    fair.hold_containers(table.hive)  # or else they are given up while the files are exchanged
+    fair.hold_containers(table.hive)  # Tez would release them while the files are exchanged
     built, fallback_reason = program.built(), _obstacle(table)
     with ExitStack() as started:
         runner: Runner | None = None
@@ -23,7 +23,7 @@ def runner_for(table: UserTable) -> Iterator[Runner]:
             if not fallback_reason:
                 runner = started.enter_context(on_cluster.started(table.cluster, table.hive, built))
         except QueryError as error:
-            fallback_reason = f"The server refuses the function that would do the work ({error})."
+            fallback_reason = f"HiveServer2 refuses to register the harness's UDF ({error})."
         if not runner:
             zone = table.hive.setting("system:user.timezone") or "UTC"
             java = started.enter_context(on_this_machine.java(built, zone))
@@ -34,7 +34,7 @@ def runner_for(table: UserTable) -> Iterator[Runner]:
 def _obstacle(table: UserTable) -> str:
     version, acts_as = table.hive.version(), table.hdfs.shared_with
     if version.startswith(("1.", "2.", "3.")):
-        return f"The function that would do the work needs Hive 4, and this is Hive {version}."
+        return f"The harness's UDF needs Hive 4, and the server runs Hive {version}."
     if acts_as and table.hdfs.protection(path_of(table.folder)).owner == table.hive.address.user:
-        return f"Hive would write the new files as {acts_as}, and not as you, their owner."
+        return f"You own the table's folder, but Hive would write the new files as {acts_as}."
     return ""

@@ -1,4 +1,4 @@
-"""`Runner` that calls the Java code as a Hive function, so that no file leaves the cluster."""
+"""Runs the Java code as a Hive UDF, so that no file leaves the cluster."""
 
 import heapq
 import json
@@ -42,7 +42,7 @@ class OnCluster:
         self._usual = {x: hive.setting(x) or DEFAULTS.get(x, 1) for x in ONE_TASK_FOR_EACH_FILE}
 
     def register(self, jar: str) -> None:
-        """A server that refuses this raises `QueryError`."""
+        """Register the UDF and its table of requests. Raise `QueryError` if the server refuses."""
         self._hive.run(f"ADD JAR {jar}")
         self._hive.run("CREATE TEMPORARY FUNCTION harness_task AS 'harness.HiveFunction'")
         self._hdfs.make_folder(self._requests)
@@ -74,7 +74,7 @@ class OnCluster:
 
 @contextmanager
 def started(cluster: Cluster, hive: Hive, program: Program) -> Iterator[OnCluster]:
-    """The command holds the harness's folder, so what a killed command left there can go."""
+    """Start a runner. The harness's folder is locked, so leftover files there can be deleted."""
     hdfs, folder = cluster.hdfs(), f"{cluster.folder}/.tasks"
     try:
         hdfs.write(jar := f"{folder}/{program.jar.name}", program.jar.read_bytes())
@@ -86,7 +86,7 @@ def started(cluster: Cluster, hive: Hive, program: Program) -> Iterator[OnCluste
 
 
 def _shares(tasks: Sequence[Task]) -> list[list[int]]:
-    """Deal the tasks' numbers out, the costliest first, each to the worker that has least."""
+    """Divide the tasks among workers, giving the costliest task to the least loaded worker."""
     wanted = 2 * -(-sum(task.cost for task in tasks) // (2 * WORKER_BYTES))
     workers = [(0, x, list[int]()) for x in range(min(wanted, len(tasks), MOST_WORKERS))]
     for number in sorted(range(len(tasks)), key=lambda each: -tasks[each].cost):

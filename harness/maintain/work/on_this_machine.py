@@ -1,4 +1,4 @@
-"""`Runner` for a server that does not run the function. Each task's files come here and go back."""
+"""Runs the Java code on this machine, for a server without the UDF. Files are copied both ways."""
 
 import json
 import subprocess
@@ -9,7 +9,7 @@ from functools import partial
 from pathlib import Path
 
 from harness.connect.hdfs import Hdfs
-from harness.errors import HarnessError
+from harness.errors import UnavailableError
 from harness.maintain.files.base import in_parallel
 from harness.maintain.files.web import path_of
 from harness.maintain.work.program import Program
@@ -27,7 +27,7 @@ class LocalJava:
         with suppress(BrokenPipeError):
             print(json.dumps(request), file=self._process.stdin, flush=True)
         if not (line := self._process.stdout.readline()):
-            raise HarnessError(
+            raise UnavailableError(
                 "Java ended while it read the table's files on this machine. Check the free "
                 "memory and disk space, and repeat the command."
             )
@@ -70,7 +70,7 @@ class OnThisMachine:
         return answer
 
     def _download(self, scratch: Path, numbered: tuple[int, str]) -> str:
-        """The copy keeps the ending that tells a text file's codec."""
+        """Download a file, keeping the extension that shows a text file's codec."""
         number, url = numbered
         copy = scratch / f"{number}{Path(url).suffix}"
         with copy.open("wb") as content:

@@ -1,4 +1,4 @@
-"""Compiling the Java code with the stack's own compiler and libraries."""
+"""Compiles the Java code with the compiler and the libraries of the downloaded stack."""
 
 import hashlib
 import shutil
@@ -12,7 +12,7 @@ from filelock import FileLock
 from harness import paths, progress
 from harness.cluster import playbook
 from harness.cluster.manifest import Options
-from harness.errors import HarnessError
+from harness.errors import InputError
 
 SOURCES = Path(__file__).parent.parent / "java"
 QUIET = "-XX:-UsePerfData"  # or else the JVM writes to /tmp
@@ -25,12 +25,8 @@ class Program:
 
     def command(self, time_zone: str) -> list[str]:
         """Return the command that serves tasks on local files."""
-        options = [
-            QUIET,
-            "-XX:+UseSerialGC",
-            "-Dfile.encoding=UTF-8",
-            f"-Duser.timezone={time_zone}",
-        ]
+        options = [QUIET, "-XX:+UseSerialGC", "-Dfile.encoding=UTF-8"]
+        options.append(f"-Duser.timezone={time_zone}")
         class_path = f"{self.jar}:{_libraries(self.stack)}"
         return [str(self.stack / "jdk/bin/java"), *options, "-cp", class_path, "harness.Tasks"]
 
@@ -48,7 +44,7 @@ def built(sources: Path = SOURCES) -> Program:
             javac = [f"{stack}/jdk/bin/javac", *options, "-d", *map(str, [classes, *files])]
             done = subprocess.run(javac, capture_output=True, text=True, errors="replace")
             if done.returncode:
-                raise HarnessError(
+                raise InputError(
                     f"The Java compiler in {stack} failed. Delete that folder, so that it is "
                     f"downloaded again.\n{done.stderr[:1000]}"
                 )
@@ -57,7 +53,7 @@ def built(sources: Path = SOURCES) -> Program:
 
 
 def _stack() -> Path:
-    """A user who has only an external cluster has not downloaded the stack yet."""
+    """Return the stack's folder. Download it first for a user who has only an external cluster."""
     if not _hive_jars():
         for folder in (paths.home(), paths.cache()):
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)

@@ -8,7 +8,7 @@ from harness.maintain.files.listing import Listing
 from harness.maintain.table import serde_of, settings_of, skipped_lines
 from harness.sql.spec import Spec
 
-Answer = dict[str, Any]  # it has `problem` if the task failed
+Answer = dict[str, Any]  # has the key `problem` if the task failed
 FILE_BYTES = 2**18  # opening a file costs about as much as reading this
 # Spark's record of the schema and the statistics can be large, and no SerDe reads them.
 UNREAD_PROPERTIES = ("spark.", "impala")
@@ -19,7 +19,7 @@ class Task:
     verb: str
     files: Listing  # by their URLs
     spec: Spec
-    folder: str | None = None  # where it writes the files that its answer names as `made`
+    folder: str | None = None  # where the task writes the files that its answer lists as `made`
     details: dict[str, object] = field(default_factory=dict)
 
     @property

@@ -7,8 +7,8 @@ import org.apache.hadoop.io.compress.BlockDecompressorStream;
 import org.apache.hadoop.io.compress.CompressionCodec;
 
 /**
- * Hadoop's reader of Snappy and LZ4 takes a file that breaks off, or that is in another framing, for
- * one that has ended. This stream lies under that reader, and sees whether it stopped between blocks.
+ * Hadoop's reader of Snappy and LZ4 reports a normal end for a file that is truncated or has another
+ * framing. This stream lies under that reader, and checks that the reader stopped between blocks.
  */
 final class BlockFile extends FilterInputStream {
   private boolean isInsideBlock;
@@ -35,7 +35,7 @@ final class BlockFile extends FilterInputStream {
 
   private int checked(int read) throws IOException {
     if (read < 0 && (isInsideBlock || in.read() >= 0)) {
-      throw new IOException("It breaks off, or is not in Hadoop's own framing of its codec.");
+      throw new IOException("The file is truncated, or is not in Hadoop's own framing of its codec.");
     }
     return read;
   }

@@ -29,7 +29,7 @@ public final class HiveFunction extends GenericUDF {
   @Override
   public Object evaluate(DeferredObject[] arguments) throws HiveException {
     if (context == null) {
-      // Merging ORC changes the JVM's time zone for a while, which would upset the server's queries.
+      // Merging ORC changes the JVM's time zone for a while, which would affect the server's other queries.
       throw new HiveException("This function runs only in a task, and not in HiveServer2 itself.");
     }
     Thread reporting = new Thread(this::report);

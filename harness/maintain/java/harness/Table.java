@@ -19,7 +19,7 @@ import org.apache.hadoop.hive.serde2.typeinfo.TypeInfoUtils;
 import org.apache.hadoop.io.compress.CompressionCodec;
 import org.apache.hadoop.io.compress.CompressionCodecFactory;
 
-/** The definition of the table that a task works on, and the way to its files. */
+/** The definition of the table that a task works on, and access to its files. */
 public final class Table {
   private static final String PACKED = "(?i).*\\.(gz|gzip|bz2|deflate|snappy|lz4|lzo|lzo_deflate|zst|zstd|xz|lzma|zip|br|7z)";
   public final Configuration conf;
@@ -58,7 +58,7 @@ public final class Table {
   public CompressionCodec codec(Path file) throws IOException {
     CompressionCodec codec = codecs.getCodec(file);
     if (codec == null && file.getName().matches(PACKED)) {
-      throw new IOException("Hadoop has no codec for a file with this ending.");
+      throw new IOException("Hadoop has no codec for a file with this extension.");
     }
     return codec;
   }

@@ -67,7 +67,7 @@ public final class Tasks {
 
   public static String describe(Throwable problem) {
     String cause = problem instanceof LinkageError || problem.toString().matches("(?s).*(Codec|native).*")
-        ? "Its codec is not installed where the work runs: " : "Hive's libraries cannot read or write it: ";
+        ? "The file's codec is not installed where the task runs: " : "Hive's libraries cannot read or write the file: ";
     String text = problem.getClass() == IOException.class ? problem.getMessage() : cause + problem;
     return String.valueOf(text).split("\n", 2)[0];
   }

@@ -16,7 +16,7 @@ import org.apache.hadoop.io.Writable;
 import org.apache.hadoop.io.WritableUtils;
 import org.apache.hadoop.util.ReflectionUtils;
 
-/** The rows of a file as the table declares them, each beside what the file itself holds. */
+/** The rows of a file as the table declares them, each paired with what the file itself holds. */
 public final class DeclaredRows implements Closeable {
   final StructTypeInfo type;
   final Conformer conformer;
@@ -71,7 +71,7 @@ public final class DeclaredRows implements Closeable {
         if (!reader.next(key, value)) {
           return null;
         } else if (!Arrays.equals(WritableUtils.toByteArray(key), noKey)) {
-          throw new IOException("Its records have keys, which Hive does not read.");
+          throw new IOException("The file's records have keys, which Hive does not read.");
         }
         BinaryComparable line = (BinaryComparable) value;
         return Arrays.asList((Object) Arrays.copyOf(line.getBytes(), line.getLength()));

@@ -31,13 +31,13 @@ import org.apache.hadoop.hive.serde2.typeinfo.TypeInfo;
 import org.apache.hadoop.hive.serde2.typeinfo.TypeInfoUtils;
 import org.apache.hadoop.io.Text;
 
-/** What the table's own SerDe makes of a line. {@link Losses} holds that against the line itself. */
+/** Parses a line with the table's own SerDe. {@link Losses} compares the result with the line itself. */
 final class HiveLines {
   private final AbstractSerDe serde;
   private final ObjectInspector inspector;
 
   HiveLines(Table table) throws IOException {
-    // HCatalog's JSON SerDe is a thin cover of Hive's own, and is not always on the class path.
+    // HCatalog's JSON SerDe is a thin wrapper around Hive's own, and is not always on the class path.
     String name = table.serde.endsWith(".JsonSerDe") ? "org.apache.hadoop.hive.serde2.JsonSerDe" : table.serde;
     try {
       serde = (AbstractSerDe) Class.forName(name).getConstructor().newInstance();

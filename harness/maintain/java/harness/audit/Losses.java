@@ -26,7 +26,7 @@ import org.apache.hadoop.hive.serde2.typeinfo.MapTypeInfo;
 import org.apache.hadoop.hive.serde2.typeinfo.StructTypeInfo;
 import org.apache.hadoop.hive.serde2.typeinfo.TypeInfo;
 
-/** Counts each way in which the declared rows fall short of what the files hold, with an example of each. */
+/** Counts each kind of difference between the declared rows and the files' contents, with an example of each. */
 final class Losses {
   private static final int SHOWN_CHARACTERS = 60;
   private final Map<String, Object> keys;

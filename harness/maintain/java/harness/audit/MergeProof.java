@@ -28,7 +28,7 @@ public final class MergeProof {
     }
   }
 
-  /** After the old files comes the merged one, and then the one that keeps their footers, if there is one. */
+  /** Takes the old files, then the merged file, and then any file that keeps the old footers. */
   public static void check(Table table, List<Path> files, int oldFiles) throws IOException {
     MergeProof old = new MergeProof(table, files.subList(0, oldFiles));
     MergeProof merged = new MergeProof(table, files.subList(oldFiles, oldFiles + 1));

@@ -4,7 +4,7 @@ import java.io.EOFException;
 import java.io.IOException;
 import org.apache.hadoop.fs.FSDataInputStream;
 
-/** A position in bytes, with the ways in which Parquet and ORC spell a number. */
+/** A position in a byte array, with readers for the number encodings of Parquet and ORC. */
 class Bytes {
   byte[] array;
   int position;

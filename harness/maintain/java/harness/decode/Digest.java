@@ -10,7 +10,7 @@ import java.util.Arrays;
 import java.util.List;
 
 /**
- * A hash of 64 bits for a value. NULL, zero, the empty text and the empty list all differ, at any
+ * A hash of 64 bits for a value. NULL, zero, the empty string and the empty list all differ, at any
  * depth. The sum of the rows' hashes does not depend on their order.
  */
 public final class Digest {

@@ -33,7 +33,7 @@ public final class OrcRows implements Rows {
     this.file = file;
     this.interprets = interprets;
     if (length < 4 || !Arrays.equals(Bytes.at(file, 0, 3), new byte[] {'O', 'R', 'C'})) {
-      throw new IOException("It is not an ORC file.");
+      throw new IOException("The file is not an ORC file.");
     }
     int size = Bytes.at(file, length - 1, 1)[0] & 0xff;
     OrcProto.PostScript script = OrcProto.PostScript.parseFrom(Bytes.at(file, length - 1 - size, size));
@@ -43,9 +43,9 @@ public final class OrcRows implements Rows {
     long start = length - 1 - size - script.getFooterLength();
     footer = OrcProto.Footer.parseFrom(stream(start, script.getFooterLength()).whole());
     if (footer.getEncryption().getVariantsCount() > 0) {
-      throw new IOException("It has encrypted columns.");
+      throw new IOException("The file has encrypted columns.");
     } else if (footer.getMetadataList().stream().anyMatch(x -> x.getName().startsWith("hive.acid."))) {
-      throw new IOException("It belongs to a transactional table.");
+      throw new IOException("The file belongs to a transactional table.");
     }
     for (OrcProto.StripeInformation stripe : footer.getStripesList()) {
       zones.add(footerOf(stripe).getWriterTimezone());
@@ -72,7 +72,7 @@ public final class OrcRows implements Rows {
     leftInStripe--;
     Object row = rows.next();
     if (row == null) {
-      throw new IOException("It has a row that is NULL as a whole.");
+      throw new IOException("The file has a row that is NULL as a whole.");
     }
     return row;
   }

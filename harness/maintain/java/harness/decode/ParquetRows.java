@@ -50,14 +50,14 @@ public final class ParquetRows implements Rows {
     long size = tail.littleEndian(4);
     String magic = new String(tail.take(4), StandardCharsets.ISO_8859_1);
     if (!magic.equals("PAR1")) {
-      throw new IOException(magic.equals("PARE") ? "It is encrypted." : "It is not a Parquet file.");
+      throw new IOException(magic.equals("PARE") ? "The file is encrypted." : "The file is not a Parquet file.");
     }
     FileMetaData footer =
         Util.readFileMetaData(new ByteArrayInputStream(Bytes.at(file, length - 8 - size, size)));
     if (footer.isSetEncryption_algorithm()) {
-      throw new IOException("It has encrypted columns.");
+      throw new IOException("The file has encrypted columns.");
     } else if (footer.schema.stream().anyMatch(x -> x.isSetLogicalType() && !x.logicalType.isSet())) {
-      throw new IOException("It has a type that is newer than Hive's Parquet library, such as FLOAT16.");
+      throw new IOException("The file has a type that is newer than Hive's Parquet library, such as FLOAT16.");
     }
     return footer;
   }

@@ -39,7 +39,7 @@ public final class TextRows implements Rows {
     }
     String start = new String(buffer, 0, end, StandardCharsets.ISO_8859_1);
     if (OTHER_FORMAT.matcher(start).lookingAt() && start.indexOf(0) >= 0) {
-      throw new IOException("It is a binary file, or text in UTF-16, and so has no lines that Hive can read.");
+      throw new IOException("This is a binary file, or text in UTF-16, so it has no lines that Hive can read.");
     }
     hasBom = Arrays.equals(Arrays.copyOf(buffer, BOM.length), BOM);
     position = hasBom ? BOM.length : 0;

@@ -39,7 +39,7 @@ public final class Merging {
       }
       try (Rows rows = table.decode(files.get(number), false)) {
         if (rows.valuesInFooter() != null) {
-          throw new IOException("Its footer holds " + rows.valuesInFooter() + ", which a merged file would lose.");
+          throw new IOException("The file's footer holds " + rows.valuesInFooter() + ", which a merged file would lose.");
         }
         kinds.computeIfAbsent(rows.traits(), traits -> new ArrayList<>()).add(number);
       } catch (IOException | RuntimeException | LinkageError problem) {

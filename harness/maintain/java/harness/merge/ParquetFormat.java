@@ -37,7 +37,7 @@ final class ParquetFormat implements Format {
       for (BlockMetaData group : like.getRowGroups()) {
         for (ColumnChunkMetaData column : group.getColumns()) {
           if (column.getCodec() != group.getColumns().get(0).getCodec()) {
-            throw new IOException("Their columns have different codecs, and Hive's library writes only one.");
+            throw new IOException("The files' columns have different codecs, and Hive's library writes only one.");
           }
           builder.withCompressionCodec(column.getCodec());
           builder.withBloomFilterEnabled(column.getPath().toDotString(), column.getBloomFilterOffset() > 0);

@@ -15,7 +15,7 @@ import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.io.IOUtils;
 import org.apache.hadoop.io.WritableComparator;
 
-/** Merges files that are sorted as the table declares into one that is sorted so too. */
+/** Merges files that are sorted as the table declares into one file in the same order. */
 final class SortedMerge {
   private static final int OPEN_FILES = 16;
   private final Table table;
@@ -74,7 +74,7 @@ final class SortedMerge {
     if (cursor.row == null) {
       cursor.input.copyRow(); // it finds no row, and so takes what is left as the footer
     } else if (copied != null && order.compare(copied, cursor.row) > 0) {
-      throw new IOException("One of them is not sorted as the table declares.");
+      throw new IOException("One of the files is not sorted as the table declares.");
     } else {
       queue.add(cursor);
     }

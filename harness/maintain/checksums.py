@@ -1,4 +1,4 @@
-"""Hive's own count and hashes of a table's rows, which is the second check of every change."""
+"""Row counts and hashes that Hive computes. They are the second check of every change."""
 
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
@@ -13,7 +13,7 @@ NO_ROWS = [0, 0, 0]
 
 
 def by_file(hive: Hive, table: str, spec: Spec, where: str = "true") -> dict[str, list[int]]:
-    """A line of text gives the same row in any file, so there Hive only has to count the rows."""
+    """Return each file's checksums. Text is only counted, as a line reads the same in any file."""
     digest = "0" if spec.format == "text" else f"hash({quoted(spec.columns)})"
     rows = f"SELECT INPUT__FILE__NAME AS file, {digest} AS digest FROM {table} WHERE {where}"
     found = _rows(hive, f"SELECT file, {SUMS} FROM ({rows}) hashed GROUP BY file")
@@ -21,20 +21,19 @@ def by_file(hive: Hive, table: str, spec: Spec, where: str = "true") -> dict[str
 
 
 def of_table(hive: Hive, table: str, columns: Iterable[str], where: str = "true") -> list[int]:
-    # Hive gives NULL, zero and the empty text the same hash.
+    # Hive gives NULL, zero and the empty string the same hash.
     parts = ", ".join(f"`{name}`, `{name}` IS NULL" for name in columns)
     rows = f"SELECT hash({parts}) AS digest FROM {table} WHERE {where}"
     return [each or 0 for each in _rows(hive, f"SELECT {SUMS} FROM ({rows}) hashed")[0]]
 
 
-def total(figures: Mapping[str, list[int]], files: Iterable[str]) -> list[int]:
-    return [
-        sum(each) for each in zip(NO_ROWS, *(figures.get(x, NO_ROWS) for x in files), strict=True)
-    ]
+def total(checksums: Mapping[str, list[int]], files: Iterable[str]) -> list[int]:
+    chosen = (checksums.get(file, NO_ROWS) for file in files)
+    return [sum(each) for each in zip(NO_ROWS, *chosen, strict=True)]
 
 
 def _rows(hive: Hive, sql: str) -> list[Row]:
-    """Without statistics, Hive would start a thousand reducers for these few sums."""
+    """Run the query with one reducer. Without statistics, Hive would start a thousand."""
     hive.prefer({"mapreduce.job.reduces": 1})
     try:
         return hive.rows(sql)
