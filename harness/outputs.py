@@ -1,24 +1,24 @@
-"""Finding out, before any work, that its output can be written. Nothing is left behind."""
+"""Checks that output can be written before the work starts. The checks leave no files behind."""
 
 import os
 import tempfile
 from collections.abc import Iterable
 from pathlib import Path
 
-from harness.errors import HarnessError
+from harness.errors import InputError
 
 
 def require_folder(folder: Path, files: Iterable[str] = ()) -> None:
-    """The folder exists or can be made, and can take these files."""
+    """Check that the folder exists or can be created, and can hold these files."""
     if cause := _why_not_folder(folder):
-        raise HarnessError(f"Cannot write into {folder}: {cause}. Choose another --out.")
+        raise InputError(f"Cannot write into {folder}: {cause}. Choose another --out.")
     for name in files:
         require_file(folder / name)
 
 
 def require_file(file: Path, option: str = "--out") -> None:
     if cause := _why_not_file(file):
-        raise HarnessError(f"Cannot write {file}: {cause}. Choose another {option}.")
+        raise InputError(f"Cannot write {file}: {cause}. Choose another {option}.")
 
 
 def _why_not_file(file: Path) -> str | None:
@@ -33,7 +33,7 @@ def _why_not_file(file: Path) -> str | None:
 
 
 def _why_not_folder(folder: Path) -> str | None:
-    """It tries, since rights alone do not tell of a full disk or of a name that is too long."""
+    """Try a write, because permissions do not reveal a full disk or a name that is too long."""
     existing = next(each for each in (folder, *folder.parents) if os.path.lexists(each))
     missing = [name for name in folder.relative_to(existing).parts if name != ".."]
     try:

@@ -1,5 +1,8 @@
 import json
+import re
 import shlex
+
+import pytest
 
 import releases
 from harness.cli import help
@@ -22,3 +25,9 @@ def test_every_command_is_listed_whole_and_has_an_example_with_its_own_flags():
 def test_the_version_and_the_completion_script():
     assert in_process("--version").stdout.startswith("harness 0.")
     assert "--install-completion" in in_process("--help").stdout
+
+
+@pytest.mark.parametrize("name", help.EXAMPLES)
+def test_help_shows_no_python_notation(name):
+    shown = in_process(*name.split(), "--help").stdout.replace("${NAME}", "")
+    assert not re.search(r"[<>{}]|\b(None|True|False|str|int|Path)\b|list\[", shown)

@@ -1,4 +1,4 @@
-"""What `compact`, `apply` and `undo` would do, and did."""
+"""Describes the plans and the outcomes of `compact`, `apply` and `undo`."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -25,7 +25,7 @@ ROWS_SHOWN = 20
 
 @singledispatch
 def planned(plan: Plan, table: UserTable) -> Iterator[Block]:
-    """Yield nothing for a plan that changes nothing."""
+    """Describe a plan. A plan that changes nothing has no description."""
     raise NotImplementedError
 
 
@@ -44,21 +44,22 @@ def _compacting(plan: CompactionPlan, table: UserTable) -> Iterator[Block]:
     yield Table(header := ["Partition", "Files", "Afterwards", "Size"], rows, header[1:])
     before = sum(files.values())
     yield Paragraph(
-        f"In {_some(table.name, list(files))}, {count(before, 'file')} become "
-        f"{before - saved.total():,}, or more if they differ in schema, codec or header. Until "
-        f"`harness clean --table {table.name}`, the old files take {size(plan.bytes)} beside them."
+        f"In {_partitions_of(table.name, list(files))}, {count(before, 'file')} become "
+        f"{before - saved.total():,}, or more if they differ in schema, codec or header. The old "
+        f"files ({size(plan.bytes)}) are kept for `harness undo`. To delete them sooner, run "
+        f"`harness clean --table {table.name}`."
     )
-    yield from _detour(plan.fallback_reason, 4 * plan.bytes)
+    yield from _local_copy_note(plan.fallback_reason, 4 * plan.bytes)
     if table.readers.are_visible:
-        yield Paragraph("It waits for running queries. One that outlasts the wait may fail.")
+        yield Paragraph("Running queries get time to finish. A query that takes longer may fail.")
     else:
-        yield Paragraph("The server does not show its running queries, so one of them may fail.")
+        yield Paragraph("HiveServer2 does not list its queries, so a running query may fail.")
 
 
 @planned.register
 def _compacting_by_hive(plan: TransactionalPlan, table: UserTable) -> Iterator[Block]:
     if plan.statements:
-        yield Paragraph(f"{table.name} is transactional, so Hive compacts it, with no undo:")
+        yield Paragraph(f"{table.name} is transactional, so Hive compacts it. There is no undo.")
         yield Code(";\n".join(plan.statements[:ROWS_SHOWN]))
 
 
@@ -69,17 +70,17 @@ def _converting(plan: ConversionPlan, table: UserTable) -> Iterator[Block]:
     rows = [[x.what, x.before, x.after] for x in changes.between(before, after)]
     yield Table(["What", "Now", "Afterwards"], [x for x in rows if x[0] != "SerDe property path"])
     yield Paragraph(
-        f"All of {table.name} is written anew ({_files(plan.rewrite)}), and stays in "
+        f"All of {table.name} will be rewritten ({_files(plan.rewrite)}). Its location stays "
         f"{table.folder}. Queries fail for a few seconds during the switch."
     )
-    yield from _detour(plan.fallback_reason, 2 * plan.rewrite.bytes)
+    yield from _local_copy_note(plan.fallback_reason, 2 * plan.rewrite.bytes)
     yield from (Note(str(loss)) for loss in plan.rewrite.audit.listed)
     yield Note("Stop the table's writers first. Jobs that use its files must use the new format.")
     if list(before.keys) != list(after.keys):
         keys = f"PARTITION ({', '.join(after.keys)})" if after.keys else "no PARTITION clause"
         yield Note(
             f"The partition keys change, so every INSERT, LOAD DATA and ADD PARTITION on "
-            f"{table.name} must change: to {keys}, with the columns in the order "
+            f"{table.name} must now have {keys}, and its columns in the order "
             f"{', '.join(after.types)}. `SELECT *` has that order too."
         )
 
@@ -88,8 +89,8 @@ def _converting(plan: ConversionPlan, table: UserTable) -> Iterator[Block]:
 def _undoing_compaction(plan: UndoPlan, table: UserTable) -> Iterator[Block]:
     if partitions := list({exchange.partition for exchange in plan.exchanges}):
         yield Paragraph(
-            f"This brings back the files that {_some(table.name, partitions)} had before the "
-            f"compaction at {_time(plan.change.number)}. Files that were written since stay."
+            f"This restores the files that {_partitions_of(table.name, partitions)} had before the "
+            f"compaction at {_time(plan.change.number)}. Files written since then are kept."
         )
 
 
@@ -100,30 +101,30 @@ def _undoing_conversion(plan: ReversalPlan, table: UserTable) -> Iterator[Block]
         f"at {_time(plan.undone.number)}. Queries fail for a few seconds during the switch."
     )
     if plan.rewrite:
-        yield Paragraph(f"What was written since is converted back ({_files(plan.rewrite)}).")
-        yield from _detour(plan.fallback_reason, 2 * plan.rewrite.bytes)
+        yield Paragraph(f"Data written since then is converted back ({_files(plan.rewrite)}).")
+        yield from _local_copy_note(plan.fallback_reason, 2 * plan.rewrite.bytes)
         yield from (Note(str(loss)) for loss in plan.rewrite.audit.listed)
 
 
 def done(plan: Plan, table: str, outcome: Outcome) -> Iterator[Block]:
     if isinstance(plan, TransactionalPlan):
-        asked = f"{len(plan.statements):,}"
-        yield Paragraph(f"Compactions that Hive was asked for: {asked}. See SHOW COMPACTIONS.")
+        asked = count(len(plan.statements), "compaction")
+        yield Paragraph(f"Asked Hive for {asked}. SHOW COMPACTIONS shows the progress.")
     elif isinstance(plan, UndoPlan | ReversalPlan):
         if outcome.done:
-            yield Paragraph(f"Brought back {_some(table, outcome.done)}.")
+            yield Paragraph(f"Restored {_partitions_of(table, outcome.done)}.")
     elif outcome.done:
         verb = "Compacted" if isinstance(plan, CompactionPlan) else "Rewrote"
         has_lost = isinstance(plan, ConversionPlan) and plan.rewrite.audit.losses
         how = "with the losses that you accepted" if has_lost else "with the same rows"
         yield Paragraph(
-            f"{verb} {_some(table, outcome.done)}, {how}. `harness undo` takes that back, "
-            f"until {_time(outcome.until)}."
+            f"{verb} {_partitions_of(table, outcome.done)}, {how}. You can roll this back until "
+            f"{_time(outcome.until)} with `harness undo --table {table}`."
         )
     elif not outcome.left:
-        yield Paragraph(f"Nothing to do: {table} has no small files that are alike.")
+        yield Paragraph(f"Nothing to do: {table} has no small files that can be merged.")
     yield from map(Note, outcome.notes[:ROWS_SHOWN])
-    yield from (Note(f"{name or table} is left: {x}") for name, x in outcome.left.items())
+    yield from (Note(f"{name or table} was skipped: {x}") for name, x in outcome.left.items())
 
 
 def cleaned(table: str, cleaning: Cleaning) -> Iterator[Block]:
@@ -140,16 +141,19 @@ def timings(found: list[QueryTiming]) -> Iterator[Block]:
         [x.query, seconds(x.before) if x.before else "", seconds(x.promised), seconds(x.got)]
         for x in found
     ]
-    yield Table(header := ["Query", "Before", "Promised", "Got"], rows, header[1:])
-    yield Paragraph(f"Got is the median of {SAMPLES} warm samples, on the table itself.")
+    yield Table(header := ["Query", "Before", "Expected", "Now"], rows, header[1:])
+    yield Paragraph(
+        "The times before and the expected times come from the benchmark run. The time now is the "
+        f"median of {SAMPLES} timed runs on the changed table, after a warm-up."
+    )
 
 
-def _detour(reason: str | None, passing_bytes: int) -> Iterator[Block]:
+def _local_copy_note(reason: str | None, passing_bytes: int) -> Iterator[Block]:
     if reason:
-        yield Note(f"{reason} So the files pass through this machine: about {size(passing_bytes)}.")
+        yield Note(f"{reason} So about {size(passing_bytes)} will pass through this machine.")
 
 
-def _some(table: str, partitions: list[str]) -> str:
+def _partitions_of(table: str, partitions: list[str]) -> str:
     return f"{count(len(partitions), 'partition')} of {table}" if partitions[0] else table
 
 

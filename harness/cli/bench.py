@@ -1,57 +1,51 @@
 """`harness bench`"""
 
-from typing import Annotated
-
-import typer
+from pathlib import Path
 
 from harness import api, progress
 from harness.cli import options
+from harness.cli.options import duration, flag, option
 from harness.errors import CheckFailedError, InputError
 
 
 def bench(
-    dataset: options.DatasetOption = None,
-    source: options.SourceOption = None,
-    scale: options.ScaleOption = None,
-    layouts: options.LayoutsOption = None,
-    queries: options.QueriesOption = None,
-    engine: Annotated[
-        str | None,
-        typer.Option(metavar="tez,mr,spark,trino", help="By default, the cluster's own."),
-    ] = None,
-    builder: options.BuilderOption = options.BuilderName.hive,
-    runs: Annotated[
-        int | None,
-        typer.Option(
-            min=1,
-            max=1000,
-            metavar="N",
-            help="Samples a cell. By default 3, and up to 10 where the choice is still open.",
-        ),
-    ] = None,
-    for_gate: Annotated[
-        bool, typer.Option("--for-gate", help="Take enough samples for `harness compare`.")
-    ] = False,
-    explore: Annotated[
-        bool, typer.Option("--explore", help="Also try layouts that suit the queries' filters.")
-    ] = False,
-    budget: float | None = options.optional_duration(
-        "Give --explore this long. The default is 15m."
+    dataset: str | None = options.DATASET,
+    source: Path | None = options.SOURCE,
+    scale: options.Scale | None = options.SCALE,
+    layouts: str | None = options.LAYOUTS,
+    queries: str | None = options.QUERIES,
+    engine: str | None = option("A,B", "Run on tez, mr, spark or trino (default: the cluster's)."),
+    builder: options.BuilderName = options.BUILDER,
+    runs: int | None = option("N", "Time each query this often on each layout.", min=1, max=1000),
+    for_gate: bool = flag("--for-gate", "Take at least 10 timed runs, for `harness compare`."),
+    explore: bool = flag("--explore", "Also search for layouts that suit the queries' filters."),
+    budget: float | None = duration("Let --explore search for this long (default: 15m)."),
+    sample: float | None = option(
+        "10%|1GB",
+        "Measure a sample of the largest table, at most half, and predict the times for all of it.",
+        parser=options.parse_share_or_size,
     ),
-    sample: float | None = options.sample(),
-    time_limit: float | None = options.optional_duration("Stop by then, with the samples so far."),
-    param: options.ParamOption = None,
-    out: options.OutFolderOption = None,
-    resume: Annotated[
-        bool, typer.Option("--resume", help="Go on with the run in --out, or the last unfinished.")
-    ] = False,
-    timeout: float = options.duration("30m", "Cancel a query that takes longer."),
-    max_rejects: float = options.max_rejects(),
-    cluster: options.ClusterOption = None,
+    time_limit: float | None = duration("Stop after this long, and report the timed runs so far."),
+    param: list[str] | None = options.PARAM,
+    out: Path | None = options.OUT_FOLDER,
+    resume: bool = flag("--resume", "Continue the run in --out, or the last unfinished run."),
+    timeout: float = duration("Cancel any query that takes longer than this.", "30m"),
+    max_rejects: float = options.MAX_REJECTS,
+    cluster: Path | None = options.CLUSTER,
 ) -> None:
-    """Store a data set in several layouts, time its queries on each and check every answer."""
+    """Time a workload's queries on several layouts, and recommend the best layout.
+
+    Each layout is built as a copy, so your table or files are only read. Every answer is checked.
+    Without --runs, each query gets 3 timed runs per layout, or up to 10 if the choice is close.
+
+    The output folder gets report.html and result.json. To convert your table to the recommended
+    layout, pass that folder to `harness apply`. `harness clean` deletes the copies.
+    """
+    from harness.api.benchmarks import GATE_RUNS
     from harness.report import benchmark, decision, notes, terminal
 
+    if for_gate and runs and runs < GATE_RUNS:
+        raise InputError(f"--for-gate takes at least {GATE_RUNS} timed runs. Leave out --runs.")
     run = api.bench(
         dataset,
         source=source,
@@ -66,7 +60,7 @@ def bench(
         budget=budget,
         sample=sample,
         time_limit=time_limit,
-        param=options.assignments(param),
+        param=options.assignments("--param", param),
         out=out,
         resume=resume,
         timeout=timeout,

@@ -1,63 +1,66 @@
 """`harness compact`, `harness apply` and `harness undo`"""
 
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import AbstractContextManager
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import typer
 
 from harness import api, progress
 from harness.cli import options
+from harness.cli.options import argument, duration, flag, option
 from harness.errors import CheckFailedError, InputError, UnfinishedChangeError
 
 if TYPE_CHECKING:
     from harness.report.document import Block
 
 Returned = TypeVar("Returned")
-TableOption = Annotated[str, typer.Option(metavar="DB.TABLE", help="The table to change.")]
-YesOption = Annotated[bool, typer.Option("--yes", help="Do not ask.")]
-AcceptLossOption = Annotated[
-    bool,
-    typer.Option(
-        "--accept-loss", help="Convert even if the files hold more than the table declares."
-    ),
-]
-GRACE = options.optional_duration("Wait at most this long for running queries. The default is 1m.")
-KEEP = options.duration("7d", "How long the old files stay, for `undo`.")
+TABLE = option("DB.TABLE", "Change this table.", default=...)
+ACCEPT_LOSS = flag("--accept-loss", "Convert even if values in the files would be lost or changed.")
+GRACE = duration("Wait at most this long for running queries to finish (default: 1m).")
+KEEP = duration("Keep the old files for this long, so that `undo` can restore them.", "7d")
 
 
 def compact(
-    table: TableOption,
-    where: Annotated[
-        str | None, typer.Option(metavar="SQL", help="A condition on its keys.")
-    ] = None,
-    target_size: int = options.size("256MB", "The size to aim at for each new file."),
+    context: typer.Context,
+    table: str = TABLE,
+    where: str | None = option("SQL", "Compact only the partitions that match this condition."),
+    target_size: int = option(
+        "SIZE", "Aim for files of this size.", default="256MB", parser=options.parse_size
+    ),
     grace: float | None = GRACE,
     keep: float = KEEP,
-    yes: YesOption = False,
-    cluster: options.ClusterOption = None,
+    yes: bool = options.YES,
+    cluster: Path | None = options.CLUSTER,
 ) -> None:
-    """Merge a table's small files in place. After a kill, the same command finishes the job."""
+    """Merge the small files of a table, without changing its format.
+
+    The command shows its plan and asks before it changes anything. If it is interrupted, run it
+    again. Hive itself compacts a transactional table, and that cannot be undone.
+    """
     planned = partial(api.compact, where=where, target_size=target_size)
-    _change(planned, table, yes, grace=grace, keep=keep, cluster=cluster)
+    not_for_hive = sorted(context.meta["given"] & {"--target-size", "--keep"})
+    _change(planned, table, yes, not_for_hive, grace=grace, keep=keep, cluster=cluster)
 
 
 def apply(
-    result: Annotated[Path, typer.Argument(help="A run's folder, or its result.json.")],
-    layout: Annotated[
-        str | None,
-        typer.Option(metavar="NAME", help="Apply this layout instead of the advised one."),
-    ] = None,
-    accept_loss: AcceptLossOption = False,
+    result: Path = argument("RUN", "The output folder of `harness bench`, or its result.json."),
+    layout: str | None = option("NAME", "Apply this layout instead of the recommended one."),
+    accept_loss: bool = ACCEPT_LOSS,
     grace: float | None = GRACE,
     keep: float = KEEP,
-    yes: YesOption = False,
-    cluster: options.ClusterOption = None,
+    yes: bool = options.YES,
+    cluster: Path | None = options.CLUSTER,
 ) -> None:
-    """Give a table the advised layout, under its own name, and time its queries again."""
+    """Convert a table to the layout that a benchmark run recommends.
+
+    The run must have measured a whole table (`harness init --table`). Stop the table's writers
+    first. The command shows its plan and asks before it changes anything. The table keeps its name
+    and location, and its queries are then timed again. `harness undo` rolls the change back.
+    """
     from harness.api import descriptions
     from harness.cluster import target
     from harness.report import terminal
@@ -78,13 +81,17 @@ def apply(
 
 
 def undo(
-    table: TableOption,
-    accept_loss: AcceptLossOption = False,
+    table: str = TABLE,
+    accept_loss: bool = ACCEPT_LOSS,
     grace: float | None = GRACE,
-    yes: YesOption = False,
-    cluster: options.ClusterOption = None,
+    yes: bool = options.YES,
+    cluster: Path | None = options.CLUSTER,
 ) -> None:
-    """Take back a table's last `compact` or `apply`, and keep what was written since."""
+    """Roll back the last `compact` or `apply` of a table.
+
+    Rows that were written since the change are kept. The command shows its plan and asks first. It
+    needs the old files, which stay for the change's --keep period or until `harness clean --table`.
+    """
     _change(partial(api.undo, accept_loss=accept_loss), table, yes, grace=grace, cluster=cluster)
 
 
@@ -93,7 +100,9 @@ def clean(table: str, yes: bool, cluster: Path | None) -> None:
     from harness.report import terminal
     from harness.report.document import Paragraph
 
-    _confirm([Paragraph(f"This deletes the old files of {table}, which `undo` needs.")], yes)
+    _confirm(
+        [Paragraph(f"This deletes the old files of {table}. `undo` cannot work without them.")], yes
+    )
     cleaning = _recovering(api.clean, table, True, cluster=cluster)
     terminal.show(descriptions.cleaned(table, cleaning))
     if cleaning.kept:
@@ -106,22 +115,29 @@ def _change(
     planned: Callable[..., AbstractContextManager["api.ChangePlan"]],
     table: str,
     yes: bool,
+    not_for_hive: Sequence[str] = (),
     **shared: Any,
 ) -> bool:
-    """Show the plan, ask, and run it. Return whether the table is in its new state already."""
+    """Show the plan, ask, and run it. Return False if Hive does the work in the background.
+
+    `not_for_hive` names the given options that Hive's own compaction would ignore.
+    """
     from harness.api import descriptions
     from harness.maintain.compaction.transactional import TransactionalPlan
     from harness.report import terminal
 
     def carry_out(**arguments: Any) -> bool:
         with planned(**arguments) as plan:
+            is_by_hive = isinstance(plan.steps, TransactionalPlan)
+            if is_by_hive and not_for_hive:
+                raise InputError(f"Hive itself compacts {table}, so leave out {not_for_hive[0]}.")
             if not plan.is_empty:
                 _confirm(plan.blocks, yes)
             outcome = plan.run(delete_expired=yes or not plan.is_empty)
         terminal.show(descriptions.done(plan.steps, plan.table, outcome))
         if outcome.left:
-            raise CheckFailedError(f"{plan.table} was not changed in full, for the reasons above.")
-        return not isinstance(plan.steps, TransactionalPlan)
+            raise CheckFailedError(f"{plan.table} was not fully changed, for the reasons above.")
+        return not is_by_hive
 
     return _recovering(carry_out, table, yes, **shared)
 
@@ -135,7 +151,7 @@ def _recovering(call: Callable[..., Returned], table: str, yes: bool, **shared: 
     except UnfinishedChangeError as error:
         _confirm([Paragraph(str(error))], yes)
     outcome = api.recover(**arguments)
-    ending = "finished" if outcome.done else "settled"
+    ending = "finished" if outcome.done else "no longer pending"
     print(f"The earlier change of {table} is {ending}.", *outcome.left.values(), sep="\n")
     return call(**arguments)
 
@@ -145,6 +161,6 @@ def _confirm(plan: Iterable["Block"], yes: bool) -> None:
 
     terminal.show(plan)
     if not yes and not sys.stdin.isatty():
-        raise InputError("Nothing was changed, as there is no terminal to ask. Add --yes.")
+        raise InputError("Nothing was changed, because there is no terminal to ask on. Add --yes.")
     if not yes:
-        typer.confirm("Go on?", abort=True, err=True)
+        typer.confirm("Continue?", abort=True, err=True)

@@ -1,8 +1,8 @@
-"""No process outlives the command that started it, not even after SIGKILL.
+"""Ends every process that a command started when the command ends, even by SIGKILL.
 
-Each one inherits a mark in its environment, however far down it is started. A guard process waits
-for the command's end, and then ends whatever has the mark. The cluster's services have none: their
-supervisor starts with an empty environment.
+All descendants inherit a marker variable in their environment. A guard process waits for the
+command to end, and then ends every process with that marker. The cluster's services have no marker,
+because their supervisor starts with an empty environment.
 
 This file is also the guard's program. It imports only the standard library, to start quickly.
 """
@@ -22,7 +22,7 @@ POLL_SECONDS = 0.1
 
 @contextmanager
 def guarded() -> Iterator[None]:
-    # A name of its own, so that a command within a command leaves both marks.
+    # The name is unique, so that the processes of a nested command carry both markers.
     mark = f"HARNESS_COMMAND_{os.urandom(8).hex()}"
     guard = subprocess.Popen(
         [sys.executable, "-I", "-S", __file__, str(os.getpid()), mark],
@@ -54,7 +54,7 @@ def _end(mark: str) -> None:
 def _marked(mark: str) -> set[int]:
     found = set()
     for process in Path("/proc").glob("[0-9]*"):
-        with suppress(OSError):  # it has ended, or is another user's
+        with suppress(OSError):  # the process has ended, or belongs to another user
             if f"{mark}=".encode() in (process / "environ").read_bytes():
                 found.add(int(process.name))
     return found

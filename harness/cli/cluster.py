@@ -4,16 +4,13 @@ import json
 import re
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
 
 import typer
 
 from harness import paths
 from harness.cli import options, tools
-from harness.cli.help import Commands
+from harness.cli.options import argument, option
 from harness.errors import InputError
-
-app = typer.Typer(help="Start, look at and stop the cluster.", no_args_is_help=True, cls=Commands)
 
 
 class ProviderName(StrEnum):
@@ -36,46 +33,34 @@ class Extra(StrEnum):
     trino = "trino"
 
 
-@app.command()
 def up(
-    provider: Annotated[ProviderName | None, typer.Option(help="Processes, or containers.")] = None,
-    profile: Annotated[
-        ProfileName | None, typer.Option(help="Settings for speed, or Apache's defaults.")
-    ] = None,
-    inventory: Annotated[
-        Path | None,
-        typer.Option(exists=True, resolve_path=True, metavar="FILE", help="Hosts, over SSH."),
-    ] = None,
-    workers: Annotated[
-        int | None, typer.Option(min=1, max=8, metavar="N", help="How many, on this machine.")
-    ] = None,
-    metastore: Annotated[MetastoreName | None, typer.Option(help="Hive's own database.")] = None,
-    extra: Annotated[
-        list[Extra] | None, typer.Option("--with", help="Add an S3 server or Trino. Repeatable.")
-    ] = None,
-    s3: Annotated[
-        str | None,
-        typer.Option("--s3", metavar="URL", help="Use this store instead: https://HOST/BUCKET."),
-    ] = None,
-    s3_region: Annotated[
-        str | None, typer.Option("--s3-region", metavar="NAME", help="That store's region.")
-    ] = None,
-    port_offset: Annotated[
-        int | None,
-        typer.Option(min=0, max=12_000, metavar="N", help="Move every port up by this much."),
-    ] = None,
-    memory: Annotated[
-        int | None, typer.Option(min=1, metavar="GB", help="Use no more memory than this.")
-    ] = None,
+    provider: ProviderName | None = option("native|docker", "Run as processes or as containers."),
+    profile: ProfileName | None = option("tuned|stock", "Use fast settings or Apache's defaults."),
+    inventory: Path | None = option(
+        "FILE", "Install on the hosts of this Ansible inventory.", exists=True, resolve_path=True
+    ),
+    workers: int | None = option("N", "Run this many worker nodes on this machine.", min=1, max=8),
+    metastore: MetastoreName | None = option("derby|postgres", "Choose the metastore's database."),
+    extra: list[Extra] | None = option("s3|trino", "Also run an S3 server or Trino.", "--with"),
+    s3: str | None = option("URL", "Use the existing S3 bucket at https://HOST/BUCKET.", "--s3"),
+    s3_region: str | None = option("NAME", "Set the region of the S3 bucket.", "--s3-region"),
+    port_offset: int | None = option("N", "Add this number to every port.", min=0, max=12_000),
+    memory: int | None = option("GB", "Use at most this many gigabytes of memory.", min=1),
 ) -> None:
-    """Install, start or repair the cluster. Options that are left out stay as they were."""
+    """Install, start or repair the harness's own cluster.
+
+    An option that you leave out keeps its value from the last start. A new cluster is native and
+    tuned, with one worker and a Derby metastore.
+    """
     from harness.cluster import lifecycle, lock
 
     own_store, trino = (each in (extra or []) for each in (Extra.s3, Extra.trino))
-    if s3 and (own_store or not re.fullmatch(r"https?://[\w.-]+(:\d+)?/[a-z0-9][a-z0-9.-]+", s3)):
-        raise InputError("--s3 takes https://HOST/BUCKET, with no key in it, and no --with s3.")
+    if s3 and own_store:
+        raise InputError("--s3 cannot go with --with s3, because a cluster has one object store.")
+    if s3 and not re.fullmatch(r"https?://[\w.-]+(:\d+)?/[a-z0-9][a-z0-9.-]+", s3):
+        raise InputError("--s3 takes https://HOST/BUCKET, with no access key in the URL.")
     if s3_region and not re.fullmatch(r"[\w-]+", s3_region):
-        raise InputError(f"{s3_region!r} is not a region, such as eu-west-1.")
+        raise InputError(f"{s3_region!r} is not a region. Give one such as eu-west-1.")
     with lock.exclusive("cluster up"):
         lifecycle.up(
             provider=provider and provider.value,
@@ -89,21 +74,19 @@ def up(
             port_offset=port_offset,
             memory_mb=memory and memory * 1024,
         )
-    status()
+    status(as_json=False, cluster=None)
 
 
-@app.command()
 def down() -> None:
-    """End every process of the cluster, and keep its data."""
+    """Stop the harness's own cluster, and keep its data."""
     from harness.cluster import lifecycle, lock
 
     with lock.exclusive("cluster down"):
         lifecycle.down()
 
 
-@app.command()
-def destroy(yes: Annotated[bool, typer.Option("--yes", help="Do not ask.")] = False) -> None:
-    """Stop the cluster and delete its data. Downloads and reports stay."""
+def destroy(yes: bool = options.YES) -> None:
+    """Stop the harness's own cluster and delete its data. Downloads and reports are kept."""
     from harness.cluster import lifecycle, lock
 
     question = f"Delete every table and HDFS file of the cluster in {paths.home()}?"
@@ -113,9 +96,8 @@ def destroy(yes: Annotated[bool, typer.Option("--yes", help="Do not ask.")] = Fa
         lifecycle.destroy()
 
 
-@app.command()
-def status(as_json: options.JsonOption = False, cluster: options.ClusterOption = None) -> None:
-    """Show each service's health and address. Exit status 2 unless all are healthy."""
+def status(as_json: bool = options.JSON, cluster: Path | None = options.CLUSTER) -> None:
+    """Show the health and address of each service. The exit status is 2 unless all are healthy."""
     from harness.cluster import manifest, target
     from harness.report import terminal
     from harness.report.document import Paragraph, Table
@@ -139,11 +121,18 @@ def status(as_json: options.JsonOption = False, cluster: options.ClusterOption =
         raise InputError("The cluster is not ready. Run `harness cluster up`.")
 
 
-@app.command()
-def check(
-    cluster: Annotated[Path, typer.Option(metavar="FILE", help="It names the cluster.")],
-) -> None:
-    """Try all that a run needs of a cluster, and leave nothing. Exit status 2 if it cannot work."""
+def check(cluster: Path = option("FILE", "Check the cluster in this file.", default=...)) -> None:
+    """Check that the harness can work on your own cluster.
+
+    The check creates, reads and drops a small table. The exit status is 2 if a check fails. Set
+    HARNESS_PASSWORD or run kinit if the cluster needs a login. The cluster file is YAML:
+
+    \b
+      format: 1
+      jdbc: jdbc:hive2://hive.example.org:10000/default
+      webhdfs: http://namenode.example.org:9870
+      user: analyst
+    """
     from harness.run import check
 
     failed = []
@@ -151,12 +140,13 @@ def check(
         print(f"{outcome:8}{name:10}" + text.replace("\n", "\n" + " " * 18), flush=True)
         failed += [text] if outcome == "failed" else []
     if failed:
-        raise InputError(f"A run cannot work with {cluster} yet.")
+        raise InputError(
+            f"The cluster in {cluster} cannot be used yet. Fix the failed checks above."
+        )
 
 
-@app.command()
-def apps(as_json: options.JsonOption = False) -> None:
-    """List YARN's applications since the cluster's start: Tez, MapReduce, Pig and Spark."""
+def apps(as_json: bool = options.JSON) -> None:
+    """List the YARN applications that have run since the harness's own cluster started."""
     from harness.cluster import manifest, overview
     from harness.report import terminal
     from harness.report.document import Table
@@ -171,23 +161,16 @@ def apps(as_json: options.JsonOption = False) -> None:
         print("No application has run since the cluster started.")
 
 
-@app.command()
 def logs(
-    service: Annotated[str | None, typer.Argument(help="By default, every service.")] = None,
-    lines: Annotated[
-        int, typer.Option(min=1, metavar="N", help="How many lines of each log.")
-    ] = 50,
-    application: Annotated[
-        str | None, typer.Option("--app", metavar="ID", help="The whole logs of this application.")
-    ] = None,
+    service: str | None = argument("SERVICE", "Show only this service's log.", None),
+    lines: int = option("N", "Show this many lines from the end of each log.", default=50, min=1),
+    application: str | None = option("ID", "Show all logs of this YARN application.", "--app"),
 ) -> None:
-    """Show the end of the services' logs, or the logs of one of YARN's applications."""
+    """Show the logs of the cluster's services, or of a YARN application."""
     from harness.cluster import manifest, overview, providers
     from harness.workload.catalog import choose
 
     cluster = manifest.require()
-    if application and service:
-        raise InputError("Name a service or an --app, and not both.")
     if application:
         tools.become("logs", ["-applicationId", overview.await_logs(cluster, application)])
     known = dict.fromkeys(each.name for each in cluster.services)
@@ -195,3 +178,6 @@ def logs(
     wanted = [each for each in cluster.services if each.name in names]
     for each, text in providers.provider_for(cluster.options).logs(wanted, lines).items():
         print(f"==> {each}: {each.container or each.log} <==\n{text.removesuffix(chr(10))}")
+
+
+COMMANDS = (up, down, destroy, status, check, apps, logs)

@@ -1,8 +1,11 @@
-"""`harness --help`: the commands by task, and an example of each."""
+"""The layout of `--help`: commands are grouped by task, and each has an example."""
 
+import re
 from typing import Any
 
-from typer.core import TyperGroup
+from typer.core import TyperCommand, TyperGroup
+
+from harness.cli import refusals
 
 TASKS = {
     "Find and measure": ["survey", "init", "inspect", "bench", "stress", "load", "clean"],
@@ -12,14 +15,14 @@ TASKS = {
 }
 EXAMPLES = {
     "survey": "--database app --query-log hiveserver2.log",
-    "init": "exports/ --queries mine.sql --out sales",
+    "init": "--table app.events --query-log hiveserver2.log --out events",
     "inspect": "--dataset sales",
-    "bench": "--dataset twmask",
+    "bench": "--dataset events --out run",
     "stress": "--dataset twmask --users 1,2",
     "load": "--dataset twmask --layouts text,parquet",
     "clean": "--dataset twmask",
     "compact": "--table app.events",
-    "apply": "reports/events",
+    "apply": "run",
     "undo": "--table app.events",
     "report": "reports/sales --out sales.html",
     "compare": "reports/before reports/after",
@@ -39,20 +42,59 @@ EXAMPLES = {
     "tier restore": "--table app.events",
     "tier status": "--table app.events",
 }
-WHOLE_SENTENCE = 500  # characters; past its limit, a command's help would end in dots
+OVERVIEW = """Find the best way to store your data in Hive, and change your tables safely.
+
+A layout is one way to store a table: its file format, compression, partitions, sort order and file
+size. A workload is a folder that names the data, its queries and the layouts to compare.
+
+To speed up a table, run `survey` to find it, `init` to write its workload, `bench` to measure the
+layouts, and `apply` to convert it to the recommended layout. `undo` rolls that change back.
+
+Commands use the harness's own cluster, which `harness cluster up` starts. To use yours instead, add
+`--cluster FILE` to each command. `harness cluster check --help` describes that file.
+
+A TIME is written as 90s, 15m, 2h or 7d. The exit status is 0 for success, 1 if a check failed or a
+change was incomplete, and 2 for bad input or an unusable cluster.
+"""
+SUMMARY_LIMIT = 500  # characters; typer would cut a longer summary short
 
 
-class Commands(TyperGroup):
-    def __init__(self, **given: Any) -> None:
-        super().__init__(**given)
-        above = f"{self.name} " if self.name in ("cluster", "tier") else ""
-        for name, command in self.commands.items():
-            if (example := EXAMPLES.get(above + name)) is not None:
-                command.epilog = f"\b\nExample: harness {above}{name} {example}".rstrip()
+class Command(TyperCommand):
+    """A command that refuses ignored options, and whose help shows no Python notation."""
 
+    def parse_args(self, context: Any, arguments: list[str]) -> list[str]:
+        values, _, order = self.make_parser(context).parse_args(list(arguments))
+        rest = super().parse_args(context, arguments)
+        given = [each for each in order if values.get(each.name) is not None]
+        context.meta["given"] = {each.opts[0] for each in given}
+        if not context.resilient_parsing:  # as it is during shell completion
+            refusals.check(str(self.name), given, values)
+        return rest
+
+    def collect_usage_pieces(self, context: Any) -> list[str]:
+        return [piece.strip("{}") for piece in super().collect_usage_pieces(context)]
+
+    def format_options(self, context: Any, formatter: Any) -> None:
+        for kind in ("argument", "option"):
+            if shown := [x for x in self.get_params(context) if x.param_type_name == kind]:
+                with formatter.section(f"{kind.capitalize()}s"):
+                    formatter.write_dl([_help_row(each, context) for each in shown])
+
+    def format_epilog(self, context: Any, formatter: Any) -> None:
+        name = context.command_path.partition(" ")[2]
+        formatter.write(f"\nExample: harness {name} {EXAMPLES[name]}".rstrip() + "\n")
+
+
+def _help_row(parameter: Any, context: Any) -> tuple[str, str]:
+    name, text = parameter.get_help_record(context)
+    text = re.sub(r"(\d+)<=x<=(\d+)", r"\1 to \2", text).replace("x>=", "at least ")
+    return re.sub(" <.*>", "", name), text + ("  [repeatable]" if parameter.multiple else "")
+
+
+class CommandGroup(TyperGroup):
     def format_commands(self, context: Any, formatter: Any) -> None:
         tasks = TASKS if context.parent is None else {"Commands": list(self.commands)}
         for task, names in tasks.items():
             with formatter.section(task):
-                helps = (self.commands[x].get_short_help_str(WHOLE_SENTENCE) for x in names)
+                helps = (self.commands[x].get_short_help_str(SUMMARY_LIMIT) for x in names)
                 formatter.write_dl(list(zip(names, helps, strict=True)))

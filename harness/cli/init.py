@@ -2,12 +2,10 @@
 
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated, Any
-
-import typer
 
 from harness import api, progress
 from harness.cli import options
+from harness.cli.options import argument, flag, option
 from harness.errors import InputError
 
 
@@ -17,71 +15,55 @@ class Escapes(StrEnum):
     all = "all"
 
 
-def _option(metavar: str, help: str) -> Any:
-    return typer.Option(metavar=metavar, help=help, show_default=False)
-
-
-def _flag(name: str, help: str, *aliases: str) -> Any:
-    return typer.Option(name, *aliases, help=help, show_default=False)
-
-
 def init(
-    out: Annotated[Path, _option("DIR", "The new workload's folder.")],
-    source: Annotated[
-        list[Path] | None,
-        typer.Argument(metavar="SOURCE", help="A file, folder, archive, or a glob in quotes."),
-    ] = None,
-    table: Annotated[
-        list[str] | None, _option("DB.TABLE", "Start from a table, not from files. Repeatable.")
-    ] = None,
-    where: Annotated[
-        list[str] | None, _option("[TABLE:]FILTER", "Take only these rows of the table.")
-    ] = None,
-    cluster: options.ClusterOption = None,
-    queries: Annotated[Path | None, _option("FILE|DIR", "Your SELECTs. Else, guesses.")] = None,
-    query_log: options.QueryLogOption = None,
-    name: Annotated[str | None, _option("TABLE", "What the queries call the files.")] = None,
-    encoding: Annotated[str, typer.Option(metavar="NAME", help="Such as utf-16, big5.")] = "utf-8",
-    null: Annotated[list[str] | None, _option("[COLUMN=]TOKEN", "It means missing.")] = None,
-    text: Annotated[list[str] | None, _option("COLUMN", "Keep it as it is written.")] = None,
-    day_first: Annotated[
-        bool | None, _flag("--day-first/--month-first", "How to read 01/02/2024.")
-    ] = None,
-    decimal_comma: Annotated[
-        bool | None,
-        _flag("--decimal-comma/--thousands-comma", "How to read 1,234.", " /--decimal-point"),
-    ] = None,
-    rename: Annotated[list[str] | None, _option("OLD=NEW", "Two headers, one column.")] = None,
-    keep_apart: Annotated[bool, _flag("--keep-apart", "No column was renamed.")] = False,
-    header_line: Annotated[
-        int | None, typer.Option(metavar="N", min=1, max=50, help="The header's line in each file.")
-    ] = None,
-    no_header: Annotated[bool, _flag("--no-header", "The first line is a row.")] = False,
-    trim: Annotated[bool, _flag("--trim", "Drop the spaces around text.")] = False,
-    separator: Annotated[
-        str | None, _option("TEXT", r"Between fields, such as '|+|' or '\001'.")
-    ] = None,
-    quotes: Annotated[
-        bool | None, _flag("--quotes/--no-quotes", "Whether quotes enclose values.")
-    ] = None,
-    escapes: Annotated[
-        Escapes | None, typer.Option(help="Where a backslash escapes.", show_default=False)
-    ] = None,
-    footer_lines: Annotated[
-        int | None,
-        typer.Option(metavar="N", min=0, max=25, help="Leave out each file's last lines."),
-    ] = None,
-    drop_totals: Annotated[bool, _flag("--drop-totals", "Leave out a last row of totals.")] = False,
-    sheet: Annotated[str | None, _option("NAME", "Of an Excel workbook.")] = None,
-    schema: Annotated[Path | None, _option("FILE", "A CREATE TABLE with names and types.")] = None,
-    column_from_name: Annotated[
-        list[str] | None, _option("COLUMN[=PATTERN]", "Take it from the file's name, as its date.")
-    ] = None,
-    ignore_folders: Annotated[bool, _flag("--ignore-folders", "key=value is no column.")] = False,
-    leave_out: Annotated[list[str] | None, _option("COLUMN", "Do not read it.")] = None,
-    max_rejects: float = options.max_rejects(),
+    source: list[Path] | None = argument("SOURCE", "A file, folder, archive or quoted glob.", None),
+    out: Path = option("DIR", "Write the workload into this new folder.", default=...),
+    table: list[str] | None = option("DB.TABLE", "Use this Hive table instead of files."),
+    where: list[str] | None = option("[TABLE:]SQL", "Use only the table's rows that match."),
+    cluster: Path | None = options.CLUSTER,
+    queries: Path | None = option("FILE|DIR", "Read SELECT statements, separated by semicolons."),
+    query_log: list[Path] | None = options.QUERY_LOG,
+    name: str | None = option("TABLE", "Give the files this table name, as the queries use it."),
+    encoding: str = option("NAME", "Decode the files with this encoding.", default="utf-8"),
+    null: list[str] | None = option("[COLUMN=]TEXT", "Read this text, such as NA, as NULL."),
+    text: list[str] | None = option("COLUMN", "Keep this column as a string, exactly as written."),
+    day_first: bool | None = flag(
+        "--day-first/--month-first", "Read 01/02/2024 as 1 February, or as January 2."
+    ),
+    decimal_comma: bool | None = flag(
+        "--decimal-comma/--thousands-comma", "Read 1,234 as 1.234, or as 1234."
+    ),
+    rename: list[str] | None = option("OLD=NEW", "Read these two headers as the same column."),
+    keep_apart: bool = flag("--keep-apart", "Read headers that differ as separate columns."),
+    header_line: int | None = option("N", "Read the column names from this line.", min=1, max=50),
+    no_header: bool = flag("--no-header", "Read the first line as data, not as column names."),
+    trim: bool = flag("--trim", "Remove the spaces around text values."),
+    separator: str | None = option("TEXT", r"Split fields at this text, such as '|' or '\001'."),
+    quotes: bool | None = flag(
+        "--quotes/--no-quotes", "Read quotation marks as enclosing a value, or as part of it."
+    ),
+    escapes: Escapes | None = option(
+        "none|quoted|all", "Let a backslash escape a character in no, quoted or all values."
+    ),
+    footer_lines: int | None = option("N", "Skip the last N lines of each file.", min=0, max=25),
+    drop_totals: bool = flag("--drop-totals", "Skip a last row that is labelled as a total."),
+    sheet: str | None = option("NAME", "Read this sheet of an Excel workbook."),
+    schema: Path | None = option("FILE", "Take column names and types from this CREATE TABLE."),
+    column_from_name: list[str] | None = option(
+        "COLUMN[=REGEX]", "Add a column with the date in each file's name, or with REGEX's group."
+    ),
+    ignore_folders: bool = flag("--ignore-folders", "Do not turn key=value folders into columns."),
+    leave_out: list[str] | None = option("COLUMN", "Do not read this column."),
+    max_rejects: float = options.MAX_REJECTS,
 ) -> None:
-    """Write a workload for your own files or tables, ready for `harness bench`."""
+    """Write a workload for your tables or files, as the input of `harness bench`.
+
+    Give either --table or a SOURCE of delimited text, Excel, Parquet, ORC or JSON Lines files. The
+    data is only read. Give your queries with --queries or --query-log, or a few are made up.
+
+    The options from --name on apply only to files, and you rarely need them. If the files can be
+    read in two ways, the command stops and names the option to add.
+    """
     from harness.cli.shown import inspection
     from harness.infer.options import unescaped
     from harness.report import terminal

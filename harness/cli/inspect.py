@@ -2,27 +2,21 @@
 
 import json
 from pathlib import Path
-from typing import Annotated
-
-import typer
 
 from harness import outputs
 from harness.cli import options
+from harness.cli.options import option
 
 
 def inspect(
-    dataset: options.DatasetOption = None,
-    source: options.SourceOption = None,
-    scale: options.ScaleOption = None,
-    as_json: options.JsonOption = False,
-    head: Annotated[
-        int, typer.Option(min=0, max=100_000, metavar="N", help="Show the first rows.")
-    ] = 0,
-    rejects: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Write every reject into this new file.")
-    ] = None,
+    dataset: str | None = options.DATASET,
+    source: Path | None = options.SOURCE,
+    scale: options.Scale | None = options.SCALE,
+    as_json: bool = options.JSON,
+    head: int = option("N", "Also show the first N rows.", default=0, min=0, max=100_000),
+    rejects: Path | None = option("FILE", "Write all rejected rows into this new CSV file."),
 ) -> None:
-    """Read a data set's files and account for every line. Needs no cluster."""
+    """Count the rows, headers and rejected rows in a workload's files. No cluster is needed."""
     from harness.cli.shown import inspection
     from harness.errors import InputError
     from harness.report import terminal

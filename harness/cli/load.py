@@ -1,23 +1,21 @@
 """`harness load` and `harness clean`"""
 
-from typing import Annotated
-
-import typer
+from pathlib import Path
 
 from harness.cli import change, options
-from harness.errors import InputError
+from harness.cli.options import flag, option
 
 
 def load(
-    dataset: options.DatasetOption = None,
-    source: options.SourceOption = None,
-    scale: options.ScaleOption = None,
-    layouts: options.LayoutsOption = None,
-    builder: options.BuilderOption = options.BuilderName.hive,
-    max_rejects: float = options.max_rejects(),
-    cluster: options.ClusterOption = None,
+    dataset: str | None = options.DATASET,
+    source: Path | None = options.SOURCE,
+    scale: options.Scale | None = options.SCALE,
+    layouts: str | None = options.LAYOUTS,
+    builder: options.BuilderName = options.BUILDER,
+    max_rejects: float = options.MAX_REJECTS,
+    cluster: Path | None = options.CLUSTER,
 ) -> None:
-    """Build a data set's layouts, and time no query."""
+    """Build a workload's layouts on the cluster, without timing any query."""
     from harness.cluster import target
     from harness.report import benchmark, terminal
     from harness.report.document import Paragraph
@@ -26,7 +24,7 @@ def load(
 
     workload = catalog.with_source(dataset, source, scale)
     name = workload.definition.name
-    folder = folders.default(f"load-{name}")  # made only if there are rejects
+    folder = folders.default(f"load-{name}")  # made only if rows are rejected
     folders.require_outside_sources(folder, workload, source, scale)
     request = wiring.JobRequest(
         workload, source, scale, options.names(layouts), max_rejects=max_rejects, builder=builder
@@ -37,21 +35,20 @@ def load(
     views = dict.fromkeys(view for layout in built for view in layout.views.values())
     listing = ", ".join(f"{job.workspace.database}.{view}" for view in views)
     table = benchmark.layouts_table([layout.record() for layout in built])
-    terminal.show([table, Paragraph(f"Loaded {name}. Views: {listing}")])
+    terminal.show([table, Paragraph(f"Loaded {name}. Query its layouts through: {listing}")])
 
 
 def clean(
-    dataset: options.DatasetOption = None,
-    cluster: options.ClusterOption = None,
-    table: Annotated[
-        str | None,
-        typer.Option(metavar="DB.TABLE", help="Delete its old files, which `undo` needs."),
-    ] = None,
-    yes: change.YesOption = False,
+    dataset: str | None = option("NAME|DIR", "Delete only the layouts of this workload."),
+    cluster: Path | None = options.CLUSTER,
+    table: str | None = option("DB.TABLE", "Delete this table's old files, and no layouts."),
+    yes: bool = flag("--yes", "With --table, do not ask for confirmation."),
 ) -> None:
-    """Remove the layouts of one data set, or of all. Other tables and files stay."""
-    if table and dataset:
-        raise InputError("Name a --dataset or a --table, and not both.")
+    """Delete the layouts that the harness built, or the old files of a changed table.
+
+    Without --table, it deletes the copies that `bench`, `stress` and `load` made. With --table, it
+    deletes the files that `compact` or `apply` replaced, so those changes can no longer be undone.
+    """
     if table:
         change.clean(table, yes, cluster)
         return

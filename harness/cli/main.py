@@ -1,9 +1,10 @@
-"""The command line's entry, and its one error handler."""
+"""The entry point of the command line, which registers the commands and reports errors."""
 
 import io
 import os
 import signal
 import sys
+from collections.abc import Callable
 
 import typer
 
@@ -23,39 +24,31 @@ from harness.cli import (
     tier,
     tools,
 )
-from harness.cli.help import Commands
+from harness.cli.help import OVERVIEW, Command, CommandGroup
 from harness.errors import HarnessError, exit_status, explain_os_error
 from harness.terminal_progress import TerminalProgress
 
 INTERRUPTED = 130
 RECURSION_LIMIT = 8000  # enough for the most deeply nested query that is accepted
 
-app = typer.Typer(
-    help="Find out how to store your data in Hive, on a real cluster, with every answer checked.",
-    no_args_is_help=True,
-    cls=Commands,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,
+
+def _group(help: str, *commands: Callable[..., None]) -> typer.Typer:
+    group = typer.Typer(help=help, no_args_is_help=True, cls=CommandGroup, rich_markup_mode=None)
+    for command in commands:
+        group.command(cls=Command)(command)
+    return group
+
+
+app = _group(
+    OVERVIEW,
+    *(survey.survey, init.init, inspect.inspect, bench.bench, stress.stress, load.load, load.clean),
+    *(change.compact, change.apply, change.undo, report.report, report.compare, sql.sql),
 )
-app.add_typer(cluster.app, name="cluster")
-app.add_typer(tier.app, name="tier")
-for command in (
-    survey.survey,
-    init.init,
-    bench.bench,
-    change.compact,
-    change.apply,
-    change.undo,
-    stress.stress,
-    load.load,
-    load.clean,
-    inspect.inspect,
-    report.report,
-    report.compare,
-    sql.sql,
-):
-    app.command()(command)
-tools.register(app)
+app.pretty_exceptions_enable = False
+app.add_typer(_group("Start, inspect and stop the cluster.", *cluster.COMMANDS), name="cluster")
+app.add_typer(_group("Move partitions between HDFS and S3 storage.", *tier.COMMANDS), name="tier")
+for tool in (tools.fs, tools.pig, tools.job):
+    app.command(cls=Command, context_settings=tools.PASS_THROUGH)(tool)
 
 
 def _show_version(is_asked: bool) -> None:
@@ -74,7 +67,7 @@ def _options(
 
 
 def main() -> None:
-    # A CI job's cancellation then ends the query on the cluster, as Ctrl-C does.
+    # Treat SIGTERM like Ctrl-C, so that cancelling a CI job also cancels its query on the cluster.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     if isinstance(sys.stdout, io.TextIOWrapper):  # whatever the locale, rows may hold any text
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")

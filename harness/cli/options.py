@@ -1,17 +1,15 @@
-"""Options that several commands share."""
+"""How options are declared and parsed, and the options that several commands share."""
 
 import re
 from contextlib import suppress
 from enum import StrEnum
-from pathlib import Path
-from typing import Annotated
+from typing import Any
 
 import typer
 
 from harness.errors import InputError
 
 CENTURY_SECONDS = 100 * 365 * 86_400
-MAX_REJECTS = "1%"
 
 
 class Scale(StrEnum):
@@ -24,13 +22,27 @@ class BuilderName(StrEnum):
     pig = "pig"
 
 
+def option(metavar: str, help: str, *names: str, default: Any = None, **more: Any) -> Any:
+    """Declare an option that takes a value. With `...` as its default, the option is required."""
+    return typer.Option(default, *names, metavar=metavar, help=help, **more)
+
+
+def flag(name: str, help: str) -> Any:
+    """Declare an option without a value. A pair such as `--a/--b` is None unless one is given."""
+    return typer.Option(None if "/" in name else False, *name.split(), help=help)
+
+
+def argument(metavar: str, help: str, default: Any = ...) -> Any:
+    return typer.Argument(default, metavar=metavar, help=help)
+
+
 def _share(text: str) -> float:
     try:
         share = float(text.removesuffix("%")) / (100 if text.endswith("%") else 1)
     except ValueError:
         share = -1
     if not 0 <= share <= 1:
-        raise typer.BadParameter(f"{text!r} is not a share, such as 0.05 or 5%.")
+        raise typer.BadParameter(f"{text!r} is not a share. Give one such as 0.05 or 5%.")
     return share
 
 
@@ -42,91 +54,59 @@ def _duration(text: str) -> float:
     except ValueError:
         seconds = 0
     if not 0 < seconds < float("inf"):
-        raise typer.BadParameter(f"{text!r} is not a time, such as 90s or 15m.")
+        raise typer.BadParameter(f"{text!r} is not a duration. Give one such as 90s or 15m.")
     return min(seconds, CENTURY_SECONDS)  # the system's timers overflow at 292 years
 
 
-def duration(default: str, help: str) -> float:
-    return typer.Option(default, parser=_duration, metavar="TIME", help=help)
+def duration(help: str, default: str | None = None) -> Any:
+    return option("TIME", help, default=default, parser=_duration)
 
 
-def optional_duration(help: str) -> float | None:
-    return typer.Option(None, parser=_duration, metavar="TIME", help=help, show_default=False)
+def parse_size(text: str) -> int:
+    found = re.fullmatch(r"\s*(\d+\.?\d*)\s*([kmgt])(i?)b?\s*", text.lower())
+    if not found or not float(found[1]):
+        raise typer.BadParameter(f"{text!r} is not a size. Give one such as 256MB or 1GB.")
+    return max(1, int(float(found[1]) * (1024 if found[3] else 1000) ** " kmgt".index(found[2])))
 
 
-def _size(text: str) -> int:
-    if not (found := re.fullmatch(r"(?i)\s*(\d+\.?\d*)\s*([kmgt])(i?)b?\s*", text)) or not float(
-        found[1]
-    ):
-        raise typer.BadParameter(f"{text!r} is not a size, such as 256MB or 1GB.")
-    return max(
-        1, int(float(found[1]) * (1024 if found[3] else 1000) ** " kmgt".index(found[2].lower()))
-    )
-
-
-def size(default: str, help: str) -> int:
-    return typer.Option(default, parser=_size, metavar="SIZE", help=help)
-
-
-def _share_or_size(text: str) -> float:
+def parse_share_or_size(text: str) -> float:
     with suppress(typer.BadParameter):
         if not text.endswith("%"):
-            return _size(text)
+            return parse_size(text)
         if 0 < (share := _share(text)) <= 0.5:
             return share
     raise typer.BadParameter(f"{text!r} is neither a share up to 50% nor a size, such as 1GB.")
 
 
-def sample() -> float | None:
-    help = "Measure this much of the largest table, at most half, and predict the rest."
-    return typer.Option(
-        None, parser=_share_or_size, metavar="10%|1GB", help=help, show_default=False
-    )
-
-
-def max_rejects() -> float:
-    help = "Stop before loading if a larger share of the rows does not fit."
-    return typer.Option(MAX_REJECTS, parser=_share, metavar="SHARE", help=help)
-
-
-DatasetOption = Annotated[
-    str | None, typer.Option(metavar="NAME|DIR", help="A shipped data set, or a workload's folder.")
-]
-SourceOption = Annotated[
-    Path | None, typer.Option(help="A file, folder, glob or archive. By default, the workload's.")
-]
-ScaleOption = Annotated[
-    Scale | None, typer.Option(help="How much data to generate.", show_default="small")
-]
-LayoutsOption = Annotated[
-    str | None, typer.Option(metavar="A,B", help="These layouts, not the workload's usual ones.")
-]
-BuilderOption = Annotated[
-    BuilderName,
-    typer.Option(help="With pig, Pig too builds the layouts of plain text and Parquet."),
-]
-QueriesOption = Annotated[str | None, typer.Option(metavar="A,B", help="Only these queries.")]
-ParamOption = Annotated[
-    list[str] | None, typer.Option(metavar="NAME=VALUE", help="By default, from the data.")
-]
-OutFolderOption = Annotated[
-    Path | None, typer.Option(metavar="DIR", help="By default, a new folder under reports/.")
-]
-ClusterOption = Annotated[
-    Path | None, typer.Option(metavar="FILE", help="Use the existing cluster that this file names.")
-]
-QueryLogOption = Annotated[
-    list[Path] | None,
-    typer.Option(metavar="FILE", help="HiveServer2's log, or a CSV of statements. Repeatable."),
-]
-JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+DATASET = option("NAME|DIR", "Use this workload: a folder from `init`, or a built-in data set.")
+SOURCE = option("PATH", "Read this file, folder, glob or archive instead of the workload's source.")
+SCALE = option("small|full", "Generate this much data for a built-in data set (default: small).")
+LAYOUTS = option("A,B", "Use these layouts from workload.yaml instead of its default layouts.")
+QUERIES = option("A,B", "Run only these queries. Each is named after its file in queries/.")
+BUILDER = option("hive|pig", "With pig, Pig also builds text and Parquet layouts.", default="hive")
+PARAM = option("NAME=VALUE", "Set a query parameter. By default, its value comes from the data.")
+OUT_FOLDER = option("DIR", "Write the results into this folder (default: a new one in reports/).")
+CLUSTER = option("FILE", "Use the cluster in this file (see `harness cluster check --help`).")
+QUERY_LOG = option("FILE", "Read past queries from a HiveServer2 log or a CSV of statements.")
+JSON = flag("--json", "Print JSON instead of a table.")
+YES = flag("--yes", "Do not ask for confirmation.")
+MAX_REJECTS = option(
+    "SHARE",
+    "Stop if more than this share of the rows in the source files is rejected as malformed.",
+    default="1%",
+    parser=_share,
+)
 
 
 def names(text: str | None) -> list[str] | None:
     return [name.strip() for name in text.split(",") if name.strip()] if text else None
 
 
-def assignments(given: list[str] | None) -> dict[str, str]:
-    if wrong := [each for each in given or [] if "=" not in each]:
-        raise InputError(f"--param takes NAME=VALUE, and {wrong[0]!r} has no equals sign.")
-    return {name: value for name, _, value in (each.partition("=") for each in given or [])}
+def assignments(option_name: str, given: list[str] | None) -> dict[str, str]:
+    pairs = {}
+    for each in given or []:
+        name, equals, value = each.partition("=")
+        if not (name.strip() and equals):
+            raise InputError(f"{option_name} takes NAME=VALUE, not {each!r}.")
+        pairs[name.strip()] = value
+    return pairs

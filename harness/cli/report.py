@@ -4,11 +4,10 @@ import os
 import sys
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
-
-import typer
+from typing import TYPE_CHECKING
 
 from harness import api, outputs
+from harness.cli.options import argument, flag, option
 from harness.errors import CheckFailedError, InputError
 
 if TYPE_CHECKING:
@@ -22,24 +21,17 @@ class ReportFormat(StrEnum):
     junit = "junit"
 
 
-RESULT_HELP = "A result.json, or a run's folder."
-FormatOption = Annotated[
-    ReportFormat | None, typer.Option(help="By default, as --out's suffix says.")
-]
-OutOption = Annotated[
-    Path | None, typer.Option(metavar="FILE", help="By default, standard output.")
-]
+FORMAT = option("html|markdown|csv|junit", "Write this format (default: by the suffix of --out).")
+OUT = option("FILE", "Write the report into this file instead of standard output.")
 
 
 def report(
-    result: Annotated[Path | None, typer.Argument(help=RESULT_HELP)] = None,
-    format: FormatOption = None,
-    out: OutOption = None,
-    history: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="Draw trends over the results in a folder.")
-    ] = None,
+    result: Path | None = argument("RUN", "The folder of a run, or its result.json.", None),
+    format: ReportFormat | None = FORMAT,
+    out: Path | None = OUT,
+    history: Path | None = option("DIR", "Report trends over all the runs in this folder instead."),
 ) -> None:
-    """Make a result's report again. Needs no cluster."""
+    """Write the report of a saved benchmark run. No cluster is needed."""
     from harness.report import benchmark
     from harness.report import history as trends
     from harness.results import storage
@@ -57,19 +49,20 @@ def report(
             raise InputError("A history has no checks for JUnit. Use `harness compare`.")
         _emit(trends.report(history), format, out, ReportFormat.html)
     else:
-        raise InputError("Name either a result, or a folder of results with --history.")
+        raise InputError("Name either one run, or a folder of runs with --history.")
 
 
 def compare(
-    base: Annotated[Path, typer.Argument(help=RESULT_HELP)],
-    new: Annotated[Path, typer.Argument(help=RESULT_HELP)],
-    format: FormatOption = None,
-    out: OutOption = None,
-    strict: Annotated[
-        bool, typer.Option("--strict", help="Exit status 1 also where the samples cannot tell.")
-    ] = False,
+    base: Path = argument("BASE", "The folder of the base run, or its result.json."),
+    new: Path = argument("NEW", "The folder of the new run, or its result.json."),
+    format: ReportFormat | None = FORMAT,
+    out: Path | None = OUT,
+    strict: bool = flag("--strict", "Also fail if the timed runs are too few or noisy to decide."),
 ) -> None:
-    """Compare a new run with a base. Exit status 1 for a regression. Needs no cluster."""
+    """Compare a new benchmark run with a base run, to find regressions.
+
+    The exit status is 1 if there is a regression. Make both runs with `harness bench --for-gate`.
+    """
     from harness.report import gate, terminal
     from harness.report.gate.alarms import alarms
     from harness.results import comparison
@@ -88,7 +81,7 @@ def compare(
 
 
 def _place(result: Path) -> Path:
-    """A run's folder, or its file where that has a name of its own."""
+    """Return the run's folder, or the result file if it is not called result.json."""
     from harness.results import storage
 
     place = result.parent if result.name == storage.FILE_NAME else result
@@ -96,7 +89,7 @@ def _place(result: Path) -> Path:
 
 
 def _script_path(result: Path, out: Path | None) -> str | None:
-    """From the report to the script that the run wrote."""
+    """Return the path of the run's advice.sql, relative to the report."""
     from harness.report import advice
 
     script = (result if result.is_dir() else result.parent) / advice.FILE_NAME
@@ -107,7 +100,7 @@ def _require_usable(out: Path | None) -> None:
     if not out:
         return
     if out.suffix.lower() == ".json":
-        raise InputError(f"No report is JSON, and {out} could be a result. Choose another --out.")
+        raise InputError(f"A report is not JSON, and {out} may be a result. Choose another --out.")
     outputs.require_file(out)
 
 

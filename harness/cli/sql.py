@@ -4,14 +4,13 @@ import os
 import sys
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated, Any
 
 import typer
 
 from harness.cli import options
-from harness.errors import InputError
+from harness.cli.options import assignments, flag, option
 
-CLOSED_PIPE = 141  # as for a program that SIGPIPE ended
+CLOSED_PIPE = 141  # the exit status of a program that SIGPIPE ended
 
 
 class RowFormat(StrEnum):
@@ -21,40 +20,28 @@ class RowFormat(StrEnum):
     json = "json"
 
 
-def _assignments(*names: str, help: str) -> Any:
-    return typer.Option(*names, metavar="NAME=VALUE", help=help)
-
-
 def sql(
-    text: Annotated[str | None, typer.Option("-e", metavar="SQL", help="Run this text.")] = None,
-    file: Annotated[Path | None, typer.Option("-f", metavar="FILE", help="Run this file.")] = None,
-    hivevar: Annotated[
-        list[str] | None,
-        _assignments("--hivevar", "-hivevar", "--define", "-d", help="A value for ${NAME}."),
-    ] = None,
-    hiveconf: Annotated[
-        list[str] | None, _assignments("--hiveconf", "-hiveconf", help="A setting.")
-    ] = None,
-    database: Annotated[
-        str | None, typer.Option("--database", "-database", metavar="NAME", help="Start in it.")
-    ] = None,
-    init: Annotated[
-        list[Path] | None,
-        typer.Option("-i", metavar="FILE", help="Run this first, instead of ~/.hiverc."),
-    ] = None,
-    silent: Annotated[bool, typer.Option("-S", "--silent", help="Print no times.")] = False,
-    format: Annotated[
-        RowFormat | None, typer.Option(help="By default, a table on a terminal and tsv in a pipe.")
-    ] = None,
-    cluster: options.ClusterOption = None,
+    text: str | None = option("SQL", "Run these statements.", "-e"),
+    file: Path | None = option("FILE", "Run the statements in this file.", "-f"),
+    hivevar: list[str] | None = option(
+        "NAME=VALUE", "Replace ${NAME} with VALUE.", "--hivevar", "-hivevar", "--define", "-d"
+    ),
+    hiveconf: list[str] | None = option(
+        "NAME=VALUE", "Set a Hive configuration property.", "--hiveconf", "-hiveconf"
+    ),
+    database: str | None = option("NAME", "Start in this database.", "--database", "-database"),
+    init: list[Path] | None = option("FILE", "Run this file first, instead of ~/.hiverc.", "-i"),
+    silent: bool = flag("-S --silent", "Do not print row counts and times."),
+    format: RowFormat | None = option(
+        "table|tsv|csv|json", "Print rows in this format (default: table, or tsv in a pipe)."
+    ),
+    cluster: Path | None = options.CLUSTER,
 ) -> None:
-    """Run HiveQL from -e, -f or standard input, or at a prompt."""
+    """Run HiveQL from -e, -f or standard input, or at an interactive prompt."""
     from harness.cluster import target
     from harness.shell import script, session
 
-    if text is not None and file:
-        raise InputError("-e and -f cannot go together. To run a file first, name it with -i.")
-    variables, settings = _pairs("--hivevar", hivevar), _pairs("--hiveconf", hiveconf)
+    variables, settings = assignments("--hivevar", hivevar), assignments("--hiveconf", hiveconf)
     hiverc = Path.home() / ".hiverc"
     first = [script.read(each) for each in init or filter(Path.exists, [hiverc])]
     if text is not None:
@@ -76,7 +63,7 @@ def sql(
             if statements is None:
                 from harness.shell import prompt
 
-                prompt.converse(shell)
+                prompt.run(shell)
             else:
                 shell.run(statements)
     except session.Quit:
@@ -84,13 +71,3 @@ def sql(
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # for the last flush
         raise typer.Exit(CLOSED_PIPE) from None
-
-
-def _pairs(option: str, given: list[str] | None) -> dict[str, str]:
-    pairs = {}
-    for each in given or []:
-        name, equals, value = each.partition("=")
-        if not (name.strip() and equals):
-            raise InputError(f"{option} takes NAME=VALUE, not {each!r}.")
-        pairs[name.strip()] = value
-    return pairs

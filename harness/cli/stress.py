@@ -1,32 +1,31 @@
 """`harness stress`"""
 
-from typing import Annotated
-
-import typer
+from pathlib import Path
 
 from harness import outputs
 from harness.cli import options
+from harness.cli.options import option
 from harness.errors import CheckFailedError, InputError
 
 REPORT_FILES = ("stress.md", "stress.html")
 
 
 def stress(
-    dataset: options.DatasetOption = None,
-    source: options.SourceOption = None,
-    scale: options.ScaleOption = None,
-    layouts: options.LayoutsOption = None,
-    queries: options.QueriesOption = None,
-    engine: Annotated[str | None, typer.Option(metavar="trino", help="By default, Hive.")] = None,
-    users: Annotated[str, typer.Option(metavar="N,M", help="A stage for each number.")] = "1,2,4",
-    duration: float = options.duration("60s", "How long each stage lasts on each layout."),
-    param: options.ParamOption = None,
-    out: options.OutFolderOption = None,
-    timeout: float = options.duration("5m", "Cancel a query that takes longer."),
-    max_rejects: float = options.max_rejects(),
-    cluster: options.ClusterOption = None,
+    dataset: str | None = options.DATASET,
+    source: Path | None = options.SOURCE,
+    scale: options.Scale | None = options.SCALE,
+    layouts: str | None = options.LAYOUTS,
+    queries: str | None = options.QUERIES,
+    engine: str | None = option("trino", "Run the queries on Trino instead of Hive."),
+    users: str = option("N,M", "Run one stage with each of these user counts.", default="1,2,4"),
+    duration: float = options.duration("Run each stage for this long on each layout.", "60s"),
+    param: list[str] | None = options.PARAM,
+    out: Path | None = options.OUT_FOLDER,
+    timeout: float = options.duration("Cancel any query that takes longer than this.", "5m"),
+    max_rejects: float = options.MAX_REJECTS,
+    cluster: Path | None = options.CLUSTER,
 ) -> None:
-    """Query each layout with several users at once, and check every answer."""
+    """Query each layout with several concurrent users, and check every answer."""
     from harness import progress
     from harness.cluster import target
     from harness.report import formats, stress, terminal
@@ -44,7 +43,7 @@ def stress(
     folders.require_outside_sources(folder, workload, source, scale)
     outputs.require_folder(folder, REPORT_FILES)
     if (folder / FILE_NAME).exists():
-        raise InputError(f"{folder} holds a stress result. Choose another --out.")
+        raise InputError(f"{folder} already holds a stress result. Choose another --out.")
     where = target.choose(cluster)
     request = wiring.JobRequest(
         workload,

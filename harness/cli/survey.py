@@ -1,35 +1,31 @@
 """`harness survey`"""
 
 from pathlib import Path
-from typing import Annotated
-
-import typer
 
 from harness import api, outputs, progress
 from harness.cli import options
+from harness.cli.options import argument, option
 from harness.errors import InputError
 
 
 def survey(
-    more_logs: Annotated[
-        list[Path] | None,
-        typer.Argument(metavar="FILE", help="More logs, as a glob behind --query-log gives."),
-    ] = None,
-    database: Annotated[
-        list[str] | None, typer.Option(metavar="NAME", help="By default, all. Repeatable.")
-    ] = None,
-    query_log: options.QueryLogOption = None,
-    as_json: options.JsonOption = False,
-    out: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="A page (.html, .md) or a .csv.")
-    ] = None,
-    cluster: options.ClusterOption = None,
+    more_logs: list[Path] | None = argument("LOG", "More logs, as in --query-log *.log.", None),
+    database: list[str] | None = option("NAME", "Survey only this database (default: all)."),
+    query_log: list[Path] | None = options.QUERY_LOG,
+    as_json: bool = options.JSON,
+    out: Path | None = option("FILE", "Also write the report into this .html, .md or .csv file."),
+    cluster: Path | None = options.CLUSTER,
 ) -> None:
-    """Rank tables by what mending would save. It reads no rows, and changes nothing."""
+    """Rank tables by how much compaction or a better layout would save.
+
+    The survey reads only metadata and file listings, and changes nothing. With --query-log, tables
+    that are queried often rank higher. It suggests the next command: `harness compact` to merge
+    small files, or `harness init` to start measuring other layouts.
+    """
     from harness.report import formats, survey, terminal
 
     if more_logs and not query_log:
-        raise InputError("A database goes behind --database, and a log behind --query-log.")
+        raise InputError("Name a database with --database, or a log with --query-log.")
     if out:
         out = out if out.suffix else out / "survey.html"
         if out.suffix not in (".html", ".htm", ".md", ".csv"):

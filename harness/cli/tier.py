@@ -2,90 +2,73 @@
 
 import json
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
-
-import typer
+from typing import TYPE_CHECKING
 
 from harness.cli import options
-from harness.cli.help import Commands
+from harness.cli.options import duration, flag, option
 from harness.errors import CheckFailedError, InputError
 
 if TYPE_CHECKING:
     from harness.cluster.target import Target
     from harness.maintain.tier.plan import Choice
 
-app = typer.Typer(
-    help="Move partitions between HDFS and an object store.", no_args_is_help=True, cls=Commands
-)
-
-TableOption = Annotated[str, typer.Option(metavar="DB.TABLE", help="A partitioned table.")]
-WhereOption = Annotated[str | None, typer.Option(metavar="SQL", help="A condition on its keys.")]
-KeepOption = Annotated[
-    int | None, typer.Option(min=0, metavar="N", help="The newest N belong in HDFS.")
-]
-ToOption = Annotated[
-    str | None,
-    typer.Option(metavar="s3a://BUCKET/PREFIX", help="By default, the cluster's bucket."),
-]
-NoWaitOption = Annotated[
-    bool, typer.Option("--no-wait", help="End at the switch. A later run deletes the old copy.")
-]
-GRACE = options.duration("10m", "How long running queries may go on reading the old copy.")
+TABLE = option("DB.TABLE", "Use this partitioned table.", default=...)
+WHERE = option("SQL", "Choose the partitions whose keys match this condition.")
+KEEP_NEWEST = option("N", "Have the newest N partitions in HDFS, and the others in S3.", min=0)
+TO = option("s3a://BUCKET/PREFIX", "Move the files here (default: the cluster's bucket).")
+NO_WAIT = flag("--no-wait", "Do not wait for --grace. Repeat the command to delete the old copy.")
+GRACE = duration("Keep the old copy for this long, for queries that still read it.", "10m")
 
 
-@app.command()
 def plan(
-    table: TableOption,
-    where: WhereOption = None,
-    keep_newest: KeepOption = None,
-    to: ToOption = None,
-    cluster: options.ClusterOption = None,
+    table: str = TABLE,
+    where: str | None = WHERE,
+    keep_newest: int | None = KEEP_NEWEST,
+    to: str | None = TO,
+    cluster: Path | None = options.CLUSTER,
 ) -> None:
-    """Show what `move` would do, and change nothing."""
+    """Show what `harness tier move` would do, as a dry run."""
     from harness.cli.shown import moves
     from harness.maintain.tier.commands import Tiers
     from harness.report import terminal
 
-    aimed, choice = _outwards(where, keep_newest, to, cluster)
+    aimed, choice = _choose_for_store(where, keep_newest, to, cluster)
     found = Tiers(aimed.found()).dry_run(table, choice)
     terminal.show(moves.blocks(found.moves, found.skipped, "Would move", _replication(aimed)))
 
 
-@app.command()
 def move(
-    table: TableOption,
-    where: WhereOption = None,
-    keep_newest: KeepOption = None,
-    to: ToOption = None,
+    table: str = TABLE,
+    where: str | None = WHERE,
+    keep_newest: int | None = KEEP_NEWEST,
+    to: str | None = TO,
     grace: float = GRACE,
-    no_wait: NoWaitOption = False,
-    cluster: options.ClusterOption = None,
+    no_wait: bool = NO_WAIT,
+    cluster: Path | None = options.CLUSTER,
 ) -> None:
-    """Move partitions to the store. After a kill, the same command finishes the job."""
-    _transfer(*_outwards(where, keep_newest, to, cluster), table, grace, no_wait)
+    """Move partitions from HDFS to S3 storage. If the command is interrupted, run it again."""
+    _transfer(*_choose_for_store(where, keep_newest, to, cluster), table, grace, no_wait)
 
 
-@app.command()
 def restore(
-    table: TableOption,
-    where: WhereOption = None,
-    keep_newest: KeepOption = None,
+    table: str = TABLE,
+    where: str | None = WHERE,
+    keep_newest: int | None = KEEP_NEWEST,
     grace: float = GRACE,
-    no_wait: NoWaitOption = False,
-    cluster: options.ClusterOption = None,
+    no_wait: bool = NO_WAIT,
+    cluster: Path | None = options.CLUSTER,
 ) -> None:
-    """Move partitions back to HDFS: by default, all."""
+    """Move partitions from S3 storage back to HDFS. By default, all of them are moved."""
     from harness.cluster import target
     from harness.maintain.tier.plan import Choice
 
     _transfer(target.choose(cluster), Choice(where, keep_newest), table, grace, no_wait)
 
 
-@app.command()
 def status(
-    table: TableOption, as_json: options.JsonOption = False, cluster: options.ClusterOption = None
+    table: str = TABLE, as_json: bool = options.JSON, cluster: Path | None = options.CLUSTER
 ) -> None:
-    """Show where each partition lives, as the metastore has it."""
+    """Show the location of each partition, according to the metastore."""
     from harness.cluster import target
     from harness.maintain.tier.commands import Tiers
     from harness.report import terminal
@@ -99,7 +82,7 @@ def status(
         terminal.show([Table(["Partition", "Tier", "Location", "Unfinished"], rows)])
 
 
-def _outwards(
+def _choose_for_store(
     where: str | None, keep_newest: int | None, to: str | None, cluster: Path | None
 ) -> tuple["Target", "Choice"]:
     from harness.cluster import target
@@ -108,7 +91,7 @@ def _outwards(
 
     if not where and keep_newest is None:
         raise InputError(
-            "Choose partitions with --where or --keep-newest. For all: --keep-newest 0."
+            "Choose partitions with --where or --keep-newest. To move all, give --keep-newest 0."
         )
     aimed = target.choose(cluster)
     return aimed, Choice(where, keep_newest, Tiers(aimed.found()).place(to))
@@ -122,6 +105,7 @@ def _transfer(aimed: "Target", choice: "Choice", table: str, grace: float, no_wa
     from harness.cli.shown import moves
     from harness.maintain.tier.commands import Tiers
     from harness.report import terminal
+    from harness.report.wording import count
 
     tiers = Tiers(aimed.found())
     with aimed.exclusive("tier"):
@@ -129,10 +113,13 @@ def _transfer(aimed: "Target", choice: "Choice", table: str, grace: float, no_wa
     terminal.show(moves.blocks(outcome.moved, outcome.skipped, "Moved", _replication(aimed)))
     if outcome.waiting:
         print(
-            f"Switched, with the old copy still there: {len(outcome.waiting):,}. Repeat the "
+            f"The old copy of {count(len(outcome.waiting), 'partition')} still exists. Repeat the "
             "command after the grace period to delete it. Until then, MSCK REPAIR fails."
         )
     if outcome.skipped:
         raise CheckFailedError(
-            f"Partitions that were chosen and are left: {len(outcome.skipped):,}."
+            f"Could not move {count(len(outcome.skipped), 'partition')}, for the reasons above."
         )
+
+
+COMMANDS = (plan, move, restore, status)

@@ -1,36 +1,30 @@
-"""`harness fs`, `harness pig` and `harness job`: Hadoop's own programs, aimed at the cluster."""
+"""`harness fs`, `harness pig` and `harness job`: these run Hadoop's programs on the cluster."""
 
 import os
 import signal
-from typing import Annotated, NoReturn
+from typing import NoReturn
 
-import typer
+from harness.cli.options import argument
 
 PASS_THROUGH = {"ignore_unknown_options": True, "allow_interspersed_args": False}
-
-Arguments = Annotated[list[str] | None, typer.Argument(metavar="ARGUMENTS…", show_default=False)]
-
-
-def register(app: typer.Typer) -> None:
-    for command in (fs, pig, job):
-        app.command(context_settings=PASS_THROUGH)(command)
+ARGUMENTS = argument("ARGUMENTS", "These are passed to the program unchanged.", None)
 
 
-def fs(arguments: Arguments = None) -> None:
-    """Work with files in HDFS, as `hdfs dfs` does: -put, -ls, -cat, -appendToFile, -help."""
+def fs(arguments: list[str] | None = ARGUMENTS) -> None:
+    """Work with files in HDFS, as `hdfs dfs` does. `harness fs -help` lists the operations."""
     become("fs", arguments or [])
 
 
-def pig(arguments: Arguments = None) -> None:
-    """Run a Pig script on YARN, as `pig` does: [-param NAME=VALUE] SCRIPT."""
+def pig(arguments: list[str] | None = ARGUMENTS) -> None:
+    """Run a Pig script on YARN, as `pig` does. The arguments are [-param NAME=VALUE] SCRIPT."""
     become("pig", arguments or [])
 
 
 def job(
-    jar: Annotated[str, typer.Argument(help="A jar, Java sources to build, or a data set's name.")],
-    arguments: Arguments = None,
+    jar: str = argument("JAR", "A jar, Java sources to compile, or a built-in data set's name."),
+    arguments: list[str] | None = ARGUMENTS,
 ) -> None:
-    """Run a MapReduce job, as `hadoop jar` does: JAR CLASS [-D NAME=VALUE] ARGUMENTS."""
+    """Run a MapReduce job, as `hadoop jar` does. After the jar, give the class and its input."""
     from harness.cluster import jobs, manifest
 
     manifest.require()
@@ -38,7 +32,7 @@ def job(
 
 
 def become(tool: str, arguments: list[str]) -> NoReturn:
-    """The tool takes this process's place, so that signals and the exit status pass through."""
+    """Replace this process with the tool, so that signals and the exit status pass through."""
     from harness.cluster import client, manifest
 
     command = client.command(manifest.require(), tool, arguments)

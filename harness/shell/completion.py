@@ -1,4 +1,4 @@
-"""What Tab offers: keywords, tables, and the columns of the tables that the statement names."""
+"""Tab completion of keywords, tables, and the columns of the tables that the statement names."""
 
 import re
 from collections.abc import Iterator
@@ -22,8 +22,8 @@ KEYWORDS = """
 """
 
 
-class Names(Completer):
-    """It remembers what Hive told it, so each statement gets a new one."""
+class NameCompleter(Completer):
+    """A completer that caches Hive's answers, so each statement needs a new instance."""
 
     def __init__(self, hive: Hive) -> None:
         self._hive = hive

@@ -1,4 +1,4 @@
-"""Statements that name the user's own files, which HiveServer2 may not see. They go by HDFS."""
+"""Copies local files that a statement names through HDFS, as HiveServer2 may not see them."""
 
 import glob
 import os
@@ -10,15 +10,15 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from harness.connect.hdfs import Hdfs
-from harness.errors import CheckFailedError, HarnessError
+from harness.errors import CheckFailedError, HarnessError, InputError
 from harness.shell.script import QUOTED, STRING
 
 LOAD = re.compile(rf"((?:explain\s+(?:\w+\s+)?)?load\s+data\s+)local\s+inpath\s*({STRING})", re.I)
 EXPORT = re.compile(rf"{QUOTED}|\b(overwrite\s+)local\s+directory\s*({STRING})", re.I | re.DOTALL)
 RESOURCES = re.compile(r"(add|delete)\s+(jar|file|archive)s?\s+(.+)", re.I | re.DOTALL)
 REMOTE = re.compile(r"(?!file:)\w+:/")
-HIVES_OUTPUT = re.compile(r"\d{6}_\d+(\.\w+)?")
-HIDDEN = (".", "_")  # Hadoop reads no file whose name starts so
+HIVE_OUTPUT_NAME = re.compile(r"\d{6}_\d+(\.\w+)?")
+HIDDEN = (".", "_")  # Hadoop skips files whose names start with these
 
 
 class LocalFiles:
@@ -31,14 +31,14 @@ class LocalFiles:
         self._until_closed.close()
 
     @contextmanager
-    def carried(self, sql: str) -> Iterator[str]:
-        """The statement to send instead. Files go up before it, and come down after it."""
+    def staged(self, sql: str) -> Iterator[str]:
+        """Upload the input files, yield the rewritten statement, and then download its output."""
         if load := LOAD.match(sql):
             files = _data_files(local_path(_unquoted(load[2])))
             with self._temporary_folder() as folder:
                 for name, file in files.items():
                     self._upload(file, f"{folder}/{name}")
-                yield f"{load[1]}INPATH 'hdfs://{folder}'{_breaks(load)}{sql[load.end() :]}"
+                yield f"{load[1]}INPATH 'hdfs://{folder}'{_line_breaks(load)}{sql[load.end() :]}"
         elif resources := RESOURCES.fullmatch(sql):
             verb, kind, names = resources.groups()
             addresses = [self._resource(name, verb.lower()) for name in _words(names)]
@@ -53,7 +53,7 @@ class LocalFiles:
         file = local_path(name).resolve()
         if verb == "add":
             if not file.is_file():
-                raise HarnessError(f"There is no file {file} on this machine. Check the path.")
+                raise InputError(f"There is no file {file} on this machine. Check the path.")
             folder = self._until_closed.enter_context(self._temporary_folder())
             self._upload(file, f"{folder}/{file.name}")
             self._resources[file] = f"hdfs://{folder}/{file.name}"
@@ -63,14 +63,14 @@ class LocalFiles:
         if not found[2]:
             return found[0]
         folder = exports.enter_context(self._export(local_path(_unquoted(found[2]))))
-        return f"{found[1]}DIRECTORY 'hdfs://{folder}'{_breaks(found)}"
+        return f"{found[1]}DIRECTORY 'hdfs://{folder}'{_line_breaks(found)}"
 
     @contextmanager
     def _export(self, target: Path) -> Iterator[str]:
         earlier = list(target.iterdir()) if target.exists() else []
         for file in earlier:
-            if not (file.is_file() and HIVES_OUTPUT.fullmatch(file.name)):
-                raise HarnessError(
+            if not (file.is_file() and HIVE_OUTPUT_NAME.fullmatch(file.name)):
+                raise InputError(
                     f"{target} holds {file.name}, which is not Hive's output, and OVERWRITE would "
                     "delete it. Name a new or empty folder."
                 )
@@ -83,15 +83,14 @@ class LocalFiles:
                 for name in self._hdfs.names(folder):
                     if not name.startswith(HIDDEN):
                         with (target / name).open("wb") as file_copy:
-                            file_copy.writelines(
-                                self._heeded(self._hdfs.chunks(f"{folder}/{name}"))
-                            )
+                            chunks = self._hdfs.chunks(f"{folder}/{name}")
+                            file_copy.writelines(self._until_cancelled(chunks))
 
     def _upload(self, file: Path, path: str) -> None:
         with file.open("rb") as source:
-            self._hdfs.write(path, self._heeded(iter(lambda: source.read(2**20), b"")))
+            self._hdfs.write(path, self._until_cancelled(iter(lambda: source.read(2**20), b"")))
 
-    def _heeded(self, chunks: Iterator[bytes]) -> Iterator[bytes]:
+    def _until_cancelled(self, chunks: Iterator[bytes]) -> Iterator[bytes]:
         for chunk in chunks:
             if self._cancel.is_set():
                 raise CheckFailedError("Cancelled.")
@@ -103,20 +102,20 @@ class LocalFiles:
         try:
             yield folder
         finally:
-            with suppress(HarnessError):  # it would hide the error that matters
+            with suppress(HarnessError):  # a failed cleanup must not hide the original error
                 self._hdfs.delete(folder)
 
 
 def local_path(name: str) -> Path:
     if REMOTE.match(name):
-        raise HarnessError(f"{name} is not on this machine. Leave out LOCAL, or name a local path.")
+        raise InputError(f"{name} is not on this machine. Leave out LOCAL, or name a local path.")
     if not name.strip():
-        raise HarnessError("The path is empty. Name a file or a folder.")
-    return Path(os.path.expanduser(re.sub(r"^file:(//)?", "", name)))  # noqa: PTH111 (it raises)
+        raise InputError("The path is empty. Name a file or a folder.")
+    return Path(os.path.expanduser(re.sub(r"^file:(//)?", "", name)))  # noqa: PTH111 (may raise)
 
 
 def _data_files(path: Path) -> dict[str, Path]:
-    """The files that a name or a glob stands for, by the names that they get in HDFS."""
+    """Return the files that a path or glob matches, keyed by the names that they get in HDFS."""
     matches = [path] if path.exists() else sorted(map(Path, glob.glob(str(path))))  # noqa: PTH207
     files: dict[str, Path] = {}
     for match in matches:
@@ -129,9 +128,7 @@ def _data_files(path: Path) -> dict[str, Path]:
                 name = str(Path(name).with_name(f"{len(files)}-{Path(name).name}"))
             files[name] = file
     if not files:
-        raise HarnessError(
-            f"There is no file at {path.absolute()} on this machine. Check the path."
-        )
+        raise InputError(f"There is no file at {path.absolute()} on this machine. Check the path.")
     return files
 
 
@@ -149,6 +146,6 @@ def _words(text: str) -> list[str]:
     return [word.strip("'\"") for word in re.findall(rf"{STRING}|\S+", text)]
 
 
-def _breaks(replaced: re.Match[str]) -> str:
-    """Those that the new words lack, so that Hive's line numbers stay true."""
+def _line_breaks(replaced: re.Match[str]) -> str:
+    """Return the line breaks of the replaced text, so that Hive's line numbers stay correct."""
     return "\n" * replaced[0].count("\n", len(replaced[1]))

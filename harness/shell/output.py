@@ -1,4 +1,4 @@
-"""A result as lines of text, a batch at a time."""
+"""Formats the rows of a query as text, one batch at a time."""
 
 import base64
 import json
@@ -16,7 +16,7 @@ NUMBERS = {"tinyint", "smallint", "int", "bigint", "float", "double", "decimal"}
 NESTED = {"array", "map", "struct"}
 NOT_FINITE = {"nan": "NaN", "inf": "Infinity", "-inf": "-Infinity"}
 TSV_ESCAPES = str.maketrans({"\\": r"\\", "\t": r"\t", "\n": r"\n", "\r": r"\r"})
-# Hive writes nested values as JSON, but for keys and numbers that JSON does not have.
+# Hive writes nested values as JSON, except for unquoted keys, NaN and Infinity.
 BARE_IN_NESTED = re.compile(r'"(?:[^"\\]|\\.)*"|(?<=[{,])([^"{}\[\],:]+)(?=:)|(NaN|-?Infinity)')
 
 
@@ -65,7 +65,7 @@ def _csv(result: RowStream) -> Iterator[str]:
 
 
 def _csv_field(value: object) -> str:
-    """Before Python 3.12, the csv module cannot tell NULL from empty text."""
+    """Quote a field. Before Python 3.12, the csv module writes NULL and empty text alike."""
     if value is None:
         return ""
     text = _text(value)
@@ -99,7 +99,7 @@ def _json_value(column: ResultColumn, value: object) -> str:
 
 
 def _distinct(names: Iterable[str]) -> list[str]:
-    """A join can give two columns one name, and a reader of JSON would keep only the last."""
+    """Make column names unique, because a JSON parser keeps only the last of equal keys."""
     distinct: list[str] = []
     for name in names:
         while name in distinct:
@@ -109,7 +109,7 @@ def _distinct(names: Iterable[str]) -> list[str]:
 
 
 def _table(result: RowStream) -> Iterator[str]:
-    """The first batch sets the widths. A later one can only widen them."""
+    """Align the rows. The first batch sets the column widths, and later batches may widen them."""
     names = tuple(map(_visible, _names(result)))
     widths = list(map(cell_len, names))
 
@@ -131,7 +131,7 @@ def _table(result: RowStream) -> Iterator[str]:
 
 
 def _visible(value: object) -> str:
-    """A control character in the data must not steer the terminal."""
+    """Escape control characters, so that the data cannot control the terminal."""
     return re.sub(r"[\x00-\x1f\x7f-\x9f]", lambda found: repr(found[0])[1:-1], _text(value))
 
 

@@ -16,7 +16,7 @@ from harness import paths, progress
 from harness.connect.hive import UnreachableError
 from harness.errors import HarnessError
 from harness.shell import script
-from harness.shell.completion import Names
+from harness.shell.completion import NameCompleter
 from harness.shell.session import ShellSession
 
 keys = KeyBindings()
@@ -26,7 +26,7 @@ class _Discarded(Exception):
     """Ctrl-C while typing. A KeyboardInterrupt may stand for SIGTERM, which must end the prompt."""
 
 
-def converse(session: ShellSession) -> None:
+def run(session: ShellSession) -> None:
     prompt: PromptSession[str] = PromptSession(
         "hive> ",
         multiline=True,
@@ -38,10 +38,10 @@ def converse(session: ShellSession) -> None:
         output=create_output(always_prefer_tty=True),
     )
     if not session.silent:
-        progress.say("End a statement with `;`. Tab completes, Ctrl-C cancels and Ctrl-D leaves.")
+        progress.say("End a statement with `;`. Tab completes, Ctrl-C cancels and Ctrl-D exits.")
     while True:
         try:
-            text = prompt.prompt(completer=Names(session.hive))
+            text = prompt.prompt(completer=NameCompleter(session.hive))
             with _ctrl_c_sets(session.cancel):
                 session.run(script.split(text, origin=""))
         except _Discarded:
@@ -57,13 +57,13 @@ def converse(session: ShellSession) -> None:
 @keys.add("enter")
 def _run_or_continue(event: KeyPressEvent) -> None:
     buffer = event.current_buffer
-    if _is_whole(buffer.text):
+    if _is_complete(buffer.text):
         buffer.validate_and_handle()
     else:
         buffer.newline(copy_margin=False)
 
 
-def _is_whole(text: str) -> bool:
+def _is_complete(text: str) -> bool:
     try:
         statements = script.split(text, origin="")
     except script.UnclosedError:
@@ -80,12 +80,12 @@ def _history() -> FileHistory:
 
 @contextmanager
 def _ctrl_c_sets(cancel: threading.Event) -> Iterator[None]:
-    """An exception would leave the connection in mid-message, and so lose the session."""
+    """Make Ctrl-C set the event. An exception in mid-message would break the Hive session."""
 
     def first_press(*_: object) -> None:
         cancel.set()
         signal.signal(signal.SIGINT, signal.default_int_handler)
-        os.write(sys.stderr.fileno(), b" Cancelling. Ctrl-C again leaves.\n")
+        os.write(sys.stderr.fileno(), b" Cancelling. Press Ctrl-C again to exit.\n")
 
     before = signal.signal(signal.SIGINT, first_press)
     try:

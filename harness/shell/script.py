@@ -1,11 +1,11 @@
-"""A script's text as statements, each with the line that it starts on."""
+"""Splits a script into statements, and records the line on which each statement starts."""
 
 import json
 import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from harness.errors import HarnessError
+from harness.errors import InputError
 
 STRING = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
 QUOTED = rf"{STRING}|`[^`]*`"
@@ -16,7 +16,7 @@ _SQL = re.compile(
     r"""|(?P<escaped>\\;)|(?P<end>;)|(?P<unclosed>['"`]|/\*)""",
     re.DOTALL,
 )
-# These take plain words, in which `/data/*`, `--all` and `it's` open nothing.
+# In these commands, `/data/*`, `--all` and `it's` do not start a comment or a string.
 _COMMAND_START = re.compile(r"!|(?:set|dfs|source|add|delete\s+(?:jar|file|archive)s?)\b", re.I)
 _COMMAND = re.compile(
     r"""(?P<kept>(?<!\w)(?:'[^'\n]*'|"[^"\n]*")(?!\w))"""
@@ -26,13 +26,13 @@ _COMMAND = re.compile(
 )
 
 
-class UnclosedError(HarnessError):
+class UnclosedError(InputError):
     """A quote or a comment runs to the end of the text."""
 
 
 @dataclass(frozen=True)
 class Statement:
-    text: str  # comments are blanked, so that lines and columns stay
+    text: str  # comments are blanked, so that line and column numbers stay correct
     origin: str
     line: int
     ended: bool  # by a semicolon
@@ -42,7 +42,7 @@ def read(file: Path) -> list[Statement]:
     try:
         return decode(file.read_bytes(), str(file))
     except OSError as error:
-        raise HarnessError(f"Cannot read {file}: {error.strerror}. Check the path.") from None
+        raise InputError(f"Cannot read {file}: {error.strerror}. Check the path.") from None
 
 
 def decode(content: bytes, origin: str) -> list[Statement]:
@@ -50,7 +50,7 @@ def decode(content: bytes, origin: str) -> list[Statement]:
         text = content.decode(json.detect_encoding(content))  # UTF-8, or as its BOM says
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
-        raise HarnessError(f"{origin}, line {line}: this is not UTF-8. Save it as UTF-8.") from None
+        raise InputError(f"{origin}, line {line}: this is not UTF-8. Save it as UTF-8.") from None
     return split(text, origin)
 
 
@@ -72,11 +72,10 @@ def _after_gap(text: str, position: int) -> int:
 
 
 def _statement_at(text: str, position: int, origin: str) -> tuple[str, int]:
-    """The statement's text, and where its semicolon stands."""
+    """Return the statement's text and the position of its semicolon."""
     parts = []
-    for token in (_COMMAND if _COMMAND_START.match(text, position) else _SQL).finditer(
-        text, position
-    ):
+    tokens = _COMMAND if _COMMAND_START.match(text, position) else _SQL
+    for token in tokens.finditer(text, position):
         parts.append(text[position : token.start()])
         position = token.end()
         match token.lastgroup:

@@ -1,4 +1,4 @@
-"""One session of `harness sql`: each statement goes to Hive, or is carried out on this machine."""
+"""One session of `harness sql`: each statement runs in Hive or on this machine."""
 
 import re
 import shlex
@@ -15,7 +15,7 @@ from harness.cluster import client
 from harness.cluster.target import Target
 from harness.cluster.watch import Watch
 from harness.connect.hive import Hive, QueryError, Row, RowStream
-from harness.errors import CheckFailedError, HarnessError
+from harness.errors import CheckFailedError, HarnessError, InputError
 from harness.shell import output, script, variables
 from harness.shell.local import LocalFiles, local_path
 from harness.shell.script import Statement
@@ -23,7 +23,7 @@ from harness.terminal_progress import TerminalProgress
 
 SET_HIVEVAR = re.compile(r"set\s+hivevar:([^=]+?)\s*=\s*(.*)", re.I | re.DOTALL)
 ANSWERS_IN_LINES = re.compile(r"(set|explain|show\s+create|dfs|list)\b", re.I)
-HIVES_POSITION = re.compile(r"\b[Ll]ine (\d+):\d+ ")
+HIVE_ERROR_POSITION = re.compile(r"\b[Ll]ine (\d+):\d+ ")
 
 
 class Quit(Exception):
@@ -57,24 +57,24 @@ class ShellSession:
             try:
                 self.hive.run(sql)
             except QueryError as error:
-                raise HarnessError(f"Hive refuses {option}: {error}") from None
+                raise InputError(f"Hive refuses {option}: {error}") from None
 
     def run(self, statements: Iterable[Statement]) -> None:
         for statement in statements:
             if self.cancel.is_set():
                 raise CheckFailedError("Cancelled.")
             with _located(statement):
-                self._carry_out(self._expanded(statement))
+                self._execute(self._expanded(statement))
 
     def _expanded(self, statement: Statement) -> str:
         text = statement.text
-        if "${" in text and not self._is("hive.variable.substitute", "false"):
+        if "${" in text and not self._has_setting("hive.variable.substitute", "false"):
             text = variables.expand(text, self._hivevars, self.hive.setting)
             if unknown := variables.REFERENCE.search(text):
                 progress.warn(f"{_place(statement)}{unknown[0]} has no value, and stays as it is.")
         return text.strip()
 
-    def _carry_out(self, text: str) -> None:
+    def _execute(self, text: str) -> None:
         word, rest = [*text.split(maxsplit=1), "", ""][:2]
         match word.lower():
             case "quit" | "exit" if not rest:
@@ -88,12 +88,12 @@ class ShellSession:
             case _ if assignment := SET_HIVEVAR.fullmatch(text):
                 self._define(*assignment.groups())
             case _:
-                with self._files.carried(text) as sql:
+                with self._files.staged(text) as sql:
                     self._query(sql, timed=word.lower() != "set")
 
     def _source(self, file: Path) -> None:
         if file.resolve() in self._sourcing:
-            raise HarnessError(f"{file} is running already, so this would never end.")
+            raise InputError(f"{file} is running already, so it cannot be sourced again.")
         self._sourcing.append(file.resolve())
         try:
             self.run(script.read(file))
@@ -105,12 +105,12 @@ class ShellSession:
         with suppress(QueryError):  # Hive needs it only to answer `SET hivevar:name`
             self.hive.run(f"SET hivevar:{name}={value}")
 
-    def _is(self, name: str, value: str) -> bool:
+    def _has_setting(self, name: str, value: str) -> bool:
         return (self.hive.setting(name) or "").lower() == value
 
     def _query(self, sql: str, timed: bool) -> None:
         started, outcome = time.monotonic(), "OK"
-        format = self._format_for(sql)  # beforehand: a SET would delete the answer to LIST or dfs
+        format = self._format_for(sql)  # first: its SET would discard a LIST or dfs result
         console = TerminalProgress().console
         watched = console.is_terminal and sys.stdout.isatty() and not self.silent
         with ExitStack() as stack:
@@ -127,7 +127,7 @@ class ShellSession:
             return self._format
         if ANSWERS_IN_LINES.match(sql):
             return "lines"
-        return "tsv with header" if self._is("hive.cli.print.header", "true") else "tsv"
+        return "tsv with header" if self._has_setting("hive.cli.print.header", "true") else "tsv"
 
 
 @contextmanager
@@ -161,17 +161,17 @@ def _located(statement: Statement) -> Iterator[None]:
         yield
     except HarnessError as error:
         message, below = str(error), 0
-        if isinstance(error, QueryError) and (position := HIVES_POSITION.search(message)):
+        if isinstance(error, QueryError) and (position := HIVE_ERROR_POSITION.search(message)):
             message, below = message.replace(position[0], "", 1), int(position[1]) - 1
-        # The new error is no QueryError, so the script that sourced this one leaves it alone.
+        # Not a QueryError, so that an outer script does not adjust the line number again.
         kind = CheckFailedError if isinstance(error, QueryError) else type(error)
         raise kind(_place(statement, below) + message) from None
     except BrokenPipeError:
         raise
     except OSError as error:
         where = f"{error.filename}: " if error.filename else ""
-        raise HarnessError(
-            f"{_place(statement)}{where}{error.strerror}. Check the path, its rights and the disk."
+        raise InputError(
+            f"{_place(statement)}{where}{error.strerror}. Check the path and the disk."
         ) from None
 
 
@@ -184,7 +184,7 @@ def _arguments(text: str) -> list[str]:
     try:
         return shlex.split(text)
     except ValueError as error:
-        raise HarnessError(f"{error} in the arguments of dfs. Check the quotes.") from None
+        raise InputError(f"{error} in the arguments of dfs. Check the quotes.") from None
 
 
 def _require_success(command: str, status: int) -> None:

@@ -1,17 +1,17 @@
-"""`${…}` in a statement. It is filled in here, because local paths and `dfs` never reach Hive."""
+"""Substitutes `${…}` variables on the client, because local paths and `dfs` never reach Hive."""
 
 import os
 import re
 from collections.abc import Callable, Mapping
 
-from harness.errors import HarnessError
+from harness.errors import InputError
 
 REFERENCE = re.compile(r"\$\{([^}$\s]+)\}")
 MAX_DEPTH = 40  # as in Hive
 
 
 def expand(text: str, hivevars: Mapping[str, str], setting: Callable[[str], str | None]) -> str:
-    """As in Hive, a value may name other variables, and an unknown name stays as it is."""
+    """Substitute as Hive does: a value may name other variables, and unknown names are kept."""
 
     def value(reference: re.Match[str]) -> str:
         match reference[1].partition(":"):
@@ -31,4 +31,4 @@ def expand(text: str, hivevars: Mapping[str, str], setting: Callable[[str], str 
             return text
         if len(text) > 2**26:
             break
-    raise HarnessError("A variable's value names that variable again. Give it a plain value.")
+    raise InputError("A variable refers to itself. Give it a plain value.")

@@ -130,7 +130,7 @@ def test_a_merged_file_that_is_damaged_is_never_switched_in(database, monkeypatc
         table.hdfs.write(path, table.hdfs.read(path).replace(b"n3", b"n4"))
 
     around(monkeypatch, Merger, "_prove", before=damage)
-    assert "day=1 is left: The proof failed. A value" in table.run("compact", status=1)
+    assert "day=1 was skipped: The proof failed. A value" in table.run("compact", status=1)
     assert table.contents("day=1").items() <= before.items()
     assert (len(table.contents()), table.numbers()) == (4, NUMBERS)
 
@@ -160,7 +160,7 @@ def test_buckets_orders_and_hives_own_files(database):
         found = pyarrow.orc.read_table(io.BytesIO(content))["n"].to_pylist()
         assert found == sorted(found, reverse=True)
     flat.name = f"{database.name}.acid"
-    assert "asked for: 1" in flat.run("compact")
+    assert "Asked Hive for 1 compaction" in flat.run("compact")
 
 
 def test_what_is_unsafe_is_refused_by_name(database):

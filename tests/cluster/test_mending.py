@@ -63,7 +63,7 @@ def mend(cluster, home, table, queries, layout):
     )
     assert "--layout" in harness("apply", "run", "--yes", status=2).stderr  # too few samples
     yield "bench"
-    assert "Promised" in harness("apply", "run", "--layout", layout, "--yes").stdout
+    assert "Expected" in harness("apply", "run", "--layout", layout, "--yes").stdout
     yield "apply"
     harness("undo", "--table", table, "--yes")
     yield "undo"
@@ -168,7 +168,7 @@ def test_all_works_through_a_cluster_file_and_tiering_need_not_wait(database, mo
     assert "--cluster theirs.yaml" in theirs.run("survey", "--database", database.name).stdout
     theirs.run("compact", "--table", shop.name, "--yes")
     move = ["tier", "move", "--table", shop.name, "--keep-newest", 1, "--to", cluster.bucket]
-    assert "still there: 1" in theirs.run(*move, "--no-wait").stdout
+    assert "old copy of 1 partition still exists" in theirs.run(*move, "--no-wait").stdout
     for form in ("", "SYNC PARTITIONS"):
         with suppress(QueryError):  # the old folder is in its way
             shop.hive.run(f"MSCK REPAIR TABLE {shop.name} {form}")

@@ -109,7 +109,7 @@ def test_writes_to_the_merged_files_survive_undo_and_clean(database):
         writer.write(b"8\x01late\n")
     table.put(replaced, b"9\x01n1\n7\x01n3\n0\x01n5\n")  # with the same length
     table.put("day=2/a", b"22\x01takes an old name\n")
-    assert "Brought back 1 partition" in table.run("undo")
+    assert "Restored 1 partition" in table.run("undo")
     table.run("clean")
     assert table.numbers() == [0, 2, 4, 6, 7, 8, 9, 20, 21, 22]
     assert (len(table.contents("day=2")), database.entries()) == (3, ["sales"])
@@ -130,7 +130,7 @@ def test_an_old_file_that_is_open_loses_no_row(database, monkeypatch, when):
             "_begin",
             after=lambda: writers.append(holding.__enter__()),
         )
-    assert "day=1 is left" in table.run("compact", status=1)
+    assert "day=1 was skipped" in table.run("compact", status=1)
     writers[0].write(b"7\x01late\n")
     holding.__exit__(None, None, None)
     table.run("clean")

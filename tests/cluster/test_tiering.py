@@ -101,7 +101,7 @@ def secret_of(home):
 
 def test_partitions_go_and_come_back_and_the_secret_shows_nowhere(sales, home, monkeypatch):
     planned = sales.tier("plan", "--keep-newest", 2)
-    assert "Would move 2 partitions: 4 files, 12 B. HDFS gets back 12 B" in planned.stdout
+    assert "Would move 2 partitions: 4 files, 12 B. This frees 12 B" in planned.stdout
     assert not sales.hdfs.exists(journal.path(sales.name))
     seen, stop = set(), threading.Event()
 

@@ -209,7 +209,7 @@ def test_no_larger_sample_than_half_is_suggested(tmp_path):
 
 
 def test_a_time_limit_of_ages_is_as_good_as_none():
-    seconds = options.optional_duration("").parser("9999999d")
+    seconds = options.duration("").parser("9999999d")
     assert run(lambda format: 1, deadline=time.monotonic() + seconds).run.complete
 
 

@@ -65,7 +65,7 @@ def test_a_server_that_refuses_the_function_has_the_files_merged_here(server):
         (as_superuser, "refuses to register"),
     ):
         said = THEIRS.run("compact", "--table", "own.small", "--yes", **named).stdout
-        assert cause in said and "pass through this machine: about 104 B" in said
+        assert cause in said and "about 104 B will pass through this machine" in said
         (name,) = as_analyst.names(folder)
         assert as_analyst.read(f"{folder}/{name}") == b"1,undeclared\n2,undeclared\n"
         assert as_analyst.protection(f"{folder}/{name}").owner == "analyst"

@@ -60,7 +60,7 @@ def test_variables(monkeypatch):
     hivevars, settings = {"a": r"\1", "b": "${a}", "which": "b"}, {"c": "3", "system:d": "4"}
     text = "${a} ${hivevar:${which}} ${hiveconf:c} ${system:d} ${env:TOWN} ${c} $a"
     assert variables.expand(text, hivevars, settings.get) == r"\1 \1 3 4 Porto ${c} $a"
-    with pytest.raises(HarnessError, match="names that variable again"):
+    with pytest.raises(HarnessError, match="refers to itself"):
         variables.expand("${a}", {"a": "x${a}"}, settings.get)
 
 
@@ -71,7 +71,7 @@ def test_variables(monkeypatch):
         (["-e", "USE a; /* b"], "-e, line 1: the /* here is never closed"),
         (["-f", "latin.hql"], "latin.hql, line 2: this is not UTF-8"),
         (["-f", "absent.hql"], "Cannot read absent.hql"),
-        (["-f", "latin.hql", "-e", ""], "cannot go together"),
+        (["-f", "latin.hql", "-e", ""], "cannot go with -f"),
         (["-hivevar", "day"], "--hivevar takes NAME=VALUE"),
         (["-e", "SELECT 1"], "There is no cluster"),
     ],

@@ -1,1 +1,1 @@
-"""What commands print that is not a report of a result."""
+"""The output of the commands that have no report."""

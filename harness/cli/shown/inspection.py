@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 
 def facts(name: str, readings: list[Reading], head: int) -> dict[str, Any]:
-    """With several tables, their totals, and each one's facts under `tables`."""
+    """Return the JSON output. For several tables, it has totals, and details under `tables`."""
     tables = [_facts(reading, head) for reading in readings]
     if len(tables) == 1:
         return tables[0]
@@ -59,7 +59,7 @@ def blocks(reading: Reading) -> Iterator[Block]:
         "Blank": tally.blank_lines,
         "Footnotes": tally.footnote_lines,
         "Rows": tally.rows,
-        "Rejects": tally.rejected_rows,
+        "Rejected rows": tally.rejected_rows,
         "Further lines of quoted values": tally.continuation_lines,
         "All": tally.lines,
     }
@@ -72,17 +72,17 @@ def blocks(reading: Reading) -> Iterator[Block]:
         yield Heading("Files with no header")
         yield from map(Paragraph, tally.files_without_header)
     if tally.left_out.repeats:
-        yield Heading("Reached twice through links, and read once")
+        yield Heading("Files that several links lead to, which were read once")
         yield from (Paragraph(str(each)) for each in tally.left_out.repeats)
     if tally.first_footnotes:
         yield Heading("The first footnotes")
         for note in tally.first_footnotes:
             yield Paragraph(f"{note.file}:{note.line}: {note.text[:100]}")
     if tally.causes:
-        yield Heading(f"Rejects: {tally.rejected_share:.2%} of the rows")
+        yield Heading(f"Rejected rows: {tally.rejected_share:.2%} of all rows")
         rows = [[f"{n:,}", cause] for cause, n in tally.causes.most_common()]
         yield Table(["Rows", "Cause"], rows, ["Rows"])
-        yield Heading("The first rejects (--rejects FILE writes all)")
+        yield Heading("The first rejected rows (--rejects FILE writes all of them)")
         for reject in tally.first_rejects:
             yield Paragraph(f"{reject.file}:{reject.line}: {reject.cause}: {reject.text[:100]}")
     if reading.head:
@@ -99,12 +99,8 @@ def written(workload: "NewWorkload", max_rejects: float, cluster: Path | None) -
     yield from map(Note, workload.notes)
     folder = workload.folder
     # A bare name would mean the shipped data set.
-    bench = [
-        "harness",
-        "bench",
-        "--dataset",
-        f"./{folder}" if str(folder) in shipped() else str(folder),
-    ]
+    dataset = f"./{folder}" if str(folder) in shipped() else str(folder)
+    bench = ["harness", "bench", "--dataset", dataset]
     if any(each.tally.rejected_share > 0.01 for each in workload.checked):
         bench += ["--max-rejects", f"{max_rejects:g}"]
     bench += ["--cluster", str(cluster)] if cluster else []
@@ -114,7 +110,7 @@ def written(workload: "NewWorkload", max_rejects: float, cluster: Path | None) -
 
 
 def _inferred(source: TableFiles, tally: Tally, nulls: Counter[str]) -> Iterator[Block]:
-    """What `harness init` made of the files."""
+    """Describe the columns that `harness init` inferred from the files."""
     counts = f"{count(tally.files, 'file')}, {size(tally.bytes)}, {count(tally.rows, 'row')}"
     yield Paragraph(f"{source}: {counts}")
     rows = [

@@ -26,11 +26,10 @@ def blocks(
     if chosen and all(move.source.startswith("hdfs://") for move in chosen):
         entries = sum(len(move.listing) + 1 for move in chosen)
         objects = entries + sum(-(-each // BLOCK_BYTES) for each in files)
-        replicas = "with" if replication else "without"
+        replicas = "including" if replication else "not counting"
         text += (
-            f" HDFS gets back {size(sum(files) * (replication or 1))} {replicas} its replicas, "
-            "and about "
-            f"{count(objects, 'NameNode object')}."
+            f" This frees {size(sum(files) * (replication or 1))} in HDFS, {replicas} replicas, "
+            f"and about {count(objects, 'NameNode object')}."
         )
     yield Paragraph(text)
-    yield from (Note(f"{name} is left: {reason}") for name, reason in left.items())
+    yield from (Note(f"{name} was skipped: {reason}") for name, reason in left.items())

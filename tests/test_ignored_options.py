@@ -1,0 +1,65 @@
+"""An option that a command would ignore is refused."""
+
+from contextlib import nullcontext
+from types import SimpleNamespace
+from unittest.mock import Mock
+
+import pytest
+
+import releases
+from harness import api
+from harness.maintain.compaction.transactional import TransactionalPlan
+from support import in_process
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("init f --out o --no-header --header-line 2", "--no-header cannot go with --header-line"),
+        ("init --table a.b --out o --max-rejects 1%", "--max-rejects cannot go with --table"),
+        ("init --table a.b --out o --encoding utf-8", "--encoding cannot go with --table"),
+        ("init --table a.b --out o --trim", "--table"),
+        ("init f --out o --day-first --month-first", "--day-first or --month-first only once"),
+        ("init f --out o --thousands-comma --decimal-comma", "only once"),
+        ("init f --out o --quotes --no-quotes", "only once"),
+        ("init f --out o --decimal-point", "No such option"),
+        ("bench --dataset twmask --for-gate --runs 3", "Leave out --runs"),
+        ("bench --dataset twmask --budget 1m", "--explore"),
+        ("clean --yes", "only with --table"),
+        ("clean --dataset twmask --table a.b", "--dataset cannot go with --table"),
+        ("compact --table a.b --table a.c", "--table only once"),
+        ("tier plan --table a.b --where x=1 --where y=1", "--where only once"),
+        ("sql -e a -e b", "-e only once"),
+        ("cluster logs --app a --lines 5", "--lines cannot go with --app"),
+        ("cluster logs namenode --app a", "SERVICE cannot go with --app"),
+    ],
+)
+def test_options_that_contradict_each_other(line, message, tmp_path):
+    assert message in in_process(*line.split(), status=2, HARNESS_HOME=tmp_path).stderr
+
+
+@pytest.mark.parametrize("command", ["bench", "load", "stress"])
+def test_a_table_has_no_rejected_rows(command, tmp_path):
+    workload = releases.STORED / "d57f43c" / "table"
+    line = [command, "--dataset", workload, "--max-rejects", "5%"]
+    assert "leave out --max-rejects" in in_process(*line, status=2, HARNESS_HOME=tmp_path).stderr
+
+
+@pytest.mark.parametrize("option", ["--keep=1d", "--target-size=1GB"])
+def test_hives_own_compaction_takes_no_size_and_keeps_no_files(option, monkeypatch):
+    plan = SimpleNamespace(steps=Mock(spec=TransactionalPlan))
+    monkeypatch.setattr(api, "compact", lambda **_: nullcontext(plan))
+    refusal = in_process("compact", "--table", "a.b", "--yes", option, status=2).stderr
+    assert f"leave out {option.partition('=')[0]}" in refusal
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "cluster logs --app a",
+        "cluster logs namenode --lines 5",
+        "init --table a.b --table a.c --out o",
+    ],
+)
+def test_other_combinations_reach_the_cluster(line, tmp_path):
+    assert "harness cluster up" in in_process(*line.split(), status=2, HARNESS_HOME=tmp_path).stderr
