@@ -53,20 +53,7 @@ def clean(
         change.clean(table, yes, cluster)
         return
     from harness.cluster import target
-    from harness.layouts import clean
-    from harness.run import wiring
-    from harness.workload import catalog
+    from harness.run import cleaning
 
-    prefixes = None
-    if dataset:
-        definition = catalog.find(dataset).definition
-        prefixes = {definition.name, *(definition.prefix(x.name) for x in definition.tables)}
-        prefixes |= {
-            x.replace(definition.name, definition.name + catalog.SAMPLE_SUFFIX, 1) for x in prefixes
-        }
-    (where := target.choose(cluster)).found()
-    with where.exclusive("clean"):
-        started = where.started(set())
-        workspace, formats = wiring.workspace_of(where, lambda: started)
-        removed = clean.clear(workspace, formats["text"], started, prefixes)
+    removed = cleaning.delete_layouts(target.choose(cluster), dataset)
     print(f"Removed the layouts of {', '.join(removed)}." if removed else "There was no layout.")
