@@ -4,6 +4,7 @@ import math
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass
 from functools import cached_property
 
 from harness.cluster import Cluster, client, workspace
@@ -46,18 +47,16 @@ WAIT_SECONDS = 60
 Plan = CompactionPlan | TransactionalPlan | ConversionPlan | UndoPlan | ReversalPlan
 
 
+@dataclass
 class Changes:
-    def __init__(
-        self,
-        table: UserTable,
-        state: StateFolder,
-        stack: ExitStack,
-        grace: float | None,
-        keep: float,
-    ) -> None:
-        self.table, self._state, self._stack = table, state, stack
-        self._grace, self._keep = grace, keep
-        self._longest_wait = WAIT_SECONDS if grace is None else grace
+    table: UserTable
+    _state: StateFolder
+    _stack: ExitStack
+    _grace: float | None
+    _keep: float
+
+    def __post_init__(self) -> None:
+        self._longest_wait = WAIT_SECONDS if self._grace is None else self._grace
 
     @property
     def is_unfinished(self) -> bool:
@@ -136,9 +135,7 @@ class Changes:
                 return plan
             empty_plan = empty_plan or plan
         if not empty_plan:
-            raise TableRefusedError(
-                f"There is no change of {table.name} to undo: no old files are kept."
-            )
+            raise TableRefusedError(f"There is no change of {table.name} that can still be undone.")
         return empty_plan
 
     def run(self, plan: Plan) -> Outcome:
@@ -162,11 +159,11 @@ class Changes:
             return plan.outcome
         workspace.claim_folder(table.cluster)
         state.register()
-        if isinstance(plan, ConversionPlan):
-            return running.convert(table, state, self._conversion_steps(), self._runner, plan)
-        if isinstance(plan, ReversalPlan):
-            runner = self._runner if plan.rewrite else None
-            return running.reverse(table, state, self._conversion_steps(), runner, plan)
+        if isinstance(plan, ConversionPlan | ReversalPlan):
+            converter = running.Converter(table, state, self._conversion_steps())
+            if isinstance(plan, ConversionPlan):
+                return converter.convert(self._runner, plan)
+            return converter.reverse(self._runner if plan.rewrite else None, plan)
         if isinstance(plan, UndoPlan):
             changes = state.journal.changes
             changes[[x.number for x in changes].index(plan.change.number)] = plan.change

@@ -116,10 +116,8 @@ def changes(table: UserTable, moves: list[OldMove], until: float) -> list[Compac
     found: list[Compaction | Conversion] = []
     for _, group in groupby(sorted(moves, key=lambda x: x.change), key=lambda x: x.change):
         own = list(group)
-        record = (
-            _compaction(table, own) if own[0].kind == "compact" else _conversion(table, own, moves)
-        )
-        if record:
+        is_compaction = own[0].kind == "compact"
+        if record := _compaction(table, own) if is_compaction else _conversion(table, own, moves):
             is_fresh = record.can_be_undone and any(move.is_unfinished for move in own)
             record.until = until if is_fresh else max(move.until for move in own)
             found.append(record)
@@ -275,16 +273,11 @@ def _conversion(table: UserTable, own: list[OldMove], every: list[OldMove]) -> C
 def _converted(table: UserTable, name: str, move: OldMove) -> Version:
     spec = tables.spec_of(table.hive, name)
     folders = {"/".join(file.split("/")[: len(spec.keys)]) for file in move.recorded}
-    places = [
-        PartitionFolder(
-            values={
-                key: unquote(part.partition("=")[2])
-                for key, part in zip(spec.keys, folder.split("/"), strict=False)
-            },
-            folder=folder,
-        )
-        for folder in sorted(folders)
-    ]
+    places = []
+    for folder in sorted(folders):
+        values = (unquote(part.partition("=")[2]) for part in folder.split("/"))
+        keyed = dict(zip(spec.keys, values, strict=False))
+        places.append(PartitionFolder(values=keyed, folder=folder))
     return Version(spec=spec, places=places, files=move.recorded)
 
 

@@ -62,16 +62,12 @@ def test_a_metastore_never_moves_or_deletes_a_file(world, real):
         metastore.restore(f"{name}_b", spec)
         for _ in range(2):
             metastore.drop(f"{name}_b")
-        assert world.folders.listings([folder])[0].keys() == {
-            "k=b c/one",
-            *(x.folder for x in places),
-        }
+        (listing,) = world.folders.listings([folder])
+        assert listing.keys() == {"k=b c/one", *(x.folder for x in places)}
 
     if not real:
-        check(
-            MemoryMetastore(Fuse(), world.folders),
-            Spec({"n": "int"}, {"k": "string"}, "text", "none"),
-        )
+        spec = Spec({"n": "int"}, {"k": "string"}, "text", "none")
+        check(MemoryMetastore(Fuse(), world.folders), spec)
         return
     with catalog.connect(real.hive) as hive:
         hive.run(f"CREATE TABLE {name} (n INT) PARTITIONED BY (k STRING)")  # which owns its files

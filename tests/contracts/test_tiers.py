@@ -47,10 +47,8 @@ def test_a_catalog_and_its_files(table_and_files):
     listings = access.listings([old.location, cold, f"{cold}-absent"])
     sizes = [{name: entry.size for name, entry in each.items()} for each in listings]
     assert sizes == [{"a": 4, "b": 2}, {"a": 4, "b": 2}, {}]
-    assert access.digests([f"{cold}/b", f"{cold}/c"]) == [
-        hashlib.sha256(b"4\n").hexdigest(),
-        "absent",
-    ]
+    digest = hashlib.sha256(b"4\n").hexdigest()
+    assert access.digests([f"{cold}/b", f"{cold}/c"]) == [digest, "absent"]
 
     table.point(old.values, cold)
     assert [each.is_hot for each in table.partitions()] == [False, True]

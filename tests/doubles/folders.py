@@ -32,10 +32,8 @@ class MemoryFolders:
     def listings(self, folders, finds_open=True):
         return [
             {
-                path.removeprefix(f"{folder}/"): Entry(
-                    -1 if content is None else len(content), time
-                )
-                for path, (content, time) in sorted(self._nodes.items())
+                path.removeprefix(f"{folder}/"): Entry(-1 if data is None else len(data), time)
+                for path, (data, time) in sorted(self._nodes.items())
                 if path.startswith(f"{folder}/")
             }
             for folder in folders
@@ -95,11 +93,8 @@ class MemoryMetastore:
 
     def is_like(self, table, version, folder):
         found, place = self.tables[table]
-        return (found.spec.digest, found.places, place) == (
-            version.spec.digest,
-            version.places,
-            folder,
-        )
+        is_same = found.spec.digest == version.spec.digest and found.places == version.places
+        return is_same and place == folder
 
     def partition_names(self, table):
         return [str(place.values) for place in self.tables[table][0].places]

@@ -86,11 +86,10 @@ class Swap:
 
     def _bring_in(self, files: list[File], named: Callable[[File], str] = lambda x: x.name) -> None:
         for file in files:
+            new = f"{self.folder}/{named(file)}"
             if "/" in file.name:
-                self.files.make_folder(parent(f"{self.folder}/{file.name}"))
-            self.files.rename(
-                f"{self.work_folder}/{file.name_aside}", f"{self.folder}/{named(file)}"
-            )
+                self.files.make_folder(parent(new))
+            self.files.rename(f"{self.work_folder}/{file.name_aside}", new)
 
     def _take_out(self, files: list[File]) -> None:
         for file in files:

@@ -64,16 +64,14 @@ class Merger:
         self, change: Compaction, exchanges: dict[str, Exchange], outcome: Outcome
     ) -> list[_MergedBatch]:
         spec, batches = self._table.spec, self._plan.batches
+        by_spark, work = has_sparks_buckets(spec), {x: y.aside for x, y in exchanges.items()}
         details: dict[str, object] = {"order": order_of(spec)}
-        answers = self._runner.run(
-            [
-                Task("merge", urls(x.folder, x.files), spec, exchanges[x.folder].aside, details)
-                for x in batches
-            ]
-        )
-        folders = [exchange.aside for exchange in exchanges.values()]
-        found = self._table.files.listings(folders, finds_open=False)
-        listings = dict(zip(folders, found, strict=True))
+        tasks = [
+            Task("merge", urls(x.folder, x.files), spec, work[x.folder], details) for x in batches
+        ]
+        answers = self._runner.run(tasks)
+        found = self._table.files.listings(work.values(), finds_open=False)
+        listings = dict(zip(work, found, strict=True))
         made, counts = [], Counter[tuple[str, int | None]]()
         for batch, answer in zip(batches, answers, strict=True):
             exchange, inputs = exchanges[batch.folder], list(batch.files)
@@ -88,14 +86,11 @@ class Merger:
                 index = counts[batch.folder, batch.bucket]
                 counts[batch.folder, batch.bucket] += 1
                 filled = (name for name, entry in old.items() if entry.size)
-                name = names.merged(
-                    change.number, index, batch.bucket, has_sparks_buckets(spec), filled
-                )
+                name = names.merged(change.number, index, batch.bucket, by_spark, filled)
+                finals = [name, f"_footers_of_{name}.txt"]
                 new = [
-                    File(name=final, name_aside=written, entry=listings[exchange.aside][written])
-                    for final, written in zip(
-                        [name, f"_footers_of_{name}.txt"], result["made"], strict=False
-                    )
+                    File(name=final, name_aside=written, entry=listings[batch.folder][written])
+                    for final, written in zip(finals, result["made"], strict=False)
                 ]
                 files = [File(name=x, name_aside=x, entry=entry) for x, entry in old.items()]
                 made.append(_MergedBatch(batch, exchange, Merge(old=files, new=new)))
@@ -132,11 +127,8 @@ class Merger:
         partition, own = made.batch.partition, {f".{file.name}.crc" for file in made.merge.old}
         listing = self._plan.listings[partition.name]
         below = relative(made.batch.folder, partition.location)
-        found = []
-        for name in [*sorted(own), "_metadata"]:
-            if entry := listing.pop(joined(below or "", name), None):
-                found.append(File(name=name, name_aside=name, entry=entry))
-        return found
+        found = {x: listing.pop(joined(below or "", x), None) for x in [*sorted(own), "_metadata"]}
+        return [File(name=x, name_aside=x, entry=entry) for x, entry in found.items() if entry]
 
     def _delete_unused(self, exchange: Exchange) -> None:
         """Delete what failed its proof, and what a task wrote before it was tried again."""

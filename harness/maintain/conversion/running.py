@@ -1,6 +1,6 @@
 """Carries out the plan of a conversion, or of its undo."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from harness.maintain.conversion import undo, versions, writing
 from harness.maintain.conversion.plan import ConversionPlan
@@ -17,75 +17,62 @@ from harness.maintain.work.tasks import Runner
 from harness.sql.spec import Spec
 
 
-def convert(
-    table: UserTable,
-    state: StateFolder,
-    steps: ConversionSteps,
-    runner: Runner,
-    plan: ConversionPlan,
-) -> Outcome:
-    before, (number, work) = plan.before, state.new_change()
+@dataclass
+class Converter:
+    table: UserTable
+    state: StateFolder
+    steps: ConversionSteps
 
-    def write(change: Conversion) -> None:
-        protections.like(table.hdfs, table.folder, work)
-        _copy_attributes(table, state, change.incoming)
-        written = writing.Writer(table, runner, plan.rewrite).write(change, change.incoming)
-        if list(before.spec.keys) == list(written.spec.keys):
-            _keep_places(table, before, change, written)
-        writing.protect(table, before, change.incoming, written)
-        spec = _as_defined(plan.rewrite.spec, written.spec, before.spec, table.folder)
-        change.after = written.model_copy(update={"spec": spec})
+    def convert(self, runner: Runner, plan: ConversionPlan) -> Outcome:
+        table, state, before = self.table, self.state, plan.before
 
-    change = Conversion(
-        number=number,
-        table=table.name,
-        work=work,
-        folder=table.folder,
-        destination=table.folder,
-        incoming=f"{work}/new",
-        retired=f"{work}/old",
-        before=before,
-        after=Version(spec=plan.rewrite.spec),
-    )
-    return steps.run(change, write)
+        def write(change: Conversion) -> None:
+            protections.like(table.hdfs, table.folder, change.work)
+            _copy_attributes(table, state, change.incoming)
+            written = writing.Writer(table, runner, plan.rewrite).write(change, change.incoming)
+            if list(before.spec.keys) == list(written.spec.keys):
+                _keep_places(table, before, change, written)
+            writing.protect(table, before, change.incoming, written)
+            spec = _as_defined(plan.rewrite.spec, written.spec, before.spec, table.folder)
+            change.after = written.model_copy(update={"spec": spec})
 
+        return self.steps.run(self._record(before, plan.rewrite.spec), write)
 
-def reverse(
-    table: UserTable,
-    state: StateFolder,
-    steps: ConversionSteps,
-    runner: Runner | None,
-    plan: ReversalPlan,
-) -> Outcome:
-    undone, (number, work) = plan.undone, state.new_change()
-    destination = table.folder if undone.destination == undone.folder else undone.folder
+    def reverse(self, runner: Runner | None, plan: ReversalPlan) -> Outcome:
+        table, state, undone = self.table, self.state, plan.undone
+        destination = table.folder if undone.destination == undone.folder else undone.folder
 
-    def write(change: Conversion) -> None:
-        protections.like(table.hdfs, table.folder, work)
-        protections.like(table.hdfs, table.folder, converted := f"{work}/new")
-        written = Version(spec=plan.spec)
-        if runner and plan.rewrite:
-            written = writing.Writer(table, runner, plan.rewrite).write(change, converted)
-        empty = [versions.usual_place(place.values) for place in plan.division.emptied]
-        written.places = versions.merged_places(plan.spec, written.places, empty)
-        writing.protect(table, plan.before, converted, written)
-        undo.assemble(change, plan, converted, written)
-        change.after.spec = _with_path(change.after.spec, undone.before.spec, destination)
-        _copy_attributes(table, state, undone.retired if plan.division.restored else converted)
+        def write(change: Conversion) -> None:
+            protections.like(table.hdfs, table.folder, change.work)
+            protections.like(table.hdfs, table.folder, converted := f"{change.work}/new")
+            written = Version(spec=plan.spec)
+            if runner and plan.rewrite:
+                written = writing.Writer(table, runner, plan.rewrite).write(change, converted)
+            empty = [versions.usual_place(place.values) for place in plan.division.emptied]
+            written.places = versions.merged_places(plan.spec, written.places, empty)
+            writing.protect(table, plan.before, converted, written)
+            undo.assemble(change, plan, converted, written)
+            change.after.spec = _with_path(change.after.spec, undone.before.spec, destination)
+            _copy_attributes(table, state, undone.retired if plan.division.restored else converted)
 
-    change = Conversion(
-        number=number,
-        table=table.name,
-        work=work,
-        folder=table.folder,
-        destination=destination,
-        incoming=undone.retired,
-        retired=f"{work}/old",
-        before=plan.before,
-        after=Version(spec=plan.spec),
-        undoes=undone.number,
-    )
-    return steps.run(change, write)
+        change = self._record(plan.before, plan.spec)
+        change.destination, change.incoming = destination, undone.retired
+        change.undoes = undone.number
+        return self.steps.run(change, write)
+
+    def _record(self, before: Version, spec: Spec) -> Conversion:
+        number, work = self.state.new_change()
+        return Conversion(
+            number=number,
+            table=self.table.name,
+            work=work,
+            folder=self.table.folder,
+            destination=self.table.folder,
+            incoming=f"{work}/new",
+            retired=f"{work}/old",
+            before=before,
+            after=Version(spec=spec),
+        )
 
 
 def _keep_places(table: UserTable, before: Version, change: Conversion, written: Version) -> None:

@@ -119,10 +119,7 @@ class ConversionSteps:
         self.metastore.rename(change.table, _old(change))
         self.queries.drain()
         if self._totals(change, _old(change)) != totals:
-            raise TableBusyError(
-                f"{change.table} was not changed, because it was written to meanwhile. Stop its "
-                "writers, and repeat the command."
-            )
+            raise _busy(change, "it was written to meanwhile")
         self.files.rename(change.folder, change.retired)
         if change.incoming != change.destination:
             self.files.rename(change.incoming, change.destination)
@@ -134,15 +131,9 @@ class ConversionSteps:
         (now,) = self.files.listings([change.folder])
         changed = differences(change.before.files, now)
         if written := unfinished_write(now) or next(iter(changed), None):
-            raise TableBusyError(
-                f"{change.table} was not changed, because it was written to meanwhile, as "
-                f"{written} shows. Stop its writers, and repeat the command."
-            )
+            raise _busy(change, f"it was written to meanwhile, as {written} shows")
         if not self.metastore.is_like(change.table, change.before, change.folder):
-            raise TableBusyError(
-                f"{change.table} was not changed, because its definition or its partitions changed "
-                "meanwhile. Repeat the command."
-            )
+            raise _busy(change, "its definition or its partitions changed meanwhile")
 
     def _finish(self, change: Conversion) -> Outcome:
         outcome = Outcome(done=[""], until=time.time() + self.keep_seconds)
@@ -259,6 +250,11 @@ class ConversionSteps:
 
         hidden = filter(HIDDEN.search, files_of(old_files))
         in_parallel(carry, (x for x in hidden if not (SUMMARY.search(x) or STAGING.search(x))))
+
+
+def _busy(change: Conversion, cause: str) -> TableBusyError:
+    remedy = "Stop the jobs that write to it, and repeat the command."
+    return TableBusyError(f"{change.table} was not changed, because {cause}. {remedy}")
 
 
 def _new(change: Conversion) -> str:

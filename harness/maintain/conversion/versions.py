@@ -66,9 +66,8 @@ def identity(spec: Spec, place: PartitionFolder) -> Identity:
 
 
 def usual_place(values: Mapping[str, str]) -> PartitionFolder:
-    return PartitionFolder(
-        values=dict(values), folder="/".join(f"{k}={escaped(x)}" for k, x in values.items())
-    )
+    folder = "/".join(f"{key}={escaped(value)}" for key, value in values.items())
+    return PartitionFolder(values=dict(values), folder=folder)
 
 
 def merged_places(spec: Spec, *groups: Iterable[PartitionFolder]) -> list[PartitionFolder]:

@@ -99,9 +99,8 @@ class Writer:
             written.spec = replace(written.spec, properties={**written.spec.properties, **lines})
             made = self._add_header(folder, written, made)
         was_text = self._rewrite.source.spec.format == "text"
-        ending = (
-            f".{spec.format}{NOT_TEXT}" if was_text and spec.format in ("orc", "parquet") else ""
-        )
+        is_columnar = spec.format in ("orc", "parquet")
+        ending = f".{spec.format}{NOT_TEXT}" if was_text and is_columnar else ""
 
         def rename(name: str) -> None:
             above, (stem, dot, codec) = parent(name), name.rpartition("/")[2].partition(".")
@@ -157,9 +156,7 @@ def protect(table: UserTable, before: Version, folder: str, written: Version) ->
         new, source = place.folder.split("/"), model.folder.split("/")
         for depth in range(1, len(new) + 1 if place.folder else 0):
             above = source if depth == len(new) else source[:depth]
-            protections.like(
-                hdfs, "/".join([table.folder, *above]), "/".join([folder, *new[:depth]])
-            )
+            protections.like(hdfs, joined(table.folder, *above), joined(folder, *new[:depth]))
         if own := grouped[place.folder]:
             files = filled[model.folder] or filled[usual.folder]
             wanted = protections.strictest(hdfs, urls(table.folder, files))

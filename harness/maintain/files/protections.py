@@ -17,9 +17,7 @@ def mirror(hdfs: Hdfs, source: str, copy: str, folders: Iterable[str] = ()) -> N
         like(hdfs, joined(source, folder), joined(copy, folder))
 
     make("")
-    every = {
-        above for folder in folders if folder for above in accumulate(folder.split("/"), joined)
-    }
+    every = {above for x in folders if x for above in accumulate(x.split("/"), joined)}
     for depth in sorted({folder.count("/") for folder in every}):
         in_parallel(make, [folder for folder in every if folder.count("/") == depth])
 

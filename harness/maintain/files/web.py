@@ -10,7 +10,7 @@ from harness.connect.hdfs import Hdfs
 from harness.connect.s3 import S3
 from harness.errors import TableRefusedError
 from harness.maintain.files.base import in_parallel
-from harness.maintain.files.listing import Entry, Listing
+from harness.maintain.files.listing import Entry, Listing, files_of
 
 URL = re.compile(r"(\w+)://([^/]*)(/.*|$)", re.DOTALL)
 GUARD = b"harness is exchanging the files in this folder. Repeat the query in a moment.\n"
@@ -42,9 +42,7 @@ class WebFiles:
             for (listing, path, below), own in zip(level, entries, strict=True):
                 listing |= {below + name: entry for name, entry in own.items()}
                 pending += [(listing, path, f"{below}{x}/") for x in own if own[x].size < 0]
-                files += [
-                    (listing, path, below + x) for x in own if finds_open and own[x].size >= 0
-                ]
+                files += [(listing, path, below + x) for x in files_of(own) if finds_open]
         are_open = in_parallel(lambda each: self._hdfs.is_open(f"{each[1]}/{each[2]}"), files)
         for (listing, _, name), is_open in zip(files, are_open, strict=True):
             listing[name] = listing[name]._replace(is_open=is_open)

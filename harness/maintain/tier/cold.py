@@ -19,9 +19,7 @@ class TieredLayouts:
         choice = Choice(keep_newest=keep_newest, to=tiers.place(None))
         # The caller's lock keeps other runs off the table, so no query needs a grace period.
         for partition, reason in tiers.transfer(table, choice, 0).skipped.items():
-            raise CheckFailedError(
-                f"{partition} of the layout {label} was not moved to S3. {reason}"
-            )
+            raise CheckFailedError(f"{partition} of the layout {label} is not in S3. {reason}")
 
     def sizes(self, table: str) -> list[int]:
         cluster = manifest.require()

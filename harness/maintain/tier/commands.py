@@ -121,10 +121,8 @@ def carry_out(
     """Finish the moves that are in the journal, and then move the chosen partitions."""
     record = journal.load(hdfs, table.name, journals)
     save = partial(record.save, hdfs, journals)
-    work = Transfer(
-        table, record, access, save, grace_seconds, TransferOutcome(), waits, await_queries
-    )
-    outcome = work.outcome
+    outcome = TransferOutcome()
+    work = Transfer(table, record, access, save, grace_seconds, outcome, waits, await_queries)
     if record.moves:
         work.resume()
     fresh = plan.make(table, choice, record, access)

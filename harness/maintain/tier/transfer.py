@@ -161,9 +161,8 @@ class Transfer:
         self._look_again(self._after_queries(self._after_grace("waiting")))
         self._release()
         self._roll_back(self._after_grace("withdrawing"))
-        self.outcome.waiting = [
-            x for x in self._in("waiting") if x.name not in self.outcome.skipped
-        ]
+        outcome = self.outcome
+        outcome.waiting = [x for x in self._in("waiting") if x.name not in outcome.skipped]
 
     def _read_back(self) -> None:
         if not (moves := self._in("switching")):
@@ -259,6 +258,4 @@ def _differ(before: Listing, now: Listing) -> bool:
 
 def _within(by_path: dict[str, list[int]], folder: str) -> dict[str, list[int]]:
     prefix = f"{folder}/"
-    return {
-        path.removeprefix(prefix): each for path, each in by_path.items() if path.startswith(prefix)
-    }
+    return {x.removeprefix(prefix): sums for x, sums in by_path.items() if x.startswith(prefix)}
