@@ -1,11 +1,15 @@
 """Bad input is refused with its cause, before a cluster is started."""
 
+import logging
+import os
+import signal
 import socket
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
 
-from harness.cluster import health, lifecycle, manifest, playbook
+from harness.cluster import health, keys, lifecycle, manifest, playbook
 from harness.cluster.providers.native import Native
 from harness.errors import HarnessError
 from support import CHECKOUT, HEADER, in_process, mask_files, mask_row
@@ -117,6 +121,27 @@ def test_a_playbook_that_is_killed_is_not_done(monkeypatch, tmp_path, capsys):
     with pytest.raises(HarnessError, match="Ansible was killed"):
         playbook.run("site.yml", "Starting", manifest.Options())
     assert "done" not in capsys.readouterr().err
+
+
+def test_a_playbook_runs_in_any_thread_without_the_keys_and_changes_no_setting(
+    monkeypatch, tmp_path
+):
+    def settings():
+        handlers = list(map(signal.getsignal, (signal.SIGINT, signal.SIGTERM)))
+        return handlers, dict(os.environ), logging.root.level, list(logging.root.handlers)
+
+    task = {"assert": {"that": "not lookup('env', 'HARNESS_S3_SECRET_KEY')"}}
+    site = [{"hosts": "localhost", "gather_facts": False, "tasks": [task]}]
+    use_playbook(str(site), monkeypatch, tmp_path)
+    monkeypatch.setenv("HARNESS_S3_SECRET_KEY", "made-up")
+    monkeypatch.setattr(manifest, "require", lambda: None)
+    monkeypatch.setattr(health, "wait_until_healthy", lambda _: None)
+    monkeypatch.setattr(keys, "install", lambda *_: None)
+    before = settings()
+    lifecycle.up(prove=False)
+    with ThreadPoolExecutor() as pool:
+        pool.submit(playbook.run, "site.yml", "Starting", manifest.Options()).result()
+    assert settings() == before
 
 
 def test_the_files_are_written_again_only_after_a_change(monkeypatch, tmp_path):

@@ -1,6 +1,7 @@
 """Answers that a real cluster does not give on request, from a server on loopback."""
 
 import json
+import os
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
@@ -9,6 +10,7 @@ import pytest
 import made_up
 from harness.cluster import other_work
 from harness.connect.hdfs import Hdfs
+from harness.connect.s3 import NO_METADATA, S3
 from harness.connect.webhdfs import WebHdfsAddress
 from harness.connect.yarn import OWN_TAG, Yarn
 from harness.errors import HarnessError
@@ -48,6 +50,17 @@ def test_an_error_of_webhdfs_is_not_absence(status, body, server):
 def test_404_is_absence(server):
     server.answer, hdfs = (404, REMOTE), Hdfs(WebHdfsAddress((server.url,), "me", ""))
     assert (hdfs.exists("/a"), hdfs.names("/a")) == (False, [])
+
+
+@pytest.mark.parametrize("before", [None, "false"])
+def test_the_metadata_service_is_off_only_while_a_client_of_s3_is_made(before, server, monkeypatch):
+    seen = []
+    monkeypatch.delenv(NO_METADATA, raising=False)
+    if before:
+        monkeypatch.setenv(NO_METADATA, before)
+    monkeypatch.setattr("pyarrow.fs.S3FileSystem", lambda **_: seen.append(os.environ[NO_METADATA]))
+    S3(server.url, "us-east-1", ["made", "up"])
+    assert (seen, os.environ.get(NO_METADATA)) == (["true"], before)
 
 
 def listing(*names):

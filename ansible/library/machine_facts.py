@@ -50,7 +50,7 @@ ansible_facts:
 
 
 def cgroup_limits(name: str) -> list[list[int]]:
-    """A limit as set on this process's cgroup and on each one above it."""
+    """Return a limit's values in this process's cgroup and in each parent cgroup."""
     own = Path("/proc/self/cgroup").read_text().rpartition("0::/")[2].strip()
     files = [Path("/sys/fs/cgroup", group, name) for group in (Path(own), *Path(own).parents)]
     values = [file.read_text().split() for file in files if file.exists()]

@@ -47,7 +47,7 @@ SUMS = "-Daether.trustedChecksumsSource.summaryFile"
 
 
 def trust_options(scratch: Path) -> list[str]:
-    """The JDK does not read the system's certificates, which a proxy or a mirror may need."""
+    """Give the JDK the system's certificates, which a proxy or a mirror may need."""
     bundle = ssl.get_default_verify_paths().cafile
     if not bundle:
         return []

@@ -77,7 +77,7 @@ def port_problems(node: Node, address: str, ports: dict[str, int]) -> Iterator[s
     if foreign := [f"{port} ({name})" for port, name in taken.items() if port not in ours]:
         yield (
             f"Taken on {address}: port {', '.join(foreign)}. "
-            "Stop what listens there, or move every port with --port-offset 100."
+            "Stop the program that listens there, or move every port with --port-offset 100."
         )
 
 
@@ -95,7 +95,7 @@ def folder_problems(needed_mb: dict[str, int]) -> Iterator[str]:
         if free < needed:
             yield (
                 f"Too little disk: {name} has {free} MB free and needs {needed} MB. "
-                "Free some, or point HARNESS_HOME and HARNESS_CACHE at another disk."
+                "Free some space, or point HARNESS_HOME and HARNESS_CACHE at another disk."
             )
 
 

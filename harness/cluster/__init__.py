@@ -1,4 +1,4 @@
-"""Starting, stopping and finding the cluster. The Ansible roles do the installing."""
+"""Starts, stops and finds the cluster. The Ansible roles install it."""
 
 from harness.cluster.base import Cluster
 from harness.cluster.external import External

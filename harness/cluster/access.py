@@ -1,4 +1,4 @@
-"""Keeps a web page on loopback to the account that serves it.
+"""Restricts a web page on loopback to the account that serves it.
 
 The cluster's services get the same rules from ansible/stack/Peers.java and WebRequests.java.
 """
@@ -23,7 +23,7 @@ def for_owner_only(application: WSGIApplication) -> WSGIApplication:
 
 
 def _is_from_own_page(request: WSGIEnvironment) -> bool:
-    """Another site's page shows in the Host after DNS rebinding, and otherwise in the Origin."""
+    """Detect another site by the Origin header, or by the Host header after DNS rebinding."""
     host, origin = request.get("HTTP_HOST", ""), request.get("HTTP_ORIGIN")
     is_local = urlsplit(f"//{host}").hostname in ("localhost", "127.0.0.1", "::1")
     return is_local and (origin is None or urlsplit(origin).netloc == host)
@@ -36,7 +36,7 @@ def _is_from_own_account(request: WSGIEnvironment) -> bool:
     for name, address in tables.items():
         ends, table = [_hex(address, port) for port in ports], Path("/proc/net", name)
         for row in map(str.split, table.read_text().splitlines() if table.exists() else []):
-            # A closed socket has no inode and shows as root's, and what it sent can still be read.
+            # Skip a closed socket: it has no inode and looks like root's, but its request arrives.
             if row[1:3] == ends and row[9] != "0":
                 return int(row[7]) in (0, os.getuid())
     return False

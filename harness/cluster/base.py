@@ -37,11 +37,11 @@ class Capacity(NamedTuple):
 class Cluster(Protocol):
     @property
     def folder(self) -> str:
-        """The only one in HDFS that the harness works in."""
+        """The only HDFS folder that the harness works in."""
 
     @property
     def services(self) -> list[Service]:
-        """Those whose health can be watched."""
+        """The services whose health can be watched."""
 
     @property
     def hive(self) -> HiveAddress: ...
@@ -54,7 +54,7 @@ class Cluster(Protocol):
 
     @property
     def journals(self) -> str:
-        """The folder in HDFS of the journals of tables that are being changed."""
+        """The HDFS folder for the journals of tables that are being changed."""
 
     def file_systems(self) -> dict[str, Hdfs]:
         """Return the cluster's file systems that can be listed from here, by URL scheme."""
@@ -62,13 +62,13 @@ class Cluster(Protocol):
     def hdfs(self) -> Hdfs: ...
 
     def store(self) -> S3 | None:
-        """None, unless the user has named one."""
+        """Return the object store, if the user has named one."""
 
     def yarn(self) -> Yarn | None:
-        """None, if it cannot be seen from here."""
+        """Return YARN's ResourceManager, if it can be reached from here."""
 
     def capacity(self) -> Capacity | None:
-        """What YARN has free, if that is known."""
+        """Return YARN's free memory and container sizes, if they are known."""
 
     def running_applications(self, tag: str | None = None) -> list[str]:
-        """The ids of all, or of those with the tag, as far as they can be seen."""
+        """Return the ids of the visible YARN applications, or only of those with the tag."""

@@ -1,4 +1,4 @@
-"""Hadoop's own programs, run on the user's side, where the user's files are."""
+"""Runs Hadoop's client programs on this machine, where the user's files are."""
 
 import subprocess
 from collections.abc import Iterator, Mapping, Sequence
@@ -9,21 +9,22 @@ from typing import IO
 from harness import paths
 from harness.cluster import Cluster, health, providers
 from harness.cluster.manifest import Managed
-from harness.errors import HarnessError
+from harness.connect import s3
+from harness.errors import UnavailableError
 
 STOP_SECONDS = 30
 
 
 def folder() -> Path:
-    """Where the client role writes the settings, and the script that starts each tool."""
+    """Return the folder with the tools' settings and launcher, which the client role writes."""
     return paths.home() / ".client"
 
 
 def require_running(cluster: Cluster) -> None:
-    """Hadoop would go on trying for many minutes. Hot data can be used without the store."""
+    """Fail at once where Hadoop would retry for minutes. The object store may be down."""
     needed = [each for each in cluster.services if each.name != "s3"]
     if silent := [str(each) for each in needed if health.start_time(each) is None]:
-        raise HarnessError(f"No answer from {', '.join(silent)}. Run `harness cluster up`.")
+        raise UnavailableError(f"No answer from {', '.join(silent)}. Run `harness cluster up`.")
 
 
 def command(
@@ -33,15 +34,16 @@ def command(
     environment: Mapping[str, Path] | None = None,
     ports: Sequence[int] = (),
 ) -> list[str]:
-    """The tool may read the folders in `environment`, and is reached on loopback at `ports`."""
+    """Build a tool's command. It may read the folders in `environment` and listen on `ports`."""
     require_running(cluster)
     if not (script := folder() / "run").exists():
-        raise HarnessError("The tools are missing. Run `harness cluster up`.")
+        raise UnavailableError("Hadoop's client programs are missing. Run `harness cluster up`.")
     cluster.hdfs().make_folder(f"/user/{cluster.user}")  # where a relative path points
     variables = environment or {}
-    entrance = providers.provider_for(cluster.options).entrance(list(variables.values()), ports)
+    prefix = providers.provider_for(cluster.options).command_prefix([*variables.values()], ports)
     assignments = [f"{name}={value}" for name, value in variables.items()]
-    return [*entrance, "env", *assignments, "bash", str(script), tool, *arguments]
+    without_keys = [word for name in s3.VARIABLES for word in ("-u", name)]
+    return [*prefix, "env", *without_keys, *assignments, "bash", str(script), tool, *arguments]
 
 
 def run(cluster: Managed, tool: str, arguments: Sequence[str]) -> int:
@@ -57,7 +59,7 @@ def started(
     environment: Mapping[str, Path] | None = None,
     ports: Sequence[int] = (),
 ) -> Iterator["subprocess.Popen[str]"]:
-    """On leaving, the tool is asked to stop, so that it ends its application on YARN first."""
+    """Run a tool during the block. Then stop it gently, so that it ends its YARN application."""
     with subprocess.Popen(
         command(cluster, tool, arguments, environment, ports),
         stdin=subprocess.DEVNULL,

@@ -1,4 +1,4 @@
-"""A cluster that exists, as its cluster file names it."""
+"""An existing cluster that a cluster file describes."""
 
 import os
 from dataclasses import replace
@@ -14,11 +14,11 @@ from harness.connect.address import HiveAddress, TrinoAddress
 from harness.connect.diagnosis import PASSWORD_VARIABLE
 from harness.connect.hdfs import Hdfs
 from harness.connect.hive import Hive, LoginError, UnreachableError
-from harness.connect.s3 import S3
+from harness.connect.s3 import S3, keys_from_environment
 from harness.connect.server import Server
 from harness.connect.webhdfs import WebHdfsAddress
 from harness.connect.yarn import HIVE_TAGGING, OWN_TAG, TAGS, Yarn
-from harness.errors import HarnessError
+from harness.errors import InputError
 from harness.results.model import Environment
 from harness.sql import dialect
 
@@ -30,15 +30,14 @@ NO_WEBHDFS = (
 
 
 class External:
-    """Making one logs in to HiveServer2, and asks what it is like."""
+    """Logs in to HiveServer2 when it is created, and reads the server's settings."""
 
     def __init__(self, file: ClusterFile, path: Path) -> None:
         self.file, self._path = file, path
         with self._first_that_answers() as hive:
             left = hive.prefer(TAGS)
             self.server = Server.behind(hive)
-        if file.hiveserver2:  # such a file has always meant Tez, whatever the server's default
-            self.server = replace(self.server, engine="tez")
+        self.server = replace(self.server, engine=file.engine or self.server.engine)
         tags = {name: tag for name, tag in TAGS.items() if name not in left}
         self.hive = replace(
             hive.address,
@@ -47,32 +46,22 @@ class External:
             comment=None if HIVE_TAGGING.keys() <= tags.keys() else OWN_TAG,
             sorts_nulls_last=self.server.sorts_nulls_last,
         )
+        self.folder = file.hdfs_folder or f"/user/{self.hive.user}/harness"
+        self.journals = f"{self.folder}/.journals"
+        self.services: list[Service] = []  # their health cannot be seen from outside
         dialect.sort_nulls(last=self.server.sorts_nulls_last)
 
     @classmethod
     def reach(cls, path: Path) -> Self:
-        """Tries each address, so that a mistake shows before any long work."""
+        """Connect to HiveServer2 and WebHDFS, so that a mistake shows before any long work."""
         cluster = cls(ClusterFile.read(path), path)
         progress.say(f"Using Hive {cluster.server.version} at {cluster.hive}")
         for files in cluster.file_systems().values():
             files.exists(cluster.folder)
         return cluster
 
-    @property
-    def folder(self) -> str:
-        return self.file.hdfs_folder or f"/user/{self.hive.user}/harness"
-
-    @property
-    def journals(self) -> str:
-        return f"{self.folder}/.journals"
-
     def file_systems(self) -> dict[str, Hdfs]:
         return {"hdfs": self.hdfs()} if self.file.webhdfs else {}
-
-    @property
-    def services(self) -> list[Service]:
-        """Its own services cannot be seen from outside."""
-        return []
 
     @property
     def trino(self) -> TrinoAddress | None:
@@ -91,18 +80,16 @@ class External:
     def hdfs(self) -> Hdfs:
         urls = tuple(x.rstrip("/").removesuffix("/webhdfs/v1") for x in self.file.webhdfs)
         remedy = "Check the cluster file's webhdfs, ca_file and hdfs_folder, and the user's rights."
-        address = WebHdfsAddress(
-            urls, self.hive.user, remedy, self.file.ca_file, self.hive.password
-        )
-        other = self.server.acts_as if self.server.acts_as != self.hive.user else None
-        return Hdfs(address, shared_with=other)
+        user, acts_as = self.hive.user, self.server.acts_as
+        address = WebHdfsAddress(urls, user, remedy, self.file.ca_file, self.hive.password)
+        return Hdfs(address, shared_with=acts_as if acts_as != user else None)
 
     def store(self) -> S3 | None:
         store = self.file.s3
-        return S3.with_keys_from_environment(store.endpoint, store.region) if store else None
+        return S3(store.endpoint, store.region, keys_from_environment()) if store else None
 
     def yarn(self) -> Yarn | None:
-        """Where HiveServer2 says it is. None, if the harness's own work would not show as such."""
+        """Return the YARN that HiveServer2 names, if the harness can tag its own applications."""
         if not self.server.yarn or self.hive.comment:
             return None
         host, port = self.server.yarn
@@ -113,12 +100,12 @@ class External:
         return None
 
     def running_applications(self, tag: str | None = None) -> list[str]:
-        """Its ResourceManager may be out of reach, and is seldom idle."""
+        """Report none, since the ResourceManager may be unreachable and is seldom idle."""
         return []
 
     @cached_property
     def environment(self) -> Environment:
-        """Its address is the file's, since discovery may give another server each time."""
+        """Records the cluster file's address, since discovery may pick another server each time."""
         server, hosts = self.server, self.file.url.hosts
         return Environment(
             provider="external",
@@ -136,10 +123,8 @@ class External:
 
     def _first_that_answers(self) -> Hive:
         file, failures = self.file, list[str]()
-        if unused := file.url.unused:
-            progress.warn(
-                f"{self._path}: `jdbc` has options that are not used: {', '.join(unused)}"
-            )
+        if unused := ", ".join(file.url.unused):
+            progress.warn(f"{self._path}: `jdbc` has options that are not used: {unused}")
         shared = HiveAddress(
             host="",
             port=0,
@@ -153,9 +138,9 @@ class External:
         )
         for address in file.url.addresses(shared):
             if not (user := address.user or (address.principal and kerberos.user())):
-                raise HarnessError(f"{self._path} names no user. Add `user: NAME`.")
+                raise InputError(f"{self._path} names no user. Add `user: NAME`.")
             if file.url.exposes_password(address):
-                raise HarnessError(
+                raise InputError(
                     f"The password would travel to {address} unencrypted, so it was not sent. Add "
                     f"`;ssl=true` to `jdbc` in {self._path}. If the server has no TLS, use an SSH "
                     "tunnel, or add `;ssl=false` to send the password all the same."

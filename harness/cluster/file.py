@@ -2,14 +2,14 @@
 
 import ssl
 from pathlib import Path
-from typing import Annotated, Literal, Self
+from typing import Annotated, ClassVar, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
 from harness.connect.diagnosis import PASSWORD_VARIABLE
 from harness.connect.jdbc import Url
 from harness.documents import Strict, read_yaml
-from harness.errors import HarnessError
+from harness.errors import InputError
 
 TRINO_PASSWORD_VARIABLE = "HARNESS_TRINO_PASSWORD"
 User = Annotated[str, Field(pattern=r"^\w[\w.@-]*$")]
@@ -28,25 +28,26 @@ class StoreAddress(Strict):
     region: Annotated[str, Field(pattern=r"^[\w-]+$")] = "us-east-1"
 
 
-class TrinoServer(Strict):
+class _WithLogin(Strict):
+    password_variable: ClassVar[str] = PASSWORD_VARIABLE
+
+    @model_validator(mode="before")
+    @classmethod
+    def _no_password(cls, given: object) -> object:
+        if isinstance(given, dict) and "password" in given:
+            raise ValueError(f"take the password out of the file, and set {cls.password_variable}")
+        return given
+
+
+class TrinoServer(_WithLogin):
+    password_variable = TRINO_PASSWORD_VARIABLE
     url: Annotated[str, Field(pattern=r"^https?://[\w.-]+(:[1-5]?[0-9]{1,4})?/?$")]
     user: Annotated[str, Field(pattern=r"^[A-Za-z0-9_.@-]+$")] | None = None  # by default, Hive's
     hive_catalog: Catalog = "hive"
     iceberg_catalog: Catalog | None = None
 
-    @model_validator(mode="before")
-    @classmethod
-    def _no_password(cls, given: object) -> object:
-        return _without_password(given, TRINO_PASSWORD_VARIABLE)
 
-
-def _without_password(given: object, variable: str) -> object:
-    if "password" in (given if isinstance(given, dict) else {}):
-        raise ValueError(f"take the password out of the file, and set {variable}")
-    return given
-
-
-class ClusterFile(Strict):
+class ClusterFile(_WithLogin):
     format: Literal[1]
     jdbc: str | None = None
     hiveserver2: ServerAddress | None = None
@@ -60,17 +61,10 @@ class ClusterFile(Strict):
     s3: StoreAddress | None = None
     trino: TrinoServer | None = None
 
-    @model_validator(mode="before")
-    @classmethod
-    def _no_password(cls, given: object) -> object:
-        return _without_password(given, PASSWORD_VARIABLE)
-
     @field_validator("webhdfs", mode="before")
     @classmethod
     def _one_or_several(cls, given: object) -> object:
-        return (
-            [each.strip() for each in given.split(",")] if isinstance(given, str) else given or []
-        )
+        return [x.strip() for x in given.split(",")] if isinstance(given, str) else given or []
 
     @field_validator("jdbc")
     @classmethod
@@ -94,14 +88,20 @@ class ClusterFile(Strict):
         try:
             ssl.create_default_context(cafile=ca_file)
         except OSError as error:
-            raise HarnessError(
+            raise InputError(
                 f"{path}: the ca_file {ca_file} cannot be used ({error.strerror}). "
-                "Name a file of PEM certificates."
+                "Name a file of certificates in PEM format."
             ) from None
         return file.model_copy(update={"ca_file": ca_file})
 
     @property
+    def engine(self) -> str | None:
+        """The older key `hiveserver2` means Tez, whatever the server's default engine."""
+        return "tez" if self.hiveserver2 else None
+
+    @property
     def url(self) -> Url:
+        """The server's address, also from the older key, which no other module reads."""
         if server := self.hiveserver2:
             return Url([(server.host, server.port)], None, {"ssl": str(server.tls)}, {})
         return Url.parse(self.jdbc or "")

@@ -1,4 +1,4 @@
-"""Whether each service can do its work, and whether the cluster as a whole does."""
+"""Checks the health of each service, and that the cluster can run a query."""
 
 import socket
 import time
@@ -12,10 +12,12 @@ from harness import paths
 from harness.cluster.base import Service
 from harness.cluster.manifest import Managed
 from harness.connect.hive import Hive, QueryError
-from harness.connect.web import attribute, bean, get_json, session, trino_attribute
-from harness.errors import HarnessError
+from harness.connect.web import bean, get_json, session
+from harness.errors import HarnessError, UnavailableError
 
 PATIENCE_SECONDS = 120
+# Without these, HiveServer2 keeps a new connection waiting for minutes.
+NEEDED_BY_HIVE = ("namenode", "postgres", "metastore")
 # Requests that need no login. Docker accepts a connection even if nothing listens behind it.
 GREETINGS = {
     "postgres": bytes.fromhex("0000000804d2162f"),  # asks for TLS
@@ -34,12 +36,12 @@ def check(cluster: Managed) -> list[Health]:
     return [_check(cluster, service) for service in cluster.services]
 
 
-def ailing(cluster: Managed) -> list[Health]:
+def unhealthy(cluster: Managed) -> list[Health]:
     return [health for health in check(cluster) if health.state != "healthy"]
 
 
 def start_time(service: Service) -> int | None:
-    """When the service started, which is 0 if it does not tell. None, if it does not answer."""
+    """Return the service's start time, 0 if it reports none, or None if it does not answer."""
     try:
         if service.web:
             return _of_runtime(service, "StartTime")
@@ -56,10 +58,10 @@ def start_time(service: Service) -> int | None:
 
 def wait_until_healthy(cluster: Managed) -> None:
     deadline = time.monotonic() + PATIENCE_SECONDS
-    while problems := ailing(cluster):
+    while problems := unhealthy(cluster):
         if time.monotonic() > deadline:
             first = problems[0]
-            raise HarnessError(
+            raise UnavailableError(
                 f"{first.service} is {first.state}: {first.detail}. "
                 f"See `harness cluster logs {first.service.name}`."
             )
@@ -67,7 +69,7 @@ def wait_until_healthy(cluster: Managed) -> None:
 
 
 def prove(cluster: Managed) -> None:
-    """Write a file to HDFS and add it up on Tez. Nothing stays behind."""
+    """Write a temporary file to HDFS, and sum its numbers on Tez."""
     hdfs, folder = cluster.hdfs(), f"/tmp/harness-proof-{uuid.uuid4().hex}"
     hdfs.write(f"{folder}/numbers", b"20\n22\n")
     try:
@@ -75,21 +77,22 @@ def prove(cluster: Managed) -> None:
             hive.run(f"CREATE TEMPORARY EXTERNAL TABLE proof (n INT) LOCATION '{folder}'")
             answer = hive.run("SELECT sum(n) FROM proof", PATIENCE_SECONDS).rows
     except QueryError as error:
-        raise HarnessError(
+        raise UnavailableError(
             f"The services run, but a query on Tez fails: {error}\n"
             "See `harness cluster logs hiveserver2`."
         ) from None
     finally:
         hdfs.delete(folder)
     if answer != [(42,)]:
-        raise HarnessError(f"Hive adds 20 and 22 up to {answer}. See `harness cluster logs`.")
+        raise UnavailableError(f"A test query gave {answer}, not 42. See `harness cluster logs`.")
 
 
 def _check(cluster: Managed, service: Service) -> Health:
     if start_time(service) is None:
         return Health(service, "down", "it does not answer")
+    own = f"-Dharness.home={paths.home()}"
     try:
-        if service.web and not _is_ours(service):
+        if service.web and own not in _of_runtime(service, "InputArguments"):
             return Health(service, "down", "another cluster answers on its port")
         problem = _problem(cluster, service)
     except requests.RequestException:
@@ -99,13 +102,11 @@ def _check(cluster: Managed, service: Service) -> Health:
     return Health(service, "unhealthy", problem) if problem else Health(service, "healthy")
 
 
-def _is_ours(service: Service) -> bool:
-    return f"-Dharness.home={paths.home()}" in _of_runtime(service, "InputArguments")
-
-
 def _of_runtime(service: Service, key: str) -> Any:
-    ask = trino_attribute if service.name == "trino" else attribute
-    return ask(service.web, "java.lang:type=Runtime", key)
+    name, web = "java.lang:type=Runtime", service.web
+    if service.name == "trino":
+        return get_json(f"{web}/v1/jmx/mbean/{name}/{key}", {"X-Trino-User": "health"})
+    return get_json(f"{web}/jmx", get=f"{name}::{key}")["beans"][0][key]
 
 
 def _problem(cluster: Managed, service: Service) -> str | None:
@@ -122,14 +123,9 @@ def _problem(cluster: Managed, service: Service) -> str | None:
                 return f"{live} of {workers} NodeManagers are usable; is the disk full?"
         case "trino" if get_json(f"{service.web}/v1/info")["starting"]:
             return "it is still starting"
-        case "hiveserver2" if all(start_time(each) is not None for each in _needs(cluster)):
+        case "hiveserver2":
+            if any(start_time(x) is None for x in cluster.services if x.name in NEEDED_BY_HIVE):
+                return "a service that it needs is down"
             with Hive(cluster.hive) as hive:
                 hive.run("SHOW DATABASES")
-        case "hiveserver2":
-            return "a service that it needs is down"
     return None
-
-
-def _needs(cluster: Managed) -> list[Service]:
-    """Without these, HiveServer2 keeps a new connection waiting for minutes."""
-    return [x for x in cluster.services if x.name in ("namenode", "postgres", "metastore")]

@@ -1,6 +1,5 @@
-"""The object store's keys. They go from the environment or a private file to a credential store."""
+"""Copies the object store's keys into Hadoop's credential store, and tests them."""
 
-import os
 import re
 import subprocess
 from pathlib import Path
@@ -9,47 +8,39 @@ from harness import progress
 from harness.cluster import client, jobs
 from harness.cluster.manifest import Managed
 from harness.connect.s3 import VARIABLES
-from harness.errors import HarnessError
+from harness.errors import InputError, UnavailableError
 
 FOLDER = "/harness-keys"
-PROVED = f"{FOLDER}/proved"
-
-
-def take_from_environment() -> list[str]:
-    """They are removed from it, or else every service would inherit them."""
-    return [key for name in VARIABLES if (key := os.environ.pop(name, ""))]
+TESTED = f"{FOLDER}/proved"
 
 
 def install(cluster: Managed, given: list[str]) -> None:
     hdfs, is_own = cluster.hdfs(), cluster.options.s3 == "own"
-    if not cluster.options.s3 or (hdfs.exists(PROVED) and (is_own or not given)):
+    if not cluster.options.s3 or (hdfs.exists(TESTED) and (is_own or not given)):
         return
     keys = cluster.generated_keys() if is_own else given
     require_both(keys)
-    with progress.step("Storing and trying the keys of the object store"):
+    with progress.step("Storing and testing the keys of the object store"):
         hdfs.delete(f"{FOLDER}/s3.jceks")
         jar = jobs.jar_of(str(Path(__file__).with_name("Keys.java")))
         command = client.command(cluster, "job", [str(jar), "Keys", f"{cluster.bucket}/"])
         done = subprocess.run(command, input="\n".join(keys), capture_output=True, text=True)
         if done.returncode:
-            cause = next(
-                iter(re.findall(r"Exception in thread \S+ (.*)", done.stderr)), done.stderr
-            )
+            thrown = re.search(r"Exception in thread \S+ (.*)", done.stderr)
+            cause = thrown[1] if thrown else done.stderr
             for key in keys:
                 cause = cause.replace(key, "…")
             remedy = "See `harness cluster logs s3`." if is_own else "Check --s3 and the keys."
-            raise HarnessError(f"Cannot list {cluster.bucket}: {cause[:400]}\n{remedy}")
-        hdfs.write(PROVED, b"")
+            kind = UnavailableError if is_own else InputError
+            raise kind(f"Cannot list {cluster.bucket}: {cause[:400]}\n{remedy}")
+        hdfs.write(TESTED, b"")
 
 
-def are_unproved(cluster: Managed) -> bool:
-    """Whether the store has never worked, so that its address may be corrected."""
+def have_worked(cluster: Managed) -> bool:
     client.require_running(cluster)
-    return not cluster.hdfs().exists(PROVED)
+    return cluster.hdfs().exists(TESTED)
 
 
 def require_both(keys: list[str]) -> None:
     if len(keys) != len(VARIABLES):
-        raise HarnessError(
-            f"The store needs its keys. Set {' and '.join(VARIABLES)} for this `up`."
-        )
+        raise InputError(f"The store needs its keys. Set {' and '.join(VARIABLES)} and retry.")

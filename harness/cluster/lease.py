@@ -1,4 +1,4 @@
-"""One command at a time in a folder of HDFS, whatever machine it runs on.
+"""Allows one command at a time in an HDFS folder, from any machine.
 
 A command adds an entry to the folder, and goes on only if it then sees no other live entry. Of two
 that start together, at least one sees the other. An entry is live while its holder renews it.
@@ -13,14 +13,14 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Protocol
 
 import psutil
 
 from harness import interruption
 from harness.connect.hdfs import Hdfs
-from harness.errors import HarnessError
+from harness.errors import HarnessError, UnavailableError
 
 PREFIX = ".harness-lease"
 ENTRY = re.compile(
@@ -31,22 +31,12 @@ RENEWAL_SECONDS = 5
 ATTEMPTS = 4
 
 
-class Entries(Protocol):
-    """Where the holders make themselves known. All times are the NameNode's."""
+@dataclass
+class Entries:
+    """The holders' entries, kept as empty folders. All times are the NameNode's."""
 
-    def add(self, name: str) -> None: ...
-
-    def times(self) -> dict[str, float]: ...
-
-    def renew(self, name: str, now: float) -> bool:
-        """Return whether the entry is still there."""
-
-    def remove(self, name: str) -> None: ...
-
-
-class Subfolders:
-    def __init__(self, hdfs: Hdfs, folder: str) -> None:
-        self._hdfs, self._folder = hdfs, folder
+    _hdfs: Hdfs
+    _folder: str
 
     def add(self, name: str) -> None:
         self._hdfs.make_folder(f"{self._folder}/{name}")
@@ -55,17 +45,15 @@ class Subfolders:
         return self._hdfs.changed(self._folder)
 
     def renew(self, name: str, now: float) -> bool:
+        """Return whether the entry is still there."""
         return self._hdfs.set_changed(f"{self._folder}/{name}", now)
 
     def remove(self, name: str) -> None:
         self._hdfs.delete(f"{self._folder}/{name}")
 
 
-class Attributes:
-    """Extended attributes count against no quota, so a full folder can still be cleaned."""
-
-    def __init__(self, hdfs: Hdfs, folder: str) -> None:
-        self._hdfs, self._folder = hdfs, folder
+class Attributes(Entries):
+    """Entries as extended attributes. They need no quota, so a full folder can be cleaned."""
 
     def add(self, name: str) -> None:
         self._hdfs.make_folder(self._folder)
@@ -84,11 +72,11 @@ class Attributes:
 
 @contextmanager
 def held(hdfs: Hdfs, folder: str, command: str) -> Iterator[None]:
-    """Hold the harness's own folder."""
+    """Hold the lease of the harness's own folder."""
     was_empty = hdfs.exists(folder) and not hdfs.names(folder)
     remedy = "Wait for it, or name a database and an hdfs_folder of your own."
     try:
-        with held_in(Subfolders(hdfs, folder), command, f"{folder} on the cluster", remedy):
+        with held_in(Entries(hdfs, folder), command, f"{folder} on the cluster", remedy):
             yield
     finally:
         with suppress(HarnessError):
@@ -105,12 +93,12 @@ def held_in(entries: Entries, command: str, what: str, remedy: str) -> Iterator[
         with _renewed(entries, own, _acquire(entries, own, what, remedy), what):
             yield lambda: own in entries.times()
     finally:
-        with suppress(HarnessError):  # an entry that stays runs out by itself
+        with suppress(HarnessError):  # an entry that is left behind expires
             entries.remove(own)
 
 
 def _acquire(entries: Entries, own: str, what: str, remedy: str) -> float:
-    """Gives the NameNode's time. Only that is compared, as the users' clocks may differ."""
+    """Take the lease and return the NameNode's time, since the users' clocks may differ."""
     holder = "another command"
     for _attempt in range(ATTEMPTS):
         entries.add(own)
@@ -127,8 +115,8 @@ def _acquire(entries: Entries, own: str, what: str, remedy: str) -> float:
             return now
         holder = "`harness {command}` (process {process} on {host})".format_map(live[0].groupdict())
         entries.remove(own)
-        time.sleep(random.uniform(0, 0.5))  # the other may be giving way as well
-    raise HarnessError(
+        time.sleep(random.uniform(0, 0.5))  # the other command may be backing off too
+    raise UnavailableError(
         f"{what} is in use by {holder}. {remedy} If it was killed, the lock ends within "
         f"{LIFE_SECONDS} s."
     )
@@ -136,7 +124,7 @@ def _acquire(entries: Entries, own: str, what: str, remedy: str) -> float:
 
 @contextmanager
 def _renewed(entries: Entries, own: str, acquired: float, what: str) -> Iterator[None]:
-    """A holder that was suspended may have lost its lease. It is then stopped, as by Ctrl-C."""
+    """Renew the lease. Interrupt the block if the lease was lost, as it may be after a suspend."""
     offset, ended, lost = acquired - _clock(), threading.Event(), threading.Event()
 
     def renew() -> None:
@@ -153,14 +141,14 @@ def _renewed(entries: Entries, own: str, acquired: float, what: str) -> Iterator
     finally:
         ended.set()
         if lost.is_set():
-            raise HarnessError(
+            raise UnavailableError(
                 f"Another command took over {what}, after this one was silent for "
-                f"{LIFE_SECONDS} s. Repeat the command when that has ended."
+                f"{LIFE_SECONDS} s. Repeat this command when the other has ended."
             )
 
 
 def _has_ended(holder: re.Match[str]) -> bool:
-    """It can be known only of a process on this system."""
+    """Return whether the holder is a process of this system that has ended."""
     try:
         process = int(holder["process"])
         return holder["system"] == _system() and psutil.Process(process).status() == "zombie"
@@ -171,12 +159,12 @@ def _has_ended(holder: re.Match[str]) -> bool:
 
 
 def _system() -> str:
-    """The same for the processes that can see each other: by boot, container and user."""
+    """Return an id that processes share if they have the same boot, container and user."""
     boot = Path("/proc/sys/kernel/random/boot_id").read_text()
     container = Path("/proc/self/ns/pid").readlink()
     return hashlib.sha256(f"{boot} {container} {os.getuid()}".encode()).hexdigest()[:16]
 
 
 def _clock() -> float:
-    """It counts a laptop's sleep, and is never set."""
+    """Read a monotonic clock that includes suspend."""
     return time.clock_gettime(time.CLOCK_BOOTTIME)

@@ -1,4 +1,4 @@
-"""Up, down and destroy. The caller holds the cluster's lock."""
+"""Starts, stops and destroys the cluster. The caller holds the cluster's lock."""
 
 import shutil
 import time
@@ -6,13 +6,14 @@ import time
 from harness import paths, progress
 from harness.cluster import health, keys, manifest, providers, replicas
 from harness.cluster.manifest import Managed, Options
-from harness.errors import HarnessError
+from harness.connect import s3
+from harness.errors import InputError
 
 
 def up(prove: bool = True, **chosen: object) -> Managed:
     """Start, repair or resize the cluster. An option that is None stays as it was."""
     started = time.monotonic()
-    earlier, given = manifest.find(), keys.take_from_environment()
+    earlier, given = manifest.find(), s3.keys_from_environment()
     options = _options(earlier, {k: v for k, v in chosen.items() if v is not None})
     if options.s3 not in (None, "own", earlier and earlier.options.s3):
         keys.require_both(given)
@@ -21,26 +22,28 @@ def up(prove: bool = True, **chosen: object) -> Managed:
         # A file written after the copying could be lost, and YARN writes an application's logs
         # seconds after its end. So the blocks are copied on a cluster that has run nothing.
         providers.provider_for(earlier.options).stop()
-        replicas.outnumber(_start(earlier.options, prove=False), len(leaving))
+        idle = _start(earlier.options, prove=False)
+        # With one replica more than the workers that leave, a remaining worker has each block.
+        replicas.replicate(idle, max(idle.replication, len(leaving) + 1))
         providers.provider_for(earlier.options).stop()
     cluster = _start(options, prove)
     keys.install(cluster, given)
     if earlier and earlier.workers != cluster.workers:
-        replicas.match(cluster)
-    if leaving:  # only now is it proved that the others hold every block
+        replicas.replicate(cluster, cluster.replication)
+    if leaving:  # only now do the remaining workers surely hold every block
         providers.provider_for(options).delete(leaving)
     progress.say(f"Starting the cluster: done in {progress.duration(time.monotonic() - started)}")
     return cluster
 
 
 def ensure_up(with_store: bool = False, with_trino: bool = False) -> Managed:
-    """With no trial query, since the caller's own come next."""
+    """Start the cluster if needed. Skip the test query, since the caller's queries come next."""
     cluster, missing = manifest.find(), dict[str, object]()
     if with_store and not (cluster and cluster.bucket):
         missing["s3"] = "own"
     if with_trino and not (cluster and cluster.trino):
         missing["trino"] = True
-    is_ready = cluster and not (missing or health.ailing(cluster))
+    is_ready = cluster and not (missing or health.unhealthy(cluster))
     return cluster if cluster and is_ready else up(False, **missing)
 
 
@@ -59,10 +62,10 @@ def _start(options: Options, prove: bool = True) -> Managed:
     provider, earlier = providers.provider_for(options), manifest.find()
     states = {each.state for each in health.check(earlier)} if earlier else set()
     if states - {"down"} and states - {"healthy"}:
-        # A dead service leaves sessions, containers and safe modes in the others. All start anew.
+        # A dead service leaves sessions, containers and safe modes in the others. Restart all.
         provider.stop()
     if not provider.start():
-        progress.say("It was up already, and nothing changed.")
+        progress.say("The cluster was up already, and nothing changed.")
     cluster = manifest.require()
     health.wait_until_healthy(cluster)
     if prove:
@@ -74,21 +77,21 @@ def _start(options: Options, prove: bool = True) -> Managed:
 def _options(earlier: Managed | None, chosen: dict[str, object]) -> Options:
     options = Options.model_validate((earlier.options.model_dump() if earlier else {}) | chosen)
     if options.inventory and (options.provider == "docker" or "workers" in chosen):
-        raise HarnessError(
-            "An inventory names its own workers and runs them as processes, so it goes with "
+        raise InputError(
+            "An inventory names its own workers and runs them as processes. Use it with "
             "neither --workers nor --provider docker."
         )
     if options.inventory and options.s3 == "own":
-        raise HarnessError(
+        raise InputError(
             "--with s3 runs on this machine only. For other hosts, name a store with --s3."
         )
-    if earlier and earlier.options.s3 not in (None, options.s3) and not keys.are_unproved(earlier):
-        raise HarnessError(
-            "The cluster has a store, where cold partitions may lie, and it cannot have two. "
+    if earlier and earlier.options.s3 not in (None, options.s3) and keys.have_worked(earlier):
+        raise InputError(
+            "The cluster's object store may hold cold partitions, and it cannot have two stores. "
             "Destroy the cluster first, or choose another HARNESS_HOME."
         )
     if earlier and (before := _kind(earlier.options)) != _kind(options):
-        raise HarnessError(
+        raise InputError(
             f"The cluster in {paths.home()} is {before}, and its data cannot move to one that is "
             f"{_kind(options)}. Destroy it first, or choose another HARNESS_HOME."
         )

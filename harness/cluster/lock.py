@@ -1,4 +1,4 @@
-"""One command at a time on a cluster: a second one would disturb the first one's timings."""
+"""Allows one command at a time on a cluster, so that nothing disturbs a command's timings."""
 
 import os
 from collections.abc import Iterator
@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from filelock import FileLock, Timeout
 
 from harness import paths
-from harness.errors import HarnessError
+from harness.errors import UnavailableError
 
 
 @contextmanager
@@ -19,7 +19,7 @@ def exclusive(command: str) -> Iterator[None]:
     try:
         held = FileLock(home / "lock", mode=0o600).acquire(blocking=False)
     except Timeout:
-        raise HarnessError(
+        raise UnavailableError(
             f"The cluster in {home} is in use by {holder.read_text()}. Wait for it, or end it."
         ) from None
     with held:

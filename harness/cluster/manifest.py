@@ -1,7 +1,6 @@
-"""`cluster.json`, in which the roles tell the harness what they set up."""
+"""Reads `cluster.json`, in which the Ansible roles record what they set up."""
 
-import os
-from typing import Literal
+from typing import ClassVar, Literal
 
 from pydantic import BaseModel, ValidationError
 
@@ -13,14 +12,14 @@ from harness.connect.hdfs import Hdfs
 from harness.connect.s3 import S3
 from harness.connect.webhdfs import WebHdfsAddress
 from harness.connect.yarn import HIVE_TAGGING, Yarn
-from harness.errors import HarnessError, explain
+from harness.errors import InputError, UnavailableError, explain
 from harness.results.model import Environment
 
 REMEDY = "See `harness cluster status` and the free disk. `harness cluster up` repairs the cluster."
 
 
 class Options(BaseModel):
-    """What `up` was asked for. A later `up` keeps each one that it does not name."""
+    """The options of `harness cluster up`. A later start keeps those that it does not name."""
 
     provider: Literal["native", "docker"] = "native"
     profile: Literal["tuned", "stock"] = "tuned"
@@ -36,6 +35,9 @@ class Options(BaseModel):
 
 class Managed(BaseModel):
     """A cluster that `harness cluster up` made."""
+
+    folder: ClassVar[str] = "/harness"
+    journals: ClassVar[str] = "/harness-tiering"
 
     format: Literal[1]
     options: Options
@@ -55,13 +57,8 @@ class Managed(BaseModel):
         return [service.node for service in self.services if service.name == "datanode"]
 
     @property
-    def folder(self) -> str:
-        return "/harness"
-
-    @property
     def hive(self) -> HiveAddress:
         server = self.service("hiveserver2")
-        is_stock = self.options.profile == "stock"
         return HiveAddress(
             server.host,
             server.port,
@@ -69,7 +66,7 @@ class Managed(BaseModel):
             "harness",
             REMEDY,
             settings=HIVE_TAGGING,
-            is_stock=is_stock,
+            is_stock=self.options.profile == "stock",
         )
 
     @property
@@ -81,25 +78,21 @@ class Managed(BaseModel):
     def hdfs(self) -> Hdfs:
         return Hdfs(WebHdfsAddress((self.service("namenode").web,), self.user, REMEDY))
 
-    @property
-    def journals(self) -> str:
-        return "/harness-tiering"
-
     def file_systems(self) -> dict[str, Hdfs]:
         return {"hdfs": self.hdfs()}
 
     def store(self) -> S3 | None:
-        """In Docker, the cluster's own store cannot be reached from the host."""
+        """Return the object store, unless it is in Docker or its keys are not set."""
         named, region = self.options.s3, self.options.s3_region
         if named == "own" and self.options.provider == "native" and not self.options.inventory:
             server = self.service("s3")
             return S3(f"http://{server.host}:{server.port}", region, self.generated_keys())
-        if named and named != "own" and any(map(os.environ.get, s3.VARIABLES)):
-            return S3.with_keys_from_environment(named.rpartition("/")[0], region)
+        if named and named != "own" and (keys := s3.keys_from_environment()):
+            return S3(named.rpartition("/")[0], region, keys)
         return None
 
     def generated_keys(self) -> list[str]:
-        """Of the cluster's own store."""
+        """Read the keys of the cluster's own object store."""
         root = paths.home() / ("docker" if self.options.provider == "docker" else "")
         return [x.partition("=")[2] for x in (root / "nodes/local/s3.env").read_text().split()]
 
@@ -121,7 +114,7 @@ def find() -> Managed | None:
     try:
         return Managed.model_validate_json(file.read_bytes())
     except ValidationError as error:
-        raise HarnessError(
+        raise InputError(
             f"{file} is damaged or from a newer release:\n{explain(error)}\n"
             "Upgrade, or delete that file and run `harness cluster up` with the options that the "
             "cluster had. That keeps the data."
@@ -131,4 +124,4 @@ def find() -> Managed | None:
 def require() -> Managed:
     if cluster := find():
         return cluster
-    raise HarnessError(f"There is no cluster in {paths.home()}. Run `harness cluster up`.")
+    raise UnavailableError(f"There is no cluster in {paths.home()}. Run `harness cluster up`.")

@@ -1,4 +1,4 @@
-"""Noticing work on the cluster that is not this command's. It takes cores from what is timed."""
+"""Notices other work on the cluster, which takes cores from the timed runs."""
 
 import threading
 import time
@@ -17,21 +17,20 @@ MOST_NOTED = 20
 
 @contextmanager
 def noted(yarn: Yarn | None, found: list[str]) -> Iterator[None]:
-    """While it is open, other applications are added to `found`."""
-    try:
+    """Add to `found` the other YARN applications that run during the block."""
+    at_start = None
+    with suppress(OSError, LookupError):
         at_start = {each["id"] for each in _others(yarn)} if yarn else None
-    except (OSError, LookupError):
-        at_start = None
     if not yarn or at_start is None:
         progress.warn("YARN cannot be seen from here, so other work on the cluster is not noted.")
         yield
         return
     settled, closed = time.monotonic() + ENDING_SECONDS, threading.Event()
 
-    def look(passed_over: set[str]) -> None:
+    def look(ignored: set[str]) -> None:
         with suppress(OSError):  # a lost service is reported by `Watch`
             for each in _others(yarn):
-                if each["id"] not in passed_over:
+                if each["id"] not in ignored:
                     _note(each, found)
 
     def keep_looking() -> None:
@@ -52,7 +51,8 @@ def _others(yarn: Yarn) -> list[dict[str, Any]]:
     return [
         each
         for each in yarn.active_applications()
-        if each["finalStatus"] == "UNDEFINED"  # one that has an outcome is only tidying up
+        if each["finalStatus"]
+        == "UNDEFINED"  # an application with a final status is only cleaning up
         and OWN_TAG not in each.get("applicationTags", "").split(",")
     ]
 

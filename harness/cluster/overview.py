@@ -1,4 +1,4 @@
-"""What `harness cluster` says of each service, and of YARN's applications."""
+"""Describes the services and YARN's applications for `harness cluster`."""
 
 import re
 import time
@@ -6,11 +6,11 @@ from datetime import UTC, datetime
 from typing import Any
 
 from harness.cluster import Managed, health, providers
-from harness.errors import HarnessError
+from harness.errors import InputError, UnavailableError
 
-GATHERING_SECONDS = 30
-# A MapReduce job counts as ended some 5 s before YARN even starts to gather its logs.
-NOT_GATHERED = ("NOT_START", "RUNNING", "RUNNING_WITH_FAILURE")
+AGGREGATION_SECONDS = 30
+# A MapReduce job counts as ended some 5 s before YARN even starts to aggregate its logs.
+NOT_AGGREGATED = ("NOT_START", "RUNNING", "RUNNING_WITH_FAILURE")
 
 
 def services(cluster: Managed) -> list[dict[str, object]]:
@@ -37,12 +37,12 @@ def applications(cluster: Managed) -> list[dict[str, object]]:
 
 
 def await_logs(cluster: Managed, name: str) -> str:
-    """The application's id, once the logs of one that has just ended have reached HDFS."""
+    """Wait until the logs of an ended application have reached HDFS, and return its id."""
     if not (number := re.fullmatch(r"(?:application|job)(_\d+_\d+)", name)):
-        raise HarnessError(f"{name!r} is no application's id. `harness cluster apps` lists them.")
-    wanted, deadline = f"application{number[1]}", time.monotonic() + GATHERING_SECONDS
+        raise InputError(f"{name!r} is not an application id. See `harness cluster apps`.")
+    wanted, deadline = f"application{number[1]}", time.monotonic() + AGGREGATION_SECONDS
     while time.monotonic() < deadline and any(
-        each["finishedTime"] and each["logAggregationStatus"] in NOT_GATHERED
+        each["finishedTime"] and each["logAggregationStatus"] in NOT_AGGREGATED
         for each in _in_yarn(cluster)
         if each["id"] == wanted
     ):
@@ -54,7 +54,7 @@ def _in_yarn(cluster: Managed) -> list[dict[str, Any]]:
     try:
         return cluster.yarn().applications()
     except OSError:
-        raise HarnessError("YARN does not answer. Run `harness cluster up`.") from None
+        raise UnavailableError("YARN does not answer. Run `harness cluster up`.") from None
 
 
 def entry(name: str, node: str, state: str, web: str, detail: str) -> dict[str, object]:

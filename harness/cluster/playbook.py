@@ -1,4 +1,4 @@
-"""Running one of the playbooks in `ansible/`."""
+"""Runs the playbooks in `ansible/`."""
 
 import contextlib
 import os
@@ -14,7 +14,8 @@ import psutil
 
 from harness import paths, progress
 from harness.cluster.manifest import Options
-from harness.errors import HarnessError
+from harness.connect import s3
+from harness.errors import InputError, UnavailableError
 
 FAILURES = {"runner_on_failed", "runner_item_on_failed", "runner_on_unreachable"}
 VALIDATION = "ansible.builtin.validate_argument_spec"
@@ -30,11 +31,11 @@ class PlaybookOutcome:
 
 def run(playbook: str, title: str, options: Options, **variables: object) -> PlaybookOutcome:
     project, outcome = paths.assets() / "ansible", PlaybookOutcome()
-    # One for each playbook: `logs` holds no lock, and must not clear another command's run.
+    # `logs` holds no lock, so it has its own folder and never clears another command's files.
     scratch = paths.home() / (".ansible-logs" if playbook == "logs.yml" else ".ansible-run")
     inventory = Path(options.inventory or project / "inventory.yml")
     if not inventory.exists():
-        raise HarnessError(f"The cluster's inventory, {inventory}, is gone. Put it back.")
+        raise InputError(f"The cluster's inventory, {inventory}, is gone. Put it back.")
     _clear(scratch)
     scratch.mkdir(mode=0o700)
     try:
@@ -47,15 +48,17 @@ def run(playbook: str, title: str, options: Options, **variables: object) -> Pla
                 extravars={f"harness_{name}": value for name, value in options} | variables,
                 envvars=_environment(project, scratch, remote=bool(options.inventory)),
                 event_handler=_listener(update, outcome),
-                cancel_callback=lambda: False,  # keeps the runner's hands off Ctrl-C
+                cancel_callback=lambda: False,  # otherwise the runner sets signal handlers
                 settings={"pexpect_timeout": 0.2},
                 quiet=True,
             )
             if runner.rc is None:
-                raise HarnessError("Ansible was killed. Check the free memory, and try again.")
+                raise UnavailableError("Ansible was killed. Check the free memory, and try again.")
             if runner.rc:
                 with runner.stdout as output:
-                    raise HarnessError(next(iter(outcome.failures), output.read()[-2000:].strip()))
+                    raise UnavailableError(
+                        next(iter(outcome.failures), output.read()[-2000:].strip())
+                    )
         outcome.changed = any(runner.stats["changed"].values())
         return outcome
     finally:
@@ -63,10 +66,8 @@ def run(playbook: str, title: str, options: Options, **variables: object) -> Pla
 
 
 def destroy(options: Options, nodes: list[str] | None) -> None:
-    if nodes:
-        run("destroy.yml", f"Removing {', '.join(nodes)}", options, harness_only=nodes)
-    else:
-        run("destroy.yml", "Destroying the cluster", options)
+    title = f"Removing {', '.join(nodes)}" if nodes else "Destroying the cluster"
+    run("destroy.yml", title, options, **({"harness_only": nodes} if nodes else {}))
 
 
 def _environment(project: Path, scratch: Path, remote: bool) -> dict[str, str]:
@@ -82,6 +83,7 @@ def _environment(project: Path, scratch: Path, remote: bool) -> dict[str, str]:
         "PATH": os.pathsep.join([str(Path(sys.executable).parent), *os.get_exec_path()]),
         "PYTHONWARNINGS": "ignore",
         MARK: str(scratch),
+        **dict.fromkeys(s3.VARIABLES, ""),  # no service may inherit the object store's keys
     }
 
 
@@ -103,7 +105,7 @@ def _failure(kind: str, details: dict[str, Any]) -> str:
     host, result = details["host"], details["res"]
     cause = result.get("stderr") or result.get("msg") or details["task"]
     if kind == "runner_on_unreachable":
-        return f"Cannot reach {host}: {cause}\nSSH must log in there without asking anything."
+        return f"Cannot reach {host}: {cause}\nSSH must log in to that host without a prompt."
     return cause if host in ("local", "localhost") else f"On {host}: {cause}"
 
 

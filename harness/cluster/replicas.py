@@ -1,24 +1,15 @@
-"""Keeping every block in HDFS when the number of workers changes."""
+"""Keeps every HDFS block when the number of workers changes."""
 
 import time
 
 from harness import progress
 from harness.cluster.manifest import Managed
-from harness.errors import HarnessError
+from harness.errors import UnavailableError
 
 STALL_SECONDS = 600  # HDFS tries a failed copy again after five minutes
 
 
-def outnumber(cluster: Managed, leaving: int) -> None:
-    """With one copy more than there are workers that leave, a worker that stays has one."""
-    _replicate(cluster, max(cluster.replication, leaving + 1))
-
-
-def match(cluster: Managed) -> None:
-    _replicate(cluster, cluster.replication)
-
-
-def _replicate(cluster: Managed, copies: int) -> None:
+def replicate(cluster: Managed, copies: int) -> None:
     hdfs = cluster.hdfs()
     with progress.step(f"Setting HDFS's replication to {copies}") as update:
         hdfs.set_replication("/", copies)
@@ -27,7 +18,7 @@ def _replicate(cluster: Managed, copies: int) -> None:
             if fewest is None or blocks.short_of_copies < fewest:
                 fewest, since = blocks.short_of_copies, time.monotonic()
             if blocks.missing or time.monotonic() > since + STALL_SECONDS:
-                raise HarnessError(
+                raise UnavailableError(
                     f"HDFS lacks {blocks.missing:,} blocks, and cannot copy "
                     f"{blocks.short_of_copies:,}. No worker's data was deleted. Check the free "
                     "disk, and start the cluster with the workers that it had."

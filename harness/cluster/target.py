@@ -11,14 +11,14 @@ from harness.cluster.sql_only import SqlOnlyWorkspace
 from harness.cluster.workspace import HadoopWorkspace
 from harness.needs import Lacks, Need
 
-FileShell = Callable[[Sequence[str]], int]  # runs `hdfs dfs`, and gives its exit status
+FileShell = Callable[[Sequence[str]], int]  # runs `hdfs dfs`, and returns its exit status
 
 
 class Target(Protocol):
     needs: set[Need]
     lacks: Lacks
     engine: str  # unless the user names others
-    foreign: External | None  # a cluster that the harness did not prove at its start
+    foreign: External | None  # set if the harness did not start the cluster, and must check it
     workspace_type: type[HadoopWorkspace]
 
     def exclusive(self, command: str) -> AbstractContextManager[None]:
@@ -27,24 +27,22 @@ class Target(Protocol):
     def started(self, needs: set[Need]) -> Cluster: ...
 
     def found(self) -> Cluster:
-        """As it is, running or not. An error, if there is none."""
+        """Return the cluster without starting it. Raise an error if it does not exist."""
 
     def services(self) -> list[dict[str, object]]:
-        """For `harness cluster status`."""
+        """Describe each service for `harness cluster status`."""
 
     def file_shell(self) -> FileShell | None:
-        """None, where Hadoop's programs cannot be run from this machine."""
+        """Return None if Hadoop's programs cannot be run from this machine."""
 
 
 class OwnCluster:
-    """The one in HARNESS_HOME."""
+    """The cluster in HARNESS_HOME."""
 
     engine, workspace_type = "tez", HadoopWorkspace
     foreign: External | None = None
-
-    def __init__(self) -> None:
-        self.needs: set[Need] = set()
-        self.lacks: Lacks = {}
+    needs: set[Need] = set()
+    lacks: Lacks = {}
 
     def exclusive(self, command: str) -> AbstractContextManager[None]:
         return lock.exclusive(command)
@@ -63,28 +61,23 @@ class OwnCluster:
 
 
 class ExternalCluster:
-    """The one that a cluster file names."""
-
     def __init__(self, file: Path) -> None:
         self._cluster = External.reach(file)
         self.foreign: External | None = self._cluster
         self.needs = {Need.EXTERNAL_CLUSTER}
-        self.lacks: Lacks = {
-            Need.OBJECT_STORE: "A layout with `keep_newest` needs a cluster of "
-            "`harness cluster up`."
-        }
         self.engine, self.workspace_type = self._cluster.hive.engine, workspace_type(self._cluster)
+        reason = "A layout with `keep_newest` needs a cluster of `harness cluster up`."
+        lacks = {Need.OBJECT_STORE: reason}
         if self.workspace_type is SqlOnlyWorkspace:
             reason = f"To upload files, {file} needs `webhdfs`. Add it, or start from a --table."
-            self.lacks = {**self.lacks, Need.UPLOAD: reason}
-            reason = f"For an Iceberg layout, {file} needs `webhdfs`. Add it."
-            self.lacks = {**self.lacks, Need.ICEBERG: reason}
+            lacks[Need.UPLOAD] = reason
+            lacks[Need.ICEBERG] = f"For an Iceberg layout, {file} needs `webhdfs`. Add it."
         if not (trino := self._cluster.trino):
-            reason = f"{file} names no Trino. Add `trino: {{url: https://HOST:PORT}}`."
-            self.lacks = {**self.lacks, Need.TRINO: reason}
+            lacks[Need.TRINO] = f"{file} names no Trino. Add `trino: {{url: https://HOST:PORT}}`."
         elif not trino.iceberg_catalog:
             reason = f"For an Iceberg layout, `trino` in {file} needs `iceberg_catalog`. Add it."
-            self.lacks = {**self.lacks, Need.ICEBERG: reason}
+            lacks[Need.ICEBERG] = reason
+        self.lacks: Lacks = lacks
 
     @contextmanager
     def exclusive(self, command: str) -> Iterator[None]:
@@ -98,7 +91,7 @@ class ExternalCluster:
         return self._cluster
 
     def services(self) -> list[dict[str, object]]:
-        """Both have answered, or `reach` would have failed."""
+        """Report both services as healthy, since `reach` would have failed otherwise."""
         urls = ", ".join(self._cluster.file.webhdfs)
         reached = {"hiveserver2": ""} | ({"webhdfs": urls} if urls else {})
         return [overview.entry(name, "", "healthy", web, "") for name, web in reached.items()]

@@ -1,4 +1,4 @@
-"""Noticing that a service has died. Hadoop would try to reach it for many minutes."""
+"""Notices that a service has died, which Hadoop would keep retrying for many minutes."""
 
 import threading
 from collections.abc import Iterable, Sequence
@@ -7,18 +7,18 @@ from harness.cluster import health
 from harness.cluster.base import Service
 from harness.connect.hive import Hive
 from harness.connect.trino import Trino
-from harness.errors import HarnessError
+from harness.errors import HarnessError, UnavailableError
 
 SECONDS_BETWEEN_LOOKS = 5
 
 
 class Watch:
-    """While it is open, a lost service cuts the connection, and is named as the error's cause."""
+    """Cuts the connection when a service is lost, and names that service in the error."""
 
     def __init__(self, services: Iterable[Service], connection: Hive | Trino) -> None:
         self._connection, self._closed = connection, threading.Event()
         started = {service: health.start_time(service) for service in services}
-        # Hot data can be used without the store, so one that is down already is no loss.
+        # Data in HDFS needs no object store, so a store that is already down is not watched.
         self._started = {x: at for x, at in started.items() if at is not None or x.name != "s3"}
         self._lost: list[str] = []
 
@@ -32,7 +32,7 @@ class Watch:
             require_none_lost(self.lost())
 
     def lost(self) -> list[str]:
-        """The services that stopped answering, or restarted, since the watch began."""
+        """Return the services that have stopped answering or restarted since the watch began."""
         self._lost = self._lost or [
             str(service)
             for service, started in self._started.items()
@@ -49,7 +49,7 @@ class Watch:
 
 def require_none_lost(lost: Sequence[str]) -> None:
     if lost:
-        raise HarnessError(
+        raise UnavailableError(
             f"The cluster lost {', '.join(lost)}. `harness cluster logs` may say why, and "
             "`harness cluster up` repairs it."
         )

@@ -28,7 +28,7 @@ Types = Mapping[str, Mapping[str, str]]  # each table's columns, with their type
 
 
 class Workspace(Protocol):
-    """The cluster as building and measuring see it."""
+    """The part of the cluster that building and measuring use."""
 
     @property
     def folder(self) -> str: ...
@@ -50,26 +50,26 @@ class Workspace(Protocol):
 
     @property
     def settings(self) -> Mapping[str, object]:
-        """Those of the connection, which a built table may depend on."""
+        """The connection's settings, which a built table may depend on."""
 
     @property
     def needed_settings(self) -> Mapping[str, object]:
-        """Those without which Hive cannot read a source."""
+        """The settings without which Hive cannot read a source."""
 
     def use(self, settings: Mapping[str, object]) -> None:
-        """Adds to `needed_settings`. They hold for every layout alike."""
+        """Add to `needed_settings`, which apply to every layout."""
 
     def in_use(self) -> AbstractContextManager[None]:
-        """Ends the connection afterwards. If a service was lost, an error names that service."""
+        """Close the connection after the block. An error names any service that was lost."""
 
     def refusals(self, queries: Mapping[str, str], tables: Types) -> dict[str, str]:
-        """The error of each query that does not compile, given empty tables like these."""
+        """Return the error of each query that does not compile on empty tables of these types."""
 
     def noting_other_work(self, found: list[str]) -> AbstractContextManager[None]: ...
 
 
 class HadoopWorkspace:
-    """It starts the cluster, and connects, only when first needed. So bad input is found first."""
+    """Starts the cluster and connects on first use, so that bad input is found before that."""
 
     def __init__(self, start: Callable[[], Cluster]) -> None:
         self._start, self._connected = start, ExitStack()
@@ -88,12 +88,12 @@ class HadoopWorkspace:
     @property
     def trino(self) -> TrinoAddress:
         address = self.cluster.trino
-        assert address  # `needs.check` has seen to that
+        assert address  # `needs.check` has refused a cluster without Trino
         return address
 
     @cached_property
     def file_system(self) -> str:
-        """What HDFS's addresses start with."""
+        """The scheme and authority of HDFS's URLs."""
         return str(self.hive.setting("fs.defaultFS")).rstrip("/")
 
     @cached_property
@@ -107,14 +107,14 @@ class HadoopWorkspace:
 
     @cached_property
     def hive(self) -> Hive:
-        """One connection for all: a second would wait for the containers that this one holds."""
+        """The shared connection. A second connection would wait for this one's containers."""
         hive = self._connected.enter_context(fair.connect(self.address, fair.FOR_BUILDING))
         self._connected.enter_context(Watch(self.cluster.services, hive))
         self._connected.callback(delattr, self, "hive")
         return hive
 
     def disconnect(self) -> None:
-        """Gives YARN's containers back, for an engine or DistCp."""
+        """Release the YARN containers, so that another engine or DistCp can use them."""
         self._connected.close()
 
     @contextmanager
@@ -148,7 +148,7 @@ class HadoopWorkspace:
 
     @property
     def settings(self) -> Mapping[str, object]:
-        """Without the tag, which is new for each command."""
+        """The connection's settings without the tag, which is new for each command."""
         return {name: x for name, x in self.address.settings.items() if name not in TAGS}
 
     def refusals(self, queries: Mapping[str, str], tables: Types) -> dict[str, str]:

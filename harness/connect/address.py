@@ -10,14 +10,14 @@ class HiveAddress:
     host: str
     port: int
     user: str
-    database: str  # the only one that the harness works in
-    remedy: str  # for when it does not answer
+    database: str  # the only database that the harness works in
+    remedy: str  # what to tell the user if the server does not answer
     password: str | None = field(default=None, repr=False)
     tls: bool = False
     ca_file: Path | None = None
     settings: Mapping[str, object] = field(default_factory=dict)
-    is_stock: bool = False  # if so, a session is not tuned either
-    engine: str = "tez"  # the one that builds
+    is_stock: bool = False  # the stock profile leaves sessions untuned too
+    engine: str = "tez"  # the engine that builds the layouts
     sorts_nulls_last: bool = True
     holds_containers: bool = True
     http_path: str | None = None  # None for the binary transport
@@ -46,7 +46,7 @@ class HiveAddress:
 class TrinoAddress:
     url: str
     user: str
-    remedy: str  # for when it does not answer
+    remedy: str  # what to tell the user if the server does not answer
     hive_catalog: str = "hive"
     iceberg_catalog: str | None = "iceberg"
     password: str | None = field(default=None, repr=False)

@@ -1,4 +1,4 @@
-"""A table's partitions and their places, as the metastore has them."""
+"""A table's partitions and their locations, as the metastore has them."""
 
 import json
 import re
@@ -9,7 +9,7 @@ from urllib.parse import unquote
 from harness import progress
 from harness.connect.address import HiveAddress
 from harness.connect.hive import Hive, QueryError, Row
-from harness.errors import HarnessError
+from harness.errors import HarnessError, InputError, TableRefusedError
 from harness.sql import filters
 from harness.sql.partitions import DEFAULT_PARTITION
 from harness.sql.spec import quoted
@@ -23,14 +23,14 @@ SETTINGS = {
     "hive.cbo.enable": "false",
     "hive.stats.estimate": "false",
 }
-FEW = 10
+MOST_SINGLE_PARTITIONS = 10
 BUCKETS = "bucket_count"
-# One plan lists them all, where DESCRIBE would take a statement for each.
+# One plan lists all partitions, where DESCRIBE would take a statement for each.
 PARTITION = re.compile(
     r"^ {12}partition values:\n((?: {14}.*\n)+) {12}properties:\n(?: {14}.*\n)*? {14}location (.+)",
     re.MULTILINE,
 )
-# What says how a partition's files are read. The table's own stand two spaces deeper.
+# The properties that say how a partition's files are read. The table's are indented two more.
 STORAGE = (
     r"^ {%d}(file\.inputformat|serialization\.(?:lib|null\.format|encoding)|bucket_count|\w+Char"
     r"|\w+\.delim) (.*)"
@@ -53,7 +53,7 @@ class Partition:
 
     @property
     def age_order(self) -> list[tuple[int, str]]:
-        """Digits count as numbers, so that month 9 comes before month 10."""
+        """The sort key. Digits count as numbers, so that month 9 comes before month 10."""
         parts = re.findall(r"[0-9]+|[^0-9]+", self.name)
         return [(int(part), "") if part[0] in "0123456789" else (-1, part) for part in parts]
 
@@ -69,25 +69,20 @@ class HiveCatalog:
     """What the metastore knows of one table."""
 
     def __init__(self, hive: Hive, name: str, sees_all: bool = True) -> None:
-        """Without `sees_all`, the user may be barred from other tables."""
+        """Pass `sees_all=False` if the user may lack the right to describe other tables."""
         self._sees_all = sees_all
         if not re.fullmatch(r"\w+\.\w+", name, re.ASCII):
-            raise HarnessError(f"--table takes DATABASE.TABLE, not {name!r}.")
+            raise InputError(f"--table takes DATABASE.TABLE, not {name!r}.")
         self.hive, self.name = hive, name.lower()
         self._quoted = "`{}`.`{}`".format(*self.name.split("."))
         self.description = described = self._ask(f"DESCRIBE FORMATTED {self._quoted}")
         rows = [[(cell or "").strip() for cell in row] for row in described]
         self.location = next((row[1] for row in rows if row[0] == "Location:"), "")
         self.owner = next((row[1] for row in rows if row[0] == "Owner:"), "")
-        self.is_transactional = ["", "transactional", "true"] in [
-            [c.lower() for c in row] for row in rows
-        ]
-        firsts = [row[0] for row in rows]
-        below = (
-            firsts[firsts.index("# Partition Information") + 2 :]
-            if "# Partition Information" in firsts
-            else [""]
-        )
+        lowered = [[cell.lower() for cell in row] for row in rows]
+        self.is_transactional = ["", "transactional", "true"] in lowered
+        firsts, title = [row[0] for row in rows], "# Partition Information"
+        below = firsts[firsts.index(title) + 2 :] if title in firsts else [""]
         self.keys = below[: below.index("")]
 
     def require_movable(self) -> None:
@@ -97,10 +92,10 @@ class HiveCatalog:
             "has no partitions, and only partitions can be moved": not self.keys,
         }
         if problem := next((text for text, holds in problems.items() if holds), None):
-            raise HarnessError(f"{self.name} {problem}.")
+            raise TableRefusedError(f"{self.name} {problem}.")
 
     def partitions(self) -> list[Partition]:
-        """Oldest first. A table with no keys is one partition."""
+        """Return the partitions, oldest first. An unpartitioned table counts as one partition."""
         if not self.keys:
             return [Partition({}, HiveCatalog(self.hive, self.name).location.rstrip("/"))]
         planned = self.planned()
@@ -113,14 +108,14 @@ class HiveCatalog:
         return sorted(found, key=lambda each: each.age_order)
 
     def planned(self) -> dict[frozenset[tuple[str, str]], Partition]:
-        """By their values, in one statement. Of those that share a folder, it shows only one."""
+        """Read the partitions from one plan, which shows only one partition for each folder."""
         lines = self._ask(f"EXPLAIN EXTENDED SELECT * FROM {self._quoted}")
         found = {}
         for block in re.split(r"(?m)^ {10}Partition$", "\n".join(line for (line,) in lines)):
             for values, location in PARTITION.findall(block):
                 keys = dict(re.findall(r"^ +(\S+) (.*)", values, re.MULTILINE))
                 own, usual = (dict(re.findall(STORAGE % x, block, re.MULTILINE)) for x in (14, 16))
-                # The table's own lines also show its table properties, which hold for all alike.
+                # The table's lines also show table properties, which apply to every partition.
                 is_like = own.items() <= usual.items() and own.get(BUCKETS) == usual.get(BUCKETS)
                 found[frozenset(keys.items())] = Partition(keys, location.rstrip("/"), is_like)
         return found
@@ -128,7 +123,7 @@ class HiveCatalog:
     def keys_where(self, condition: str | None) -> list[dict[str, str]]:
         if others := filters.columns_in(condition or "true") - set(self.keys):
             keys = ", ".join(self.keys)
-            raise HarnessError(f"--where takes a condition on {keys} alone, and has {min(others)}.")
+            raise InputError(f"--where takes a condition on {keys} alone, and has {min(others)}.")
         if not self.keys:
             return [{}]
         return list(map(self.values_of, self._names_where(condition)))
@@ -149,7 +144,7 @@ class HiveCatalog:
         self.hive.run(f"ALTER TABLE {self._partition(values)} SET LOCATION {literal(location)}")
 
     def read(self, partitions: list[dict[str, str]]) -> dict[str, list[int]]:
-        """The count and a hash of the rows that Hive finds in each file of these partitions."""
+        """Return the count and a hash of the rows that Hive reads from each partition file."""
         wanted = " AND ".join(
             f"CAST(`{key}` AS STRING) IN ({', '.join({literal(each[key]) for each in partitions})})"
             for key in self.keys
@@ -162,18 +157,18 @@ class HiveCatalog:
         return {file: figures for file, *figures in found}
 
     def analyze(self, partitions: list[dict[str, str]]) -> None:
-        """Counts their files and bytes anew."""
+        """Update the partitions' statistics of files and bytes."""
         every = f"{self._quoted} PARTITION ({quoted(self.keys)})"
         has_null = any(DEFAULT_PARTITION in values.values() for values in partitions)
-        is_all = self.keys and (len(partitions) > FEW or has_null)
+        is_all = self.keys and (len(partitions) > MOST_SINGLE_PARTITIONS or has_null)
         for target in [every] if is_all else map(self._partition, partitions):
             self.hive.run(f"ANALYZE TABLE {target} COMPUTE STATISTICS NOSCAN")
 
     def others_locations(self) -> Iterator[tuple[str, str]]:
-        """Every other table's place, and its partitions', each with the table's name."""
+        """Yield the location of every other table and partition, with the table's name."""
         return all_locations(self.hive, self._sees_all, but=self.name)
 
-    def places(self) -> list[str]:
+    def locations(self) -> list[str]:
         if not self.location:
             return []
         partitions = self.partitions() if self.keys and not self.is_transactional else []
@@ -191,21 +186,21 @@ class HiveCatalog:
         try:
             return self.hive.rows(sql)
         except QueryError as error:
-            raise HarnessError(f"Hive cannot describe {self.name}: {error}") from None
+            raise InputError(f"Hive cannot describe {self.name}: {error}") from None
 
 
 def all_locations(hive: Hive, sees_all: bool, but: str = "") -> Iterator[tuple[str, str]]:
-    """Yield the place of every table and partition, each with the table's name."""
+    """Yield the location of every table and partition, each with the table's name."""
     for (database,) in hive.rows("SHOW DATABASES"):
         listing = f"SHOW TABLES IN `{database}`"
         for (name,) in hive.rows(listing):
             if (full_name := f"{database}.{name}") != but:
                 try:
-                    places = HiveCatalog(hive, full_name).places()
+                    locations = HiveCatalog(hive, full_name).locations()
                 except HarnessError:
                     if not sees_all:
-                        progress.warn(f"It is unchecked whether {full_name} shares a folder.")
+                        progress.warn(f"Could not check whether {full_name} shares a folder.")
                     elif (name,) in hive.rows(listing):
                         raise
                     continue  # it was dropped a moment ago
-                yield from ((place, full_name) for place in places)
+                yield from ((location, full_name) for location in locations)

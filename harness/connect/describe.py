@@ -1,4 +1,4 @@
-"""A table of the user's own, as the metastore describes it."""
+"""Reads the definition of a user's table from the metastore."""
 
 import json
 from collections.abc import Mapping
@@ -6,7 +6,7 @@ from typing import Any
 
 from harness.connect import describe_text
 from harness.connect.hive import Hive, QueryError
-from harness.errors import HarnessError
+from harness.errors import InputError, TableRefusedError
 from harness.sql.spec import SerDe, Spec
 from harness.workload.table import ClusterTable
 
@@ -19,46 +19,38 @@ FORMATS = {
     "OrcInputFormat": "orc",
     "MapredParquetInputFormat": "parquet",
 }
-# Hive sets these itself, for each table anew.
+# Hive sets these properties itself on every table.
 BOOKKEEPING = {
     *("COLUMN_STATS_ACCURATE", "EXTERNAL", "SORTBUCKETCOLSPREFIX", "comment", "numFiles"),
     *("numFilesErasureCoded", "numPartitions", "numRows", "rawDataSize", "totalSize"),
     "transient_lastDdlTime",
 }
-CONSTRAINTS = {
-    "primaryKeyInfo": "PRIMARY KEY",
-    "foreignKeyInfo": "FOREIGN KEY",
-    "uniqueConstraintInfo": "UNIQUE",
-    "notNullConstraintInfo": "NOT NULL",
-    "defaultConstraintInfo": "DEFAULT",
-    "checkConstraintInfo": "CHECK",
-}
 
 
 def describe(hive: Hive, own: ClusterTable) -> Spec:
-    """Only the files show the codec, so it is left as `none`."""
-    # The text is padded, and escaped in several ways.
+    """Return the table's definition. Its codec is `none`, since only the files show the codec."""
+    # JSON is preferred, since the text form is padded and escaped in several ways.
     has_json = not hive.prefer({OUTPUT_FORMAT: "json"})
     try:
         answer = hive.rows(f"DESCRIBE {'EXTENDED' if has_json else 'FORMATTED'} {own.quoted}")
     except QueryError as error:
-        raise HarnessError(f"Hive cannot read {own.name}: {error}\nCheck its name.") from None
+        raise InputError(f"Hive cannot read {own.name}: {error}\nCheck its name.") from None
     finally:
         hive.prefer({OUTPUT_FORMAT: "text"})
     described = json.loads(answer[0][0]) if has_json else describe_text.parse(answer)
     if described["tableInfo"]["tableType"] == "VIRTUAL_VIEW":
-        raise HarnessError(f"{own.name} is a view, and has no files. Name the table under it.")
+        raise TableRefusedError(f"{own.name} is a view, and has no files. Name the table under it.")
     return parse(described)
 
 
 def files_and_bytes(hive: Hive, database: str, table: str) -> tuple[int, int]:
-    """Of all its partitions, as Hive lists them itself."""
+    """Return the number and size of all the table's files, as Hive lists them."""
     answer = hive.rows(f"SHOW TABLE EXTENDED IN `{database}` LIKE '{table}'")
     facts = dict(line.partition(":")[::2] for line, *_ in answer if line)
     figures = [facts.get(name, "").strip() for name in ("totalNumberFiles", "totalFileSize")]
     if not all(map(str.isdecimal, figures)):
-        raise HarnessError(
-            f"Hive does not tell the size of {database}.{table}. Give the cluster file `webhdfs`."
+        raise InputError(
+            f"Hive reports no size for {database}.{table}. Add `webhdfs` to the cluster file."
         )
     return int(figures[0]), int(figures[1])
 
@@ -96,6 +88,8 @@ def parse(described: Mapping[str, Any]) -> Spec:
             if column.get("comment") is not None
         },
         is_external=table["tableType"] == "EXTERNAL_TABLE",
-        constraints=[kind for key, kind in CONSTRAINTS.items() if described.get(key)],
+        constraints=[
+            kind for x, (_, kind) in describe_text.CONSTRAINTS.items() if described.get(x)
+        ],
         skewed_by=(files.get("skewedInfo") or {}).get("skewedColNames", []),
     )

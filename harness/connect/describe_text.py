@@ -1,4 +1,4 @@
-"""`DESCRIBE FORMATTED`, for servers that refuse its JSON. It gives the same document."""
+"""Parses the text of `DESCRIBE FORMATTED` into the document that Hive's JSON output would give."""
 
 import re
 from collections import defaultdict
@@ -8,13 +8,14 @@ from harness.connect.hive import Row
 
 ESCAPE = re.compile(r"\\(?:u([0-9A-Fa-f]{4})|(.))")
 LETTERS = {"t": "\t", "n": "\n", "r": "\r", "b": "\b", "f": "\f"}
+# By their keys in Hive's JSON: the title in the text, and the keyword in DDL.
 CONSTRAINTS = {
-    "# Primary Key": "primaryKeyInfo",
-    "# Foreign Keys": "foreignKeyInfo",
-    "# Unique Constraints": "uniqueConstraintInfo",
-    "# Not Null Constraints": "notNullConstraintInfo",
-    "# Default Constraints": "defaultConstraintInfo",
-    "# Check Constraints": "checkConstraintInfo",
+    "primaryKeyInfo": ("# Primary Key", "PRIMARY KEY"),
+    "foreignKeyInfo": ("# Foreign Keys", "FOREIGN KEY"),
+    "uniqueConstraintInfo": ("# Unique Constraints", "UNIQUE"),
+    "notNullConstraintInfo": ("# Not Null Constraints", "NOT NULL"),
+    "defaultConstraintInfo": ("# Default Constraints", "DEFAULT"),
+    "checkConstraintInfo": ("# Check Constraints", "CHECK"),
 }
 
 
@@ -57,12 +58,12 @@ def parse(rows: list[Row]) -> dict[str, Any]:
         "partitionKeys": keys,
         "parameters": _pairs(sections["Table Parameters:"]),
     }
-    constraints = {key: True for title, key in CONSTRAINTS.items() if title in sections}
+    constraints = {key: True for key, (title, _) in CONSTRAINTS.items() if title in sections}
     return {"columns": columns, "tableInfo": table, **constraints}
 
 
 def _columns(lines: list[list[str]]) -> list[dict[str, Any]]:
-    """A comment goes on in lines that have no name."""
+    """Parse the columns. A line without a name continues the comment above it."""
     columns: list[dict[str, Any]] = []
     for name, type, comment in lines:
         if name:
@@ -81,6 +82,6 @@ def _names(listed: str) -> list[str]:
 
 
 def _unescaped(text: str) -> str:
-    """Java's escapes, in which a rare character is two halves."""
+    """Decode Java's escapes, including surrogate pairs."""
     halves = ESCAPE.sub(lambda x: chr(int(x[1], 16)) if x[1] else LETTERS.get(x[2], x[2]), text)
     return halves.encode("utf-16", "surrogatepass").decode("utf-16", "replace")

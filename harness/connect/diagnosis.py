@@ -1,4 +1,4 @@
-"""Why a connection to HiveServer2 failed, in terms of the cluster file. A probe sends no secret."""
+"""Explains why a connection to HiveServer2 failed. The probes send no secret."""
 
 import socket
 import ssl
@@ -16,7 +16,7 @@ PASSWORD_VARIABLE = "HARNESS_PASSWORD"
 PROBE_SECONDS = 2
 SASL_START, SASL_REFUSALS = b"\x01", (b"\x03", b"\x04")
 NEEDS_KERBEROS = (
-    "It takes only Kerberos. Add principal=hive/_HOST@REALM to `jdbc`, and run `kinit`."
+    "The server takes only Kerberos. Add principal=hive/_HOST@REALM to `jdbc`, and run `kinit`."
 )
 
 
@@ -39,7 +39,7 @@ def diagnose(address: HiveAddress, error: Exception) -> str:
     tls = _has_tls(address)
     if tls != address.tls:
         return (
-            "It takes only TLS. Add ssl=true to `jdbc`, or `tls: true` to `hiveserver2`."
+            "The server takes only TLS. Add ssl=true to `jdbc`, or `tls: true` to `hiveserver2`."
             if tls
             else "It has no TLS on this port. Take ssl=true or `tls: true` out of the cluster file."
         )
@@ -58,22 +58,22 @@ def is_refused_login(error: Exception) -> bool:
 def _of_transport(address: HiveAddress, speaks: Speaks) -> str | None:
     if speaks == Speaks.OTHER:
         return "Another kind of service listens on this port. Check the port."
-    if (speaks == Speaks.HTTP) != (address.http_path is not None):
-        if speaks == Speaks.HTTP:
-            return (
-                "It speaks HTTP on this port. Add transportMode=http;httpPath=cliservice to "
-                "`jdbc`, or check that this is not a web page's port."
-            )
+    if speaks == Speaks.HTTP and address.http_path is None:
+        return (
+            "The server speaks HTTP on this port. Add transportMode=http;httpPath=cliservice to "
+            "`jdbc`, or check that this is not a web page's port."
+        )
+    if speaks != Speaks.HTTP and address.http_path is not None:
         return "It has the binary transport on this port. Take transportMode=http out of `jdbc`."
     if speaks == Speaks.NOTHING and address.has_sasl:
-        return "It answers no login. If it is set to NOSASL, add auth=noSasl to `jdbc`."
+        return "The server ignores the login. If it is set to NOSASL, add auth=noSasl to `jdbc`."
     if speaks == Speaks.SASL and not address.has_sasl:
-        return "It asks for a login. Take auth=noSasl out of `jdbc`."
+        return "The server asks for a login. Take auth=noSasl out of `jdbc`."
     return None
 
 
 def _of_login(address: HiveAddress, error: str) -> str:
-    """Thrift's SASL server tells its refusals only in words."""
+    """Explain a refused login by its text, since Thrift's SASL server gives no error code."""
     if "Unsupported mechanism type PLAIN" in error:
         return NEEDS_KERBEROS
     if "Unsupported mechanism type GSSAPI" in error:
@@ -95,7 +95,7 @@ def _of_status(address: HiveAddress, response: requests.Response) -> str:
 
 
 def _offers_kerberos(address: HiveAddress, url: str) -> bool:
-    """HiveServer2 says so only to a request with no login at all."""
+    """Ask without a login, since only then does HiveServer2 offer Kerberos."""
     with suppress(OSError):
         answer = web.session(address.ca_file).post(url, timeout=PROBE_SECONDS)
         return "Negotiate" in answer.headers.get("WWW-Authenticate", "")
@@ -116,25 +116,25 @@ def _has_tls(address: HiveAddress) -> bool:
 
 
 def _speaks(address: HiveAddress) -> Speaks:
-    """A SASL login by a mechanism that does not exist, which is also a whole, bad HTTP request."""
+    """Probe with a SASL login of an unknown mechanism, which is also a malformed HTTP request."""
     mechanism = b"none\r\n\r\n"
     try:
-        with _probe(address, address.tls) as plug:
-            plug.sendall(SASL_START + struct.pack(">I", len(mechanism)) + mechanism)
-            answer = plug.recv(16)
+        with _probe(address, address.tls) as sock:
+            sock.sendall(SASL_START + struct.pack(">I", len(mechanism)) + mechanism)
+            answer = sock.recv(16)
     except OSError:
         return Speaks.NOTHING
     if answer.startswith(SASL_REFUSALS):
         return Speaks.SASL
-    return (
-        Speaks.HTTP if answer.startswith(b"HTTP/") else Speaks.OTHER if answer else Speaks.NOTHING
-    )
+    if not answer:
+        return Speaks.NOTHING
+    return Speaks.HTTP if answer.startswith(b"HTTP/") else Speaks.OTHER
 
 
 def _probe(address: HiveAddress, tls: bool) -> socket.socket:
-    plug = socket.create_connection((address.host, address.port), PROBE_SECONDS)
+    sock = socket.create_connection((address.host, address.port), PROBE_SECONDS)
     if not tls:
-        return plug
+        return sock
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
     context.check_hostname, context.verify_mode = False, ssl.CERT_NONE
-    return context.wrap_socket(plug, server_hostname=address.host)
+    return context.wrap_socket(sock, server_hostname=address.host)

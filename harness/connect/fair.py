@@ -1,4 +1,4 @@
-"""A Hive connection on which every layout gets the same, honest treatment."""
+"""A Hive connection with the same settings for every layout, and with all caches off."""
 
 from collections.abc import Mapping
 
@@ -17,7 +17,7 @@ CACHES = {
 LLAP_CACHE = {"hive.llap.io.enabled": "false"}
 # A server may refuse all that follows. The report then lists it.
 HELPFUL = {
-    # It would answer a simple query without the engine, and so without counters.
+    # A fetch task would answer a simple query without the engine, and so without counters.
     "hive.fetch.task.conversion": "none",
     # Only layouts that Hive writes would get statistics. Where they matter, all are analyzed.
     "hive.stats.autogather": "false",
@@ -28,7 +28,7 @@ HELPFUL = {
     "hive.server2.long.polling.timeout": "1000ms",
     "hive.resultset.use.unique.column.names": "false",
 }
-# Splits that do not follow the cluster's size, so that bytes read do not either.
+# Keeps the splits, and so the bytes read, independent of the cluster's size.
 TUNED = {"mapreduce.input.fileinputformat.split.minsize": 64 * 2**20}
 # A held container must take any task at once: without all three, queries can hang for good.
 SCHEDULING = {
@@ -69,7 +69,7 @@ FOR_SOME_BUILDS: dict[str, object] = {
 
 
 def connect(address: HiveAddress, settings: Mapping[str, object], engine: str = "") -> Hive:
-    """`settings` are only preferred."""
+    """Connect, and apply those of `settings` that the server allows."""
     hive = Hive(address, {ENGINE: engine or address.engine})
     try:
         prepare(hive)
@@ -82,7 +82,7 @@ def connect(address: HiveAddress, settings: Mapping[str, object], engine: str = 
 
 
 def prepare(hive: Hive) -> list[str]:
-    """Gives the helpful settings that did not take."""
+    """Turn the caches off, and return the optional settings that the server did not accept."""
     address = hive.address
     # A server that lacks a setting lacks its cache too.
     hive.set({name: CACHES[name] for name in hive.prefer(CACHES) if hive.setting(name) is not None})
@@ -93,7 +93,7 @@ def prepare(hive: Hive) -> list[str]:
 
 
 def hold_containers(hive: Hive) -> list[str]:
-    """Keep Tez's containers between queries, where allowed. Gives the settings that failed."""
+    """Keep Tez's containers between queries, where allowed. Return the refused settings."""
     if hive.address.holds_containers and not hive.address.is_stock:
         return hive.prefer(SCHEDULING) or hive.prefer(HOLDING)
     return []

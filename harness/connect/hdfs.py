@@ -33,8 +33,7 @@ class FolderUsage:
         return self.folders + self.files + max(self.files, -(-self.bytes // BLOCK_BYTES))
 
 
-@dataclass(frozen=True)
-class Blocks:
+class Blocks(NamedTuple):
     missing: int
     short_of_copies: int
 
@@ -60,12 +59,12 @@ class Quota(NamedTuple):
 
 class Hdfs:
     def __init__(self, address: WebHdfsAddress, shared_with: str | None = None) -> None:
-        """`shared_with` is the user whom Hive acts as, if that is another."""
+        """Take as `shared_with` the user that Hive acts as, if that is not the harness's user."""
         self._client, self.shared_with = WebHdfs(address), shared_with
         self._explained = self._client.explained
 
     def share(self, folder: str) -> None:
-        """With all that will be below it, by an ACL. Without ACLs, the folder's group must do."""
+        """Give Hive's user access by a default ACL. Without ACLs, the group's rights apply."""
         users = (self._client.address.user, self.shared_with)
         entries = [f"user:{self.shared_with}:rwx", *(f"default:user:{x}:rwx" for x in users)]
         with self._explained(f"share {folder}"), suppress(HdfsError):
@@ -76,7 +75,6 @@ class Hdfs:
             self._client.write(path, content, overwrite=True)
 
     def replace(self, path: str, content: bytes) -> None:
-        """In one step, so that a kill leaves the old content or the new."""
         with self._explained(f"replace {path}"):
             self._client.write(f"{path}.part", content, overwrite=True, blocksize=SMALL_BLOCK_BYTES)
             self._client._rename(f"{path}.part", destination=path, renameoptions="OVERWRITE")
@@ -107,11 +105,10 @@ class Hdfs:
             return self._status(path) is not None
 
     def names(self, folder: str) -> list[str]:
-        """Nothing, for a file or a path that does not exist."""
         return list(self.changed(folder))
 
     def changed(self, folder: str) -> dict[str, float]:
-        """When each of the folder's entries last changed, by the NameNode's clock."""
+        """Return the modification time of each entry, by the NameNode's clock."""
         with self._explained(f"list {folder}"):
             status = self._status(folder)
             is_folder = status and status["type"] == "DIRECTORY"
@@ -119,34 +116,34 @@ class Hdfs:
             return {name: each["modificationTime"] / 1000 for name, each in entries}
 
     def set_changed(self, path: str, seconds: float) -> bool:
-        """Tells whether the path exists."""
+        """Set the modification time, and return whether the path exists."""
         with self._explained(f"touch {path}"), suppress(AbsentError):
             self._client.set_times(path, modification_time=round(seconds * 1000))
             return True
         return False
 
     def sizes_by_folder(self, folder: str) -> Iterator[dict[str, int]]:
-        """The paths and sizes of the files in the folder, and then of those in each below it."""
+        """Yield the file sizes by path: first for the folder, and then for each subfolder."""
         with self._explained(f"list {folder}"):
             for (parent, _), _, files in self._client.walk(folder, status=True):
                 yield {f"{parent}/{name}": status["length"] for name, status in files}
 
     def statuses(self, folder: str) -> dict[str, dict[str, Any]]:
-        """Of its entries. Nothing, for a folder that does not exist."""
+        """Return the status of each entry, or nothing if the folder does not exist."""
         with self._explained(f"list {folder}"), suppress(AbsentError):
             listed = self._client._list_status(folder).json()["FileStatuses"]["FileStatus"]
             return {each["pathSuffix"]: each for each in listed if each["pathSuffix"]}
         return {}
 
     def is_open(self, path: str) -> bool:
-        """Ask whether a writer holds the file. Its time of change does not tell."""
+        """Ask whether a writer holds the file. Its modification time does not show that."""
         with self._explained(f"ask whether {path} is open"), suppress(AbsentError):
             found = self._client.call("GET", "GET_BLOCK_LOCATIONS", path)
             return found["LocatedBlocks"]["isUnderConstruction"]
         return False
 
     def rename(self, path: str, new: str) -> None:
-        """It is an error if `new` exists, or if the folder above it does not."""
+        """Move a path. Fail if `new` exists, or if its parent folder does not."""
         with self._explained(f"move {path}"):
             # HttpFS ignores the option, and answers with a boolean.
             answer = self._client.call("PUT", "RENAME", path, destination=new, renameoptions="NONE")
@@ -158,13 +155,12 @@ class Hdfs:
             return self._protection(path, self._client.status(path))
 
     def protections(self, folder: str) -> dict[str, Protection]:
-        """Return those of the folder's entries."""
         statuses = self.statuses(folder)
         with self._explained(f"look at {folder}"):
             return {name: self._protection(f"{folder}/{name}", x) for name, x in statuses.items()}
 
     def protect(self, path: str, wanted: Protection) -> None:
-        """Only a folder can be given an erasure coding policy. A file has its folder's."""
+        """Set the owner, permissions and policies. A file keeps its folder's erasure coding."""
         if (found := self.protection(path)) == wanted:
             return
         client = self._client
@@ -181,7 +177,7 @@ class Hdfs:
                 client.set_owner(path, wanted.owner, wanted.group)
 
     def set_policies(self, path: str, wanted: Protection, inherited: Protection) -> None:
-        """Set the storage and erasure coding policies that it would not inherit."""
+        """Set the storage and erasure coding policies that the path would not inherit."""
         with self._explained(f"give {path} the policies of the table's folder"):
             if inherited.storage_policy != wanted.storage_policy and wanted.storage_policy:
                 name = self._storage_policies[wanted.storage_policy]
@@ -251,7 +247,7 @@ class Hdfs:
         return parsedate_to_datetime(answer.headers["Date"].partition("GMT")[0] + "GMT").timestamp()
 
     def open(self, path: str, size: int) -> IO[bytes]:
-        """A file that fetches only the parts that are read."""
+        """Open a file that fetches only the parts that are read."""
         return io.BufferedReader(_Remote(partial(self.read, path), size))
 
     def usage(self, folder: str) -> FolderUsage:
@@ -264,7 +260,7 @@ class Hdfs:
             self._client.delete(path, recursive=True)
 
     def discard(self, path: str) -> None:
-        """Move it to the trash where the cluster has one, and otherwise delete it."""
+        """Move the path to the trash, or delete it if the cluster has no trash."""
         if not (self._has_trash and self.exists(path)):
             self.delete(path)
             return
@@ -276,7 +272,7 @@ class Hdfs:
     def delete_if_empty(self, folder: str) -> None:
         if not self.names(folder):
             with self._explained(f"delete {folder}"):
-                self._client.delete(folder)  # which fails if anything has come since
+                self._client.delete(folder)  # fails if a file has arrived meanwhile
 
     def set_replication(self, folder: str, copies: int) -> None:
         with self._explained("set the replication"):
@@ -286,7 +282,7 @@ class Hdfs:
                         self._client.set_replication(f"{parent.rstrip('/')}/{name}", copies)
 
     def blocks(self) -> Blocks:
-        """From fsck, which counts anew. The NameNode's metrics lag by seconds."""
+        """Count the blocks with fsck, since the NameNode's metrics lag by seconds."""
         with self._explained("check the blocks"):
             address = self._client.address
             asked = {"ugi": address.user, "path": "/"}

@@ -6,7 +6,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import Any, Self
+from typing import Any
 
 from pyhive import hive
 from TCLIService import ttypes
@@ -14,12 +14,12 @@ from thrift.Thrift import TException
 
 from harness.connect import diagnosis, transport
 from harness.connect.address import HiveAddress
-from harness.errors import CheckFailedError, HarnessError, UnavailableError
+from harness.errors import CheckFailedError, HarnessError, InputError, UnavailableError
 
 Row = tuple[Any, ...]
 BATCH_ROWS = 1000
-LOG = 1  # what to fetch, in place of the rows
-ROW_LIMIT = 1_000_000  # of an answer that is held whole
+LOG = 1  # the fetch type that gives the operation's log
+ROW_LIMIT = 1_000_000  # for an answer that is held in memory
 
 State = ttypes.TOperationState
 BUSY = {State.INITIALIZED_STATE, State.PENDING_STATE, State.RUNNING_STATE}
@@ -35,11 +35,11 @@ class QueryTimeoutError(QueryError):
 
 
 class UnreachableError(UnavailableError):
-    """There is no connection, or no longer."""
+    """The connection could not be made, or was lost."""
 
 
 class LoginError(UnreachableError):
-    """Trying the same login on further servers could lock the account."""
+    """The login was refused. Trying it on further servers could lock the account."""
 
 
 @dataclass(frozen=True)
@@ -65,10 +65,11 @@ class Execution:
     bytes_by_table: dict[str, int] = field(default_factory=dict)  # by DATABASE.TABLE
 
 
-class Hive:
+class Hive(contextlib.AbstractContextManager["Hive"]):
     def __init__(self, address: HiveAddress, settings: Mapping[str, object] | None = None) -> None:
         self.address = address
-        self._connection, self._sever = _connect(address)
+        # `sever` aborts the current call from any thread. The server then ends the session.
+        self._connection, self.sever = _connect(address)
         try:
             # Otherwise `${…}` in a user's value would be replaced by the server's settings.
             self.prefer({"hive.variable.substitute": "false"})
@@ -77,9 +78,6 @@ class Hive:
             self.close()
             raise
 
-    def __enter__(self) -> Self:
-        return self
-
     def __exit__(self, *_: object) -> None:
         self.close()
 
@@ -87,17 +85,13 @@ class Hive:
         with contextlib.suppress(*BROKEN, hive.Error, HarnessError):
             self._connection.close()
 
-    def sever(self) -> None:
-        """Fail the call under way, from any thread. The server then ends the session."""
-        self._sever()
-
     def version(self) -> str:
         asked = ttypes.TGetInfoReq(self._connection.sessionHandle, ttypes.TGetInfoType.CLI_DBMS_VER)
         with self._explained():
             return self._connection.client.GetInfo(asked).infoValue.stringValue
 
     def refusing(self, settings: Mapping[str, object]) -> list[str]:
-        """Sets what it can, and gives those that the server refuses or lacks."""
+        """Apply the settings, and return the names that the server refuses or does not know."""
         left = []
         for name, value in settings.items():
             try:
@@ -107,7 +101,7 @@ class Hive:
         return left
 
     def prefer(self, settings: Mapping[str, object]) -> list[str]:
-        """Gives those that do not have the wanted value afterwards."""
+        """Apply the settings, and return the names that still lack the wanted value."""
         return [x for x in self.refusing(settings) if self.setting(x) != str(settings[x])]
 
     def set(self, settings: Mapping[str, object]) -> None:
@@ -116,14 +110,14 @@ class Hive:
                 self.run(f"SET {name}={value}")
             except QueryError as error:
                 if self.setting(name) != str(value):
-                    raise HarnessError(
+                    raise InputError(
                         f"Hive refuses the setting {name}={value}: {error}\nThe measurements "
                         "depend on it. Ask the cluster's administrator to allow it."
                     ) from None
 
     @contextlib.contextmanager
     def changed(self, settings: Mapping[str, object]) -> Iterator[None]:
-        """Settings for a few statements. One that the server refuses is a `QueryError`."""
+        """Apply settings during the block. Raise `QueryError` if the server refuses any."""
         with contextlib.ExitStack() as undo:
             for name, value in settings.items():
                 ((before,),) = self.rows(f"SET {name}")
@@ -132,12 +126,12 @@ class Hive:
             yield
 
     def restore(self, assignment: str) -> None:
-        """After Ctrl-C the connection is gone, and its error would hide the interrupt."""
+        """Set a value back. Ignore a lost connection, whose error would hide a Ctrl-C."""
         with contextlib.suppress(UnreachableError):
             self.run(f"SET {assignment}")
 
     def setting(self, name: str) -> str | None:
-        """None, if it has no value or may not be seen."""
+        """Return a setting's value, or None if it is unset or hidden."""
         with contextlib.suppress(QueryError):
             answer = "\n".join(line for (line,) in self.rows(f"SET {name}"))
             if answer.startswith(f"{name}="):
@@ -148,17 +142,12 @@ class Hive:
         return self.run(sql).rows
 
     def each_row(self, sql: str) -> tuple[list[ResultColumn], Iterator[Row]]:
-        """As `rows` gives them, but only as many as are taken leave the cluster."""
+        """Return the columns, and an iterator that fetches the rows as they are needed."""
         rows = self._columns_then_rows(sql)
         return next(rows), rows
 
     def _columns_then_rows(self, sql: str) -> Iterator[Any]:
-        cursor = self._connection.cursor(arraysize=BATCH_ROWS)
-        try:
-            with self._explained():
-                cursor.execute(self._tagged(sql), async_=True)
-                _wait(cursor)
-                columns = _columns(cursor)
+        with self._executed(self._tagged(sql)) as (cursor, columns):
             yield columns
             while True:
                 with self._explained():
@@ -166,9 +155,6 @@ class Hive:
                 if not rows:
                     return
                 yield from rows
-        finally:
-            with contextlib.suppress(HarnessError), self._explained():
-                cursor.close()
 
     def run(
         self, sql: str, limit_seconds: float | None = None, with_log: bool = False
@@ -197,25 +183,32 @@ class Hive:
 
     @contextlib.contextmanager
     def stream(self, sql: str, cancel: threading.Event) -> Iterator[RowStream]:
-        """The rows as they come. Setting `cancel` ends the statement and keeps the session."""
-        cursor = self._connection.cursor()
+        """Yield the rows as they come. Setting `cancel` ends the statement, not the session."""
+        with self._executed(sql, cancel) as (cursor, columns):
+            yield RowStream(columns, self._batches(cursor, cancel))
+
+    @contextlib.contextmanager
+    def _executed(
+        self, sql: str, cancel: threading.Event | None = None
+    ) -> Iterator[tuple[hive.Cursor, list[ResultColumn]]]:
+        cursor = self._connection.cursor(arraysize=BATCH_ROWS)
         try:
             with self._explained():
                 cursor.execute(sql, async_=True)
                 _wait(cursor, cancel=cancel)
                 columns = _columns(cursor)
-            yield RowStream(columns, self._batches(cursor, cancel))
+            yield cursor, columns
         finally:
             with contextlib.suppress(HarnessError), self._explained():
                 cursor.close()
 
     def _tagged(self, sql: str) -> str:
-        """A command such as SET would take the comment for a part of its value."""
+        """Append the comment to queries only, since SET would take it as part of the value."""
         is_query = re.match(r"(?i)[\s(]*(SELECT|WITH|INSERT|FROM|--)", sql)
         return f"{sql}\n-- {self.address.comment}" if self.address.comment and is_query else sql
 
     def _log(self, cursor: hive.Cursor) -> str:
-        """Empty, where the server keeps none. PyHive would first try a call that Hive 0.13 had."""
+        """Fetch the operation's log, if any. PyHive would first try a call of Hive 0.13."""
         asked = ttypes.TFetchResultsReq(cursor._operationHandle, maxRows=10_000, fetchType=LOG)
         lines: list[str] = []
         while (answer := self._connection.client.FetchResults(asked)).results:
@@ -244,7 +237,9 @@ class Hive:
         except hive.OperationalError as error:
             raise QueryError(_cause(error.args[0].status.errorMessage or "")) from None
         except BROKEN as error:
-            raise _unreachable(self.address, error) from None
+            cause = "it closed the connection" if "read 0 bytes" in str(error) else str(error)[:200]
+            message = f"Cannot use HiveServer2 at {self.address}: {cause}\n{self.address.remedy}"
+            raise UnreachableError(message) from None
         except BaseException as error:
             if not isinstance(error, Exception):  # Ctrl-C, or Locust stopping a user
                 self._abandon()
@@ -294,13 +289,8 @@ def _connect(address: HiveAddress) -> tuple[hive.Connection, Callable[[], None]]
         raise kind(f"Cannot use HiveServer2 at {address}. {cause}") from None
 
 
-def _unreachable(address: HiveAddress, error: Exception) -> HarnessError:
-    cause = "it closed the connection" if "read 0 bytes" in str(error) else str(error)[:200]
-    return UnreachableError(f"Cannot use HiveServer2 at {address}: {cause}\n{address.remedy}")
-
-
 def _cause(message: str) -> str:
-    """Hive's own words, and the innermost cause, without the Java trace."""
+    """Return Hive's message and its innermost cause, without the Java stack trace."""
     first = re.sub(r"^Error while \w+ statement: (FAILED: )?", "", message.partition("\n")[0])
     causes = re.findall(r"^Caused by: (.+)", message, re.MULTILINE)
     if not causes:

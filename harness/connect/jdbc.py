@@ -10,7 +10,7 @@ from urllib.parse import unquote
 
 from harness.connect.address import HiveAddress
 from harness.connect.diagnosis import PASSWORD_VARIABLE
-from harness.errors import HarnessError
+from harness.errors import UnavailableError
 
 URL = re.compile(r"jdbc:hive2://([^/;?#]+)/?(\w*)(?:;([^?#]*))?(?:\?([^#]*))?(?:#.*)?")
 HOST = re.compile(r"([\w.-]+)(?::(\d{1,5}))?")
@@ -38,7 +38,7 @@ class Url:
 
     @classmethod
     def parse(cls, text: str) -> "Url":
-        """Raises ValueError, whose message never holds the text: that may have a password."""
+        """Parse a URL. A ValueError never quotes the URL, which may contain a password."""
         if re.search(r"(?i)[;?]\s*(password|pwd)\s*=", text):
             raise ValueError(f"take the password out of the URL, and set {PASSWORD_VARIABLE}")
         if re.search(r"(?i)(password|secret|token|\.key)[\w.]*\s*=", text):
@@ -64,7 +64,7 @@ class Url:
         return [name for name in self.options if name not in USED]
 
     def addresses(self, shared: HiveAddress) -> list[HiveAddress]:
-        """To try in this order. `shared` has what the URL does not say."""
+        """Return the servers in the order to try them, with defaults from `shared`."""
         if self.options.get("servicediscoverymode", "").lower() == "zookeeper":
             servers = list(self._published())
             random.shuffle(servers)  # as other clients do, to spread the load
@@ -73,7 +73,7 @@ class Url:
         return [self._address(shared, host, port, said) for host, port, said in servers]
 
     def exposes_password(self, address: HiveAddress) -> bool:
-        """Tell whether it would cross a network in the clear, without the URL asking for that."""
+        """Return whether the password would travel unencrypted without the URL allowing that."""
         is_safe = address.tls or address.principal or address.host in LOOPBACK
         return bool(address.password) and not is_safe and self.options.get("ssl") != "false"
 
@@ -110,10 +110,10 @@ class Url:
         from kazoo.exceptions import KazooException, NoNodeError
         from kazoo.handlers.threading import KazooTimeoutError
 
-        logging.getLogger("kazoo").addHandler(logging.NullHandler())
+        (silent := logging.Logger("kazoo")).disabled = True
         hosts = ",".join(f"{host}:{port or 2181}" for host, port in self.hosts)
         folder = "/" + self.options.get("zookeepernamespace", "hiveserver2").strip("/")
-        client = KazooClient(hosts, read_only=True, timeout=ZOOKEEPER_SECONDS)
+        client = KazooClient(hosts, read_only=True, timeout=ZOOKEEPER_SECONDS, logger=silent)
         try:
             client.start(ZOOKEEPER_SECONDS)
             names = [x for x in client.get_children(folder) if x.startswith("serverUri=")]
@@ -124,7 +124,7 @@ class Url:
         except NoNodeError:
             entries = []
         except (KazooException, KazooTimeoutError) as error:
-            raise HarnessError(
+            raise UnavailableError(
                 f"Cannot ask ZooKeeper at {hosts} ({type(error).__name__}). Check the hosts and "
                 "ports in `jdbc`."
             ) from None
@@ -132,7 +132,7 @@ class Url:
             client.stop()
             client.close()
         if not entries:
-            raise HarnessError(
+            raise UnavailableError(
                 f"ZooKeeper at {hosts} lists no HiveServer2 under {folder}. Check "
                 "zooKeeperNamespace in `jdbc`, and that a server is running."
             )

@@ -1,4 +1,4 @@
-"""Logging in with the user's ticket cache: by SASL (RFC 4752), and over HTTP."""
+"""Logs in with the user's ticket cache: by SASL (RFC 4752), and over HTTP."""
 
 import base64
 import socket
@@ -8,32 +8,32 @@ from contextlib import contextmanager, suppress
 from types import ModuleType
 from typing import Any
 
-from harness.errors import HarnessError
+from harness.errors import InputError, UnavailableError
 
 # SASL's security layers, as bits, from the strongest.
 ENCRYPTED, SIGNED, PLAIN = 4, 2, 1
 LARGEST_FRAME = b"\xff\xff\xff"
-RENEW = "Run `kinit`. A `bench` then goes on with --resume."
+RENEW = "Run `kinit`. To continue a `bench`, repeat it with --resume."
 
 
-class TicketError(HarnessError):
+class TicketError(UnavailableError):
     """Kerberos gives no ticket for a server."""
 
 
 def user() -> str:
-    """The ticket's principal, without its host and realm."""
+    """Return the ticket's principal, without its host and realm."""
     with _explained("this cluster"):
         return str(_credentials().name).partition("@")[0].partition("/")[0]
 
 
 def header(principal: str, host: str) -> str:
-    """For HTTP's `Authorization`."""
+    """Return the value of HTTP's `Authorization` header."""
     with _explained(principal := _for_host(principal, host)):
         return f"Negotiate {base64.b64encode(_context(principal).step()).decode()}"
 
 
 class Sasl:
-    """A client as thrift_sasl calls it."""
+    """A SASL client with the interface that thrift_sasl expects."""
 
     def __init__(self, principal: str, host: str) -> None:
         self._principal, self._layer = _for_host(principal, host), PLAIN
@@ -53,7 +53,7 @@ class Sasl:
             return True, self._context.wrap(bytes([self._layer]) + size, False).message
 
     def encode(self, message: bytes) -> tuple[bool, bytes]:
-        """With a security layer, the frame's length is ours to write."""
+        """Wrap a message. With a security layer, the client must write the frame's length."""
         if self._layer == PLAIN:
             return True, message
         with _explained(self._principal):
@@ -66,7 +66,7 @@ class Sasl:
 
 
 def _for_host(principal: str, host: str) -> str:
-    """As JDBC does, it takes the host's canonical name, so that an alias works too."""
+    """Replace _HOST with the canonical host name, as JDBC does, so that an alias works too."""
     if "_HOST" in principal:
         with suppress(OSError):
             host = socket.getaddrinfo(host, None, flags=socket.AI_CANONNAME)[0][3] or host
@@ -110,16 +110,15 @@ def _explained(server: str) -> Iterator[None]:
 
 
 def _cause(error: Any) -> str:
-    return (
-        "; ".join(error.get_all_statuses(error.min_code, False)) if error.min_code else str(error)
-    )
+    code = error.min_code
+    return "; ".join(error.get_all_statuses(code, False)) if code else str(error)
 
 
 def _library() -> ModuleType:
     try:
         import gssapi
     except ImportError:
-        raise HarnessError(
+        raise InputError(
             "Kerberos needs the extra `kerberos`: pip install '/path/to/harness[kerberos]'. "
             "That takes a compiler and Kerberos's headers (libkrb5-dev, or krb5-devel)."
         ) from None

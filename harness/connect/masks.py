@@ -20,7 +20,7 @@ def has_authorizer(hive: Hive) -> bool:
 
 
 def is_filtered_or_masked(hive: Hive, table: str, columns: Iterable[str]) -> bool:
-    """No statement tells this. But Hive puts the filters and masks into the plan of `SELECT *`."""
+    """Look for filters and masks in the plan of `SELECT *`, since no statement lists them."""
     with hive.changed(PLAIN_PLAN):
         plan = "".join(line for (line,) in hive.rows(f"EXPLAIN FORMATTED SELECT * FROM {table}"))
     parts = list(_parts(json.loads(plan)["STAGE PLANS"]))

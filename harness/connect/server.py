@@ -1,4 +1,4 @@
-"""What a HiveServer2 is like. It is asked, since a version's number tells too little."""
+"""Asks a HiveServer2 how it behaves, since its version number says too little."""
 
 import re
 from dataclasses import dataclass
@@ -16,7 +16,7 @@ MAKE_TRANSACTIONAL = (
 class Server:
     version: str
     engine: str  # tez or mr
-    refused: list[str]  # settings that would only help
+    refused: list[str]  # optional settings that the server refuses
     unknown: list[str]  # settings that this version lacks
     sorts_nulls_last: bool
     creates_transactional: bool  # by a plain CREATE TABLE
@@ -26,14 +26,13 @@ class Server:
 
     @classmethod
     def behind(cls, hive: Hive) -> "Server":
-        """This changes the connection's settings. It raises HarnessError if a cache stays on."""
+        """Probe the server by changing the connection's settings. Fail if a cache stays on."""
         version, engine = hive.version(), hive.setting(fair.ENGINE)
         building = {fair.ENGINE: engine} | fair.FOR_BUILDING | fair.FOR_SOME_BUILDS
         left = list(dict.fromkeys(fair.prepare(hive) + hive.refusing(building)))
         unknown = [x for x in left if x.startswith("hive.") and hive.setting(x) is None]
-        yarn = re.fullmatch(
-            r"([\w.-]+):(\d+)", hive.setting("yarn.resourcemanager.webapp.address") or ""
-        )
+        web_address = hive.setting("yarn.resourcemanager.webapp.address")
+        yarn = re.fullmatch(r"([\w.-]+):(\d+)", web_address or "")
         return cls(
             version=version,
             engine="tez" if engine == "tez" else "mr",
@@ -52,7 +51,7 @@ def _is_on(hive: Hive, name: str) -> bool:
 
 
 def _acting_user(hive: Hive) -> str:
-    """A session's scratch folder lies in that of the user whom Hive acts as."""
+    """Return the user that Hive acts as, whose name is in the session's scratch path."""
     if scratch := hive.setting("_hive.hdfs.session.path"):
         return scratch.rstrip("/").split("/")[-2]
     if _is_on(hive, "hive.server2.enable.doAs"):

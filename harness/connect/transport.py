@@ -1,4 +1,4 @@
-"""The way to a HiveServer2: binary or HTTP, TLS, and the login."""
+"""The transport to a HiveServer2: binary or HTTP, with TLS and the login."""
 
 import io
 import socket
@@ -21,52 +21,45 @@ CONNECT_SECONDS = 8  # also for the login
 SESSION_SECONDS = 60  # a server may start Tez before it answers
 SILENCE_LIMIT_SECONDS = 300  # no call waits for a query's end, so this is a server that hangs
 LOGIN_COOKIE = "hive.server2.auth"
-NO_PASSWORD = "unused"  # servers refuse an empty one
+NO_PASSWORD = "unused"  # servers refuse an empty password
 
 
 class Connection(hive.Connection):
-    """PyHive's own would always `USE default`, which a user may not be allowed to."""
+    """Avoids PyHive's `USE default`, which a user may not be allowed to run."""
 
     def __init__(self, transport: TTransportBase, address: HiveAddress) -> None:
         self._transport, self._client = transport, TCLIService.Client(TBinaryProtocol(transport))
         first = {"use:database": address.first_database} if address.first_database else {}
         version = ttypes.TProtocolVersion.HIVE_CLI_SERVICE_PROTOCOL_V6
-        answer = self._client.OpenSession(
-            ttypes.TOpenSessionReq(version, address.user, None, first)
-        )
-        hive._check_status(answer)
+        request = ttypes.TOpenSessionReq(version, address.user, None, first)
+        hive._check_status(answer := self._client.OpenSession(request))
         self._sessionHandle = answer.sessionHandle
 
 
 def connect(address: HiveAddress) -> tuple[Connection, Callable[[], None]]:
-    """With a function by which any thread can fail the call under way."""
+    """Return the connection, and a function with which any thread can abort its current call."""
     if address.http_path is not None:
         return Connection(http := Http(address), address), http.close
-    plug = socket_to(address, address.tls)
+    sock = socket.create_connection((address.host, address.port), CONNECT_SECONDS)
+    if address.tls:
+        context = ssl.create_default_context(cafile=address.ca_file)
+        sock = context.wrap_socket(sock, server_hostname=address.host)
 
     def sever() -> None:
         with suppress(OSError):
-            plug.shutdown(socket.SHUT_RDWR)
+            sock.shutdown(socket.SHUT_RDWR)
 
     try:
         stream = TSocket(address.host, address.port)
-        stream.setHandle(plug)
+        stream.setHandle(sock)
         transport = _logged_in(stream, address)
-        plug.settimeout(SESSION_SECONDS)
+        sock.settimeout(SESSION_SECONDS)
         connection = Connection(transport, address)
     except BaseException:
-        plug.close()
+        sock.close()
         raise
-    plug.settimeout(SILENCE_LIMIT_SECONDS)
+    sock.settimeout(SILENCE_LIMIT_SECONDS)
     return connection, sever
-
-
-def socket_to(address: HiveAddress, tls: bool) -> socket.socket:
-    plug = socket.create_connection((address.host, address.port), CONNECT_SECONDS)
-    if not tls:
-        return plug
-    context = ssl.create_default_context(cafile=address.ca_file)
-    return context.wrap_socket(plug, server_hostname=address.host)
 
 
 def _logged_in(stream: TSocket, address: HiveAddress) -> TTransportBase:
@@ -83,7 +76,7 @@ def _logged_in(stream: TSocket, address: HiveAddress) -> TTransportBase:
 
 
 class Http(TTransportBase):
-    """Thrift's own client keeps neither its connection nor its cookie, nor renews a token."""
+    """Keeps its connection and cookie and renews its token, unlike Thrift's HTTP client."""
 
     def __init__(self, address: HiveAddress) -> None:
         self._address, self._session = address, web.session(address.ca_file)
@@ -106,8 +99,8 @@ class Http(TTransportBase):
         message, self._sent = self._sent.getvalue(), io.BytesIO()
         if self._is_closed:
             raise ConnectionError("the connection was closed")
-        # The server's cookie stands in for the login, which may be slow, until it runs out.
-        # A load balancer's must stay, or the next call may reach another server.
+        # Until it expires, the server's cookie replaces the login, which may be slow.
+        # A load balancer's cookie must stay, or the next call may reach another server.
         has_cookie = any(cookie.name == LOGIN_COOKIE for cookie in self._session.cookies)
         response = self._post(message, with_login=not has_cookie)
         if response.status_code == requests.codes.unauthorized and has_cookie:

@@ -4,12 +4,12 @@ import json
 import threading
 import time
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from datetime import datetime
 from decimal import Decimal
 from importlib.util import find_spec
 from itertools import islice
-from typing import Any, Self
+from typing import Any
 
 import requests
 
@@ -20,11 +20,12 @@ from harness.connect.hive import (
     ROW_LIMIT,
     Execution,
     QueryError,
+    QueryTimeoutError,
     ResultColumn,
     Row,
     UnreachableError,
 )
-from harness.errors import HarnessError
+from harness.errors import InputError
 
 COUNTERS = {"bytes_read": "physicalInputBytes", "cpu_ms": "cpuTimeMillis", "tasks": "totalSplits"}
 NESTED = {"array": "array", "map": "map", "row": "struct"}  # under Hive's names
@@ -33,13 +34,13 @@ REQUEST_SECONDS = 60  # each of a query's polls is answered within a second or s
 
 def require_client() -> None:
     if not find_spec("trino"):
-        raise HarnessError(
+        raise InputError(
             "Trino's client is an optional extra. Install it: pip install '/path/to/harness[trino]'"
         )
 
 
-class Trino:
-    """Rows come as Hive would send them, so that the same checks apply."""
+class Trino(AbstractContextManager["Trino"]):
+    """Returns rows as Hive would send them, so that the same checks apply."""
 
     def __init__(self, address: TrinoAddress, properties: Mapping[str, str] | None = None) -> None:
         require_client()
@@ -47,7 +48,7 @@ class Trino:
 
         self.address, self._cursor, self._is_severed = address, None, False
         if address.password and not address.url.startswith("https:"):
-            raise HarnessError(f"Trino takes a password only over https, and not at {address.url}.")
+            raise InputError(f"Trino takes a password only over https, and not at {address.url}.")
         self._http = web.session(address.ca_file)
         # No statement runs twice: Trino starts one only when the link in its answer is followed.
         for scheme in ("http://", "https://"):
@@ -65,9 +66,6 @@ class Trino:
             max_attempts=1,  # its own retries would also wait for a server that is dead or hangs
             encoding=None,  # spooled rows would be fetched from an object store
         )
-
-    def __enter__(self) -> Self:
-        return self
 
     def __exit__(self, *_: object) -> None:
         self.sever()
@@ -104,7 +102,7 @@ class Trino:
         return next(found), found
 
     def sever(self) -> None:
-        """Cancels the latest query, from any thread."""
+        """Cancel the latest query, from any thread."""
         self._is_severed = True
         _cancel(self._cursor)
 
@@ -124,7 +122,9 @@ class Trino:
                 raise QueryError("The query was cancelled.")
         except (exceptions.TrinoQueryError, exceptions.TrinoDataError, QueryError) as error:
             if time.monotonic() > deadline:
-                raise QueryError(f"Cancelled after its limit of {limit_seconds:g} s.") from None
+                raise QueryTimeoutError(
+                    f"Cancelled after its limit of {limit_seconds:g} s."
+                ) from None
             raise QueryError(getattr(error, "message", str(error))[:500]) from None
         except (exceptions.Error, exceptions.HttpError, requests.RequestException) as error:
             raise UnreachableError(

@@ -11,7 +11,7 @@ from harness.translation.types import quoted
 
 
 def fair_trino(address: TrinoAddress) -> Trino:
-    """By default Trino reads a small file whole, and cuts a timestamp to milliseconds."""
+    """Connect so that Trino neither reads small files whole nor cuts timestamps to milliseconds."""
     hive, iceberg = address.hive_catalog, address.iceberg_catalog
     whole_files = ("parquet_small_file_threshold", "orc_tiny_stripe_threshold")
     properties = {f"{x}.{name}": "0B" for x in (hive, iceberg) if x for name in whole_files}
@@ -24,7 +24,7 @@ def full_name(address: TrinoAddress, table: str, is_iceberg: bool = False) -> st
 
 
 class TrinoCatalog:
-    """Trino's own reading of Hive's views is not exact, so `views` gives the HiveQL of each."""
+    """Takes the HiveQL of each view in `views`, since Trino's translation of views is inexact."""
 
     def __init__(
         self, connection: Trino, views: Mapping[str, str], iceberg: Collection[str] = ()
@@ -35,7 +35,7 @@ class TrinoCatalog:
     def pretend(
         self, name: str, columns: Mapping[str, str], stored_as: str = "", spelling: str = "hive"
     ) -> None:
-        """That a table is there, which may not be built yet."""
+        """Declare a table that may not be built yet."""
         self._known[name] = trino.relation(stored_as or quoted(name), columns, spelling)
 
     def translated(self, hiveql: str) -> Relation:
@@ -47,10 +47,8 @@ class TrinoCatalog:
 
     def _relation(self, name: str) -> Relation:
         if name not in self._known:
-            is_view = name in self._views
-            self._known[name] = (
-                self.translated(self._views[name]) if is_view else self._stored(name)
-            )
+            view = self._views.get(name)
+            self._known[name] = self._stored(name) if view is None else self.translated(view)
         return self._known[name]
 
     def _stored(self, table: str) -> Relation:

@@ -15,7 +15,7 @@ PAUSE_SECONDS = 0.075  # Trino's protocol asks for 50 to 100 ms
 
 
 class ThroughGateway(HTTPAdapter):
-    """Sends a request again while a gateway reports trouble. A dead server still shows at once."""
+    """Retries a request while a gateway reports an error. A dead server still fails at once."""
 
     def send(self, *given: Any, **named: Any) -> requests.Response:
         response = super().send(*given, **named)
@@ -36,7 +36,7 @@ def session(ca_file: Path | None = None) -> requests.Session:
 
 
 def basic(user: str, password: str) -> str:
-    """For `Authorization`. Requests itself would encode it as Latin-1."""
+    """Return the `Authorization` header in UTF-8. Requests would encode it as Latin-1."""
     return f"Basic {base64.b64encode(f'{user}:{password}'.encode()).decode()}"
 
 
@@ -48,13 +48,5 @@ def get_json(url: str, headers: dict[str, str] | None = None, /, **parameters: s
 
 
 def bean(web: str, name: str) -> dict[str, Any]:
-    """One JMX bean of a Hadoop or Hive service, or nothing if it is not registered yet."""
+    """Return a JMX bean of a Hadoop or Hive service, or {} if it is not registered yet."""
     return next(iter(get_json(f"{web}/jmx", qry=name)["beans"]), {})
-
-
-def attribute(web: str, name: str, key: str) -> Any:
-    return get_json(f"{web}/jmx", get=f"{name}::{key}")["beans"][0][key]
-
-
-def trino_attribute(web: str, name: str, key: str) -> Any:
-    return get_json(f"{web}/v1/jmx/mbean/{name}/{key}", {"X-Trino-User": "health"})

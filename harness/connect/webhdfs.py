@@ -14,10 +14,10 @@ import urllib3
 from hdfs import Client, HdfsError
 
 from harness.connect import kerberos, web
-from harness.errors import HarnessError
+from harness.errors import InputError, UnavailableError
 
 SECONDS = 8, 120  # to connect, and of silence
-PASSED_OVER = ("StandbyException", "RetriableException", "ObserverRetryOnActiveException")
+STANDBY_ERRORS = ("StandbyException", "RetriableException", "ObserverRetryOnActiveException")
 FAILOVER_SECONDS = 60
 TOKEN = re.compile(r"(?i)(delegation|token)=[^&\s'\"]+")
 
@@ -36,11 +36,11 @@ class AbsentError(HdfsError):
 
 
 class StandbyError(HdfsError):
-    """Another NameNode may answer, or this one later."""
+    """This NameNode is not active. Another may answer, or this one may answer later."""
 
 
 class WebHdfs(Client):
-    """The library would try each URL once, but during a failover none is active for a while."""
+    """Retries during a failover, when no NameNode is active. The library tries each URL once."""
 
     def __init__(self, address: WebHdfsAddress) -> None:
         self.address = address
@@ -80,14 +80,13 @@ class WebHdfs(Client):
             if self._scheme and not options.get("data"):
                 response = self._send(method, url, options)
         remote = {} if response.ok else _remote_exception(response)
-        if remote.get("exception") in PASSED_OVER or "StandbyException" in remote.get(
-            "message", ""
-        ):
+        message = remote.get("message", response.reason)
+        if remote.get("exception") in STANDBY_ERRORS or "StandbyException" in str(message):
             raise StandbyError("%s is a standby NameNode, or not ready", urlsplit(url).netloc)
         self._has_answered = True
         if not response.ok and (remote or response.status_code != requests.codes.not_found):
             kind = AbsentError if response.status_code == requests.codes.not_found else HdfsError
-            raise kind("HTTP %s: %s", response.status_code, remote.get("message", response.reason))
+            raise kind("HTTP %s: %s", response.status_code, message)
         if not response.ok or "text/html" in response.headers.get("Content-Type", ""):
             raise HdfsError(
                 "%s is not WebHDFS. A NameNode's port is 9870, or 9871 with TLS; 8088 is YARN's",
@@ -96,7 +95,7 @@ class WebHdfs(Client):
         return response
 
     def _send(self, method: str, url: str, options: dict[str, Any]) -> requests.Response:
-        """A DataNode needs no login, as its URL has a token."""
+        """Send a request with the login, except to a DataNode, whose URL has a token."""
         headers = {"Content-Type": "application/octet-stream", "X-XSRF-HEADER": "true"}
         parts, parameters = urlsplit(url), dict(options.get("params") or {})
         is_own = parts.netloc in (urlsplit(each).netloc for each in self.address.urls)
@@ -120,12 +119,12 @@ class WebHdfs(Client):
     @contextmanager
     def explained(self, action: str) -> Iterator[None]:
         if not self.address.urls:
-            raise HarnessError(f"To {action} in HDFS, the cluster file needs `webhdfs`.")
+            raise InputError(f"To {action} in HDFS, the cluster file needs `webhdfs`.")
         try:
             yield
         except (HdfsError, requests.RequestException, urllib3.exceptions.HTTPError) as error:
             cause = TOKEN.sub(r"\1=…", _cause(error).partition("\n")[0])[:500]
-            raise HarnessError(
+            raise UnavailableError(
                 f"Could not {action} in HDFS: {cause}\n{self.address.remedy}"
             ) from None
 

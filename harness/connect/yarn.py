@@ -5,7 +5,7 @@ from typing import Any
 
 from harness.connect.web import get_json
 
-# It tells this command's applications from all others.
+# The tag that distinguishes this process's applications from all others.
 OWN_TAG = f"harness-{uuid.uuid4().hex}"
 HIVE_TAGGING = {"hive.query.tag": OWN_TAG}
 TAGS = HIVE_TAGGING | dict.fromkeys(["hive.query.name", "mapreduce.job.tags"], OWN_TAG)
@@ -19,7 +19,7 @@ class Yarn:
         return get_json(f"{self._base}/metrics")["clusterMetrics"]
 
     def applications(self, **filters: str) -> list[dict[str, Any]]:
-        """Since the ResourceManager started, oldest first."""
+        """Return the applications since the ResourceManager started, oldest first."""
         listing = get_json(f"{self._base}/apps", **filters)["apps"] or {}
         return sorted(listing.get("app", []), key=lambda each: each["startedTime"])
 

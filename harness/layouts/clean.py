@@ -1,4 +1,4 @@
-"""Removing what was built. A table is found by its folder, even if it is half built."""
+"""Removes the tables and views that were built, including half-built tables."""
 
 import re
 from collections.abc import Collection
@@ -15,7 +15,7 @@ FINGERPRINT = re.compile(r"[0-9a-f]{12}")
 
 
 def builds(place: Place, index: BuildIndex) -> list[Place]:
-    """Every build, old or current, that belongs to this place's view."""
+    """Return every build, old or current, that belongs to this place's view."""
     entries = {entry.removesuffix(".json") for entry in index.names(place.folder)}
     return [replace(place, fingerprint=x) for x in sorted(entries) if FINGERPRINT.fullmatch(x)]
 
@@ -26,7 +26,7 @@ def drop(place: Place, format: TableFormat, index: BuildIndex) -> None:
 
 
 def drop_all(place: Place, format: TableFormat, index: BuildIndex) -> bool:
-    """Drops the view and all of its builds. Returns whether any build existed."""
+    """Drop the view and all of its builds. Return whether any build existed."""
     if found := builds(place, index):
         format.drop_view(place)
         for each in found:
@@ -39,7 +39,7 @@ def drop_all(place: Place, format: TableFormat, index: BuildIndex) -> bool:
 def clear(
     space: HadoopWorkspace, format: TableFormat, cluster: Cluster, prefixes: Collection[str] | None
 ) -> list[str]:
-    """Removes every layout under these prefixes, or under all, and names those that had any."""
+    """Remove the layouts under these prefixes, or under all. Return the prefixes that had any."""
     root = cluster.folder
     if not space.may_have_builds():
         return []

@@ -1,4 +1,4 @@
-"""Trying all that a run needs of a cluster, on a table of two rows."""
+"""Checks everything that a benchmark run needs from a cluster, on a table of two rows."""
 
 import re
 import uuid
@@ -16,7 +16,7 @@ from harness.cluster.workspace import HadoopWorkspace, claim_folder
 from harness.connect import fair
 from harness.connect.hive import Execution, Hive, QueryError, QueryTimeoutError
 from harness.engines import counters
-from harness.errors import HarnessError, InputError
+from harness.errors import HarnessError, InputError, UnavailableError
 from harness.formats.hive import unseen
 from harness.sql.spec import text
 
@@ -38,15 +38,14 @@ def about_login(cluster: External) -> Iterator[CheckLine]:
     is_known = re.match(r"2\.3|[34]\.", server.version)
     remark = "" if is_known else ". The harness is made for 2.3 to 4.0"
     yield CheckLine("version", "ok" if is_known else "limited", f"Hive {server.version}{remark}")
-    if server.refused:
-        refused = ", ".join(server.refused)
+    if refused := ", ".join(server.refused):
         yield CheckLine("settings", "limited", f"Caches are off. A run goes on without: {refused}")
     else:
         yield CheckLine("settings", "ok", "all are allowed")
 
 
 def about_work(cluster: External) -> Iterator[CheckLine]:
-    """It stops at the first failure. It leaves the harness's database and folder, and no table."""
+    """Check each step until one fails. Only the harness's database and folder are left behind."""
     trial = _TRIALS[target.workspace_type(cluster)](cluster)
     steps: dict[str, Callable[[], str | CheckLine]] = {
         "folder": trial.claim_folder,
@@ -213,17 +212,17 @@ _TRIALS = {HadoopWorkspace: _HdfsTrial, SqlOnlyWorkspace: _Trial}
 
 
 def require_passed(cluster: External) -> None:
-    """How a run starts."""
+    """Check the cluster at the start of a benchmark run."""
     with progress.step("Checking the cluster"):
         for line in chain(about_login(cluster), about_work(cluster)):
             if line.outcome == "failed":
-                raise HarnessError(f"The cluster's check failed, at `{line.name}`: {line.text}")
+                raise UnavailableError(f"The cluster check failed at `{line.name}`: {line.text}")
             if line.outcome == "limited":
                 progress.warn(f"{line.name}: {line.text}")
 
 
 def alone(path: Path) -> Iterator[CheckLine]:
-    """It also takes away the database and the folder, if it made them."""
+    """Check the cluster, and then remove the database and the folder if the check created them."""
     file = ClusterFile.read(path)
     try:
         cluster = External(file, path)

@@ -1,4 +1,4 @@
-"""What can be learned of the files that a table of the cluster was read from."""
+"""Finds the size, codec and delta folders of the files that a Hive table was read from."""
 
 import re
 from collections.abc import Collection, Iterator, Mapping
@@ -35,7 +35,7 @@ class Found:
 def measure(
     addresses: Collection[str], own: ClusterTable, spec: Spec, workspace: HadoopWorkspace
 ) -> Found:
-    """Files that cannot be listed from here get their share of the size that Hive tells."""
+    """Measure the files. If they cannot be listed, estimate their share of the table's size."""
     cluster = workspace.cluster
     is_in_s3 = any(each.startswith("s3") for each in addresses)
     store = cluster.store() if is_in_s3 else None
@@ -72,7 +72,7 @@ def _listed(located: set[tuple[Hdfs | S3 | None, str]], spec: Spec) -> Found | N
 
 
 def deltas(addresses: Collection[str], workspace: HadoopWorkspace) -> dict[str, int]:
-    """Of a transactional table, by partition folder. Only a listing shows those of deletes."""
+    """Count the deltas in each partition folder. Only a listing shows the delete deltas."""
     found: dict[str, set[str]] = {}
     for match in filter(None, map(IN_A_TRANSACTION.fullmatch, addresses)):
         found.setdefault(match[1], set()).add(match[2])
@@ -81,10 +81,11 @@ def deltas(addresses: Collection[str], workspace: HadoopWorkspace) -> dict[str, 
         if (parts := ADDRESS.fullmatch(folder)) and parts[1] in systems:
             with suppress(HarnessError):
                 names.update(systems[parts[1]].names(parts[3]))
-    counts = {
-        folder: sum(bool(DELTA.fullmatch(x)) for x in names) for folder, names in found.items()
-    }
-    return {folder: count for folder, count in counts.items() if count}
+    return {folder: count for folder, names in found.items() if (count := _delta_count(names))}
+
+
+def _delta_count(names: Collection[str]) -> int:
+    return sum(bool(DELTA.fullmatch(name)) for name in names)
 
 
 def compactions(own: ClusterTable, spec: Spec, folders: Collection[str]) -> Iterator[str]:
@@ -99,15 +100,15 @@ def compaction(own: ClusterTable, values: Mapping[str, str]) -> str:
 
 
 def needs_compaction(names: Collection[str]) -> bool:
-    """Whether a partition's entries hold more than one delta, or one beside a base."""
-    deltas = sum(bool(DELTA.fullmatch(name)) for name in names)
+    """Return whether a partition holds several deltas, or a delta beside a base."""
+    deltas = _delta_count(names)
     return deltas > 1 or (deltas == 1 and any(name.startswith("base_") for name in names))
 
 
 def _located(
     address: str, own_system: str | None, systems: Mapping[str, Hdfs], store: S3 | None
 ) -> tuple[Hdfs | S3 | None, str]:
-    """WebHDFS shows only Hive's default file system."""
+    """Return an address's file system and path. WebHDFS shows only Hive's default file system."""
     if not (parts := ADDRESS.fullmatch(address)):
         return None, address
     if parts[1] in ("s3", "s3a", "s3n"):

@@ -97,11 +97,11 @@ def test_a_table_is_described_alike_as_text_and_as_json(hive):
 def test_a_database_with_what_is_not_this_folders_is_refused(theirs, hive):
     name, cluster = theirs.keys["database"], External.reach(theirs.file())
     workspace.claim(cluster)
-    assert "which is another" in theirs.refusal(hdfs_folder=f"{cluster.folder}_too")
+    assert "belongs to another folder" in theirs.refusal(hdfs_folder=f"{cluster.folder}_too")
     clear(cluster, None)
     hive.run(f"CREATE DATABASE {name}")
     hive.run(f"CREATE VIEW {name}.orders__current AS SELECT 1 AS n")
-    assert "did not make it" in theirs.run("clean", webhdfs=None, status=2).stderr
+    assert "did not create it" in theirs.run("clean", webhdfs=None, status=2).stderr
     hive.run(f"DROP DATABASE {name} CASCADE")
 
 

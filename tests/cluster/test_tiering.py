@@ -305,7 +305,7 @@ def test_a_store_that_stops_half_way_loses_nothing(step, sales, home, monkeypatc
         node / "conf/supervisord.conf",
     ]
     subprocess.run([*control, "start", "s3"], cwd=node / "run", check=True)
-    eventually(lambda: not health.ailing(sales.cluster))
+    eventually(lambda: not health.unhealthy(sales.cluster))
     sales.tier("move", "--where", "day < 10", "--grace", "1s")
     assert (sales.tiers(), sales.hot_days()) == (["cold", "cold", "hot", "hot"], [10, 11])
     sales.check()

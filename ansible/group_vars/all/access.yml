@@ -1,4 +1,4 @@
-# Whom the services admit. ansible/stack/BindAgent.java enforces it in every JVM.
+# The accounts and addresses that may use the services. stack/BindAgent.java enforces this in every JVM.
 
 # The addresses from which other machines may use a remote host. By default, where SSH comes from.
 harness_clients: "{{ [ansible_facts.machine.ssh_client] | select | list }}"

@@ -16,8 +16,8 @@ harness_memory_mb: null # the limit for each machine; null means all its memory
 harness_cluster_nodes: "{{ (groups.master + groups.workers) | unique }}"
 harness_cluster_is_tuned: "{{ harness_profile == 'tuned' }}"
 harness_cluster_in_docker: "{{ harness_provider == 'docker' }}"
-# Containers use this machine's network, where a service can see whose connection it has.
-# Only an earlier release's cluster on an engine that cannot share it keeps a network of its own.
+# Containers use this machine's network, so that a service can see which account connects.
+# The exception is a cluster from an earlier release, on an engine that cannot share that network.
 harness_cluster_is_bridged: false
 harness_cluster_has_hive3: "{{ harness_hive == '3.1.3' }}"
 harness_cluster_most_local_workers: 8

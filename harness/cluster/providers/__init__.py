@@ -10,20 +10,20 @@ from harness.cluster.manifest import Options
 
 class Provider(Protocol):
     def start(self) -> bool:
-        """Returns once every service listens, and tells whether anything changed."""
+        """Start the services, wait until they listen, and return whether anything changed."""
 
     def stop(self) -> None: ...
 
     def delete(self, nodes: list[str] | None = None) -> None:
-        """These nodes with their data, or the whole cluster."""
+        """Delete these nodes and their data, or else the whole cluster."""
 
     def logs(self, services: list[Service], lines: int) -> dict[Service, str]: ...
 
     def facts(self, service: Service) -> dict[str, object]:
-        """What the provider knows of a service that the service cannot tell itself."""
+        """Return facts that the service cannot report itself, such as its container's state."""
 
-    def entrance(self, folders: Sequence[Path], ports: Sequence[int]) -> list[str]:
-        """What goes before a command so that it reaches the services, and sees these folders."""
+    def command_prefix(self, folders: Sequence[Path], ports: Sequence[int]) -> list[str]:
+        """Return the words before a command that let it reach the services and these folders."""
 
 
 def provider_for(options: Options) -> Provider:

@@ -19,7 +19,7 @@ from harness import paths, progress
 from harness.cluster import health, manifest, playbook
 from harness.cluster.base import Service
 from harness.cluster.manifest import Options
-from harness.errors import HarnessError
+from harness.errors import InputError, UnavailableError
 
 INSTEAD = "Or leave Docker out: the native provider needs neither an engine nor root."
 BRIDGED = (
@@ -40,8 +40,8 @@ class Docker:
         compose, before = _compose(), self._running()
         if is_bridged := self._is_bridged():
             if not manifest.find():
-                raise HarnessError(f"{BRIDGED} Use an ordinary engine. {INSTEAD}")
-            progress.warn(f"{BRIDGED} Move this cluster's data to one on the native provider.")
+                raise InputError(f"{BRIDGED} Use an ordinary engine. {INSTEAD}")
+            progress.warn(f"{BRIDGED} Move the data to a cluster of the native provider.")
         rendered = playbook.run(
             "site.yml",
             "Preparing the image",
@@ -56,7 +56,7 @@ class Docker:
             done = subprocess.run(up, capture_output=True, text=True, errors="replace")
             if done.returncode:
                 last = "\n".join(done.stderr.splitlines()[-6:])
-                raise HarnessError(
+                raise UnavailableError(
                     f"Compose could not start {file}:\n{last}\n"
                     "If it cannot pull the base image, name another in HARNESS_BASE_IMAGE."
                 )
@@ -104,13 +104,13 @@ class Docker:
             "cpu_seconds": usage["cpu_stats"]["cpu_usage"]["total_usage"] // 10**9,
         }
 
-    def entrance(self, folders: Sequence[Path], ports: Sequence[int]) -> list[str]:
-        """A container of the user's own on the cluster's network, with the user's folders in it.
+    def command_prefix(self, folders: Sequence[Path], ports: Sequence[int]) -> list[str]:
+        """Run the command in a container on the cluster's network, with the user's folders.
 
         The rest is read-only, so that nothing is written where the user would never find it.
         """
         if ports and self._is_bridged():
-            raise HarnessError(f"Spark does not run on this engine. {BRIDGED} {INSTEAD}")
+            raise InputError(f"Spark does not run on this engine. {BRIDGED} {INSTEAD}")
         neighbour = self._containers()[0]
         temporary, accounts = tempfile.gettempdir(), paths.home() / ".client/passwd"
         accounts.write_text(f"user:x:{os.getuid()}:{os.getgid()}::{Path.home()}:/bin/bash\n")
@@ -126,7 +126,7 @@ class Docker:
         ]
 
     def _is_bridged(self) -> bool:
-        """Whether the engine is unable to give its containers this machine's network."""
+        """Return whether the engine cannot give its containers this machine's network."""
         with _explained():
             engine = self._engine.info()
         is_remapped = {"name=rootless", "name=userns"} & set(engine["SecurityOptions"] or [])
@@ -141,7 +141,9 @@ class Docker:
                 failed = (ended or silent)[0]
                 lines = self.logs([failed], 200)[failed].splitlines()
                 last = [line for line in lines if line and not line.startswith("\t")][-8:]
-                raise HarnessError("\n  ".join([f"{failed} failed to start. From its log:", *last]))
+                raise UnavailableError(
+                    "\n  ".join([f"{failed} failed to start. From its log:", *last])
+                )
             time.sleep(1)
 
     def _running(self) -> dict[str, str]:
@@ -163,10 +165,8 @@ class Docker:
 
 
 def _ports(container: Any) -> list[int]:
-    """The ports of this machine that it listens on, or publishes from a network of its own."""
-    published = [
-        each["HostPort"] for bindings in container.ports.values() for each in bindings or []
-    ]
+    """Return the ports of this machine that the container listens on or publishes."""
+    published = [x["HostPort"] for bindings in container.ports.values() for x in bindings or []]
     return [int(port) for port in container.labels.get("harness.ports", "").split() + published]
 
 
@@ -176,7 +176,7 @@ def _compose() -> list[str]:
             version = subprocess.run([*command, "version", "--short"], capture_output=True)
             if version.returncode == 0 and not version.stdout.startswith(b"1."):
                 return command
-    raise HarnessError(f"Docker Compose 2 or later is missing. Install it. {INSTEAD}")
+    raise UnavailableError(f"Docker Compose 2 or later is missing. Install it. {INSTEAD}")
 
 
 @contextmanager
@@ -184,10 +184,10 @@ def _explained() -> Iterator[None]:
     try:
         yield
     except docker.errors.APIError as error:
-        raise HarnessError(f"Docker refuses: {error.explanation}") from None
+        raise UnavailableError(f"Docker refuses: {error.explanation}") from None
     except (docker.errors.DockerException, requests.RequestException) as error:
         if "PermissionError" in str(error):
             cause = "You have no right to use the Docker engine. Join the group `docker`."
         else:
             cause = "No Docker engine answers. Start it, or set DOCKER_HOST."
-        raise HarnessError(f"{cause} {INSTEAD}") from None
+        raise UnavailableError(f"{cause} {INSTEAD}") from None

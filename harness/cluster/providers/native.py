@@ -18,12 +18,11 @@ class Native:
     options: Options
 
     def start(self) -> bool:
-        """Most of site.yml's time goes to writing files that are there already."""
+        """Skip site.yml if its files are up to date, since writing them takes most of its time."""
         stamp = paths.home() / ".client/written"
         is_written = stamp.exists() and stamp.read_text() == self._digest()
-        outcome = playbook.run(
-            "start.yml" if is_written else "site.yml", "Launching the services", self.options
-        )
+        name = "start.yml" if is_written else "site.yml"
+        outcome = playbook.run(name, "Launching the services", self.options)
         if not self.options.inventory:
             stamp.write_text(self._digest())
         return outcome.changed
@@ -48,11 +47,11 @@ class Native:
     def facts(self, service: Service) -> dict[str, object]:
         return {}
 
-    def entrance(self, folders: Sequence[Path], ports: Sequence[int]) -> list[str]:
+    def command_prefix(self, folders: Sequence[Path], ports: Sequence[int]) -> list[str]:
         return []
 
     def _digest(self) -> str:
-        """Of all that the files are made from, and of the files."""
+        """Hash the generated files and everything that they are made from."""
         home, ansible = paths.home(), paths.assets() / "ansible"
         machine = runpy.run_path(str(ansible / "library/machine_facts.py"))["facts"]()
         digest = hashlib.sha256(repr([self.options, home, paths.cache(), machine]).encode())

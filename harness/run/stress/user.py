@@ -98,7 +98,7 @@ def _plan(options: Any) -> tuple[StressPlan, str]:
         parameters=options.param,
     )
     job = wiring.wire(request, OwnCluster())
-    if health.ailing(cluster := manifest.require()):
+    if health.unhealthy(cluster := manifest.require()):
         raise HarnessError("The cluster is not ready. Run `harness cluster up`.")
     tasks = tasks_per_user(cluster, options.num_users or 1)
     with lock.exclusive("locust"), job.workspace.in_use():

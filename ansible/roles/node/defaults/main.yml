@@ -13,6 +13,6 @@ node_container_names: >-
   {% set _ = found.update({name: name ~ (node_worker_index + 1 if name in harness_worker_service_names else '')}) -%}
   {% endfor %}{{ found }}
 
-# These get the marker file .harness-node. To protect the user's files, `up` and `destroy` do not
+# These folders get the marker file .harness-node. To protect the user's files, `up` and `destroy` do not
 # touch a folder that has files but no marker.
 node_marked_folders: "{{ ([harness_node_root] if harness_cluster_in_docker else []) + [harness_node_folder] }}"

@@ -27,5 +27,5 @@ argument_specs:
         description: The state of HDFS to wait for before the start.
         choices: ["", listening, writable]
       service_users:
-        description: By service, whom it acts as in HDFS and YARN, if not the cluster's user.
+        description: The user that each service acts as in HDFS and YARN, if not the cluster's user.
         type: dict

@@ -16,7 +16,7 @@ argument_specs:
         description: The folder for downloads, which clusters share.
         type: path
       harness_hive:
-        description: HiveServer2's version. 3.1.3 is a download of its own.
+        description: HiveServer2's version. 3.1.3 is downloaded separately.
         choices: [4.0.1, 3.1.3]
       harness_s3:
         description: C(own), a bucket's URL, or null for no object store.

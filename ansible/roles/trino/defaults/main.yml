@@ -15,7 +15,7 @@ trino_settings:
     http-server.log.enabled: "false"
     discovery.uri: http://{{ node_addresses.trino }}:{{ node_ports.trino_main }}
     plugin.dir: "{{ harness_node_dir }}/trino/plugin"
-    # Its default is 30% of the heap, and each query waits for the one before anyway.
+    # The default is 30% of the heap, but the queries run one at a time.
     query.max-memory-per-node: 60%
     query.max-history: 20
     query.min-expire-age: 1m

@@ -19,7 +19,7 @@ hadoop_hdfs:
     dfs.client.failover.proxy.provider.harness: org.apache.hadoop.hdfs.server.namenode.ha.ConfiguredFailoverProxyProvider
     dfs.namenode.name.dir: "file://{{ harness_node_dir }}/data/namenode"
     dfs.datanode.data.dir: "file://{{ harness_node_dir }}/data/datanode"
-    # WebHDFS redirects clients to this name, so in Docker it is the host's and not the container's.
+    # WebHDFS redirects clients to this name, so in Docker it is the host's name, not the container's.
     dfs.datanode.hostname: "{{ harness_node_address }}"
     dfs.datanode.address: "{{ node_addresses.datanode }}:{{ node_ports.datanode_transfer }}"
     dfs.datanode.ipc.address: "{{ node_addresses.datanode }}:{{ node_ports.datanode_main }}"
