@@ -1,13 +1,13 @@
-"""The one check, before any work, that the chosen parts of a job can work together.
+"""Checks, before any work, that the chosen parts of a job can work together.
 
-A source, a cluster or a layout says what it needs. An engine, a builder or a cluster says what it
-lacks, with the reason.
+A source, a cluster or a layout states what it needs. An engine, a builder or a cluster states what
+it lacks, with the reason.
 """
 
 from collections.abc import Iterable, Mapping
 from enum import Enum, auto
 
-from harness.errors import HarnessError
+from harness.errors import InputError
 
 
 class Need(Enum):
@@ -18,7 +18,7 @@ class Need(Enum):
     JSON_SERDE = auto()  # read JSON Lines as Hive 3 and later do
     OBJECT_STORE = auto()  # keep partitions in S3, and count the bytes that are read from them
     TRINO = auto()  # reach a Trino server
-    ICEBERG = auto()  # make Iceberg tables through it
+    ICEBERG = auto()  # create Iceberg tables through Trino
 
 
 Lacks = Mapping[Need, str]
@@ -28,4 +28,4 @@ def check(needs: set[Need], parts: Iterable[Lacks]) -> None:
     for lacks in parts:
         for need, reason in lacks.items():
             if need in needs:
-                raise HarnessError(reason)
+                raise InputError(reason)

@@ -18,7 +18,7 @@ from harness.maintain.outcome import Outcome
 from harness.maintain.table import UserTable
 from harness.report.document import Block, Code, Note, Paragraph, Table
 from harness.report.wording import count, seconds, size
-from harness.run.promise import SAMPLES, QueryTiming
+from harness.run.promise import TIMED_RUNS, QueryTiming
 
 ROWS_SHOWN = 20
 
@@ -144,7 +144,7 @@ def timings(found: list[QueryTiming]) -> Iterator[Block]:
     yield Table(header := ["Query", "Before", "Expected", "Now"], rows, header[1:])
     yield Paragraph(
         "The times before and the expected times come from the benchmark run. The time now is the "
-        f"median of {SAMPLES} timed runs on the changed table, after a warm-up."
+        f"median of {TIMED_RUNS} timed runs on the changed table, after a warm-up."
     )
 
 

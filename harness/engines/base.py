@@ -21,10 +21,10 @@ class Session(Protocol):
     def run(
         self, hiveql: str, limit_seconds: float | None = None, by_table: bool = False
     ) -> Execution:
-        """With the counters. `by_table` asks for each table's bytes, and may slow the query."""
+        """Run the query and return its counters too. `by_table` adds bytes per table, at a cost."""
 
     def each_row(self, hiveql: str) -> tuple[list[ResultColumn], Iterator[Row]]:
-        """Only the rows that are taken leave the cluster."""
+        """Stream the answer, so that only the rows that are consumed leave the cluster."""
 
     def explain(self, hiveql: str) -> str: ...
 
@@ -37,7 +37,7 @@ class Session(Protocol):
         raise QueryError("Hive's settings do not apply to this engine.")
 
     def lost_services(self) -> list[str]:
-        """Those that died since the session began."""
+        """Return the cluster's services that have died since the session began."""
 
 
 class Contents(Protocol):

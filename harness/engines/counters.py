@@ -1,4 +1,4 @@
-"""The engines' counters, as a query's operation log gives them."""
+"""Reads the counters of Tez and MapReduce from a query's operation log."""
 
 import re
 from collections import Counter
@@ -28,7 +28,7 @@ VERTEX = re.compile(r"\b(Map \d+) +([\d.]+)([KMGTP]?)B ")
 
 
 def totals(log: str) -> dict[str, int]:
-    """The counters that the log holds. One that it lacks is left out, never given as zero."""
+    """Return the counters in the log. A missing counter is left out, and never given as zero."""
     _, mapreduce, jobs = log.partition("MapReduce Jobs Launched:")
     patterns, text = (MAPREDUCE, jobs) if mapreduce else (TEZ, log)
     counters = {}
@@ -40,7 +40,7 @@ def totals(log: str) -> dict[str, int]:
 
 
 def bytes_by_vertex(log: str) -> dict[str, int]:
-    """Tez prints two decimals of the largest unit, so these can be 0.5% off."""
+    """Return the bytes that each vertex read. Tez rounds them, so they can be 0.5% off."""
     found = Counter[str]()
     for lines in FILE_SYSTEM.findall(log):
         for vertex, number, unit in VERTEX.findall(lines):
@@ -49,7 +49,7 @@ def bytes_by_vertex(log: str) -> dict[str, int]:
 
 
 def bytes_by_table(by_vertex: Mapping[str, int], plan: Plan) -> dict[str, int]:
-    """Empty, if a vertex scans two tables, as in a merge join of buckets."""
+    """Sum the bytes by table. Return nothing if a vertex scans two tables, as in a merge join."""
     stages = [stage["Tez"] for stage in plan["STAGE PLANS"].values() if "Tez" in stage]
     vertices = {name: each for stage in stages for name, each in stage["Vertices:"].items()}
     found = Counter[str]()

@@ -18,8 +18,8 @@ from harness.workload.layout import Storage
 # Up to Hive 4.0, only this setting puts each vertex's bytes into the log. Outside LLAP it starts
 # no cache.
 VERTEX_SUMMARY = "hive.llap.io.enabled"
-NO_ICEBERG = "Hive needs a handler for Iceberg, which the harness does not have."
-STORE_NOT_COUNTED = "Only Tez counts what is read from the store. Leave --engine out."
+NO_ICEBERG = "Hive needs the Iceberg storage handler, which the harness does not install."
+STORE_NOT_COUNTED = "Only Tez counts the bytes read from the object store. Leave --engine out."
 # A connection that waits for a container gets one that another has left idle for this long.
 IDLE_RELEASE_MS = 20_000
 UNLIMITED = -1
@@ -101,7 +101,7 @@ class HiveSession:
         return "\n".join(line for (line,) in self._hive.rows(f"EXPLAIN {hiveql}"))
 
     def partitions(self, hiveql: str) -> set[str] | None:
-        """Pruning that happens only while a join runs is not in the plan."""
+        """Return the partitions in the plan, which does not show dynamic partition pruning."""
         plan = self._json(f"EXPLAIN DEPENDENCY {hiveql}")
         return {each["partitionName"] for each in plan["input_partitions"]} if plan else None
 
@@ -112,7 +112,7 @@ class HiveSession:
         return self._lost()
 
     def _log_vertices(self, undo: ExitStack) -> None:
-        """Under LLAP the setting has its real meaning, and is left alone."""
+        """Make Tez log each vertex's bytes, except under LLAP, where this enables a cache."""
         if self._hive.setting("hive.execution.mode") == "container":
             with suppress(QueryError):
                 before = self._hive.setting(VERTEX_SUMMARY) or "false"

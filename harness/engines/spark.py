@@ -30,7 +30,7 @@ class Spark(Engine):
     name = "spark"
     lacks: Lacks = {
         Need.EXTERNAL_CLUSTER: "Spark runs only on a cluster of `harness cluster up`.",
-        Need.CLUSTER_TABLE: "Spark cannot see the metastore's tables, so it takes only files.",
+        Need.CLUSTER_TABLE: "Spark cannot see the metastore's tables, so it reads only files.",
         Need.JSON_SERDE: "Spark lacks the SerDe by which Hive reads JSON Lines. Leave it out.",
         Need.OBJECT_STORE: STORE_NOT_COUNTED,
     }
@@ -95,7 +95,7 @@ class SparkSession(Session):
         return self._lost()
 
     def _counters(self, sql: str) -> dict[str, int]:
-        """From the event log, which is written a moment after the answer."""
+        """Read the counters from the event log, which Spark writes a moment after the answer."""
         execution = None
         tasks: list[dict[str, Any]] = []
         for event in self._new_events():

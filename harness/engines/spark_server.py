@@ -1,4 +1,4 @@
-"""Starting Spark's Thrift server on YARN, for one run."""
+"""Starts Spark's Thrift server on YARN, for one run."""
 
 import dataclasses
 import re
@@ -14,7 +14,7 @@ from pathlib import Path
 from harness.cluster import Managed, client
 from harness.connect.hive import Hive, UnreachableError
 from harness.connect.yarn import OWN_TAG
-from harness.errors import HarnessError
+from harness.errors import InputError, UnavailableError
 
 SERVER = "org.apache.spark.sql.hive.thriftserver.HiveThriftServer2"
 START_SECONDS = 420
@@ -23,7 +23,7 @@ OVERHEAD_MB = 384  # what Spark adds to each heap when it asks YARN for a contai
 
 def home() -> Path:
     if not (package := find_spec("pyspark")) or not package.origin:
-        raise HarnessError(
+        raise InputError(
             "Spark is an optional extra. Install it: pip install '/path/to/harness[spark]'"
         )
     return Path(package.origin).parent
@@ -31,22 +31,17 @@ def home() -> Path:
 
 @contextmanager
 def started(cluster: Managed) -> Iterator[tuple[Hive, Path]]:
-    """A connection, and the folder of Spark's event log."""
+    """Start the server, and yield a connection and the folder of Spark's event log."""
     with tempfile.TemporaryDirectory() as name:
         scratch, port = Path(name), _free_port()
         (events := scratch / "events").mkdir()
         settings = _settings(cluster, scratch, port).items()
-        arguments = [*(f"--conf={key}={value}" for key, value in settings), "--class", SERVER]
+        options = [f"--conf={key}={value}" for key, value in settings]
+        arguments = [*options, "--class", SERVER, "spark-internal"]
+        variables = {"SPARK_HOME": home()}
         with (
             (log := scratch / "log").open("w") as output,
-            client.started(
-                cluster,
-                "spark",
-                [*arguments, "spark-internal"],
-                output,
-                {"SPARK_HOME": home()},
-                [port],
-            ) as server,
+            client.started(cluster, "spark", arguments, output, variables, [port]) as server,
             _reach(cluster, port, server, log) as connection,
         ):
             yield connection, events
@@ -100,8 +95,9 @@ def _reach(cluster: Managed, port: int, server: "subprocess.Popen[str]", log: Pa
         time.sleep(0.5)
     output = log.read_text(errors="replace")
     cause = (re.findall(r".*(?:ERROR|Exception).*", output) or [output[-500:]])[-1]
-    raise HarnessError(
-        f"Spark did not start: {cause[:500]}\n`harness cluster apps` shows what else holds YARN."
+    raise UnavailableError(
+        f"Spark did not start: {cause[:500]}\nRun `harness cluster apps` to see what else uses "
+        "YARN."
     )
 
 
@@ -111,7 +107,7 @@ def _free_port() -> int:
 
 
 def _own_address(cluster: Managed) -> str:
-    """Where the executors reach the driver: this machine's end of the way to the master."""
+    """Return this machine's address on the route to the master, for executors to connect to."""
     master = cluster.service("resourcemanager")
     with socket.socket(type=socket.SOCK_DGRAM) as probe:
         probe.connect((master.host, master.port))

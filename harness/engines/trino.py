@@ -1,4 +1,4 @@
-"""Trino, on the very files and metastore that Hive uses."""
+"""Trino, reading the same files and metastore as Hive."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -14,7 +14,7 @@ from harness.connect.trino import Trino, require_client
 from harness.connect.trino_catalog import TrinoCatalog, fair_trino, full_name
 from harness.engines.base import Contents, Engine, Session
 from harness.engines.hive import STORE_NOT_COUNTED
-from harness.errors import HarnessError
+from harness.errors import UnavailableError
 from harness.formats.base import BuiltTable, abilities
 from harness.needs import Lacks, Need
 from harness.workload.layout import Storage
@@ -24,13 +24,13 @@ ESCAPED_FORMATS = ("text", "sequencefile")
 
 @cache
 def version(address: TrinoAddress) -> str:
-    """Asking for it also tries the login, the catalogs and the session's properties."""
+    """Return Trino's version, which also tests the login, catalogs and session properties."""
     with fair_trino(address) as trino:
         try:
             trino.run("SELECT 1")
             return trino.rows("SELECT version()")[0][0]
         except QueryError as error:
-            raise HarnessError(f"Trino refuses a session: {error}\n{address.remedy}") from None
+            raise UnavailableError(f"Trino refused a session: {error}\n{address.remedy}") from None
 
 
 class TrinoEngine(Engine):
@@ -60,7 +60,7 @@ class TrinoEngine(Engine):
             if original and original.is_transactional:
                 return "Trino does not read Hive 4's transactional tables reliably."
             if table.dataset.is_outside_hdfs and not self._workspace.environment.address:
-                return "The table has files outside HDFS, and this Trino has no keys for a store."
+                return "The table has files outside HDFS, and this Trino has no S3 credentials."
             name = full_name(self._workspace.trino, own.name)
             if problem := self._error(lambda x: x.run(f"SELECT 1 FROM {name} LIMIT 1")):
                 return f"Trino cannot read {own.name}: {problem}"
@@ -100,8 +100,6 @@ class TrinoEngine(Engine):
 
 @dataclass(frozen=True)
 class TrinoLogin:
-    """All that a session needs, so that another process can open one."""
-
     address: TrinoAddress
     views: Mapping[str, str]
     iceberg: frozenset[str]

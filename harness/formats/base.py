@@ -34,10 +34,10 @@ class Usage:
 
 @dataclass(frozen=True)
 class Origin:
-    """A table as a user's script knows it."""
+    """How a script for the user refers to the original table."""
 
     database: str
-    name: str  # which the names of its copies start with
+    name: str  # the names of its copies start with this
     rows: str  # what follows FROM
     filter: str | None = None
     reader: str | None = None  # the account that was found to see it with no filter or mask
@@ -61,45 +61,44 @@ class BuiltTable:
 
     @property
     def query(self) -> str:
-        """What its view selects, for an engine that cannot read Hive's views."""
+        """The query of the table's view, for an engine that cannot read Hive's views."""
         own = self.plan.definition.table
         is_users = own and own.name == self.scanned
         return self.plan.select_from(own.rows if own and is_users else self.scanned)
 
 
 class TableFormat(Protocol):
-    def ddl(self, table: TablePlan) -> str:
-        """The statement that creates it."""
+    def ddl(self, table: TablePlan) -> str: ...
 
     def view_ddl(self, table: TablePlan) -> str: ...
 
     def create(self, table: TablePlan) -> None:
-        """It is empty, and no query sees it yet."""
+        """Create the empty table, which no view points at yet."""
 
     def add_partitions(self, table: TablePlan, folders: Mapping[str, Mapping[str, str]]) -> None:
-        """Those whose files were written from outside: each folder, with its keys' values."""
+        """Register uploaded partitions, given as folders with the values of their keys."""
 
     def gather_statistics(self, table: TablePlan) -> None:
-        """Give it the table and column statistics that it would have after `apply`."""
+        """Gather the table and column statistics that the table would have after `apply`."""
 
     def aggregate(self, table: TablePlan, expressions: list[str]) -> tuple[Any, ...]:
-        """Their values over the rows that its view would show."""
+        """Evaluate the expressions over the rows that the table's view would show."""
 
     def check_files(self, table: TablePlan, rows: int) -> None:
-        """Raises CheckFailedError, if they were not written as the layout asks."""
+        """Raise `CheckFailedError` if the files were not written as the layout specifies."""
 
     def publish(self, table: TablePlan) -> None:
-        """Point its view at it, in one step."""
+        """Point the layout's view at the table, in one step."""
 
     def exists(self, table: TablePlan) -> bool:
-        """The table and a view of that name, wherever the view points."""
+        """Tell whether the table and its view exist, wherever the view points."""
 
     def move_cold_partitions(self, table: TablePlan) -> None:
-        """As its `keep_newest` asks."""
+        """Move all but the `keep_newest` partitions to the object store."""
 
     def usage(self, table: TablePlan) -> Usage: ...
 
     def drop(self, place: Place) -> None:
-        """The table and its files, or what there is of them. The view stays."""
+        """Drop whatever exists of the table and its files, and keep the view."""
 
     def drop_view(self, place: Place) -> None: ...

@@ -5,7 +5,7 @@ from typing import Any
 
 from harness.connect.trino import Trino
 from harness.connect.trino_catalog import TrinoCatalog, fair_trino, full_name
-from harness.errors import CheckFailedError, HarnessError
+from harness.errors import CheckFailedError, InputError
 from harness.formats.hive import codecs
 from harness.formats.hive.format import HiveFormat
 from harness.formats.table import TablePlan
@@ -26,7 +26,7 @@ class IcebergFormat(HiveFormat):
         return f"CREATE TABLE {self._name(table.place.table)} ({columns})\n{clauses}"
 
     def view_ddl(self, table: TablePlan) -> str:
-        """For people who query it by hand."""
+        """Return the statement for a Trino view, which only people who query by hand use."""
         columns = {x: _stored_as(y) for x, y in table.file_columns.items()}
         with Trino(self._workspace.trino) as trino:
             catalog = TrinoCatalog(trino, {})
@@ -38,12 +38,13 @@ class IcebergFormat(HiveFormat):
         self._run(self.ddl(table))
         if table.place.table not in self._names():
             self._run(f"DROP TABLE {self._name(table.place.table)}")
-            raise HarnessError(
-                "Trino's Iceberg catalog is not on Hive's metastore. Name another iceberg_catalog."
+            raise InputError(
+                "Trino's Iceberg catalog does not use Hive's metastore. Set another "
+                "iceberg_catalog."
             )
 
     def gather_statistics(self, table: TablePlan) -> None:
-        """Trino gathers them as it writes."""
+        """Do nothing, because Trino gathers statistics as it writes."""
 
     def aggregate(self, table: TablePlan, expressions: list[str]) -> tuple[Any, ...]:
         name = self._full_name(table.place)
@@ -57,7 +58,7 @@ class IcebergFormat(HiveFormat):
         sizes = next(filter(None, files.sizes_by_folder(f"{table.place.location}/data")))
         if (codec := codecs.of_largest(sizes, "parquet", files)) != wanted:
             raise CheckFailedError(
-                f"The layout {table.label} was not switched in: its files have the codec {codec}, "
+                f"The layout {table.label} was not published: its files have the codec {codec}, "
                 f"not {wanted}. Change the layout, or the catalog's setting."
             )
 
@@ -97,13 +98,12 @@ def write_settings(storage: Storage, catalog: str) -> list[str]:
 
 def _stored_as(hive_type: str) -> str:
     def widened(type: Type) -> Type:
-        """Iceberg has no whole numbers below 32 bits."""
+        """Widen the integer types below 32 bits, which Iceberg lacks."""
         is_short = type.kind in ("tinyint", "smallint")
         return INT if is_short else replace(type, parts=tuple(map(widened, type.parts)))
 
     try:
         return type_name(widened(types.of_column(hive_type)))
     except UnprovedError:
-        raise CheckFailedError(
-            f"Iceberg has no type like {hive_type}. Leave that layout out."
-        ) from None
+        message = f"Iceberg has no type that matches {hive_type}. Leave the Iceberg layouts out."
+        raise CheckFailedError(message) from None

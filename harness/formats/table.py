@@ -61,13 +61,12 @@ class TablePlan:
     label: str  # for messages
     partitions: Partitions = field(default_factory=Partitions)
     ends_empty: bool = False  # whether some row's last field in the files is an empty text
-    original: Spec | None = None  # of the user's table or kept files
+    original: Spec | None = None  # the definition of the user's table, or of files kept as they are
     # The files' columns, where those are not the workload's names or types.
     written_as: Mapping[str, str] = field(default_factory=dict)
 
     @property
     def file_columns(self) -> dict[str, str]:
-        """With their types."""
         stored = filter(self._is_stored, self.definition.all_columns)
         columns = (x for x in stored if x.name not in self.storage.folder_columns)
         return dict(self.written_as) or {column.name: column.type for column in columns}
@@ -91,7 +90,7 @@ class TablePlan:
         return f"CREATE OR REPLACE VIEW {self.place.view} AS\n{query}"
 
     def select_from(self, table: str) -> str:
-        """The same columns for every layout. A derived one is stored only as a partition key."""
+        """Select the same columns in every layout. Derived columns are computed unless stored."""
         if self.written_as:
             table = f"(SELECT {', '.join(self._renamed())} FROM {table}) typed"
         if self.partitions.encoded:  # in a query of its own, since derived columns may name them
@@ -108,10 +107,8 @@ class TablePlan:
         stored = (x for x in self.definition.columns if x.name not in self.storage.partition_by)
         items = []
         for (name, type), column in zip(self.written_as.items(), stored, strict=True):
-            value = (
-                f"`{name}`" if type == column.type else f"CAST(`{name}` AS {column.type.upper()})"
-            )
-            items.append(f"{value} AS `{column.name}`")
+            cast = f"CAST(`{name}` AS {column.type.upper()})"
+            items.append(f"{f'`{name}`' if type == column.type else cast} AS `{column.name}`")
         return items + [f"`{key}`" for key in self.keys]
 
     def _is_stored(self, column: Column | Derived) -> bool:

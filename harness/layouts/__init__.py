@@ -1,1 +1,1 @@
-"""Building a layout's tables aside, checking them, switching them in and reusing them."""
+"""Builds a layout's tables, checks them, publishes them behind views, and reuses them."""

@@ -1,4 +1,4 @@
-"""The interface of a builder, and what a build starts from."""
+"""The interface of a builder, which fills a layout's tables."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -19,7 +19,7 @@ class Fill:
     run: Callable[[Update], None]
     statements: Sequence[str] = ()
     settings: Mapping[str, object] = field(default_factory=dict)
-    warm_up: Callable[[], object] = lambda: None  # work that is no part of the build's time
+    warm_up: Callable[[], object] = lambda: None  # runs before the build is timed
 
 
 class Builder(Protocol):
@@ -34,14 +34,14 @@ class Builder(Protocol):
         return table
 
     def fill(self, table: TablePlan, start: BuiltTable) -> Fill:
-        """From the same table in the starting layout."""
+        """Plan how to fill the table from its copy in the starting layout."""
 
 
 class FormatBuilder(Builder, Protocol):
     """The one builder of a table format that Hive cannot write."""
 
     def cannot_start_from(self, source: SourceTable) -> str | None:
-        """Why it would misread the starting layout."""
+        """Return the reason, if any, why the builder would misread the starting layout."""
 
     def script(self, table: TablePlan, start: BuiltTable) -> str:
-        """It builds the table for good, beside the original."""
+        """Return a script that builds a permanent table beside the original."""

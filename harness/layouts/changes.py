@@ -1,4 +1,4 @@
-"""What differs between the user's table and the one that a layout's script makes."""
+"""Lists the differences between the user's table and the table that a layout's script creates."""
 
 from collections.abc import Iterable, Iterator, Mapping
 

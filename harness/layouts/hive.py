@@ -1,4 +1,6 @@
-"""Filling a table with Hive's INSERT."""
+"""Fills a table with Hive's INSERT."""
+
+from functools import partial
 
 from harness.cluster.workspace import HadoopWorkspace
 from harness.connect import fair
@@ -36,20 +38,15 @@ class HiveBuilder(Builder):
         return True
 
     def fill(self, table: TablePlan, start: BuiltTable) -> Fill:
-        chosen = settings(
-            table, start.usage.bytes, self._workspace.address.engine, self._workspace.hive_version
-        )
-        statements = inserts(table, table.place.table, start.view, self._workspace.hive_version)
+        engine, version = self._workspace.address.engine, self._workspace.hive_version
+        chosen = settings(table, start.usage.bytes, engine, version)
+        statements = inserts(table, table.place.table, start.view, version)
         needed = file_formats.needed_settings(table.original)
-        return Fill(
-            lambda _: self._run(statements, chosen, needed),
-            statements,
-            chosen | needed,
-            self._start_session,
-        )
+        run = partial(self._run, statements, chosen, needed)
+        return Fill(lambda _: run(), statements, chosen | needed, self._start_session)
 
     def _start_session(self) -> None:
-        """A session's first query waits for YARN to start Tez."""
+        """Start the engine, because a session's first query would otherwise wait for YARN."""
         if execution_engine(self._workspace.address.engine).keeps_session:
             self._workspace.hive.run("SELECT count(*) FROM (SELECT explode(array(1, 2))) two_rows")
 
@@ -71,7 +68,7 @@ class HiveBuilder(Builder):
 def settings(
     table: TablePlan, source_bytes: int, engine: str, hive_version: str
 ) -> dict[str, object]:
-    """The number of writers follows the data alone, so any cluster writes the same files."""
+    """Choose the number of writers from the data alone, so every cluster writes the same files."""
     storage = table.storage
     writers = max(1, -(-source_bytes // ((storage.source_mb_per_file or 1) * 2**20)))
     chosen = {fair.ENGINE: engine} | fair.FOR_BUILDING | file_formats.settings(ddl.spec_of(table))
@@ -100,7 +97,7 @@ def settings(
 
 
 def inserts(table: TablePlan, target: str, source: str, hive_version: str) -> list[str]:
-    """They add to the target, which must be empty."""
+    """Return the INSERT statements. They append, so the target must be empty."""
     storage, columns = table.storage, quoted(table.file_columns)
     is_static = storage.partitioning == "static"
     keys = [] if is_static else list(table.keys)
@@ -128,5 +125,5 @@ def inserts(table: TablePlan, target: str, source: str, hive_version: str) -> li
 
 
 def _is_shuffled(storage: Storage) -> bool:
-    """Whether the INSERT needs SORT BY. Hive sorts bucketed tables by itself."""
+    """Tell whether the INSERT needs SORT BY. Hive sorts bucketed tables by itself."""
     return bool(storage.sort_by) and not storage.buckets

@@ -28,15 +28,11 @@ class BuiltLayout:
 
     @property
     def changed(self) -> dict[str, BuiltTable]:
-        """The tables that it does not keep as the starting layout has them."""
-        return {
-            name: table
-            for name, table in self.tables.items()
-            if table.plan.storage != table.plan.definition.start
-        }
+        """The tables that this layout stores differently from the starting layout."""
+        tables = self.tables.items()
+        return {name: x for name, x in tables if x.plan.storage != x.plan.definition.start}
 
     def record(self) -> model.MeasuredLayout:
-        """As a result stores it."""
         tables = self.tables.values()
         paid_for = (self.changed or self.tables).values()
         objects = [table.usage.namenode_objects for table in tables]
@@ -88,7 +84,7 @@ class Layouts:
         self._copies: dict[tuple[str, str, str], BuiltTable] = {}
 
     def define(self, name: str, layout: Layout) -> None:
-        """Adds a layout that workload.yaml does not list."""
+        """Add a layout that workload.yaml does not list."""
         self._known[name] = layout
 
     def build(self, name: str, builder: Builder) -> BuiltLayout:
@@ -97,7 +93,7 @@ class Layouts:
         return BuiltLayout(name, next(filter(None, own), builder).name, self._known[name], tables)
 
     def drop(self, names: Iterable[str], keep: Iterable[str]) -> None:
-        """Drops these layouts' tables, except those that a layout in `keep` also uses."""
+        """Drop these layouts' tables, except those that a layout in `keep` also uses."""
         kept = {(self._named_after(name, table), table) for name in keep for table in self._stores}
         for name in names:
             for table, store in self._stores.items():
@@ -115,7 +111,7 @@ class Layouts:
         return self._copies[key]
 
     def _named_after(self, layout: str, table: str) -> str:
-        """A copy is named after the first layout that stores the table that way.
+        """Return the first layout that stores the table this way, which gives the copy its name.
 
         With one table nothing is shared, so that each layout has a view under its own name.
         """

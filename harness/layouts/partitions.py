@@ -1,8 +1,8 @@
-"""The partitions that a table would have, from its source's rows."""
+"""Computes the partitions that a table would have, from its source's rows."""
 
 import math
 
-from harness.errors import HarnessError
+from harness.errors import InputError
 from harness.formats import encoded_keys
 from harness.formats.base import abilities
 from harness.formats.table import Partitions
@@ -10,17 +10,17 @@ from harness.sources.base import SourceTable
 from harness.sql.spec import quoted
 from harness.workload.layout import Storage
 
-LIMITS = {"dynamic": 10_000, "static": 100}  # each static one is a scan of the whole source
-ICEBERG_LIMIT = 1000  # a writer keeps a file open for each
+LIMITS = {"dynamic": 10_000, "static": 100}  # each static partition scans the whole source
+ICEBERG_LIMIT = 1000  # a writer keeps a file open for each partition
 LONGEST_KEY_BYTES = 180  # a folder's name in HDFS has at most 255
 
 
-class UnfitKeyError(HarnessError):
-    """The data's values cannot be a layout's partitions."""
+class UnfitKeyError(InputError):
+    """The values in the data are not suitable as the partition keys of a layout."""
 
 
 def plan_partitions(source: SourceTable, storage: Storage, label: str) -> Partitions:
-    """A key that the user's table has already is neither checked nor encoded."""
+    """List the partitions. A key that the user's table already has is not checked or encoded."""
     if not storage.partition_by:
         return Partitions()
     if abilities(storage).hides_partitions:
@@ -35,7 +35,7 @@ def plan_partitions(source: SourceTable, storage: Storage, label: str) -> Partit
         part = ", or take a part of the table with a filter" if source.definition.table else ""
         raise UnfitKeyError(
             f"The layout {label} would have more than {limit:,} partitions, which is the limit for "
-            f"{storage.partitioning} ones. Partition it by something coarser{part}."
+            f"{storage.partitioning} partitioning. Choose a key with fewer values{part}."
         )
     values = dict(zip(storage.keys, zip(*rows, strict=True), strict=True))
     # A month or year is short, and the rows keep the date that it comes from.
@@ -44,7 +44,7 @@ def plan_partitions(source: SourceTable, storage: Storage, label: str) -> Partit
         if column not in existing and any(len(str(x).encode()) > LONGEST_KEY_BYTES for x in found):
             raise UnfitKeyError(
                 f"The layout {label} is partitioned by {column}, which has values of over "
-                f"{LONGEST_KEY_BYTES} bytes. Partition it by something shorter."
+                f"{LONGEST_KEY_BYTES} bytes. Choose a key with shorter values."
             )
     awkward = [x for x, found in columns.items() if any(map(encoded_keys.is_needed_for, found))]
     if awkward and storage.partitioning == "static":
@@ -56,7 +56,7 @@ def plan_partitions(source: SourceTable, storage: Storage, label: str) -> Partit
 
 
 def _hidden(source: SourceTable, storage: Storage, label: str) -> Partitions:
-    """Iceberg keeps any value apart by itself, so they are only counted."""
+    """Only count hidden partitions, because Iceberg accepts any value as a key."""
     types, items = source.definition.types, ["1"]
     count = math.prod(key.size or 1 for key in storage.keys if key.period == "bucket")
     for key in storage.keys:
@@ -69,6 +69,6 @@ def _hidden(source: SourceTable, storage: Storage, label: str) -> Partitions:
     if count > ICEBERG_LIMIT:
         raise UnfitKeyError(
             f"The layout {label} would have up to {count:,} partitions, and the limit for Iceberg "
-            f"is {ICEBERG_LIMIT:,}. Partition it by something coarser."
+            f"is {ICEBERG_LIMIT:,}. Choose a key with fewer values."
         )
     return Partitions()

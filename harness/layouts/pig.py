@@ -1,4 +1,4 @@
-"""Filling a table with Pig, from the files of the `text` layout."""
+"""Fills a table with Pig, from the files of the `text` layout."""
 
 import re
 import subprocess
@@ -22,8 +22,7 @@ class PigBuilder:
     name = "pig"
     builds = "plain text and Parquet from files, as in compacted and parquet"
     lacks: Lacks = {
-        Need.EXTERNAL_CLUSTER: "Pig runs only on a cluster of `harness cluster up`, not on "
-        "--cluster.",
+        Need.EXTERNAL_CLUSTER: "Pig runs only on a cluster of `harness cluster up`.",
         Need.CLUSTER_TABLE: f"Pig builds {builds}, and not from a table. Leave --builder out.",
         Need.OTHER_START: "Pig builds only from delimited text with no `key=value` folders. "
         "Leave --builder out.",
@@ -37,7 +36,7 @@ class PigBuilder:
         return is_plain and storage.format in ("text", "parquet")
 
     def adapted(self, table: TablePlan) -> TablePlan:
-        """Pig cannot quote a name, so a prefix keeps the columns apart from its keywords."""
+        """Prefix the column names, because Pig cannot quote a name that is one of its keywords."""
         if table.storage.format != "parquet":
             return table
         columns = {
@@ -51,7 +50,7 @@ class PigBuilder:
 
 
 def _script(table: TablePlan, source: str) -> str:
-    """Names and paths are all of the harness's own making, so none needs quoting."""
+    """Write the Pig script. The harness chose all names and paths, so none needs quoting."""
     fields = ", ".join(f"f{number}: chararray" for number in range(len(table.file_columns)))
     lines = [
         f"SET job.name '{table.place.table}';",

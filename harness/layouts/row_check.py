@@ -1,4 +1,4 @@
-"""Checking a freshly built table against the source, before anything is measured on it."""
+"""Checks a newly built table against its source, before anything is measured on the table."""
 
 from harness.errors import CheckFailedError
 from harness.formats.base import TableFormat
@@ -21,7 +21,7 @@ NESTED = ("struct", "uniontype", "binary")
 
 
 class RowCheck:
-    """The row count and, for each column, its count of values and their sum, length or range."""
+    """Compares the row count, and each column's count of values and their sum, length or range."""
 
     def __init__(self, source: SourceTable) -> None:
         self._figures = ["count(*)"] + [
@@ -38,7 +38,7 @@ class RowCheck:
             if in_table != in_source:
                 raise CheckFailedError(
                     f"The layout {table.label} does not hold the source's rows, and was not "
-                    f"switched in: {figure} is {in_table} there, and {in_source} in the source. "
+                    f"published: {figure} is {in_table} there, and {in_source} in the source. "
                     "Hive may compute a derived column differently, the source may have changed "
                     "meanwhile, or a text file's first value may start with a byte order mark, "
                     "which Hadoop drops."

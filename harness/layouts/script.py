@@ -1,4 +1,4 @@
-"""HiveQL that builds one table of a layout for good, beside the original."""
+"""Generates the HiveQL that builds a permanent table in a layout, beside the original."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
@@ -15,7 +15,7 @@ SETTINGS = {"hive.strict.checks.cartesian.product": "false"}  # the guard joins 
 
 
 def allowed(settings: Mapping[str, object], server: Environment | None) -> dict[str, object]:
-    """A setting that the server refuses would stop a script."""
+    """Leave out the settings that the server refuses, because they would stop a script."""
     left = [*server.refused_settings, *server.unknown_settings] if server else []
     return {name: value for name, value in settings.items() if name not in left}
 
@@ -34,20 +34,15 @@ class Script:
     server: Environment | None = None
 
     def text(self, source_bytes: int) -> str:
-        """The script never overwrites or duplicates rows, even if the client ignores errors."""
-        table, spec = self.table, self._spec
-        server = self.server
+        """Write a script that never overwrites or duplicates rows, even if errors are ignored."""
+        table, spec, server = self.table, self._spec, self.server
         engine = (server and server.engine) or HiveOnTez.name
-        wanted = (
-            hive.settings(table, source_bytes, engine, self.hive_version)
-            | SETTINGS
-            | dict(self.settings)
-        )
+        building = hive.settings(table, source_bytes, engine, self.hive_version)
+        wanted = building | SETTINGS | dict(self.settings)
         settings = allowed(wanted, server) | file_formats.needed_settings(table.original)
         # One statement fills all partitions, so that the guard meets an empty table.
-        dynamic = replace(
-            table, storage=table.storage.model_copy(update={"partitioning": "dynamic"})
-        )
+        dynamic = table.storage.model_copy(update={"partitioning": "dynamic"})
+        filled, rows = replace(table, storage=dynamic), f"{self.origin.rows}\n{self._guard}"
         # Hive refuses to insert into an immutable table whose folder holds any file. That covers
         # the files of a dropped table, which are in no partition of the new one.
         is_immutable = spec.properties.get("immutable", "").lower() == "true"
@@ -57,9 +52,7 @@ class Script:
             *(f"SET {setting}={value}" for setting, value in settings.items()),
             ddl.create_table(self._target, replace(spec, properties={**spec.properties, **guard})),
             *([f"{alter} SET TBLPROPERTIES ({pairs(guard)})"] if guard else []),  # for a second run
-            *hive.inserts(
-                dynamic, self._target, f"{self.origin.rows}\n{self._guard}", self.hive_version
-            ),
+            *hive.inserts(filled, self._target, rows, self.hive_version),
             *([f"{alter} UNSET TBLPROPERTIES IF EXISTS ('immutable')"] if guard else []),
             *([self._create_view] if self._needs_view else []),
             ddl.analyze(self._target, spec),
@@ -68,7 +61,7 @@ class Script:
         return heading + "".join(f"{statement};\n" for statement in statements)
 
     def changes(self, files_before: int, files_after: int) -> list[DefinitionChange]:
-        """Empty for delimited files, which have no definition to keep."""
+        """List how the definition changes. Delimited files have no definition to compare with."""
         own, original = self.origin, self.table.original
         if not original:
             return []
@@ -109,7 +102,7 @@ class Script:
 
     @property
     def _name(self) -> str:
-        """A candidate's own name starts with its table's, which is not said twice."""
+        """The new table's name. A candidate's name starts with its table's, so that is removed."""
         layout = self.table.place.layout
         if self.table.place.prefix.endswith(f"__{self.table.definition.name}"):
             layout = layout.removeprefix(f"{self.table.definition.name}_")
@@ -121,7 +114,7 @@ class Script:
 
     @property
     def _guard(self) -> str:
-        """Fails the INSERT unless its target is empty, and has the columns that CREATE gave."""
+        """A clause that fails the INSERT unless the target is empty and has the right columns."""
         first_row = f"SELECT {quoted(self._spec.types)} FROM {self._target} LIMIT 1"
         reader = f" AND current_user() = {text(self.origin.reader)}" if self.origin.reader else ""
         return (

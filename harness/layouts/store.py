@@ -1,8 +1,8 @@
-"""Building one table aside, switching it in and reusing it.
+"""Builds a table under a new name, publishes it behind a view, and reuses it in later runs.
 
 In HDFS, `<fingerprint>/` holds the table's files. The receipt `<fingerprint>.json` says that they
-were checked and that the view points at them. Without a receipt, or with other files than it
-counts, the table is built again.
+were checked and that the view points at them. If the receipt is missing, or counts other files
+than the folder holds, the table is built again.
 """
 
 import time
@@ -64,7 +64,7 @@ class Store:
     def copy(
         self, start: BuiltTable, layout: str, storage: Storage, builder: Builder
     ) -> BuiltTable:
-        """The starting layout's table, stored in another way."""
+        """Build or reuse a copy of the starting layout's table that is stored in another way."""
         table = builder.adapted(self.planned(layout, storage, builder.name))
         return self.load(table, lambda x: builder.fill(x, start), start.plan.place.fingerprint)
 
@@ -112,7 +112,7 @@ class Store:
     def _fingerprinted(
         self, table: TablePlan, format: TableFormat, fill: Fill, made_from: str
     ) -> TablePlan:
-        """A change to any statement or input gives the table another name and folder."""
+        """Fingerprint the table, so that any other statement or input gives it another name."""
         steps = {
             "create_table": format.ddl(table),
             "settings": fill.settings,
@@ -129,7 +129,7 @@ class Store:
             return None
         found, usage = receipt.parse(kept), format.usage(table)
         if found and (found.files, found.bytes) != (usage.files, usage.bytes):
-            progress.say(f"The files of {table.label} are not those that were checked")
+            progress.say(f"The files of {table.label} have changed since they were checked")
             return None
         return found
 
@@ -151,11 +151,11 @@ class Store:
             format.check_files(table, rows)
         usage = format.usage(table)
         built = Receipt(rows=rows, build_seconds=seconds, files=usage.files, bytes=usage.bytes)
-        self._switch_in(table, format, built)
+        self._publish(table, format, built)
         return built
 
-    def _switch_in(self, table: TablePlan, format: TableFormat, built: Receipt) -> None:
-        """After a crash at any step, no receipt is left for a table that the view does not show."""
+    def _publish(self, table: TablePlan, format: TableFormat, built: Receipt) -> None:
+        """Publish the table in an order that never leaves a receipt for an unpublished table."""
         builds = self.workspace.index
         for place in self._earlier_builds(table):
             builds.forget(place.receipt)
@@ -167,10 +167,7 @@ class Store:
 
     @property
     def _has_statistics(self) -> bool:
-        """`apply` gathers them for a user's table, and joins are planned by them.
-
-        The copies of one table of files all go without, which saves a scan of each.
-        """
+        """Statistics cost a scan. They are gathered for joins, and where `apply` would do so."""
         return bool(self.source.definition.table) or self._workload.has_several_tables
 
     @cached_property

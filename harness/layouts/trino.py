@@ -1,4 +1,4 @@
-"""Filling an Iceberg table with Trino's INSERT."""
+"""Fills an Iceberg table with Trino's INSERT."""
 
 from harness.cluster.workspace import HadoopWorkspace
 from harness.connect.trino import Trino
@@ -36,7 +36,7 @@ class TrinoBuilder(FormatBuilder):
         return Fill(lambda _: self._run(statements), statements)
 
     def script(self, table: TablePlan, start: BuiltTable) -> str:
-        """CREATE fails if the name is taken, so the script never overwrites or doubles rows."""
+        """Write a CREATE TABLE AS, which fails if the name is taken and so overwrites nothing."""
         origin = start.origin
         name = self._name(f"{origin.database}.{origin.name}_{table.place.layout}")
         exact = f"\"{self._workspace.trino.hive_catalog}\".timestamp_precision = 'MICROSECONDS'"

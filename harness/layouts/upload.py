@@ -1,4 +1,4 @@
-"""Filling the starting layout's table, with one file for each source file."""
+"""Fills the starting layout's table, with one file for each source file."""
 
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -45,13 +45,11 @@ def upload(
 
 
 def _keys(table: TablePlan, partition: tuple[object, ...]) -> dict[str, str]:
-    """As the metastore has them. A NULL that is not encoded is that of files with no rows."""
+    """Spell the keys as the metastore does. Only files without rows have an unencoded NULL."""
     keys = {}
     for key, name, value in zip(table.storage.partition_by, table.keys, partition, strict=True):
-        text = (
-            encoded_keys.encoded(_text(value)) if key in table.partitions.encoded else _text(value)
-        )
-        keys[name] = text or DEFAULT_PARTITION
+        text, is_encoded = _text(value), key in table.partitions.encoded
+        keys[name] = (encoded_keys.encoded(text) if is_encoded else text) or DEFAULT_PARTITION
     return keys
 
 

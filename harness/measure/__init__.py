@@ -1,1 +1,1 @@
-"""Timing queries on layouts, and checking every answer."""
+"""Times queries on layouts, and checks every answer."""

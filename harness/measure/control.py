@@ -1,11 +1,11 @@
-"""The control: fixed work for the compiler, the engine and a core, whatever the layout."""
+"""The control query: the same work for the compiler, the engine and a core on any layout."""
 
 import zlib
 from functools import cache
 
 from harness.connect.hive import Execution, QueryError
 from harness.engines.base import Session
-from harness.errors import HarnessError
+from harness.errors import UnavailableError
 
 # A thousand by a thousand: one long array would be built by the compiler, and not by the task.
 SQL = (
@@ -13,7 +13,7 @@ SQL = (
     "FROM (SELECT posexplode(split(space(999), ' ')) AS (a, x)) thousands "
     "LATERAL VIEW posexplode(split(space(999), ' ')) units AS b, y"
 )
-# The control shows whether the cluster works at all, so a short --timeout does not apply to it.
+# The control query shows whether the cluster works at all, so --timeout does not apply to it.
 LIMIT_SECONDS = 600
 
 
@@ -24,9 +24,9 @@ def run(session: Session) -> Execution:
     except QueryError as error:
         problem = str(error)
     if problem:
-        raise HarnessError(
-            f"The control query fails, so nothing can be measured: {problem}\n"
-            "See `harness cluster status`."
+        raise UnavailableError(
+            f"The control query failed, so nothing can be measured: {problem}\nRun `harness "
+            "cluster status` to check the cluster."
         )
     return execution
 

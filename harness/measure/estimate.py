@@ -1,4 +1,4 @@
-"""About how long a run will take, from rates that were measured on 2 cores of an AMD EPYC."""
+"""Estimates how long a run will take, from rates measured on 2 cores of an AMD EPYC."""
 
 from collections.abc import Iterable
 
@@ -11,7 +11,7 @@ SESSIONS_SECONDS, QUERY_SECONDS = 30, 0.7
 
 
 def seconds(source_bytes: int, layouts: Iterable[Storage], runs: int, cores: int) -> float:
-    """`runs` counts each layout's queries, warm-ups included. Nothing is taken to be reused."""
+    """Assume that each layout is built anew, and answers `runs` queries including warm-ups."""
     megabytes = source_bytes / MEGABYTE / cores
     return SESSIONS_SECONDS + sum(
         megabytes * BUILD

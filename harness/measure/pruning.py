@@ -1,4 +1,4 @@
-"""What partitions do for a query: how many it reads, and how it runs without pruning."""
+"""Measures partition pruning: the partitions that a query reads, and its time without pruning."""
 
 from harness.engines.base import Session
 from harness.formats.base import BuiltTable
@@ -14,13 +14,13 @@ class PartitionCounter:
 
     def count(
         self,
-        cell: Measurement,
+        measurement: Measurement,
         sql: str,
         layout: BuiltLayout,
         record: MeasuredLayout,
         session: Session,
     ) -> None:
-        """Writes the counts into `cell` and `record`. Only the workload's tables count."""
+        """Count the partitions of the workload's tables, and store the counts in both records."""
         own = {name: self._of(table, session) for name, table in layout.tables.items()}
         if None in own.values():
             return
@@ -29,7 +29,7 @@ class PartitionCounter:
         for table in record.tables:
             table.partitions = len(own[table.name] or ())
         if every and (needed := session.partitions(sql)) is not None:
-            cell.partitions_read = len(every & needed)
+            measurement.partitions_read = len(every & needed)
 
     def _of(self, table: BuiltTable, session: Session) -> set[str] | None:
         if table.is_partitioned and table.view not in self._of_view:
@@ -38,9 +38,9 @@ class PartitionCounter:
 
 
 def unpruned(question: Question, layout: BuiltLayout) -> str | None:
-    """The query with its derived partition keys hidden from the planner, if it filters on any.
+    """Return the query with pruning on its derived partition keys disabled, if it uses any.
 
-    Such a key saves computing a value as well as reading files. This tells the two gains apart.
+    A derived key saves computing a value as well as reading files. This separates the two gains.
     """
     schema = {name: table.plan.definition.types for name, table in layout.tables.items()}
     hidden = {}

@@ -18,7 +18,7 @@ class Question:
     name: str
     sql: str
     judge: Judge
-    tables: list[str] = field(default_factory=list)  # those of the workload that it reads
+    tables: list[str] = field(default_factory=list)  # the workload's tables that the query reads
     weight: float = 1
 
     def on(self, views: Mapping[str, str]) -> str:
@@ -42,9 +42,8 @@ def _question(
 ) -> Question:
     judge = Judge(sql := bind(query.sql, parameters))
     try:
-        reference.give_answer(
-            judge, query.duckdb_sql and bind(query.duckdb_sql, parameters, "duckdb")
-        )
+        duckdb_sql = query.duckdb_sql and bind(query.duckdb_sql, parameters, "duckdb")
+        reference.give_answer(judge, duckdb_sql)
     except UNANSWERABLE as error:
         judge.unverified = cause(error)
         progress.warn(

@@ -1,4 +1,4 @@
-"""Running one query on one layout, and putting its time and its verdict into the result."""
+"""Runs one query on one layout, and records its time and its verdict in the result."""
 
 from datetime import UTC, datetime
 
@@ -25,8 +25,6 @@ from harness.verify.values import Row, plain
 
 
 class Recorder:
-    """Runs and records the cells of one engine."""
-
     def __init__(self, result: Result, engine: Engine) -> None:
         self._result, self._engine = result, engine
         self._records = {layout.label: layout for layout in result.layouts}
@@ -40,12 +38,12 @@ class Recorder:
     def time(
         self, question: Question, layout: BuiltLayout, round: int, session: Session
     ) -> TimedRun | None:
-        """None, if the query fails."""
+        """Run the query once, and return the timed run, or None if the query fails."""
         sql, known = question.on(layout.views), self.find(question.name, layout.label)
         names = Cell(layout.name, layout.builder, question.name, self._engine.name)
         measurement = known or Measurement(**names._asdict(), answer="failed")
         timeout = self._result.run.timeout_seconds
-        by_table = round == WARM_UP and len(layout.tables) > 1  # never in a sample that counts
+        by_table = round == WARM_UP and len(layout.tables) > 1  # it may slow the query
         try:
             measurement.plan = measurement.plan or session.explain(sql)
             started = datetime.now(UTC)
@@ -100,7 +98,7 @@ class Recorder:
         add_timed_run(measurement, round, started, execution)
 
     def _copy_verdicts(self, question: Question, latest: Measurement) -> None:
-        """One layout's answer can change the verdict on another's."""
+        """Update all of the query's verdicts: a new answer can change those on earlier answers."""
         self._result.query(question.name).unverified = question.judge.unverified
         for measurement in self._result.measurements:
             verdict = question.judge.verdicts.get(measurement.cell)
@@ -128,7 +126,7 @@ def add_timed_run(series: Series, number: int, started: datetime, execution: Exe
 
 
 def _by_own_names(scanned: dict[str, int], layout: BuiltLayout) -> dict[str, int]:
-    """A table outside the workload keeps the name that it has on the cluster."""
+    """Use the workload's table names. Any other table keeps its name on the cluster."""
     names = {table.scanned: name for name, table in layout.tables.items()}
     return {names.get(table, table): count for table, count in scanned.items()}
 

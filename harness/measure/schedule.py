@@ -1,4 +1,4 @@
-"""The order of the timed queries, and how long the rest of them will take."""
+"""Orders the timed runs, and estimates how long the remaining ones will take."""
 
 import random
 from collections.abc import Mapping, Sequence
@@ -6,17 +6,17 @@ from statistics import mean
 from typing import NamedTuple
 
 WARM_UP = 0
-CONTROL_WARM_UPS = 4  # its code is compiled anew in each container, and no other query runs it
+CONTROL_WARM_UPS = 4  # each container compiles the control query's code anew
 
 
 class Turn(NamedTuple):
     round: int
-    query: str | None  # None for the control
+    query: str | None  # None for the control query
     layout: str | None
 
 
 def turns(queries: Sequence[str], layouts: Sequence[str], rounds: int, seed: int) -> list[Turn]:
-    """A warm-up of everything, then rounds in which the layouts take turns in a seeded order."""
+    """Schedule the warm-ups, and then rounds that shuffle the layouts in a seeded order."""
     shuffler = random.Random(seed)
     order = [Turn(WARM_UP, query, layout) for query in queries for layout in layouts]
     order += [Turn(WARM_UP, None, None)] * CONTROL_WARM_UPS
@@ -28,7 +28,7 @@ def turns(queries: Sequence[str], layouts: Sequence[str], rounds: int, seed: int
 
 
 def seconds_left(remaining: Sequence[Turn], latest: Mapping[Turn, float]) -> float:
-    """Estimates each query's time from its previous run, or else from its layout's others."""
+    """Estimate each query from its last timed run, or else from others on the same layout."""
     by_cell = {(turn.query, turn.layout): seconds for turn, seconds in latest.items()}
 
     def guess(turn: Turn) -> float:

@@ -1,4 +1,4 @@
-"""Decides which layouts take part in a round: those between which the choice is still open."""
+"""Decides which layouts take part in a round: those that could still be recommended."""
 
 from harness.results import choice, ranking, statistics
 from harness.results.choice import LayoutTimes
@@ -7,7 +7,7 @@ from harness.results.statistics import FEWEST_ROUNDS, THRESHOLD
 
 
 def contenders(result: Result, engine: str, number: int) -> set[str]:
-    """Return their labels. Only earlier rounds count, so a resumed run decides the same."""
+    """Return the layouts' labels. Only earlier rounds count, so a resumed run decides the same."""
     if not result.run.stops_early or number <= FEWEST_ROUNDS:
         return {layout.label for layout in result.layouts}
     cells = [
@@ -15,7 +15,7 @@ def contenders(result: Result, engine: str, number: int) -> set[str]:
         for cell in result.measurements
     ]
     so_far = result.model_copy(update={"measurements": cells})
-    short = choice.short_of_rounds(so_far, engine)  # some of their samples were flagged
+    short = choice.short_of_rounds(so_far, engine)  # some of their timed runs were flagged
     if not (advice := choice.recommend(so_far, engine)):
         return {layout.label for layout in result.layouts} if short else set()
     favourite = advice.favourite

@@ -1,11 +1,11 @@
-"""The cells that an engine cannot measure rightly. They are named before the run, and left out."""
+"""Finds the queries and layouts that an engine cannot measure correctly, to leave them out."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
 
 from harness import progress
 from harness.engines.base import Engine
-from harness.errors import HarnessError
+from harness.errors import InputError
 from harness.measure.questions import Question
 from harness.results.model import Unsupported
 from harness.sources.base import SourceTable
@@ -39,9 +39,9 @@ def unsupported(
     return [each for engine in engines for each in of(engine)]
 
 
-def announce(found: list[Unsupported], cells: int) -> None:
+def announce(found: list[Unsupported], measurements: int) -> None:
     lines = Unsupported.in_words(found)
-    if found and len(found) == cells:
-        raise HarnessError("\n".join(["Nothing can be measured.", *lines]))
+    if found and len(found) == measurements:
+        raise InputError("\n".join(["Nothing can be measured.", *lines]))
     for line in lines:
         progress.warn(line)

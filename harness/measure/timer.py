@@ -1,4 +1,4 @@
-"""Taking one engine's samples in the schedule's order, and saving the result after each."""
+"""Times the queries on one engine in the scheduled order, and saves the result after each."""
 
 import math
 import time
@@ -27,22 +27,21 @@ class QueryTimer:
         engine: Engine,
         questions: list[Question],
         layouts: list[BuiltLayout],
-        save: Callable[[], None],
+        save: Callable[[], object],
     ) -> None:
         self._result, self._engine, self._save = result, engine, save
         self._questions = {question.name: question for question in questions}
         self._layouts = {layout.label: layout for layout in layouts}
         self._recorder = Recorder(result, engine)
-        self._left_out = {
-            (x.query, x.layout) for x in result.unsupported if x.engine == engine.name
-        }
+        unsupported = (x for x in result.unsupported if x.engine == engine.name)
+        self._left_out = {(x.query, x.layout) for x in unsupported}
         self._contenders: dict[int, set[str]] = {}  # by round
         self._control = result.control(engine.name) or Control(engine=engine.name, sql=control.SQL)
         if self._control not in result.controls:
             result.controls.append(self._control)
 
     def run(self, title: str = "Measuring", deadline: float = math.inf) -> None:
-        """After the deadline no new round starts. The first round always runs."""
+        """Run the first round, and then further rounds until the deadline has passed."""
         run = self._result.run
         order = schedule.turns(list(self._questions), list(self._layouts), run.rounds, run.seed)
         # A resumed run has new JVMs, so it warms up again.
@@ -67,7 +66,7 @@ class QueryTimer:
                     update(_status(turn, run, due, latest))
                     started = time.perf_counter()
                     self._take(turn, session)
-                    if turn.round != WARM_UP and self._is_due(turn):  # its sample was flagged
+                    if turn.round != WARM_UP and self._is_due(turn):  # it was flagged
                         self._take(turn, session)
                     latest[turn] = time.perf_counter() - started
 
@@ -75,14 +74,14 @@ class QueryTimer:
         return self._recorder.find(turn.query, turn.layout) if turn.query else self._control
 
     def _takes_part(self, turn: Turn) -> bool:
-        """The control takes part in every round that a layout does."""
+        """Tell whether the turn is run. The control query runs in every round that has a layout."""
         if turn.round not in self._contenders:
             self._contenders[turn.round] = contenders(self._result, self._engine.name, turn.round)
         labels = self._contenders[turn.round]
         return turn.layout in labels if turn.layout else bool(labels)
 
     def _is_due(self, turn: Turn) -> bool:
-        """A cell that failed or was wrong is not run again: it can never be ranked."""
+        """Tell whether a timed run is missing. A failed or wrong query is never run again."""
         if turn.layout and (turn.query, self._layouts[turn.layout].name) in self._left_out:
             return False
         series = self._series(turn)
@@ -91,7 +90,7 @@ class QueryTimer:
         return series is None or turn.round not in {timed.round for timed in series.counted}
 
     def _take(self, turn: Turn, session: Session) -> None:
-        """A lost service flags the sample that it touched, and ends the run."""
+        """Take one timed run. If a service is lost, flag that timed run and stop the benchmark."""
         started, timed = datetime.now(UTC), None
         try:
             if turn.query and turn.layout:
@@ -114,6 +113,6 @@ class QueryTimer:
 def _status(turn: Turn, run: Run, remaining: list[Turn], latest: dict[Turn, float]) -> str:
     most, least = ("at most ", "at least") if run.stops_early else ("", "about")
     when = "warm-up" if turn.round == WARM_UP else f"round {turn.round} of {most}{run.rounds}"
-    what = f"{turn.query} on {turn.layout}" if turn.query else "the control"
+    what = f"{turn.query} on {turn.layout}" if turn.query else "the control query"
     left = progress.duration(schedule.seconds_left(remaining, latest))
     return f"{when}, {what}" + (f", {least} {left} left" if len(latest) > 4 else "")

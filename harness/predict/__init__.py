@@ -1,1 +1,1 @@
-"""What can be said of a layout before it is built, and which candidates are worth building."""
+"""Reasons about layouts before they are built, and chooses the candidates worth building."""

@@ -1,4 +1,4 @@
-"""Buckets on a join key. With both tables sorted into as many, a join can merge them in pairs."""
+"""Suggests bucketing two tables on their join key, which allows a sort-merge bucket join."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -11,11 +11,11 @@ from harness.sql.filters import TableColumn
 from harness.workload.layout import Layout, Storage
 
 FEWEST_BUCKETS = 4
-BROADCAST_BYTES = 4_000_000  # of the source. Hive sends so small a table to every task
+BROADCAST_BYTES = 4_000_000  # of source data. Hive broadcasts a smaller table to every task
 
 
 def ideas(inputs: Inputs, table: str, best: Layout) -> Iterator[Idea]:
-    """For the table's costliest join: the smaller side's size, times the queries' weight."""
+    """Bucket for the table's costliest join, by the smaller side's size times the query weight."""
     sizes = {name: source.dataset.bytes for name, source in inputs.tables.items()}
     costs: defaultdict[tuple[TableColumn, TableColumn], float] = defaultdict(float)
     for question in inputs.questions:
@@ -37,7 +37,7 @@ def ideas(inputs: Inputs, table: str, best: Layout) -> Iterator[Idea]:
 
 
 def _can_share_buckets(inputs: Inputs, *sides: TableColumn) -> bool:
-    """Two types would hash the same value into different buckets."""
+    """Tell whether both columns can be bucketed alike. Different types hash differently."""
     types = set()
     for table, column in sides:
         source = inputs.tables[table]

@@ -10,7 +10,7 @@ from harness.workload.layout import Layout, Storage
 from harness.workload.names import unique
 from harness.workload.schema import Definition
 
-LONGEST_NAME = 56  # leaves room for a number behind it
+LONGEST_NAME = 56  # leaves room for a numeric suffix
 
 
 def propose(
@@ -21,7 +21,7 @@ def propose(
     taken: Collection[str] = (),
     ideas: Iterable[Idea] | None = None,
 ) -> list[Candidate]:
-    """Variations of `best`, the most promising first. Each is `out of time` until it is built."""
+    """Vary `best`, most promising first. A candidate is `out of time` until it is built."""
     workload = inputs.workload
     ordered = _for_hive(inputs, table, best) if ideas is None else ideas
     names, found = {*workload.layouts, *taken}, []

@@ -17,22 +17,21 @@ class ColumnUse:
         self._reference, self._types = source.reference, source.definition.types
         self._table = f"`{table}`"
         self._counts: dict[tuple[Key, ...], int] = {}
+        schema = inputs.workload.column_names
         self._uses = [
             (column, kind, question.weight)
             for question in inputs.questions
-            for column, kind in filters.filtered_columns(
-                question.sql, inputs.workload.column_names, table
-            ).items()
+            for column, kind in filters.filtered_columns(question.sql, schema, table).items()
             if not self._types[column].startswith(NESTED_TYPES)
         ]
 
     @property
     def filtered(self) -> list[str]:
-        """Also through an expression, such as `year(day)`."""
+        """The columns that queries filter on, directly or in an expression like `year(day)`."""
         return list(dict.fromkeys(column for column, _, _ in self._uses))
 
     def most_selective(self) -> list[str]:
-        """First is the column that lets the queries skip most."""
+        """Return the columns whose filters let the queries skip the most rows, best first."""
         skipped: dict[str, float] = {}
         for column, kind, weight in self._uses:
             if kind != "hidden" and (values := self.count(Key(column))) > 1:
@@ -41,17 +40,16 @@ class ColumnUse:
         return sorted(skipped, key=lambda column: -skipped[column])[:COLUMNS_TRIED]
 
     def count(self, *keys: Key) -> int:
-        """How many partitions these keys would make."""
+        """Count the partitions that these keys would make."""
         if keys not in self._counts:
             values = f"SELECT DISTINCT {', '.join(key.selected for key in keys)} FROM {self._table}"
             purpose = f"the values of {', '.join(map(str, keys))}"
-            self._counts[keys] = self._reference.rows(
-                f"SELECT count(*) FROM ({values}) k", purpose
-            )[0][0]
+            query = f"SELECT count(*) FROM ({values}) k"
+            self._counts[keys] = self._reference.rows(query, purpose)[0][0]
         return self._counts[keys]
 
     def holds_dates(self, column: str) -> bool:
-        """Text and whole numbers do, if their least and greatest values spell dates."""
+        """Tell whether the column has a date type, or its least and greatest values spell dates."""
         if not (type := self._types[column]).startswith(MAY_SPELL_DATES):
             return type in ("date", "timestamp")
         text = f"CAST(`{column}` AS STRING)"

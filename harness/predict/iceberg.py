@@ -1,4 +1,4 @@
-"""Ways to store one table in Iceberg, whose partitions prune on the column that queries name."""
+"""Suggests Iceberg layouts, whose hidden partitions are pruned by a filter on the source column."""
 
 from collections.abc import Iterator
 
@@ -32,7 +32,7 @@ def ideas(inputs: Inputs, table: str, obstacle: str | None) -> Iterator[Idea]:
             yield idea(f"by_{key.name}", reason, [key], [])
         if column in stored:
             yield idea(f"sorted_{column}", f"Queries filter on {column}.", [], [column])
-    yield idea("plain", "Iceberg, and nothing more.", [], [])
+    yield idea("plain", "Iceberg, with no other change.", [], [])
 
 
 def _finest_first(column: str, type: str, use: ColumnUse) -> list[Key]:

@@ -1,4 +1,4 @@
-"""Other ways to store one table, from the queries' filters, its data, and how it is stored now."""
+"""Suggests layouts for one table, from the queries' filters, its data and its present layout."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -12,7 +12,7 @@ from harness.sql.spec import Spec
 from harness.workload.keys import PERIODS, Key
 from harness.workload.layout import Storage
 
-TINY_PARTITION_BYTES = 4_000_000  # of the source. In ORC or Parquet, that is well under 1 MB
+TINY_PARTITION_BYTES = 4_000_000  # of source data. In ORC or Parquet, that is well under 1 MB
 SOURCE_MB_PER_FILE = 1024
 FORMATS = ("orc", "parquet")
 
@@ -33,7 +33,7 @@ class Keys(NamedTuple):
 
 
 def original_of(source: SourceTable) -> Spec | None:
-    """None also where the workload leaves out a column that arranges the user's table."""
+    """Return the user's table, unless the workload omits a partition, bucket or sort column."""
     original, columns = source.original, {each.name for each in source.definition.columns}
     if original and {*original.keys, *original.bucket_by, *original.sort_by} <= columns:
         return original
@@ -41,13 +41,13 @@ def original_of(source: SourceTable) -> Spec | None:
 
 
 def formats_for(source: SourceTable) -> list[str]:
-    """A table's own columnar format comes first, as `table`, which keeps its codec."""
+    """List the columnar formats. The table's own is first, named `table` to keep its codec."""
     own = original.format if (original := original_of(source)) else None
     return [*(["table"] if own in FORMATS else []), *(each for each in FORMATS if each != own)]
 
 
 def converted(source: SourceTable, format: str) -> Storage:
-    """With the partitions, buckets and order that the table has now."""
+    """Return the storage in this format with the table's present partitions, buckets and order."""
     if original := original_of(source):
         return inheritance.arranged_like(original, format)
     keys = source.definition.start.partition_by
@@ -55,7 +55,7 @@ def converted(source: SourceTable, format: str) -> Storage:
 
 
 class Ideas:
-    """Each changes only the thing that it tests."""
+    """Each idea changes only the property that it tests."""
 
     def __init__(self, inputs: Inputs, table: str) -> None:
         self._source = source = inputs.tables[table]
@@ -68,10 +68,10 @@ class Ideas:
         if self._original and inheritance.can_compact(self._original):
             yield self._idea("table", "Compaction alone: fewer files, and no other change.")
         for format in self._formats:
-            yield self._idea(format, "A columnar format, and nothing more.")
+            yield self._idea(format, "A columnar format, with no other change.")
 
     def arranged(self) -> list[Idea]:
-        """With other partitions, another order, or both."""
+        """Suggest other partition keys, another sort order, or both."""
         selective = [name for name in self._use.most_selective() if Key(name) not in self._keys]
         added = {name: self._added(Key(name), self._filters_on(name)) for name in selective}
         orders = [name for name in selective if name in self._columns]
@@ -111,7 +111,7 @@ class Ideas:
         return Keys(keys, reason, self._single_period(key) or objection)
 
     def _coarsened(self) -> Iterator[Keys]:
-        """Fewer keys, and the month and year in place of a date."""
+        """Suggest fewer partition keys, and the month or year in place of a date."""
         for kept in reversed(range(len(self._keys))):
             gone = ", ".join(map(str, self._keys[kept:]))
             yield Keys(self._keys[:kept], f"Fewer and larger files, with no partitions by {gone}.")
@@ -133,7 +133,7 @@ class Ideas:
         return [key for key in keys if key.name not in self._source.definition.types]
 
     def _single_period(self, key: Key) -> str | None:
-        """The objection to a month or year that would be the only one."""
+        """Return an objection if all rows fall in the same month or year."""
         if key.period and self._use.count(key) == 1:
             return f"All values of {key.column} are in one {key.period}."
         return None

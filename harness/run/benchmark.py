@@ -1,4 +1,4 @@
-"""The main job, from sources to a result: set up, explore, and take the samples."""
+"""A benchmark run: read the sources, build and explore layouts, and time the queries."""
 
 import math
 import shutil
@@ -6,12 +6,13 @@ import subprocess
 import time
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path
 
 from harness import interruption, progress
 from harness.cluster.target import Target
 from harness.engines.base import Engine
-from harness.errors import HarnessError
+from harness.errors import InputError
 from harness.interruption import TimeUp
 from harness.layouts.layouts import BuiltLayout
 from harness.measure.timer import QueryTimer
@@ -25,7 +26,7 @@ from harness.workload.catalog import SAMPLE_SUFFIX
 SEED = 1
 REPORT_SECONDS = 5  # kept back from a time limit, for writing the report
 USUAL_ROUNDS = 5  # of a run that stops early, for the estimate of its time
-SMALLER_ROUNDS = 2  # of a run that only gives a prediction its slope
+SMALLER_ROUNDS = 2  # on the smaller sample, which only gives the prediction its slope
 
 
 @dataclass(frozen=True)
@@ -43,19 +44,17 @@ class RunSettings:
 
 
 def run(job: Job, settings: RunSettings, folder: Path, earlier: Result | None = None) -> Result:
-    """With an `earlier` result, it takes only the missing samples. The caller holds the lock."""
+    """Run a benchmark, or add the timed runs that `earlier` lacks. The caller holds the lock."""
     try:
         with interruption.after(settings.seconds_left):
             result, layouts, ready = _prepare(job, settings, folder, earlier)
     except TimeUp:
-        raise HarnessError(
+        raise InputError(
             "The time limit ended before two layouts were built. What was built is kept, so repeat "
             "the command, raise --time-limit, or take a --sample."
         ) from None
 
-    def save() -> None:
-        storage.write(result, folder)
-
+    save = partial(storage.write, result, folder)
     save()
     is_complete, engines = True, settings.engines
     try:
@@ -70,21 +69,19 @@ def run(job: Job, settings: RunSettings, folder: Path, earlier: Result | None = 
         save()
     finally:
         if not (result.run.complete or job.workload.name.endswith(SAMPLE_SUFFIX)):
-            progress.say(f"The samples so far are in {folder}. Repeat the command with --resume.")
+            progress.say(f"The run is saved in {folder}. To finish it, repeat with --resume.")
     return result
 
 
 def run_on_samples(
     request: JobRequest, target: Target, wanted: float, settings: RunSettings, folder: Path
 ) -> Result:
-    """The larger sample's result, with a prediction. The smaller one's is in a folder below."""
+    """Benchmark two samples, and return the larger sample's result with a prediction."""
     small, large = sampled.requests(request, target, wanted)
     job = wiring.wire(small.request, target)
     deadline = settings.deadline and settings.deadline - settings.seconds_left * 0.6
-    brief = RunSettings(
-        job.engines[:1], SMALLER_ROUNDS, settings.timeout_seconds, deadline=deadline
-    )
-    first = run(job, brief, folder / "smaller")
+    brief = RunSettings(job.engines[:1], SMALLER_ROUNDS, settings.timeout_seconds)
+    first = run(job, replace(brief, deadline=deadline), folder / "smaller")
     same = [f"{name}={value}" for name, value in first.parameters.items()]
     job = wiring.wire(replace(large.request, parameters=same), target)
     result = run(job, replace(settings, engines=job.engines), folder)

@@ -17,7 +17,7 @@ from harness.connect import fair
 from harness.connect.hive import Execution, Hive, QueryError, QueryTimeoutError
 from harness.engines import counters
 from harness.errors import HarnessError, InputError, UnavailableError
-from harness.formats.hive import unseen
+from harness.formats.hive import sql_only
 from harness.sql.spec import text
 
 QUERY_SECONDS = 50  # with the wait for YARN
@@ -157,7 +157,7 @@ class _Trial:
     def _upload(self) -> None: ...
 
     def _drop_table(self) -> None:
-        unseen.purge(self._hive, self._table)
+        sql_only.purge(self._hive, self._table)
 
     def _drop_quietly(self) -> None:
         with suppress(HarnessError):

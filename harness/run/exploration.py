@@ -1,10 +1,8 @@
-"""Spending a time budget on candidate layouts, one table after another.
+"""Spends a time budget on candidate layouts, one table after another.
 
 The table whose scans cost most comes first. Its best candidate is kept while the next table's are
-tried. Of a table's time, half goes to building and the rest to screening.
-
-Screening only chooses the finalists. Its samples favour a lucky candidate, so the
-finalists are measured again, and only those fresh samples name a winner.
+tried. Half of a table's time goes to building, and the rest to screening. Screening favours a
+lucky candidate, so it only chooses the finalists, which are then measured afresh.
 """
 
 import time
@@ -35,9 +33,10 @@ MOST_FINALISTS = 4
 def search(
     job: Job, ready: LoadedJob, result: Result, engines: list[Engine], budget: float
 ) -> Exploration:
-    """The candidates that are no finalists are removed from the cluster.
+    """Screen candidates, and drop all but the finalists from the cluster.
 
-    Hive's tables are screened on the first engine. Iceberg's get a third of the time, on Trino.
+    Hive tables are screened on the first engine. An engine that writes another table format gets
+    a third of the time for candidates in that format.
     """
     second = next((x for x in engines if x.writes_format in job.by_format), None)
     with job.workspace.noting_other_work(result.run.other_work):
@@ -55,7 +54,7 @@ def search(
 
 
 def finalists(record: Exploration, job: Job, ready: LoadedJob) -> list[BuiltLayout]:
-    """Builds the finalists. When a run is resumed, their tables are reused."""
+    """Build the finalists. A resumed run reuses their tables."""
     for each in record.candidates:
         ready.layouts.define(each.name, Layout.model_validate(each.definition))
     chosen = (each.name for each in record.candidates if each.outcome == "finalist")
@@ -76,17 +75,14 @@ class _Search:
         self._job, self._ready, self._result, self._engine = job, ready, result, engine
         self._candidates: list[Candidate] = []
         self._built: dict[str, BuiltLayout] = {}
-        # Stands for the layout that the next table's candidates are variations of.
+        # The next table's candidates are variations of this layout.
         self._best = Candidate(name="", definition={}, outcome="screened", reason="")
 
     def run(self, budget: float) -> Exploration:
         ready, started = self._ready, time.monotonic()
         read = {table for question in ready.questions for table in question.tables}
-        waiting = [
-            name
-            for name in ready.costliest_tables
-            if name in read and not ready.workload.table(name).unchanged
-        ]
+        changeable = {name for name in read if not ready.workload.table(name).unchanged}
+        waiting = [name for name in ready.costliest_tables if name in changeable]
         self._start()
         while waiting and (time.monotonic() < started + budget or not self._candidates):
             table, left = waiting.pop(0), max(0, started + budget - time.monotonic())
@@ -103,14 +99,11 @@ class _Search:
         )
 
     def _start(self) -> None:
-        """Starts from the first columnar layout, so that unexplored tables are columnar too."""
+        """Start from the first columnar layout, so that unexplored tables are columnar too."""
         job, ready = self._job, self._ready
-        columnar = (
-            name
-            for name, layout in job.layouts.items()
-            if any(layout.storage(table).is_columnar for table in ready.tables)
-            if all(abilities(layout.storage(table)).hive_can_read for table in ready.tables)
-        )
+        stored = {name: list(map(x.storage, ready.tables)) for name, x in job.layouts.items()}
+        in_hive = (x for x in stored if all(abilities(each).hive_can_read for each in stored[x]))
+        columnar = (x for x in in_hive if any(each.is_columnar for each in stored[x]))
         start = ready.layouts.build(next(columnar, ready.workload.base), job.builders[0])
         self._best.name, self._best.definition = start.name, start.definition.choices
         if ready.workload.has_several_tables:  # a candidate is timed only on its table's queries
@@ -141,7 +134,7 @@ class _Search:
             self._best = fastest
 
     def _build(self, wanted: list[Candidate], table: str, seconds: float) -> list[Candidate]:
-        """The first is always tried. Another is, if both its build and its screening would fit."""
+        """Build the first candidate, and others while there is time to build and screen them."""
         reading = (each.name for each in self._ready.questions if table in each.tables)
         screening = LEAST_RUNS * sum(self._best.seconds.get(name, 0) for name in reading)
         started, longest, built = time.monotonic(), 0.0, list[Candidate]()
@@ -160,7 +153,7 @@ class _Search:
         return built
 
     def _affected(self, built: list[Candidate]) -> list[Question]:
-        """The other queries read the same files as on the best layout so far."""
+        """Return the queries that read other files on these candidates than on the best so far."""
         before = self._built.get(self._best.name)
         tables = {
             table
@@ -176,9 +169,8 @@ class _Search:
         trial.layouts, trial.run.rounds = [each.record() for each in layouts], SCREENING_ROUNDS
         trial.run.stops_early = False
         trial.unsupported = self._ready.unsupported_of(layouts, [self._engine])
-        QueryTimer(trial, self._engine, asked, layouts, save=lambda: None).run(
-            "Screening", deadline
-        )
+        timer = QueryTimer(trial, self._engine, asked, layouts, save=lambda: None)
+        timer.run("Screening", deadline)
         for candidate in screened:
             cells = [cell for cell in trial.measurements if cell.layout == candidate.name]
             timed = [cell for cell in cells if cell.is_timed]
@@ -194,7 +186,7 @@ class _Search:
             candidate.bytes_read = self._best.bytes_read | read
 
     def _promising(self) -> list[Candidate]:
-        """The fastest, the simplest that is nearly as fast, and those that read far fewer bytes."""
+        """Choose the fastest, the simplest that is nearly as fast, and any that read far less."""
         if not (screened := self._with("screened")):
             return []
         seconds = self._weighted

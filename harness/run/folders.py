@@ -24,7 +24,7 @@ def default(name: str, resume: bool = False) -> Path:
 def require_outside_sources(
     output: Path, workload: Workload, source: Path | None, scale: str | None
 ) -> None:
-    """Writing into a source would change it, and the next run would read the output as data."""
+    """Refuse an output folder inside a source, where the next run would read it as data."""
     for path in (each.path for each in locations.source_files(workload, source, scale)):
         if path and covers(path, output):
-            raise InputError(f"{output} lies in the source, {path}. Write somewhere else.")
+            raise InputError(f"{output} lies in the source, {path}. Choose another folder.")

@@ -1,4 +1,4 @@
-"""What `load`, `bench` and `stress` all do first: read the sources, and build the layouts."""
+"""The first steps of `load`, `bench` and `stress`: read the sources, then build the layouts."""
 
 import math
 import shutil
@@ -14,7 +14,7 @@ from pathlib import Path
 from harness import paths, progress
 from harness.cluster.workspace import Workspace
 from harness.engines.base import Engine
-from harness.errors import HarnessError
+from harness.errors import InputError
 from harness.layouts.base import Builder, FormatBuilder
 from harness.layouts.layouts import BuiltLayout, Layouts
 from harness.layouts.store import Formats, Store
@@ -56,13 +56,13 @@ class Job:
     workload: Definition
     layouts: Mapping[str, Layout]
     queries: list[QueryFile]
-    parameters: Mapping[str, str]  # those that the user set
+    parameters: Mapping[str, str]  # the values that the user set
     max_rejects: float
     sources: list[Source]
     workspace: Workspace
     formats: Formats
     builders: list[Builder]  # the first builds all layouts; the others add their own copies
-    check: Callable[[], None]  # that the cluster can do all this
+    check: Callable[[], None]  # raises an error if the cluster cannot run the job
     engines: list[Engine] = field(default_factory=list)
     by_format: Mapping[str, FormatBuilder] = field(default_factory=dict)
 
@@ -128,11 +128,8 @@ class Job:
 
     def builders_of(self, layout: Layout) -> list[Builder]:
         first, *others = self.builders
-        changed = [
-            storage
-            for table in self.workload.tables
-            if (storage := self.workload.storage(layout, table.name)) != table.start
-        ]
+        stored = ((self.workload.storage(layout, x.name), x.start) for x in self.workload.tables)
+        changed = [storage for storage, start in stored if storage != start]
         return [first, *(x for x in others if changed and all(map(x.can_build, changed)))]
 
     def _unsupported(
@@ -142,23 +139,22 @@ class Job:
             storage = self.workload.storage(layout, table.definition.name)
             builder = self.by_format.get(storage.format)
             if builder and (reason := builder.cannot_start_from(table)):
-                raise HarnessError(
-                    f"The layout {name} is built by {builder.name} from {self.workload.base}, and "
-                    f"that cannot be done. {reason} Leave it out, or start from ORC or Parquet."
+                raise InputError(
+                    f"The layout {name} cannot be built by {builder.name} from "
+                    f"{self.workload.base}. {reason} Leave the layout out, or start from ORC or "
+                    "Parquet."
                 )
         found = support.unsupported(self.engines, asked, self.layouts, self.workload, tables)
         support.announce(found, len(self.engines) * len(asked) * len(self.layouts))
         return found
 
     def _announce_size(self, tables: Iterable[SourceTable]) -> None:
-        """Counts each copy as large as its source, and a table of the cluster as no copy."""
-        size = 0
+        """Report the space that the layouts need, taking each copy to be as large as its source."""
+        size, layouts = 0, self.layouts.values()
         for table in tables:
             own = table.definition
-            stored = {
-                self.workload.storage(x, own.name).model_dump_json() for x in self.layouts.values()
-            }
-            copies = len(stored | {own.start.model_dump_json()}) - bool(own.table)
+            stored = [own.start, *(self.workload.storage(x, own.name) for x in layouts)]
+            copies = len({each.model_dump_json() for each in stored}) - bool(own.table)
             size += copies * table.dataset.bytes
         if size > LARGE_BYTES:
             progress.say(
@@ -180,7 +176,7 @@ class Job:
         query = self.workload.parameters[parameter].default
         row = reference.row(query, f"the default of {parameter}")
         if not row or row[0] is None:
-            raise HarnessError(f"The data gives no value for {parameter}. Set it with --param.")
+            raise InputError(f"The data gives no value for {parameter}. Set it with --param.")
         return str(row[0])
 
 

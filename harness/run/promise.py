@@ -1,4 +1,4 @@
-"""What a result advises for a table, and whether that comes true."""
+"""Finds the layout that a result recommends, and checks its times after it has been applied."""
 
 from collections.abc import Iterator
 from statistics import median
@@ -7,7 +7,7 @@ from typing import NamedTuple
 from harness import progress
 from harness.cluster import Cluster
 from harness.connect import fair
-from harness.errors import HarnessError
+from harness.errors import InputError, TableRefusedError
 from harness.formats.base import abilities
 from harness.results.choice import recommend
 from harness.results.model import DEFAULT_BUILDER, Dataset, MeasuredLayout, Result
@@ -17,10 +17,11 @@ from harness.workload.layout import Layout as Definition
 from harness.workload.layout import Storage
 from harness.workload.table import ClusterTable
 
-SAMPLES = 3
+TIMED_RUNS = 3
 OF_A_SAMPLE = (
-    "This result is of a sample, and `apply` needs one of the whole table. Run `harness bench` "
-    "without --sample. To keep that short, name the base and the predicted layout with --layouts."
+    "This result is of a sample, and `apply` needs a result for the whole table. Run `harness "
+    "bench` without --sample. To save time, give --layouts only the starting and the predicted "
+    "layout."
 )
 
 
@@ -33,8 +34,8 @@ class QueryTiming(NamedTuple):
 
 def layout_of(result: Result, name: str | None) -> MeasuredLayout:
     if not result.dataset.table:
-        raise HarnessError(
-            "This result measured files, and no table. Run its advice.sql, which makes a new one."
+        raise InputError(
+            "This result measured files, not a table. Run its advice.sql to create a table."
         )
     advice = recommend(result)
     right = {each.layout.name: each.layout for each in advice.options} if advice else {}
@@ -42,14 +43,14 @@ def layout_of(result: Result, name: str | None) -> MeasuredLayout:
     if name:
         if name not in right:
             choices = ", ".join(right) or "none"
-            raise HarnessError(f"--layout takes one that gave every answer right: {choices}.")
+            raise InputError(f"--layout must name a layout with no wrong answer: {choices}.")
         return right[name]
     if result.prediction:
-        raise HarnessError(OF_A_SAMPLE)
+        raise InputError(OF_A_SAMPLE)
     if not advice or not advice.script:
-        raise HarnessError(
-            "This result advises no change, or has too few samples to. To apply a layout all the "
-            "same, name it with --layout."
+        raise InputError(
+            "This result recommends no change, or has too few timed runs to recommend one. To "
+            "apply a layout anyway, name it with --layout."
         )
     return advice.chosen.layout
 
@@ -60,37 +61,36 @@ def changed_tables(result: Result, layout: MeasuredLayout) -> Iterator[tuple[Dat
         if any(each.name == table.name and not each.is_changed for each in layout.tables):
             continue
         if not abilities(storage).hive_can_read:
-            raise HarnessError(
-                f"Hive could no longer read {table.table} as {layout.name}, so it is not changed "
-                "in place. Run the report's script in Trino: it makes a new table."
+            raise TableRefusedError(
+                f"Hive could not read {table.table} in the layout {layout.name}, so the table is "
+                "not changed in place. Run the report's script in Trino to create a new table."
             )
         if table.filter and result.prediction:
-            raise HarnessError(OF_A_SAMPLE)
+            raise InputError(OF_A_SAMPLE)
         if table.filter:
-            raise HarnessError(
-                f"Only a part of {table.table} was measured, where {table.filter}. Measure all of "
-                "it, or mend that part with `harness compact --where`."
+            raise InputError(
+                f"Only a part of {table.table} was measured, where {table.filter}. Measure the "
+                "whole table, or compact that part with `harness compact --where`."
             )
         yield table, storage
 
 
 def timings(result: Result, layout: MeasuredLayout, cluster: Cluster) -> Iterator[QueryTiming]:
-    """The median of a few warm samples, on the user's own tables."""
+    """Time each query on the user's own tables, as the median of a few runs after a warm-up."""
     engine, tables = result.run.engines[0], result.dataset.tables or [result.dataset]
     if not ENGINES[engine].runs_in_hive:
-        progress.say(f"The promise was made on {engine}. To check it, run `harness bench` again.")
+        progress.say(f"The layout was measured on {engine}. Run `harness bench` to check the gain.")
         return
     names = {each.name: ClusterTable(name=str(each.table)).quoted for each in tables}
-    cells = {
+    medians = {
         (x.query, x.layout): x.median
         for x in result.measurements
         if x.is_timed and (x.engine, x.builder) == (engine, DEFAULT_BUILDER)
     }
     with fair.connect(cluster.hive, {}, engine) as hive:
         for query in result.queries:
-            if promised := cells.get((query.name, layout.name)):
+            if promised := medians.get((query.name, layout.name)):
                 sql, limit = replace_tables(query.sql, names), result.run.timeout_seconds
-                _, *times = (hive.run(sql, limit).seconds for _ in range(SAMPLES + 1))
-                yield QueryTiming(
-                    query.name, cells.get((query.name, result.base)), promised, median(times)
-                )
+                _, *times = (hive.run(sql, limit).seconds for _ in range(TIMED_RUNS + 1))
+                before = medians.get((query.name, result.base))
+                yield QueryTiming(query.name, before, promised, median(times))

@@ -1,4 +1,4 @@
-"""What adopting a layout takes: its script, its changes, and the queries to rewrite."""
+"""Works out how to adopt a layout: its script, its changes, and the queries to rewrite."""
 
 import textwrap
 
@@ -17,7 +17,7 @@ COMPACT = "-- Hive compacts in the background, and readers go on. SHOW COMPACTIO
 
 
 def record(layout: BuiltLayout, ready: LoadedJob, workspace: Workspace) -> MeasuredLayout:
-    """The layout as a result stores it. Only the usual builders' can be advised."""
+    """Describe the layout for the result. Only layouts of the usual builders get a script."""
     stored = layout.record()
     changed = [name for name in ready.costliest_tables if name in layout.changed]
     if layout.builder in USUAL_BUILDERS:
@@ -39,11 +39,11 @@ def record(layout: BuiltLayout, ready: LoadedJob, workspace: Workspace) -> Measu
             table = name if ready.workload.has_several_tables else None
             stored.changes += [each.model_copy(update={"table": table}) for each in changes]
         for_hive = joined(texts, ready.environment)
-        if for_hive and for_trino:  # no one client can run both
+        if for_hive and for_trino:  # no single client can run both
             for_trino = [ALSO_IN_TRINO, textwrap.indent("\n".join(for_trino), "-- ")]
         stored.script = "\n".join(filter(None, [for_hive, *for_trino])) or None
+    schema = ready.workload.column_names
     for question in ready.questions:
-        schema = ready.workload.column_names
         needed = (rewrite(question.sql, schema, layout.tables[x].plan) for x in changed)
         if hints := list(filter(None, needed)):
             stored.rewrites[question.name] = " ".join(hints)
@@ -51,7 +51,7 @@ def record(layout: BuiltLayout, ready: LoadedJob, workspace: Workspace) -> Measu
 
 
 def rewrite(sql: str, schema: filters.Schema, table: TablePlan) -> str | None:
-    """A hint on how to change the query so that it gains from the table's storage."""
+    """Return a hint on how to change the query so that it gains from the table's storage."""
     used, storage = filters.filtered_columns(sql, schema, table.definition.name), table.storage
     sources = {x.name: filters.columns_in(x.expression) for x in table.definition.derived}
     hides_partitions = abilities(storage).hides_partitions
@@ -59,8 +59,7 @@ def rewrite(sql: str, schema: filters.Schema, table: TablePlan) -> str | None:
         made_of = sources.get(each.column, {each.column})
         related = [name for name in used if sources.get(name, {name}) & made_of]
         if related and (wanted := each.column if hides_partitions else each.name) not in used:
-            remedy = f"Add a condition on {wanted}."
-            return f"It filters on {related[0]}, which prunes nothing. {remedy}"
+            return f"Its filter on {related[0]} prunes no partitions. Add a condition on {wanted}."
     hidden = storage.keyed_columns if hides_partitions else []
     for key in [*hidden, *storage.sort_by[:1], *storage.bucket_by, *storage.bloom_filters]:
         if used.get(key) == "hidden":

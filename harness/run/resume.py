@@ -1,15 +1,15 @@
-"""Going on with a run that was cut short."""
+"""Resumes a run that was interrupted."""
 
-from harness.errors import HarnessError
+from harness.errors import InputError
 from harness.results.differences import plain_ddl
 from harness.results.model import Result
 
 
 def continued(earlier: Result, fresh: Result) -> Result:
-    """The earlier result, with the new number of rounds. Refuses if the job has changed."""
+    """Return the earlier result with the new number of rounds, unless the job has changed."""
     before, now = _job(earlier), _job(fresh)
     if changed := [what for what in now if before[what] != now[what]]:
-        raise HarnessError(
+        raise InputError(
             f"Cannot resume: that run had other {' and other '.join(changed)}. "
             "Repeat its command with --resume added, or leave --resume out for a new run."
         )
@@ -23,10 +23,7 @@ def continued(earlier: Result, fresh: Result) -> Result:
 
 
 def _drop_partners_of_flagged(result: Result) -> None:
-    """A sample that is taken again is compared with the other layouts' samples of its round.
-
-    So those are taken again too, at the machine's present pace.
-    """
+    """Drop the timed runs in a flagged run's round, so that they are all repeated together."""
     again = {(m.query, m.engine, x.round) for m in result.measurements for x in m.open_flags}
     for cell in [*result.measurements, *result.unpruned]:
         cell.samples = [

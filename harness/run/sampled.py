@@ -1,4 +1,4 @@
-"""`--sample`: the same job on a part of its largest table, in whole files or whole partitions."""
+"""`--sample`: runs a job on a sample of its largest table, in whole files or partitions."""
 
 from dataclasses import dataclass, replace
 
@@ -8,7 +8,7 @@ from harness.connect import catalog
 from harness.connect.catalog import HiveCatalog
 from harness.connect.hive import Hive
 from harness.engines.hive import HiveSession
-from harness.errors import HarnessError
+from harness.errors import InputError
 from harness.run.wiring import JobRequest
 from harness.sources import locations
 from harness.sources.listing import LeftOut
@@ -20,7 +20,7 @@ from harness.sql.statements import parameter_names
 from harness.workload.catalog import SAMPLE_SUFFIX
 from harness.workload.table import ClusterTable, TableDefinition
 
-SMALLER = 1 / 3  # the second size, beside the one that was asked for
+SMALLER = 1 / 3  # the size of the second sample, relative to the requested one
 MOST = 0.5
 LEAVE_IT_OUT = "Leave --sample out."
 
@@ -28,19 +28,19 @@ LEAVE_IT_OUT = "Leave --sample out."
 @dataclass(frozen=True)
 class Sampled:
     request: JobRequest
-    share: float  # of the table, as it came out
+    share: float  # the share of the table that was actually taken
 
 
 def requests(request: JobRequest, target: Target, wanted: float) -> tuple[Sampled, Sampled]:
-    """The smaller first. `wanted` is a share, or from 1 on a number of bytes."""
+    """Return two samples, the smaller first. `wanted` is a share or, from 1 up, a size in bytes."""
     is_on_cluster = request.workload.definition.tables[0].table
     whole = _Partitions(request, target.started(set())) if is_on_cluster else _Files(request)
     share = wanted if wanted < 1 else wanted / whole.bytes()
     if share > MOST:
-        raise HarnessError(f"That sample is over half of the table. {LEAVE_IT_OUT}")
+        raise InputError(f"That sample is over half of the table. {LEAVE_IT_OUT}")
     small, large = whole.part(share * SMALLER), whole.part(share)
     if not small.share * 1.5 <= large.share <= (1 + MOST) / 2:
-        raise HarnessError(
+        raise InputError(
             f"{whole.name} has too few files or partitions for two samples of different sizes. "
             + ("Take a larger --sample, or leave it out." if share < MOST else LEAVE_IT_OUT)
         )
@@ -48,7 +48,7 @@ def requests(request: JobRequest, target: Target, wanted: float) -> tuple[Sample
 
 
 def _renamed(request: JobRequest, tables: list[TableDefinition]) -> JobRequest:
-    """So that no view of the whole data set ever shows a part of it."""
+    """Rename the workload, so that the views of the whole data set never show a sample."""
     definition = request.workload.definition
     changed = {"name": definition.name + SAMPLE_SUFFIX, "tables": tables}
     workload = replace(request.workload, definition=definition.model_copy(update=changed))
@@ -74,7 +74,7 @@ class _Files:
 
 
 class _Partitions:
-    """They count as equally large. Those that a query names are always taken."""
+    """Samples partitions as if they were equally large, and includes those that a query names."""
 
     def __init__(self, request: JobRequest, cluster: Cluster) -> None:
         self._request, self._cluster = request, cluster
@@ -91,7 +91,7 @@ class _Partitions:
 
     def bytes(self) -> int:
         if not (files := self._cluster.file_systems().get(self._catalog.location.split(":")[0])):
-            raise HarnessError(f"The size of {self._own.name} cannot be seen. Name a share: 10%.")
+            raise InputError(f"The size of {self._own.name} is unknown. Give a share, such as 10%.")
         return max(1, files.usage("/" + self._catalog.location.split("/", 3)[3]).bytes)
 
     def part(self, share: float) -> Sampled:

@@ -1,4 +1,4 @@
-"""Where a job's sources, formats, builders and engines are chosen."""
+"""Chooses a job's sources, formats, builders and engines."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -15,10 +15,10 @@ from harness.engines.base import Engine
 from harness.engines.hive import HiveOnMapReduce, HiveOnTez
 from harness.engines.spark import Spark
 from harness.engines.trino import TrinoEngine
-from harness.errors import HarnessError
+from harness.errors import InputError
 from harness.formats.base import TableFormat
 from harness.formats.hive.format import HiveFormat
-from harness.formats.hive.unseen import UnseenHiveFormat
+from harness.formats.hive.sql_only import SqlOnlyHiveFormat
 from harness.formats.iceberg import IcebergFormat
 from harness.layouts.base import Builder
 from harness.layouts.hive import HiveBuilder
@@ -41,18 +41,13 @@ ENGINES: dict[str, type[Engine]] = {
 }
 BUILDERS: dict[str, Callable[[HadoopWorkspace], Builder]] = {"hive": HiveBuilder, "pig": PigBuilder}
 FORMATS: dict[str, Callable[[HadoopWorkspace], TableFormat]] = {
-    **{
-        name: partial(HiveFormat, cold=TieredLayouts())
-        for name in ("text", "sequencefile", "orc", "parquet", "table")
-    },
-    "iceberg": partial(IcebergFormat, cold=TieredLayouts()),
+    name: partial(IcebergFormat if name == "iceberg" else HiveFormat, cold=TieredLayouts())
+    for name in ("text", "sequencefile", "orc", "parquet", "table", "iceberg")
 }
 
 
 @dataclass(frozen=True)
 class JobRequest:
-    """What a command's options ask for."""
-
     workload: Workload
     source: Path | None = None
     scale: str | None = None
@@ -62,14 +57,15 @@ class JobRequest:
     max_rejects: float = 0.01
     builder: str = DEFAULT_BUILDER
     engines: Sequence[str] = ()
-    shares: Mapping[str, float] = field(default_factory=dict)  # of some tables' files
+    shares: Mapping[str, float] = field(default_factory=dict)  # of files to read, by table
 
 
 def wire(request: JobRequest, target: Target) -> Job:
-    """Refuses what cannot work together. It reads no rows, and starts nothing."""
+    """Put a job together, and refuse parts that conflict. No row is read and nothing is started."""
     definition, layouts = request.workload.definition, request.workload.layouts(request.layouts)
     workspace, formats = workspace_of(target, lambda: target.started(needed))
     engines = [ENGINES[name](workspace) for name in choose("engine", request.engines, ENGINES)]
+    builders, foreign = dict.fromkeys([DEFAULT_BUILDER, request.builder]), target.foreign
     job = Job(
         workload=definition,
         layouts=layouts,
@@ -79,32 +75,25 @@ def wire(request: JobRequest, target: Target) -> Job:
         sources=_sources(request, workspace),
         workspace=workspace,
         formats=formats,
-        check=partial(check.require_passed, cluster)
-        if (cluster := target.foreign)
-        else lambda: None,
-        builders=[
-            BUILDERS[x](workspace) for x in dict.fromkeys([DEFAULT_BUILDER, request.builder])
-        ],
+        check=partial(check.require_passed, foreign) if foreign else lambda: None,
+        builders=[BUILDERS[name](workspace) for name in builders],
         engines=engines,
         by_format={} if Need.ICEBERG in target.lacks else {"iceberg": TrinoBuilder(workspace)},
     )
     needed = target.needs.union(*(x.needs for x in job.sources), *(x.needs for x in engines))
-    stored = [
-        definition.storage(x, each.name) for x in layouts.values() for each in definition.tables
-    ]
+    stored = [definition.storage(x, y.name) for x in layouts.values() for y in definition.tables]
     if any(storage.is_iceberg for storage in stored):
         require_client()
         needed |= {Need.TRINO, Need.ICEBERG}
     if any(storage.keep_newest is not None for storage in stored):
         needed.add(Need.OBJECT_STORE)
-    needs.check(
-        needed, [target.lacks, *(x.lacks for x in job.builders), *(x.lacks for x in engines)]
-    )
+    lacking = [*(x.lacks for x in job.builders), *(x.lacks for x in engines)]
+    needs.check(needed, [target.lacks, *lacking])
     for builder in job.builders[1:]:
         if not any(builder in job.builders_of(layout) for layout in layouts.values()):
-            raise HarnessError(
+            raise InputError(
                 f"{builder.name.capitalize()} builds {builder.builds}, and there is none among "
-                "these layouts. Add one to --layouts, or leave --builder out."
+                "these layouts. Add such a layout to --layouts, or leave --builder out."
             )
     return job
 
@@ -112,19 +101,16 @@ def wire(request: JobRequest, target: Target) -> Job:
 def workspace_of(
     target: Target, start: Callable[[], Cluster]
 ) -> tuple[HadoopWorkspace, dict[str, TableFormat]]:
-    """With each format's tables there."""
     workspace = target.workspace_type(start)
     if isinstance(workspace, SqlOnlyWorkspace):
-        return workspace, dict.fromkeys(FORMATS, UnseenHiveFormat(workspace, TieredLayouts()))
+        return workspace, dict.fromkeys(FORMATS, SqlOnlyHiveFormat(workspace, TieredLayouts()))
     return workspace, {name: format(workspace) for name, format in FORMATS.items()}
 
 
 def _sources(request: JobRequest, workspace: HadoopWorkspace) -> list[Source]:
     definition = request.workload.definition
-    files = {
-        x.table.name: x
-        for x in locations.source_files(request.workload, request.source, request.scale)
-    }
+    found = locations.source_files(request.workload, request.source, request.scale)
+    files = {each.table.name: each for each in found}
     return [
         TableSource(table, table.table, definition.prefix(table.name), workspace)
         if table.table

@@ -1,4 +1,4 @@
-"""`Source` for files on this machine."""
+"""Reads a table from files on this machine."""
 
 import os
 import time

@@ -1,4 +1,4 @@
-"""`Source` for a table of the user's. It is only ever read, and its rows stay on the cluster."""
+"""Reads a user's table. The table is never changed, and its rows stay on the cluster."""
 
 import hashlib
 import re
@@ -10,7 +10,7 @@ from harness import progress
 from harness.cluster.workspace import HadoopWorkspace
 from harness.connect import describe, masks
 from harness.connect.hive import Hive, QueryError, Row
-from harness.errors import HarnessError
+from harness.errors import InputError, TableRefusedError
 from harness.formats.base import BuiltTable, Origin, Usage
 from harness.formats.hive import file_formats
 from harness.formats.table import Place, TablePlan
@@ -94,17 +94,17 @@ class TableSource:
         )
 
     def _current(self) -> TablePlan:
-        """The starting layout is a view of the user's table, and has no files of its own."""
+        """Plan the starting layout, which is a view of the user's table and has no files."""
         table = self._table
         place = Place(self._workspace.folder, self._prefix, table.base)
         view = TablePlan(table, table.start, place, table.base)
         return view.with_fingerprint(view.create_view(self._own.rows))
 
     def _count(self, spec: Spec) -> tuple[list[str], list[int]]:
-        """The files that hold its rows, and sums that tell those rows from others."""
+        """Return the table's files, and the row count and checksums that identify its rows."""
         own, columns = self._own, self._table.columns
         if changed := [x.name for x in columns if spec.types.get(x.name) != x.type]:
-            raise HarnessError(
+            raise InputError(
                 f"{own.name} has no column {changed[0]} of the type that workload.yaml gives. "
                 "Correct that file, or run `harness init` again."
             )
@@ -114,19 +114,19 @@ class TableSource:
         query = f"SELECT file, {sums} FROM ({by_file}) rows_read GROUP BY file"
         if not (files := _ask(self._workspace.hive, own, query)):
             which = " that pass the filter" if own.where else ""
-            raise HarnessError(f"{own.name} has no rows{which}.")
+            raise TableRefusedError(f"{own.name} has no rows{which}.")
         addresses, *figures = zip(*files, strict=True)
         return list(addresses), list(map(sum, figures))
 
 
 def readable_spec(hive: Hive, own: ClusterTable) -> tuple[Spec, dict[str, object]]:
-    """With the settings that a connection needs to read it, which this one then has."""
+    """Return the table's definition and the settings needed to read it, which are applied."""
     spec = describe.describe(hive, own)
     needed = dict(TRANSACTIONS) if spec.is_transactional else {}
     if hive.prefer(needed):
-        raise HarnessError(
-            f"{own.name} is a transactional table, and this server has no transaction manager "
-            "and lets no session choose one. Use a HiveServer2 that can read it."
+        raise TableRefusedError(
+            f"{own.name} is a transactional table, but this server has no transaction manager and "
+            "does not let a session set one. Use a HiveServer2 that can read the table."
         )
     _ask(hive, own, f"EXPLAIN SELECT * FROM {own.rows}")
     _require_comparable(hive, own, spec)
@@ -134,32 +134,32 @@ def readable_spec(hive: Hive, own: ClusterTable) -> tuple[Spec, dict[str, object
 
 
 def _require_comparable(hive: Hive, own: ClusterTable, spec: Spec) -> None:
-    """A copy must hold the very rows and values that a query reads from the table's files."""
+    """Refuse a table whose copies would not hold the rows and values that its files hold."""
     if re.search(r"(?i)\b(rand|uuid)\s*\(", own.where or ""):
-        raise HarnessError(
-            f"The filter of {own.name} takes other rows each time. Use `bench --sample` instead."
+        raise InputError(
+            f"The filter of {own.name} selects different rows each time. Use `bench --sample` "
+            "instead."
         )
     if others := filters.columns_in(own.where or "true") - spec.keys.keys():
         keys = f"Filter on {', '.join(spec.keys)}" if spec.keys else "It has no partitions"
-        raise HarnessError(
+        raise InputError(
             f"The filter of {own.name} names {min(others)}, which is not a partition key. The "
             "table would read rows that its copies do not hold, and every copy would seem faster "
             f"than it is. {keys}, {'or' if spec.keys else 'so'} leave the filter out."
         )
     try:
-        if not (
-            masks.has_authorizer(hive) and masks.is_filtered_or_masked(hive, own.quoted, spec.types)
-        ):
+        is_guarded = masks.has_authorizer(hive)
+        if not (is_guarded and masks.is_filtered_or_masked(hive, own.quoted, spec.types)):
             return
     except QueryError as error:
-        raise HarnessError(
+        raise TableRefusedError(
             f"Hive does not tell whether {own.name} has a row filter or a column mask: {error}\n"
             "Ask the cluster's administrator to allow that statement."
         ) from None
-    raise HarnessError(
-        f"Hive shows you {own.name} through a row filter or a column mask. A copy would hold other "
-        "rows than the table, and be neither comparable nor a replacement for it. Use an account "
-        "that sees the table as it is stored."
+    raise TableRefusedError(
+        f"Hive shows you {own.name} through a row filter or a column mask. A copy would hold "
+        "different data, so it could neither be compared with the table nor replace it. Use an "
+        "account that sees the table as it is stored."
     )
 
 
@@ -167,5 +167,5 @@ def _ask(hive: Hive, own: ClusterTable, sql: str) -> list[Row]:
     try:
         return hive.rows(sql)
     except QueryError as error:
-        remedy = "Check the filter." if own.where else "Check that you may read it and its files."
-        raise HarnessError(f"Hive cannot read {own.name}: {error}\n{remedy}") from None
+        remedy = "Check the filter." if own.where else "Check that you may read the table's files."
+        raise TableRefusedError(f"Hive cannot read {own.name}: {error}\n{remedy}") from None

@@ -17,7 +17,7 @@ from harness.cluster.build_index import FolderIndex
 from harness.cluster.workspace import HadoopWorkspace
 from harness.connect.hive import Execution, QueryError, ResultColumn
 from harness.engines.base import Engine, Session
-from harness.formats.base import Usage
+from harness.formats.base import TableFormat, Usage
 from harness.layouts.base import Builder, Fill
 from harness.measure import control
 from harness.results import storage
@@ -59,15 +59,10 @@ class MemoryWorkspace:
         return nullcontext()
 
     def refusals(self, queries, tables):
-        empty = {
-            name: (
-                TableDefinition(
-                    name=name, columns=[{"name": x, "type": y} for x, y in types.items()]
-                ),
-                b"",
-            )
-            for name, types in tables.items()
-        }
+        empty = {}
+        for name, columns in tables.items():
+            listed = [{"name": x, "type": y} for x, y in columns.items()]
+            empty[name] = TableDefinition(name=name, columns=listed), b""
         errors = {}
         for name, sql in queries.items():
             try:
@@ -105,8 +100,8 @@ class _Nowhere:
     needs, lacks, workspace_type, foreign = frozenset(), {}, HadoopWorkspace, None
 
 
-class MemoryFormat:
-    """`TableFormat`"""
+class MemoryFormat(TableFormat):
+    """Stores plain text whatever the layout says, with no partition list and no statistics."""
 
     def __init__(self, workspace):
         self._space = workspace
@@ -123,18 +118,9 @@ class MemoryFormat:
             raise QueryError(f"{table.place.table} already exists")
         self._space.tables[table.place.table] = table
 
-    def add_partitions(self, table, folders):
-        """It reads all files below a table's folder."""
-
-    def gather_statistics(self, table):
-        pass
-
     def aggregate(self, table, expressions):
         rows = {"built": self._space.contents(self._space.tables[table.place.table])}
         return answer(f"SELECT {', '.join(expressions)} FROM built", rows)[1][0]
-
-    def check_files(self, table, rows):
-        """All of its files are plain text, whatever the layout asks."""
 
     def publish(self, table):
         self._space.fuse.step()
@@ -200,9 +186,8 @@ class MemoryEngine(Engine, Session):
         columns, rows = self.each_row(hiveql)
         read = self._read(hiveql).values()
         # No two timed runs are the same, as on a real cluster.
-        seconds = (
-            sum(space.seconds(table, hiveql) for table in read) + len(space.queries) % 7 / 1000
-        )
+        jitter = len(space.queries) % 7 / 1000
+        seconds = sum(space.seconds(table, hiveql) for table in read) + jitter
         space.now += seconds
         sizes = {f"{space.database}.{x.place.table}": len(space.contents(x)[1]) for x in read}
         return Execution(

@@ -1,4 +1,4 @@
-"""Which codec a file on the cluster was written with."""
+"""Finds the codec that a file on the cluster was written with."""
 
 import re
 from collections.abc import Mapping
@@ -33,6 +33,6 @@ def of_largest(sizes: Mapping[str, int], format: str, files: Hdfs | S3) -> str:
 
 
 def assumed(path: str, format: str) -> str:
-    """From its name alone, which tells for text. For the columnar formats, the usual one."""
+    """Guess the codec: from the file name for text, and the default for a columnar format."""
     named = (name for name, (_, end) in HADOOP_CODECS.items() if path.endswith(end))
     return {"orc": "zlib", "parquet": "snappy"}.get(format) or next(named, "none")

@@ -1,4 +1,4 @@
-"""CREATE TABLE for a stored table."""
+"""Generates the DDL of a Hive table."""
 
 from collections.abc import Iterable, Iterator, Mapping
 
@@ -11,7 +11,7 @@ FOR_ANALYZING = {"hive.stats.autogather": "true"}  # or the number of rows is no
 
 
 def spec_of(table: TablePlan) -> Spec:
-    """The table as a user would keep it."""
+    """Return the definition that the table would have if the user adopted the layout."""
     storage = table.storage
     spec = Spec(
         table.file_columns,
@@ -33,7 +33,6 @@ def create_layout(table: TablePlan) -> str:
 
 
 def add_partitions(table: str, folders: Iterable[tuple[str, Mapping[str, str]]]) -> Iterator[str]:
-    """Each folder comes with the values of its keys."""
     clauses = [
         f"PARTITION ({', '.join(f'`{name}`={text(x)}' for name, x in keys.items())}) "
         f"LOCATION {text(folder)}"
@@ -59,9 +58,8 @@ def create_table(name: str, spec: Spec, location: str | None = None) -> str:
         clauses.append(f"PARTITIONED BY ({typed(spec.keys, spec.column_comments)})")
     if spec.buckets:
         order = f" SORTED BY ({spec.order})" if spec.sort_by else ""
-        clauses.append(
-            f"CLUSTERED BY ({quoted(spec.bucket_by)}){order} INTO {spec.buckets} BUCKETS"
-        )
+        columns = quoted(spec.bucket_by)
+        clauses.append(f"CLUSTERED BY ({columns}){order} INTO {spec.buckets} BUCKETS")
     clauses += file_formats.clauses(spec)
     if location:
         clauses.append(f"LOCATION {text(location)}")

@@ -1,4 +1,4 @@
-"""Checking in a table's files that the codec and the order are what its layout asks for."""
+"""Checks that a table's files have the codec and the sort order that its layout specifies."""
 
 from collections.abc import Container
 
@@ -19,7 +19,7 @@ def check(table: TablePlan, rows: int, hive: Hive, hdfs: Hdfs) -> None:
     spec, problem = ddl.spec_of(table), None
     # Hive sorts a bucket's NULLs first, whatever a query does.
     nulls_first = bool(spec.buckets) or not hive.address.sorts_nulls_last
-    # One statement wrote all the files, so those of the first folder tell.
+    # One statement wrote all the files, so the first folder's files stand for all.
     sizes = next(filter(None, hdfs.sizes_by_folder(table.place.location)))
     if (codec := codecs.of_largest(sizes, spec.format, hdfs)) != spec.codec:
         problem = f"its files have the codec {codec}, not {spec.codec}"
@@ -29,8 +29,8 @@ def check(table: TablePlan, rows: int, hive: Hive, hdfs: Hdfs) -> None:
         problem = f"its files are not sorted by {', '.join(spec.sort_by)}"
     if problem:
         raise CheckFailedError(
-            f"The layout {table.label} was not switched in: {problem}. A setting of the cluster "
-            "may override the table's. Change that, or the layout."
+            f"The layout {table.label} was not published: {problem}. A cluster setting may "
+            "override the table's. Change that setting, or the layout."
         )
 
 
@@ -42,9 +42,9 @@ def rows_out_of_order(
     nulls_first: bool = False,
     descending: Container[str] = (),
 ) -> int:
-    """Counted on the cluster, in a sample of a large table.
+    """Count the rows that are out of order, on the cluster and in a sample of a large table.
 
-    Hive has no row number within a file. One task reads each file whole, so its clock serves.
+    Hive has no row number within a file. One task reads each whole file, so its clock gives one.
     """
     rising, falling = ("FIRST", "LAST") if nulls_first else ("LAST", "FIRST")
     keys = ", ".join(
@@ -63,7 +63,7 @@ def rows_out_of_order(
     before = {name: hive.setting(name) for name in SPLIT_SIZES}
     try:
         if hive.prefer(dict.fromkeys(SPLIT_SIZES, 2**40)):
-            progress.warn(f"The order of {table} is unchecked: this cluster fixes its split sizes.")
+            progress.warn(f"The order of {table} is unchecked: this cluster locks the split size.")
             return 0
         return hive.rows(query)[0][0]
     except QueryError:

@@ -1,4 +1,4 @@
-"""How Hive is told a table's file format and codec."""
+"""The clauses, properties and settings that give a Hive table its file format and codec."""
 
 from harness.formats.hive import hivetext
 from harness.sql.spec import Spec, pairs, text
@@ -34,16 +34,15 @@ def clauses(spec: Spec) -> list[str]:
 def properties(storage: Storage, ends_empty: bool) -> dict[str, str]:
     if storage.is_columnar:
         blooms = ",".join(storage.bloom_filters)
-        return _codec_property(storage.format, storage.compression) | (
-            {"orc.bloom.filter.columns": blooms} if blooms else {}
-        )
+        codec = _codec_property(storage.format, storage.compression)
+        return codec | ({"orc.bloom.filter.columns": blooms} if blooms else {})
     if storage.format == "table":
         return {}
     return hivetext.PROPERTIES | (hivetext.FOR_AN_EMPTY_LAST_FIELD if ends_empty else {})
 
 
 def settings(spec: Spec) -> dict[str, object]:
-    """The codec comes from the session, unless a columnar table names it."""
+    """Return the session settings that choose the codec, unless a table property does."""
     if name := CODEC_PROPERTIES.get(spec.format):
         unnamed = {} if name in spec.properties else _codec_property(spec.format, spec.codec)
         return {"hive.exec.compress.output": "false", **unnamed}
@@ -55,7 +54,7 @@ def settings(spec: Spec) -> dict[str, object]:
         "hive.exec.compress.output": "true",
         "mapreduce.output.fileoutputformat.compress.codec": HADOOP_CODECS[spec.codec][0],
         "mapreduce.output.fileoutputformat.compress.type": "BLOCK",
-        # They pass through a SequenceFile in the same codec, which for gzip needs native code.
+        # Statistics pass through a SequenceFile in this codec, and gzip there needs native code.
         "hive.stats.column.autogather": "false",
     }
 
@@ -71,7 +70,7 @@ def needed_settings(source: Spec | None) -> dict[str, object]:
 
 
 def plain_codec(name: str) -> str:
-    """As a workload spells it."""
+    """Return the codec's name as workload.yaml spells it."""
     return {theirs: ours for ours, theirs in PARQUET_NAMES.items()}.get(name.lower(), name.lower())
 
 

@@ -35,7 +35,7 @@ class HiveFormat:
         self._workspace.hive.run(self.ddl(table))
 
     def add_partitions(self, table: TablePlan, folders: Mapping[str, Mapping[str, str]]) -> None:
-        """MSCK would refuse a value that has to be escaped."""
+        """Add each partition by name, because MSCK refuses a value that has to be escaped."""
         for statement in ddl.add_partitions(table.place.table, sorted(folders.items())):
             self._workspace.hive.run(statement)
 
@@ -48,7 +48,7 @@ class HiveFormat:
         return self._workspace.hive.rows(f"SELECT {', '.join(expressions)} FROM ({rows}) built")[0]
 
     def check_files(self, table: TablePlan, rows: int) -> None:
-        if table.storage != table.definition.start:  # Hive did not write those
+        if table.storage != table.definition.start:  # the starting layout's files were uploaded
             file_checks.check(table, rows, self._workspace.hive, self._workspace.files)
 
     def publish(self, table: TablePlan) -> None:

@@ -1,4 +1,4 @@
-"""Rows as delimited text that Hive reads back exactly."""
+"""Encodes rows as delimited text that Hive reads back exactly."""
 
 from collections.abc import Iterable
 
@@ -18,7 +18,7 @@ ESCAPES = {"\\": r"\\", SEPARATOR: "\\\x01", "\n": r"\n", "\r": r"\r", "\ufeff":
 
 
 def encode(rows: pa.RecordBatch, ends: Iterable[int]) -> list[bytes]:
-    """One text for the rows up to each of `ends`."""
+    """Encode the rows in pieces, each of which stops at one of the positions in `ends`."""
     fields = [_escaped(x) if pa.types.is_string(x.type) else _text(x) for x in rows.columns]
     lines = pc.binary_join_element_wise(
         *fields, SEPARATOR, null_handling="replace", null_replacement=NULL

@@ -1,4 +1,4 @@
-"""What a layout takes over from the user's table."""
+"""Decides which properties a layout inherits from the user's table."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -22,18 +22,18 @@ OF_THE_SERDE = (
 # Spark's own record of the format, columns, partitions and buckets. It trusts that over Hive's.
 OF_THE_SHAPE = ("spark.sql.sources.*",)
 READ_ONLY_SERDES = ("RegexSerDe",)
-# Of the source. Rows shrink about fourfold or more when they become columns.
+# Megabytes of source data. Rows shrink about fourfold or more when they become columns.
 MB_PER_FILE, MB_OF_ROWS_PER_FILE = 256, 1024
 
 
 def can_compact(original: Spec) -> bool:
-    """Whether Hive can write files like the table's."""
+    """Tell whether Hive can write files in the table's own format."""
     is_read_only = original.serde and original.serde.library.endswith(READ_ONLY_SERDES)
     return not is_read_only and "storage_handler" not in original.properties
 
 
 def arranged_like(original: Spec, format: str) -> Storage:
-    """The table's partitions, buckets and order. In the format `table`, it is compaction alone."""
+    """Keep the table's partitions, buckets and order. The format `table` only compacts."""
     shrinks = format != "table" and original.format not in file_formats.CODEC_PROPERTIES
     return Storage(
         format=format,
@@ -47,7 +47,7 @@ def arranged_like(original: Spec, format: str) -> Storage:
 
 
 def inherit(spec: Spec, storage: Storage, original: Spec) -> Spec:
-    """The layout's own choices, and all else as the original has it."""
+    """Combine the layout's own choices with everything else from the original table."""
     assert original.serde
     dropped: tuple[str, ...] = OF_OLD_FILES
     if storage.format == "table":
@@ -77,19 +77,19 @@ def inherit(spec: Spec, storage: Storage, original: Spec) -> Spec:
 
 
 def for_measuring(spec: Spec) -> Spec:
-    """The harness's own copy has the same files. It needs no purge, retention or comment."""
+    """Keep only what shapes the files: a measured copy needs no purge, retention or comment."""
     shaping = (*OF_THE_SERDE, "bucketing_version")
     properties = {name: x for name, x in spec.properties.items() if _matches(name, shaping)}
     return replace(spec, properties=properties, comment=None, column_comments={}, is_external=True)
 
 
 def as_created(spec: Spec, hive_version: str) -> Spec:
-    """From version 4 on, Hive makes each new table external unless it is transactional."""
+    """Return what Hive creates: from version 4, a table is external unless it is transactional."""
     return spec if hive_version.startswith(("1.", "2.", "3.")) else not_made_transactional(spec)
 
 
 def not_made_transactional(spec: Spec) -> Spec:
-    """An external table that owns its files is the nearest to a plain managed one."""
+    """Replace a plain managed table by the nearest kind: an external table that owns its files."""
     if spec.is_external or spec.is_transactional:
         return spec
     purged = {"TRANSLATED_TO_EXTERNAL": "TRUE", "external.table.purge": "TRUE"}

@@ -1,4 +1,4 @@
-"""The table that Hive reads a user's Parquet, ORC or JSON Lines through, as they are."""
+"""Defines the table through which Hive reads a user's unchanged Parquet, ORC or JSON Lines."""
 
 from harness.formats.hive.file_formats import CODEC_PROPERTIES
 from harness.sql.spec import SerDe, Spec

@@ -1,4 +1,4 @@
-"""From a source to a stress result."""
+"""Runs a stress test: builds the layouts, and starts the process that simulates the users."""
 
 import pickle
 import subprocess
@@ -11,7 +11,7 @@ from pathlib import Path
 from harness import progress
 from harness.cluster import Cluster
 from harness.connect.yarn import OWN_TAG
-from harness.errors import HarnessError
+from harness.errors import UnavailableError
 from harness.results import storage
 from harness.results.stress import FILE_NAME, StressResult
 from harness.run.job import Job
@@ -22,7 +22,7 @@ SESSION_END_SECONDS = 30
 
 @dataclass(frozen=True)
 class Assignment:
-    """All that the users' process is told."""
+    """The input of the process that simulates the users."""
 
     plan: StressPlan
     users: list[int]  # ascending, since each stage keeps the connections of the one before
@@ -33,7 +33,7 @@ class Assignment:
 def run(
     job: Job, cluster: Cluster, users: list[int], duration: float, timeout: float, folder: Path
 ) -> StressResult:
-    """The caller holds the cluster's lock."""
+    """Run one stage for each layout and number of users. The caller holds the cluster's lock."""
     _wait_until_idle(cluster, seconds=5)  # the last command's session is ending
     (engine,) = job.engines
     tasks = tasks_per_user(cluster, max(users)) if engine.runs_in_hive else None
@@ -58,7 +58,7 @@ def run(
         with job.workspace.noting_other_work(found):
             if subprocess.run(swarm, input=pickle.dumps(assignment)).returncode:
                 kept = f" Its finished stages are in {folder}." if saved.exists() else ""
-                raise HarnessError(f"The load stopped early.{kept}")
+                raise UnavailableError(f"The stress test stopped early.{kept}")
     finally:
         if left := _wait_until_idle(cluster, SESSION_END_SECONDS, OWN_TAG):
             progress.warn(f"These YARN applications still run: {', '.join(sorted(left))}")
@@ -69,7 +69,7 @@ def run(
 
 
 def _wait_until_idle(cluster: Cluster, seconds: float, tag: str | None = None) -> list[str]:
-    """Gives the applications that still run: all, or those with the tag."""
+    """Wait for YARN's applications, or those with the tag, and return any that still run."""
     deadline = time.monotonic() + seconds
     while (left := cluster.running_applications(tag)) and time.monotonic() < deadline:
         time.sleep(0.5)

@@ -1,4 +1,4 @@
-"""What the users ask, and how much of YARN each of them may take."""
+"""Plans the queries that the simulated users run, and each user's share of YARN."""
 
 import time
 from contextlib import ExitStack
@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from harness import progress
 from harness.cluster import Cluster
 from harness.engines.base import Engine, Login, Session
-from harness.errors import HarnessError
+from harness.errors import HarnessError, InputError
 from harness.measure import control
 from harness.measure.questions import Question
 from harness.results.stress import Request, Stage
@@ -29,14 +29,16 @@ class StressPlan:
         cls, ready: LoadedJob, cluster: Cluster, tasks: int | None, timeout: float, engine: Engine
     ) -> "StressPlan":
         if ready.unsupported:
-            raise HarnessError("Every user asks every query. Leave out what is not supported.")
+            raise InputError(
+                "Every user runs every query. Leave out the unsupported queries or layouts."
+            )
         views: dict[str, Views] = {layout.name: layout.views for layout in ready.built}
         tables = [table for layout in ready.built for table in layout.tables.values()]
         login = engine.login(tables, tasks)
         return cls(login, cluster.hive.sorts_nulls_last, views, ready.questions, timeout)
 
     def connect(self, owner: ExitStack) -> tuple[Session, float]:
-        """A session, and the seconds to its first answer, which starts Tez for it."""
+        """Open a session, and return it with the seconds until its first answer."""
         started = time.perf_counter()
         dialect.sort_nulls(last=self.sorts_nulls_last)  # this may be another process
         session = owner.enter_context(self.login.open())
@@ -52,16 +54,15 @@ class StressPlan:
         except HarnessError as error:
             seconds = time.perf_counter() - started
             return Request(query=question.name, seconds=seconds, answer="failed", error=str(error))
-        verdict = question.judge.judge(
-            Response(layout, views, execution, session, self.timeout_seconds)
-        )
+        response = Response(layout, views, execution, session, self.timeout_seconds)
+        verdict = question.judge.judge(response)
         problem = verdict.error if verdict.state == "mismatch" else None
         return Request(
             query=question.name, seconds=execution.seconds, answer=verdict.state, error=problem
         )
 
     def end_disputes(self, stages: list[Stage]) -> None:
-        """A disputed answer is wrong once Hive has given another."""
+        """Mark a disputed answer as wrong if Hive has also given a different answer."""
         judges = {question.name: question.judge for question in self.questions}
         for request in (each for stage in stages for each in (*stage.warmups, *stage.requests)):
             if request.answer == "disputed" and not judges[request.query].is_unanimous:
@@ -70,7 +71,7 @@ class StressPlan:
 
 
 def tasks_per_user(cluster: Cluster, users: int) -> int | None:
-    """Refuses a number of users that would wait for each other's memory for good."""
+    """Share YARN's memory out, and refuse a number of users that would deadlock on it."""
     if not (capacity := cluster.capacity()):
         progress.warn(f"The queue's size is unknown. Make sure that it holds {users} Tez sessions.")
         return None
@@ -78,7 +79,7 @@ def tasks_per_user(cluster: Cluster, users: int) -> int | None:
     tasks = (free // users - capacity.application_master_mb) // capacity.task_mb
     if tasks < 1:
         each = capacity.application_master_mb + capacity.task_mb
-        raise HarnessError(
+        raise InputError(
             f"YARN cannot hold {users} users: each needs {each:,} MB for a Tez application master "
             f"and one task, and the {free:,} MB that are free hold {free // each}. Ask for fewer "
             "--users, close other Hive connections, or give the cluster more memory."

@@ -13,7 +13,7 @@ from gevent.pool import Group
 
 from harness import progress
 from harness.engines.base import Session
-from harness.errors import HarnessError, exit_status
+from harness.errors import HarnessError, UnavailableError, exit_status
 from harness.results import storage
 from harness.results.stress import FILE_NAME, Request, Stage
 from harness.run.stress.command import Assignment
@@ -47,9 +47,8 @@ def _stage(assignment: Assignment, layout: str, connections: list[Session]) -> S
     HiveUser.plan, HiveUser.layout, HiveUser.lent = plan, layout, list(connections)
     requests: list[Request] = []
     # Stopping waits for the queries under way, so that a slow one is counted too.
-    environment = locust.env.Environment(
-        user_classes=[HiveUser], stop_timeout=plan.timeout_seconds + 60
-    )
+    stop_timeout = plan.timeout_seconds + 60
+    environment = locust.env.Environment(user_classes=[HiveUser], stop_timeout=stop_timeout)
     environment.events.request.add_listener(lambda request, **_: requests.append(request))
     runner = environment.create_local_runner()
     started = time.perf_counter()
@@ -58,7 +57,7 @@ def _stage(assignment: Assignment, layout: str, connections: list[Session]) -> S
     runner.quit()
     seconds = time.perf_counter() - started
     if runner.exceptions:
-        raise HarnessError(f"A user stopped on an error: {list(runner.exceptions.values())}")
+        raise UnavailableError(f"A user stopped on an error: {list(runner.exceptions.values())}")
     return Stage(layout=layout, users=users, seconds=seconds, warmups=warmups, requests=requests)
 
 

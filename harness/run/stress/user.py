@@ -17,7 +17,7 @@ from harness import paths, progress
 from harness.cluster import access, health, lock, manifest
 from harness.cluster.target import OwnCluster
 from harness.engines.base import Session
-from harness.errors import HarnessError, exit_status
+from harness.errors import HarnessError, UnavailableError, exit_status
 from harness.run import wiring
 from harness.run.stress.plan import StressPlan, tasks_per_user
 from harness.terminal_progress import TerminalProgress
@@ -64,7 +64,7 @@ class HiveUser(User):
 @events.init_command_line_parser.add_listener
 def add_options(parser: ArgumentParser) -> None:
     parser.add_argument("--dataset", default="", help="A shipped data set, or a workload's folder")
-    parser.add_argument("--source", default="", help="Its files; without them, generated ones")
+    parser.add_argument("--source", default="", help="Its files. By default, generated data")
     parser.add_argument("--layout", default="text", help="The layout to query")
     parser.add_argument("--param", action="append", default=[], help="NAME=VALUE")
     parser.set_defaults(web_host="127.0.0.1")
@@ -99,7 +99,7 @@ def _plan(options: Any) -> tuple[StressPlan, str]:
     )
     job = wiring.wire(request, OwnCluster())
     if health.unhealthy(cluster := manifest.require()):
-        raise HarnessError("The cluster is not ready. Run `harness cluster up`.")
+        raise UnavailableError("The cluster is not ready. Run `harness cluster up`.")
     tasks = tasks_per_user(cluster, options.num_users or 1)
     with lock.exclusive("locust"), job.workspace.in_use():
         ready = job.set_up(paths.home())
