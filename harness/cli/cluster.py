@@ -4,6 +4,7 @@ import json
 import re
 from enum import StrEnum
 from pathlib import Path
+from typing import Literal
 
 import typer
 
@@ -12,23 +13,12 @@ from harness.cli import options, tools
 from harness.cli.options import argument, option
 from harness.errors import InputError
 
-
-class ProviderName(StrEnum):
-    native = "native"
-    docker = "docker"
-
-
-class ProfileName(StrEnum):
-    tuned = "tuned"
-    stock = "stock"
+ProviderName = Literal["native", "docker"]
+ProfileName = Literal["tuned", "stock"]
+MetastoreName = Literal["derby", "postgres"]
 
 
-class MetastoreName(StrEnum):
-    derby = "derby"
-    postgres = "postgres"
-
-
-class Extra(StrEnum):
+class Extra(StrEnum):  # typer cannot parse a list of literals
     s3 = "s3"
     trino = "trino"
 
@@ -54,7 +44,7 @@ def up(
     """
     from harness.cluster import lifecycle, lock
 
-    own_store, trino = (each in (extra or []) for each in (Extra.s3, Extra.trino))
+    own_store, trino = (each in (extra or []) for each in ("s3", "trino"))
     if s3 and own_store:
         raise InputError("--s3 cannot go with --with s3, because a cluster has one object store.")
     if s3 and not re.fullmatch(r"https?://[\w.-]+(:\d+)?/[a-z0-9][a-z0-9.-]+", s3):
@@ -63,11 +53,11 @@ def up(
         raise InputError(f"{s3_region!r} is not a region. Give one such as eu-west-1.")
     with lock.exclusive("cluster up"):
         lifecycle.up(
-            provider=provider and provider.value,
-            profile=profile and profile.value,
+            provider=provider,
+            profile=profile,
             inventory=inventory and str(inventory),
             workers=workers,
-            metastore=metastore and metastore.value,
+            metastore=metastore,
             s3="own" if own_store else s3,
             trino=trino or None,
             s3_region=s3_region,

@@ -1,18 +1,14 @@
 """`harness init`"""
 
-from enum import StrEnum
 from pathlib import Path
+from typing import Literal
 
 from harness import api, progress
 from harness.cli import options
 from harness.cli.options import argument, flag, option
 from harness.errors import InputError
 
-
-class Escapes(StrEnum):
-    none = "none"
-    quoted = "quoted"
-    all = "all"
+Escapes = Literal["none", "quoted", "all"]
 
 
 def init(
@@ -80,7 +76,7 @@ def init(
         trim=trim,
         separator=separator and unescaped(separator),
         quotes=quotes,
-        escapes=escapes.value if escapes else None,
+        escapes=escapes,
         footer_lines=footer_lines,
         drop_totals=drop_totals,
         sheet=sheet,

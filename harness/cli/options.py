@@ -2,8 +2,7 @@
 
 import re
 from contextlib import suppress
-from enum import StrEnum
-from typing import Any
+from typing import Any, Literal
 
 import typer
 
@@ -12,14 +11,8 @@ from harness.errors import InputError
 CENTURY_SECONDS = 100 * 365 * 86_400
 
 
-class Scale(StrEnum):
-    small = "small"
-    full = "full"
-
-
-class BuilderName(StrEnum):
-    hive = "hive"
-    pig = "pig"
+Scale = Literal["small", "full"]
+BuilderName = Literal["hive", "pig"]
 
 
 def option(metavar: str, help: str, *names: str, default: Any = None, **more: Any) -> Any:

@@ -2,9 +2,8 @@
 
 import os
 import sys
-from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 from harness import api, outputs
 from harness.cli.options import argument, flag, option
@@ -14,13 +13,7 @@ if TYPE_CHECKING:
     from harness.report.document import Report
 
 
-class ReportFormat(StrEnum):
-    html = "html"
-    markdown = "markdown"
-    csv = "csv"
-    junit = "junit"
-
-
+ReportFormat = Literal["html", "markdown", "csv", "junit"]
 FORMAT = option("html|markdown|csv|junit", "Write this format (default: by the suffix of --out).")
 OUT = option("FILE", "Write the report into this file instead of standard output.")
 
@@ -42,12 +35,12 @@ def report(
             benchmark.report(storage.read(result), _script_path(result, out)),
             format,
             out,
-            ReportFormat.markdown,
+            "markdown",
         )
     elif history and not result:
-        if format == ReportFormat.junit or (out and not format and out.suffix == ".xml"):
+        if format == "junit" or (out and not format and out.suffix == ".xml"):
             raise InputError("A history has no checks for JUnit. Use `harness compare`.")
-        _emit(trends.report(history), format, out, ReportFormat.html)
+        _emit(trends.report(history), format, out, "html")
     else:
         raise InputError("Name either one run, or a folder of runs with --history.")
 
@@ -71,7 +64,7 @@ def compare(
     compared = api.compare(base, new)
     made = gate.report(compared, (_place(base), _place(new)), strict)
     if out or format:
-        _emit(made, format, out, ReportFormat.markdown)
+        _emit(made, format, out, "markdown")
     if out or not format:
         terminal.show_summary(made)
     if found := alarms(compared):

@@ -2,8 +2,8 @@
 
 import os
 import sys
-from enum import StrEnum
 from pathlib import Path
+from typing import Literal
 
 import typer
 
@@ -13,11 +13,7 @@ from harness.cli.options import assignments, flag, option
 CLOSED_PIPE = 141  # the exit status of a program that SIGPIPE ended
 
 
-class RowFormat(StrEnum):
-    table = "table"
-    tsv = "tsv"
-    csv = "csv"
-    json = "json"
+RowFormat = Literal["table", "tsv", "csv", "json"]
 
 
 def sql(
@@ -53,7 +49,7 @@ def sql(
     else:
         statements = None
 
-    format = format or (RowFormat.table if sys.stdout.isatty() else RowFormat.tsv)
+    format = format or ("table" if sys.stdout.isatty() else "tsv")
     try:
         with session.connect(target.choose(cluster), format) as shell:
             shell.prepare(variables, settings, database)
