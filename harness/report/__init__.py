@@ -1,1 +1,1 @@
-"""Results as people and programs read them. Nothing here needs a cluster."""
+"""Reports of results, for people and for programs. Nothing here needs a cluster."""

@@ -1,4 +1,4 @@
-"""What stands behind the decision: its script, its gain by query, and what was explored."""
+"""The sections on the recommended layout: its script, its gain by query, and the candidates."""
 
 import json
 from collections.abc import Iterator, Sequence
@@ -12,25 +12,25 @@ from harness.results.statistics import THRESHOLD, Rounds
 
 FILE_NAME = "advice.sql"
 MEAN = "Weighted mean"
-ICEBERG_SHUTS_OUT = [
-    ["Hive, on Tez or MapReduce", "It has Iceberg's handler. That was not measured."],
-    ["Pig and HCatalog", "The job is rewritten."],
-    ["Jobs that use the table's folders, and MSCK", "They go through an engine instead."],
-    ["Spark", "It has Iceberg's runtime, and a catalog for it."],
+ICEBERG_CLIENTS = [
+    ["Hive, on Tez or MapReduce", "Iceberg's storage handler (not measured here)"],
+    ["Pig and HCatalog", "Rewriting the job for another engine"],
+    ["Jobs that use the table's folders, and MSCK", "Using a query engine instead"],
+    ["Spark", "Iceberg's Spark runtime and an Iceberg catalog"],
 ]
 
 
-def script_blocks(advice: Recommendation | None, path: str | None) -> Iterator[Block]:
-    if not advice or not advice.script:
+def script_blocks(choice: Recommendation | None, path: str | None) -> Iterator[Block]:
+    if not choice or not choice.script:
         return
     yield Heading("Script")
-    yield Paragraph(f"It builds {advice.chosen.layout.name} beside the original.")
-    yield ScriptFile(advice.script, FILE_NAME, path)
-    yield from lost_readers(advice.chosen.layout)
-    if changes := advice.chosen.layout.changes:
+    yield Paragraph(f"This script builds the {choice.chosen.layout.name} layout as a new table.")
+    yield ScriptFile(choice.script, FILE_NAME, path)
+    yield from lost_readers(choice.chosen.layout)
+    if changes := choice.chosen.layout.changes:
         yield Paragraph(
-            "The script changes this, and keeps the rest of the table's definition. The new "
-            "table has a folder of its own. Grants are not copied."
+            "The new table differs from the original in the following ways. It has its own "
+            "location, and grants are not copied."
         )
         rows = [[f"{x.table}: {x.what}" if x.table else x.what, x.before, x.after] for x in changes]
         yield Table(["What", "Before", "After"], rows)
@@ -38,35 +38,35 @@ def script_blocks(advice: Recommendation | None, path: str | None) -> Iterator[B
 
 def lost_readers(layout: MeasuredLayout) -> Iterator[Block]:
     if layout.has_iceberg:
-        yield Paragraph(f"These can no longer read the table as {layout.name}, nor write to it:")
-        yield Table(["Who", "Unless"], ICEBERG_SHUTS_OUT, sentences=["Unless"])
+        yield Paragraph(f"These clients need changes to read or write the layout {layout.name}:")
+        yield Table(["Client", "Needs"], ICEBERG_CLIENTS, sentences=["Needs"])
 
 
-def reasons(advice: Recommendation | None) -> Iterator[Block]:
-    if not advice or not advice.can_tell:
+def reasons(choice: Recommendation | None) -> Iterator[Block]:
+    if not choice or not choice.can_tell:
         return
-    other = advice.rival if advice.keeps_base else advice.chosen
+    other = choice.rival if choice.keeps_base else choice.chosen
     yield Heading("Gain by query")
-    yield _by_query(advice, other)
-    if advice.keeps_base:
+    yield _by_query(choice, other)
+    if choice.keeps_base:
         return
-    if other is not advice.fastest:
-        fastest = f"{advice.fastest.layout.name} ({seconds(advice.fastest.seconds)})"
-        is_near = statistics.ratio(other.rounds, advice.fastest.rounds).value <= THRESHOLD
+    if other is not choice.fastest:
+        fastest = f"{choice.fastest.layout.name} ({seconds(choice.fastest.seconds)})"
+        is_near = statistics.ratio(other.rounds, choice.fastest.rounds).value <= THRESHOLD
         yield Paragraph(
-            f"{other.layout.name} is the simplest of those within 10% of {fastest}."
+            f"{other.layout.name} is the simplest layout within 10% of {fastest}."
             if is_near
-            else f"The gain of {fastest} is less sure than that of {other.layout.name}."
+            else f"The gain of {fastest} is less certain than that of {other.layout.name}."
         )
     for query, rewrite in other.layout.rewrites.items():
-        yield Paragraph(f"{query} must be rewritten to gain fully. {rewrite}")
+        yield Paragraph(f"{query} must be rewritten to get the full gain. {rewrite}")
 
 
-def _by_query(advice: Recommendation, other: LayoutTimes) -> Table:
-    options = advice.compared or [other]
+def _by_query(choice: Recommendation, other: LayoutTimes) -> Table:
+    options = choice.compared or [other]
     header = ["Query", "Weight", *(f"On {each.layout.name}" for each in options), "Change"]
     rows = []
-    for query in advice.queries:
+    for query in choice.queries:
         sides = [(x.cells[query.name].median, x.cells[query.name].rounds) for x in options]
         rows.append([query.name, f"{query.weight:g}", *_compared(sides)])
     rows.append([MEAN, ABSENT, *_compared([(x.seconds, x.rounds) for x in options])])
@@ -74,13 +74,12 @@ def _by_query(advice: Recommendation, other: LayoutTimes) -> Table:
 
 
 def _compared(sides: Sequence[tuple[float, Rounds]]) -> list[str]:
-    """From each side's time and samples."""
+    """Return the columns that compare two layouts, given each one's time and rounds."""
     shown = [seconds(time) for time, _ in sides]
     if len(sides) < 2:
         return [*shown, ABSENT]
-    (before, samples), (after, others) = sides
-    doubt = "" if statistics.differ(samples, others) else ", perhaps by chance"
-    return [*shown, change(after / before) + doubt]
+    (before, rounds), (after, others) = sides
+    return [*shown, change(after / before, statistics.differ(rounds, others))]
 
 
 def explored(result: Result) -> Iterator[Block]:
@@ -93,11 +92,11 @@ def explored(result: Result) -> Iterator[Block]:
 
     yield Heading("Candidates")
     yield Paragraph(
-        f"Exploring took {seconds(exploration.seconds)} of {seconds(exploration.budget_seconds)}. "
-        "These are a query's means in the screening, which only chose the finalists. Those were "
-        "measured again, on fresh samples."
+        f"Exploring took {seconds(exploration.seconds)} of a {seconds(exploration.budget_seconds)} "
+        "budget. The table shows each candidate's mean per query in a quick screening, which only "
+        "chose the finalists. The finalists were then timed again."
     )
-    header = ["Layout", "Outcome", "Time", "Read", "Why"]
+    header = ["Layout", "Outcome", "Query time", "Bytes read", "Reason"]
     rows = [
         [
             *(each.name, each.outcome + (f", on {each.engine}" if each.engine else "")),
@@ -107,11 +106,9 @@ def explored(result: Result) -> Iterator[Block]:
         ]
         for each in exploration.candidates
     ]
-    yield Table(header, rows, numeric=header[2:4], sentences=["Why"])
+    yield Table(header, rows, numeric=header[2:4], sentences=["Reason"])
     if left := exploration.tables_not_reached:
-        yield Paragraph(
-            f"The budget ended before {listed(left)}. A larger `--budget` reaches them."
-        )
+        yield Paragraph(f"There was no time left to explore {listed(left)}. Raise `--budget`.")
     finalists = [each for each in exploration.candidates if each.outcome == "finalist"]
     if lines := [f"{each.name}: {json.dumps(each.definition)}" for each in finalists]:
-        yield Code("\n".join(lines), "The finalists, for `layouts` in workload.yaml")
+        yield Code("\n".join(lines), "The finalists' definitions, for workload.yaml")

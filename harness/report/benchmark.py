@@ -1,67 +1,55 @@
-"""The report of one run."""
+"""The report of one benchmark run."""
 
 from collections.abc import Iterator
 
-from harness.report import (
-    advice,
-    engines,
-    method,
-    prediction,
-    queries,
-    run_charts,
-    tables,
-    tiering,
-    verdicts,
-    wording,
-)
+from harness.report import advice, engines, galleries, method, prediction, queries, tables, verdicts
 from harness.report.decision import decision
 from harness.report.document import Block, Heading, JunitCase, Paragraph, Report, Table
 from harness.report.finding import finding
 from harness.report.notes import notes
-from harness.report.wording import ABSENT, seconds, size
+from harness.report.wording import ABSENT, origin, seconds, size, times
 from harness.results import gains, ranking
 from harness.results.choice import Recommendation, recommend
 from harness.results.model import MeasuredLayout, Measurement, Result
 from harness.results.ranking import QueryRanking
-from harness.results.samples import sample_records
 
 
 def report(result: Result, script_path: str | None = advice.FILE_NAME) -> Report:
-    """`script_path` leads from the report's folder to the script's file."""
-    advised, doubts = recommend(result), list(notes(result))
+    """Build the report. `script_path` is the script's file, relative to the report's folder."""
+    choice, doubts = recommend(result), list(notes(result))
     return Report(
-        title=f"{result.dataset.name}: layouts compared on {wording.origin(result.dataset)}",
-        decision=decision(result, advised, doubts),
+        title=f"{result.dataset.name}: layouts compared on {origin(result.dataset)}",
+        decision=decision(result, choice, doubts),
         notes=doubts,
         summary=[
             *prediction.blocks(result),
-            *tables.advised(result, advised),
-            *advice.script_blocks(advised, script_path),
+            *tables.recommended(result, choice),
+            *advice.script_blocks(choice, script_path),
             *engines.blocks(result),
-            *_evidence(result, advised),
+            *_evidence(result, choice),
         ],
         details=[*queries.blocks(result), *method.blocks(result)],
-        records=sample_records(result, with_unsampled=True),
+        records=result.records(with_untimed=True),
         checks=list(_checks(result)),
     )
 
 
-def _evidence(result: Result, advised: Recommendation | None) -> Iterator[Block]:
-    yield from advice.reasons(advised)
+def _evidence(result: Result, choice: Recommendation | None) -> Iterator[Block]:
+    yield from advice.reasons(choice)
     yield Heading("Times")
     yield Paragraph(finding(result))
     yield _times_table(result)
     yield Paragraph(
-        f"A speed-up compares the rounds that a layout shares with {result.base}. One in brackets "
-        "may be chance."
+        f"Speed-ups are relative to {result.base}, over the rounds in which both layouts were "
+        "timed. A speed-up in parentheses may be noise."
     )
     yield from _parameters(result)
-    yield from run_charts.of_queries(result)
+    yield from galleries.of_queries(result)
     yield Heading("Layouts")
     yield layouts_table(result.layouts)
-    yield run_charts.of_layouts(result)
+    yield galleries.of_layouts(result)
     yield from tables.stored(result.layouts)
-    yield from tiering.tiers(result)
+    yield from tables.tiers(result)
     yield from _gains(result)
     yield from verdicts.blocks(result)
     yield from advice.explored(result)
@@ -79,21 +67,21 @@ def _parameters(result: Result) -> Iterator[Block]:
 def _gains(result: Result) -> Iterator[Block]:
     rows = [
         [
-            *(contest.name, step.cause, seconds(step.before.median), seconds(step.after.median)),
-            seconds(step.saved) if step.is_called else f"({seconds(step.saved)})",
+            *(ranks.name, step.cause, seconds(step.before.median), seconds(step.after.median)),
+            seconds(step.saved) if step.is_significant else f"({seconds(step.saved)})",
         ]
-        for contest in ranking.by_query(result)
-        for step in gains.steps(result, contest)
+        for ranks in ranking.by_query(result)
+        for step in gains.steps(result, ranks)
     ]
     if rows:
         header = ["Query", "Cause", "Before", "After", "Saved"]
         yield Heading("Gains by cause")
         yield Table(header, rows, numeric=header[2:])
         yield Paragraph(
-            "Each step changes one thing. A stored key is one that is no longer computed for each "
-            "row. A saving in brackets may be none."
+            "Each step changes one thing. A stored key is a partition key that no longer has to be "
+            "computed for each row. A saving in parentheses may be noise."
         )
-        yield run_charts.of_gains(result)
+        yield galleries.of_gains(result)
 
 
 def _checks(result: Result) -> Iterator[JunitCase]:
@@ -109,7 +97,7 @@ def _checks(result: Result) -> Iterator[JunitCase]:
                 name, str(each.cell), "failure" if is_wrong else "error", verdicts.problem(each)
             )
     if not result.run.complete:
-        yield JunitCase(name, "the run", "error", "The run was cut short.")
+        yield JunitCase(name, "the run", "error", "The run did not finish.")
 
 
 def layouts_table(layouts: list[MeasuredLayout]) -> Table:
@@ -125,11 +113,11 @@ def layouts_table(layouts: list[MeasuredLayout]) -> Table:
 
 
 def _times_table(result: Result) -> Table:
-    header = ["Query", "Layout", "Median", "Min–max", "Speed-up", "Read", "Answer"]
+    header = ["Query", "Layout", "Median", "Min–max", "Speed-up", "Bytes read", "Answer"]
     rows = [
-        [contest.name, cell.label, *_timing(result, contest, cell), verdicts.state(result, cell)]
-        for contest in ranking.by_query(result)
-        for cell in contest.cells
+        [ranks.name, cell.label, *_timing(result, ranks, cell), verdicts.state(result, cell)]
+        for ranks in ranking.by_query(result)
+        for cell in ranks.cells
     ]
     for each in result.unsupported:
         name = f"{each.query} on {each.engine}" if len(result.run.engines) > 1 else each.query
@@ -138,13 +126,13 @@ def _times_table(result: Result) -> Table:
     return Table(header, rows, numeric=header[2:6])
 
 
-def _timing(result: Result, contest: QueryRanking, cell: Measurement) -> list[str]:
+def _timing(result: Result, ranks: QueryRanking, cell: Measurement) -> list[str]:
     if not cell.is_timed:
         return [ABSENT] * 4
     speed_up = ABSENT
-    if ratio := contest.speed_up(cell):
-        is_called = cell is contest.baseline or contest.differs_from_baseline(cell)
-        speed_up = wording.times(ratio) if is_called else f"({wording.times(ratio)})"
+    if ratio := ranks.speed_up(cell):
+        is_significant = cell is ranks.baseline or ranks.differs_from_baseline(cell)
+        speed_up = times(ratio) if is_significant else f"({times(ratio)})"
     spread = f"{seconds(min(cell.seconds)).removesuffix(' s')}–{seconds(max(cell.seconds))}"
     read = "from metadata" if result.is_from_metadata(cell) else size(cell.bytes_read)
     return [seconds(cell.median), spread, speed_up, read]

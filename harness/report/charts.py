@@ -18,8 +18,8 @@ from harness.report.document import Bar, Bars, Lines, Unit
 COLOURS = ["#D55E00", "#E69F00", "#56B4E9", "#009E73", "#CC79A7", "#0072B2", "#F0E442"]
 MARKERS = "osD^vPX"
 INK = "#010203"  # stands for the page's text colour until the SVG is written
-WIDTH_INCHES = 4.2  # readable across a phone, and side by side on a desk
-# In characters: a longer label stands above its bar, and one that is longer than a line is wrapped.
+WIDTH_INCHES = 4.2  # one chart fits a phone, and two fit side by side on a desktop
+# In characters. A label that does not fit beside its bar goes above it, wrapped at LINE_WIDTH.
 BESIDE_A_BAR, LINE_WIDTH = 18, 42
 BAR_INCHES, LINE_INCHES = 0.3, 0.17
 MOST_TICKS = 5
@@ -64,19 +64,15 @@ def svg(chart: Bars | Lines) -> str:
 
 
 def description(chart: Bars | Lines) -> str:
-    """For a screen reader."""
+    """Describe the chart for a screen reader."""
     if isinstance(chart, Lines):
         return f"{chart.title} by {chart.axis}; the table gives the figures"
     return ", ".join(f"{bar.label} {SPELLING[chart.unit](bar.value)}" for bar in chart.bars)
 
 
 def _draw_bars(axes: Axes, chart: Bars) -> float:
-    """Gives the figure's height. The vertical axis counts inches, from the top."""
-    values = [
-        0,
-        _mark(chart.unit),
-        *(value for bar in chart.bars for value in (bar.value, *bar.samples)),
-    ]
+    """Draw the bars and return the figure's height. The vertical axis is in inches from the top."""
+    values = [0, _mark(chart.unit), *(x for bar in chart.bars for x in (bar.value, *bar.dots))]
     span = max(values) - min(values) or 1
     axes.set_xlim(min(values) * 1.05, max(values) + span * 0.3)
     labels = [_wrapped(bar.label) for bar in chart.bars]
@@ -104,16 +100,16 @@ def _draw_bars(axes: Axes, chart: Bars) -> float:
 def _draw_bar(axes: Axes, bar: Bar, row: float, unit: Unit) -> None:
     colour, thickness = COLOURS[bar.colour % len(COLOURS)], 0.66 * BAR_INCHES
     axes.barh(row, bar.value, thickness, color=colour, edgecolor=colour, fill=not bar.hollow)
-    spread = row + 0.35 * thickness * np.linspace(-1, 1, len(bar.samples) + 2)[1:-1]
-    axes.plot(bar.samples, spread, "o", color=INK, markersize=2.4, gid=f"samples-{row:.2f}")
-    end = max([_mark(unit), bar.value, *bar.samples])
+    spread = row + 0.35 * thickness * np.linspace(-1, 1, len(bar.dots) + 2)[1:-1]
+    axes.plot(bar.dots, spread, "o", color=INK, markersize=2.4, gid=f"runs-{row:.2f}")
+    end = max([_mark(unit), bar.value, *bar.dots])
     axes.annotate(
         SPELLING[unit](bar.value), (end, row), (5, 0), textcoords="offset points", va="center"
     )
 
 
 def _mark(unit: Unit) -> int:
-    """Where no change lies."""
+    """Return the value that means no change."""
     return 1 if unit == "ratio" else 0
 
 

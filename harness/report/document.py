@@ -1,4 +1,4 @@
-"""A report as plain data. Every string in it is text, which each format escapes its own way.
+"""A report as plain data. Its strings are plain text, which each output format escapes.
 
 In sentences, `backticks` mark a command or a name.
 """
@@ -47,7 +47,7 @@ class ScriptFile:
 
     text: str
     name: str
-    path: str | None  # from the report to the script's file, if there is one
+    path: str | None  # the script's file relative to the report, if there is a file
 
 
 @dataclass(frozen=True)
@@ -55,7 +55,7 @@ class Bar:
     label: str
     value: float
     colour: int  # a layout keeps its number, and so its colour, through a report
-    samples: Sequence[float] = ()
+    dots: Sequence[float] = ()
     hollow: bool = False
 
 
@@ -85,7 +85,7 @@ class Lines:
 
 @dataclass(frozen=True)
 class Gallery:
-    """Charts under a small heading. A format that cannot draw leaves it out."""
+    """Charts under a small heading. Only the HTML report shows them."""
 
     heading: str
     caption: str
@@ -103,13 +103,12 @@ class Fact:
 
     @property
     def text(self) -> str:
-        """For a format that gives it one line."""
-        return ", ".join(filter(None, [self.value, self.detail]))
+        return f"{self.value} ({self.detail})" if self.detail else self.value
 
 
 @dataclass(frozen=True)
 class Decision:
-    """What a reader must see first. It fits a phone's screen."""
+    """The top of a report, which must fit on a phone's screen."""
 
     headline: str
     tone: Tone

@@ -1,8 +1,8 @@
-"""With several engines: the advice for each, and the engine's gain apart from the layout's."""
+"""The sections for a run on several engines: each one's recommendation, and its share of gain."""
 
 from collections.abc import Iterator
 
-from harness.report import advice as shown
+from harness.report import advice
 from harness.report.document import Block, Fact, Heading, Paragraph, ScriptFile, Table
 from harness.report.wording import ABSENT, change, listed, seconds
 from harness.results import statistics
@@ -20,17 +20,17 @@ NOT_SUPPORTED = "not supported"
 
 
 def facts(result: Result) -> Iterator[Fact]:
-    """For the first screen, whose headline is about the first engine."""
+    """Yield the recommendations of the other engines, since the headline covers only the first."""
     for engine in result.run.engines[1:]:
         asked = {cell.query for cell in result.measurements if cell.engine == engine}
         is_all = len(asked) == len(result.queries)
-        which = "" if is_all else f"from {len(asked)} of {len(result.queries)} queries"
+        which = "" if is_all else f"based on {len(asked)} of {len(result.queries)} queries"
         yield Fact(f"On {engine}", _verdict(recommend(result, engine)), which)
 
 
 def other_scripts(result: Result) -> dict[str, str]:
-    """By file name, where an engine's advice differs from the first one's."""
-    scripts = {engine: advice.script for engine, advice in recommend_per_engine(result).items()}
+    """Return the scripts that differ from the first engine's script, by file name."""
+    scripts = {engine: choice.script for engine, choice in recommend_per_engine(result).items()}
     first = scripts.get(result.run.engines[0])
     return {f"advice-{engine}.sql": x for engine, x in scripts.items() if x and x != first}
 
@@ -38,38 +38,40 @@ def other_scripts(result: Result) -> dict[str, str]:
 def blocks(result: Result) -> Iterator[Block]:
     if len(result.run.engines) < 2 or not (each := recommend_per_engine(result)):
         return
-    shared = [x for x in result.queries if all(x in advice.queries for advice in each.values())]
+    shared = [x for x in result.queries if all(x in choice.queries for choice in each.values())]
     yield Heading("Engines")
     yield Paragraph(_one_for_all(result, each))
     if shared:
         yield _means(result, each, shared)
         yield from _gains(each, shared)
-        are_all = all(advice.queries == shared for advice in each.values())
-        which = "" if are_all else f" These are of {listed(x.name for x in shared)} alone."
-        yield Paragraph(f"The times are a query's weighted means.{which}")
+        are_all = all(choice.queries == shared for choice in each.values())
+        which = "" if are_all else f" They cover only {listed(x.name for x in shared)}."
+        yield Paragraph(f"The times are weighted means per query.{which}")
     first, scripts = each.get(result.run.engines[0]), other_scripts(result)
-    for engine, advice in each.items():
+    for engine, choice in each.items():
         if script := scripts.get(name := f"advice-{engine}.sql"):
-            yield Paragraph(f"For {engine}, this builds {advice.chosen.layout.name}.")
+            yield Paragraph(f"For {engine}, this script builds {choice.chosen.layout.name}.")
             yield ScriptFile(script, name, None)
             if not (first and first.script and first.chosen.layout.has_iceberg):
-                yield from shown.lost_readers(advice.chosen.layout)
+                yield from advice.lost_readers(choice.chosen.layout)
 
 
-def _verdict(advice: Recommendation | None) -> str:
-    if not advice or not advice.can_tell:
-        return "No advice"
-    return "Leave it as it is" if advice.keeps_base else f"Use {advice.chosen.layout.name}"
+def _verdict(choice: Recommendation | None) -> str:
+    if not choice or not choice.can_tell:
+        return "No recommendation"
+    return f"{'Keep' if choice.keeps_base else 'Use'} {choice.chosen.layout.name}"
 
 
 def _one_for_all(result: Result, each: dict[str, Recommendation]) -> str:
     engines = result.run.engines
     said = " ".join(f"On {engine}: {_verdict(each.get(engine)).lower()}." for engine in engines)
-    if len(each) < len(engines) or not all(advice.can_tell for advice in each.values()):
+    if len(each) < len(engines) or not all(choice.can_tell for choice in each.values()):
         return said
     if layout := best_for_all_engines(list(each.values())):
-        return f"{said} One layout serves all: on no engine is {layout.name} shown to lose."
-    return f"{said} No one layout serves all: each is slower on some engine, or unreadable there."
+        return (
+            f"{said} One layout suits all engines: {layout.name} is not measurably slower on any."
+        )
+    return f"{said} No layout suits all engines: each is slower or unreadable on at least one."
 
 
 def _mean(option: LayoutTimes, queries: list[Query]) -> float:
@@ -78,14 +80,14 @@ def _mean(option: LayoutTimes, queries: list[Query]) -> float:
 
 
 def _means(result: Result, each: dict[str, Recommendation], queries: list[Query]) -> Table:
-    def cell(advice: Recommendation, layout: str) -> str:
-        if option := next((x for x in advice.options if x.layout.name == layout), None):
+    def cell(choice: Recommendation, layout: str) -> str:
+        if option := next((x for x in choice.options if x.layout.name == layout), None):
             return seconds(_mean(option, queries))
         left_out = {(x.layout, x.engine) for x in result.unsupported}
-        return NOT_SUPPORTED if (layout, advice.engine) in left_out else ABSENT
+        return NOT_SUPPORTED if (layout, choice.engine) in left_out else ABSENT
 
     names = dict.fromkeys(layout.name for layout in result.layouts)
-    rows = [[name, *(cell(advice, name) for advice in each.values())] for name in names]
+    rows = [[name, *(cell(choice, name) for choice in each.values())] for name in names]
     return Table(["Layout", *each], rows, numeric=list(each))
 
 
@@ -96,8 +98,7 @@ def _gains(each: dict[str, Recommendation], queries: list[Query]) -> Iterator[Bl
         if before is after:
             return ABSENT
         rounds = (means_by_round(queries, option.cells) for option in (before, after))
-        doubt = "" if statistics.differ(*rounds) else ", perhaps by chance"
-        return change(_mean(after, queries) / _mean(before, queries)) + doubt
+        return change(_mean(after, queries) / _mean(before, queries), statistics.differ(*rounds))
 
     if start := first.base:
         rows = [
@@ -108,7 +109,7 @@ def _gains(each: dict[str, Recommendation], queries: list[Query]) -> Iterator[Bl
             for engine, x in each.items()
             if x.base and x.can_tell
         ]
-        header = ["Engine", "Layout", "From the engine", "From the layout", "From both"]
+        header = ["Engine", "Layout", "Gain from the engine", "Gain from the layout", "Total gain"]
         if rows:
-            yield Paragraph(f"The gains, against {start.layout.name} on {first.engine}:")
+            yield Paragraph(f"These gains are relative to {start.layout.name} on {first.engine}:")
             yield Table(header, rows)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from harness.report.document import Report
 
-# By module name, because only the page needs the plotting library, which is slow to import.
+# Renderers are imported on demand, because the HTML page needs matplotlib, which is slow to import.
 RENDERERS = {"html": "page", "markdown": "markdown", "csv": "sheet", "junit": "junit"}
 SUFFIXES = {".html": "html", ".htm": "html", ".md": "markdown", ".csv": "csv", ".xml": "junit"}
 
@@ -15,7 +15,7 @@ def render(report: Report, format: str) -> str:
 
 
 def write(report: Report, file: Path, format: str | None = None) -> None:
-    """Without a format, the file's suffix decides."""
+    """Write the report in this format, or in the format that the file's suffix implies."""
     text = render(report, format or SUFFIXES[file.suffix])
     file.parent.mkdir(parents=True, exist_ok=True)
     file.write_text(text, encoding="utf-8")

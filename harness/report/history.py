@@ -1,4 +1,4 @@
-"""Each cell's trend over many results."""
+"""The report of `harness report --history`: each measurement's trend over many runs."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -7,26 +7,12 @@ from itertools import pairwise
 from pathlib import Path
 
 from harness.errors import HarnessError, InputError
-from harness.report.document import (
-    Block,
-    ChartLine,
-    Decision,
-    Fact,
-    Gallery,
-    Heading,
-    Lines,
-    Note,
-    Paragraph,
-    Report,
-    Table,
-    Tone,
-    Unit,
-)
+from harness.report import document
+from harness.report.document import Block, Fact, Gallery, Heading, Lines, Report, Table, Tone, Unit
 from harness.report.notes import reservation
 from harness.report.wording import ABSENT, count, day, minute, rows, seconds, size, some
 from harness.results import differences, storage, stress, trends
 from harness.results.model import Cell, Measurement, Result
-from harness.results.samples import sample_records
 from harness.results.trends import Shift, Trend
 
 Series = dict[Cell, list[Measurement | None]]
@@ -39,26 +25,26 @@ def report(folder: Path) -> Report:
         try:
             files |= {file: storage.read(file)} if file.name != stress.FILE_NAME else {}
         except HarnessError as error:
-            left_out.append(f"Left out: {error}")
+            left_out.append(f"A file was skipped: {error}")
     if not files:
         raise InputError("\n".join([f"{folder} holds no result of `harness bench`.", *left_out]))
     jobs = trends.by_job(list(files.values()))
     places = {id(result): str(file.relative_to(folder)) for file, result in files.items()}
     return Report(
         title=f"Trends over {count(len(files), 'run')}"
-        + (f" of {len(jobs)} jobs" if len(jobs) > 1 else ""),
+        + (f" in {len(jobs)} groups" if len(jobs) > 1 else ""),
         decision=_decision(jobs, left_out),
         notes=left_out,
         summary=[block for job in jobs for block in _blocks(job, places)],
         records=[
             {"run_started": result.run.started.isoformat(), **record}
             for result in sorted(files.values(), key=lambda each: each.run.started)
-            for record in sample_records(result, with_unsampled=True)
+            for record in result.records(with_untimed=True)
         ],
     )
 
 
-def _decision(jobs: list[Trend], notes: list[str]) -> Decision:
+def _decision(jobs: list[Trend], notes: list[str]) -> document.Decision:
     job = max(jobs, key=lambda each: (len(each.runs) > 1, each.runs[-1].run.started))
     shift = max(job.shifts, key=lambda each: each.urgency, default=None)
     first, last = (day(run.run.started) for run in (job.runs[0], job.runs[-1]))
@@ -69,44 +55,42 @@ def _decision(jobs: list[Trend], notes: list[str]) -> Decision:
         headline, tone = _finding(shift, job), "bad" if shift.is_worse and not shift.until else tone
         changed = _changes(job.runs).get(shift.since)
         label = f"Changed at run {shift.since + 1}"
-        facts.append(Fact(label, some(changed, 1) if changed else "Nothing that is recorded"))
+        facts.append(Fact(label, some(changed, 1) if changed else "No recorded change"))
         if others := len(job.shifts) - 1:
             facts.append(Fact("Also found", count(others, "other change")))
     elif len(job.runs) == 1:
-        headline = "There is no trend yet: that takes two runs on the same rows."
+        headline = "There is no trend yet: a trend needs two runs on the same rows."
     elif job.unclear:
-        cells = count(len(job.unclear), "cell")
-        headline = f"No change is called, but the seconds of {cells} cannot be told."
-        facts.append(Fact("That takes", "Whole runs on one machine", "with `--for-gate`"))
+        unclear = count(len(job.unclear), "measurement")
+        headline = f"No change was found, but the times of {unclear} are inconclusive."
+        facts.append(Fact("To be sure", "Finish each run on one machine", "with `--for-gate`"))
     else:
-        headline = f"No cell shows a lasting change since {first}."
+        headline = f"No measurement shows a lasting change since {first}."
     charts = _charts(job.runs, "bytes" if shift and shift.what == "bytes" else "seconds")
     chart = next(iter(charts.values()), None)
     if shift and shift.cell:
         chart = charts[shift.cell.query, shift.cell.engine]
-    return Decision(headline, tone, facts, chart, reservation(notes))
+    return document.Decision(headline, tone, facts, chart, reservation(notes))
 
 
 def _finding(shift: Shift, job: Trend) -> str:
-    subject, factor = "Every query, the control too,", max(shift.ratio, 1 / shift.ratio)
+    subject, factor = "Every query, even the control query,", max(shift.ratio, 1 / shift.ratio)
     if cell := shift.cell:
         engine = f" with {cell.engine}" if len(job.runs[-1].run.engines) > 1 else ""
         subject = f"`{cell.query}` on `{cell.label}`{engine}"
     slower = f"{factor:.1f} times {'slower' if shift.is_worse else 'faster'}"
-    read = f"read {factor:.1f} times {'more' if shift.is_worse else 'fewer'} bytes"
+    more = f"{factor:.1f} times {'more' if shift.is_worse else 'fewer'} bytes"
 
     def date(at: int) -> str:
         before, then = (job.runs[each].run.started for each in (at - 1, at))
         return minute(then) if day(before) == day(then) else day(then)
 
     if shift.until:
-        what = f"was up to {slower}" if shift.what == "seconds" else read.replace(" ", " up to ", 1)
+        what = f"was up to {slower}" if shift.what == "seconds" else f"read up to {more}"
         end = f"recovered{' in part' if shift.is_left_in_part else ''} on {date(shift.until)}"
         return f"{subject} {what} from {date(shift.since)}, and {end}."
-    what = {"answer": "failed or been wrong", "seconds": f"been {slower}", "bytes": read}[
-        shift.what
-    ]
-    return f"{subject} has {what} since {date(shift.since)}."
+    verbs = {"answer": "failed or been wrong", "seconds": f"been {slower}", "bytes": f"read {more}"}
+    return f"{subject} has {verbs[shift.what]} since {date(shift.since)}."
 
 
 def _blocks(job: Trend, places: dict[int, str]) -> Iterator[Block]:
@@ -114,17 +98,17 @@ def _blocks(job: Trend, places: dict[int, str]) -> Iterator[Block]:
     parameters = {name: value for each in runs for name, value in each.parameters.items()}
     named = ", ".join([rows(dataset), *(f"{name} = {x}" for name, x in parameters.items())])
     yield Heading(f"{dataset.name}, from {minute(runs[0].run.started)}")
-    yield Paragraph(f"{count(len(runs), 'run')} on {named}.")
+    yield document.Paragraph(f"{count(len(runs), 'run')} on {named}.")
     if any(differences.of_machine(runs[0].environment, each.environment) for each in runs):
-        yield Note("These runs had different machines. Seconds are judged between like ones.")
+        yield document.Note("The machines differ. Times are compared only between equal machines.")
     if shifts := sorted(job.shifts, key=lambda shift: shift.urgency, reverse=True):
         yield Table(["Finding"], [[_finding(x, job)] for x in shifts], sentences=["Finding"])
     caption = (
-        "A dashed line stands before the numbered run in which a setting, a version, the SQL or "
-        "the machine changed. A gap is a run without that cell, or with a wrong answer."
+        "A dashed line marks a change of a setting, a version, the SQL or the machine, with the "
+        "run's number. A gap means that the run lacks the measurement, or its answer was wrong."
     )
     yield Gallery("Median time", caption, list(_charts(runs, "seconds").values()))
-    yield Gallery("Bytes read", "From the counters.", list(_charts(runs, "bytes").values()))
+    yield Gallery("Bytes read", "The engine counts these.", list(_charts(runs, "bytes").values()))
     yield Heading("Runs", 3)
     changes = _changes(runs)
     table = [
@@ -159,9 +143,9 @@ def _charts(runs: list[Result], unit: Unit) -> dict[tuple[str, str], Lines]:
     marks = {at: str(at + 1) for at in _changes(runs)}
     figure = "median" if unit == "seconds" else "bytes_read"
 
-    def line(cell: Cell, series: list[Measurement | None]) -> ChartLine:
+    def line(cell: Cell, series: list[Measurement | None]) -> document.ChartLine:
         values = [getattr(each, figure) if each and each.is_timed else None for each in series]
-        return ChartLine(cell.label, layouts.index(cell.label), values)
+        return document.ChartLine(cell.label, layouts.index(cell.label), values)
 
     return {
         (query, engine): Lines(

@@ -5,17 +5,8 @@ import re
 from collections.abc import Iterable, Iterator
 from urllib.parse import quote
 
-from harness.report.document import (
-    Block,
-    Code,
-    Gallery,
-    Heading,
-    Note,
-    Paragraph,
-    Report,
-    ScriptFile,
-    Table,
-)
+from harness.report import document
+from harness.report.document import Block, Code, Heading, Note, Paragraph, Report, ScriptFile, Table
 from harness.report.wording import CODE, anchor, visible
 
 # An underscore inside a word means nothing to Markdown, and names are full of them.
@@ -43,7 +34,7 @@ def _parts(report: Report) -> Iterator[str]:
 
 def _block(block: Block) -> str:
     match block:
-        case Gallery():
+        case document.Gallery():
             return ""
         case Heading():
             return f"{'#' * block.level} {_text(block.text)}"
@@ -56,7 +47,11 @@ def _block(block: Block) -> str:
             lines = [map(_text, block.header), rule, *(map(_text, row) for row in block.rows)]
             return "\n".join(f"| {' | '.join(cells)} |" for cells in lines)
         case ScriptFile():
-            link = f"The file is [{block.name}]({quote(block.path)}).\n\n" if block.path else ""
+            link = (
+                f"The script is also in [{block.name}]({quote(block.path)}).\n\n"
+                if block.path
+                else ""
+            )
             return link + _block(Code(block.text.rstrip()))
         case Code():
             fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", block.text))])

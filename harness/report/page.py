@@ -1,4 +1,4 @@
-"""A report as one HTML file that needs nothing else."""
+"""A report as one self-contained HTML file."""
 
 from urllib.parse import quote
 
@@ -35,7 +35,7 @@ def _prose(text: str) -> Markup:
 
 
 def _address(script: ScriptFile) -> str:
-    """Where there is no file to link to, the link holds the script itself."""
+    """Return a link to the script's file, or a data URL if there is no file."""
     if script.path:
         return quote(script.path)
     return f"data:application/sql;charset=utf-8,{quote(script.text, errors='replace')}"

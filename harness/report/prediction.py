@@ -14,18 +14,18 @@ def headline(result: Result) -> str | None:
         return None
     layout = next(each for each in result.layouts if each.name == best.name)
     changes = list(dict.fromkeys(x.what for x in layout.changes if x.shapes_files))
-    advice = f"change its {listed(changes)}, as in {best.name}" if changes else f"use {best.name}"
+    action = f"change its {listed(changes)}, as in {best.name}" if changes else f"use {best.name}"
     if best.name == result.base:
-        advice = "leave it as it is, since the sample shows no gain that is worth a rewrite"
+        action = "keep the starting layout, since the sample shows no gain that is worth a rewrite"
     whole, share = size(result.prediction.source_bytes), result.prediction.shares[1]
-    return f"A prediction for all {whole}, from {share:.0%} of it: {advice}."
+    return f"A prediction for all {whole}, from {share:.0%} of it: {action}."
 
 
 def blocks(result: Result) -> Iterator[Block]:
     if not (prediction := result.prediction):
         return
     base = next((each for each in prediction.layouts if each.name == result.base), None)
-    header = ["Layout", "A query", "Size", "Build time", "Paid off after"]
+    header = ["Layout", "Query time", "Size", "Build time", "Break-even"]
     rows = [
         [
             *(each.name, _shown(each.seconds, seconds), _shown(each.bytes, size)),
@@ -35,20 +35,20 @@ def blocks(result: Result) -> Iterator[Block]:
     ]
     yield Heading("Prediction")
     if not rows:
-        yield Paragraph("There is none: that takes two layouts with right answers on both samples.")
+        yield Paragraph("A prediction needs two layouts that give correct answers on both samples.")
         return
     yield Table(header, rows, numeric=header[1:])
     yield Paragraph(
-        "These figures are predicted for the whole table, and not measured. They lie on the line "
-        f"through runs on {prediction.shares[0]:.1%} and {prediction.shares[1]:.1%} of it. A "
-        "build time, and so a pay-off, is the least sure: it rests on one build at each size. All "
-        "other figures in this report were measured on the larger sample. For a script that "
-        "builds a layout, run without --sample and name it in --layouts."
+        "These figures are predicted for the whole table, and not measured. They are extrapolated "
+        f"from runs on {prediction.shares[0]:.1%} and {prediction.shares[1]:.1%} of it. The build "
+        "time and the break-even are the least certain, because each sample was built only once. "
+        "All other figures in this report were measured on the larger sample. To get a layout's "
+        "script, run again without --sample and name the layout in --layouts."
     )
 
 
-def _shown(guess: PredictedValue, spelled: Callable[[float], str]) -> str:
-    return f"{spelled(guess.value)} ({spelled(guess.low)} to {spelled(guess.high)})"
+def _shown(predicted: PredictedValue, spelled: Callable[[float], str]) -> str:
+    return f"{spelled(predicted.value)} ({spelled(predicted.low)} to {spelled(predicted.high)})"
 
 
 def _pay_off(base: PredictedLayout | None, other: PredictedLayout) -> str:
@@ -59,8 +59,6 @@ def _pay_off(base: PredictedLayout | None, other: PredictedLayout) -> str:
         return f"{math.ceil(build / saved):,}" if saved > 0 else "never"
 
     build, before, after = other.build_seconds, base.seconds, other.seconds
-    least, most = (
-        queries(build.low, before.high - after.low),
-        queries(build.high, before.low - after.high),
-    )
+    least = queries(build.low, before.high - after.low)
+    most = queries(build.high, before.low - after.high)
     return f"{queries(build.value, before.value - after.value)} queries ({least} to {most})"

@@ -1,4 +1,4 @@
-"""For each query, in one place: what it asks, and why it is slow or fast on each layout."""
+"""The section on each query: its SQL, its work and plan on each layout, and its answer."""
 
 from collections.abc import Iterator
 
@@ -8,7 +8,7 @@ from harness.report.wording import ABSENT, count, seconds, size
 from harness.results.model import MeasuredLayout, Measurement, Query, Result
 
 ROWS_SHOWN = 10
-HEADER = ["Layout", "Time", "CPU time", "Read", "Files read", "Partitions read", "Tasks"]
+HEADER = ["Layout", "Time", "CPU time", "Bytes read", "Files read", "Partitions read", "Tasks"]
 
 
 def blocks(result: Result) -> Iterator[Block]:
@@ -28,9 +28,7 @@ def _work(result: Result, query: Query) -> Iterator[Block]:
         for cell in result.measurements
         if cell.query == query.name and cell.label in layouts
     }
-    if rows := [
-        [name, *_figures(cell, layouts[cell.label], query)] for name, cell in cells.items()
-    ]:
+    if rows := [[name, *_figures(x, layouts[x.label], query)] for name, x in cells.items()]:
         yield Table(HEADER, rows, HEADER[1:])
     yield from tables.reads(cells)
     yield from (Code(cell.plan, f"Plan on {name}") for name, cell in cells.items() if cell.plan)

@@ -1,4 +1,4 @@
-"""A run of several tables, table by table."""
+"""The sections on how the data is stored: table by table, and in HDFS or an object store."""
 
 from collections.abc import Iterator
 
@@ -8,17 +8,17 @@ from harness.results.choice import LayoutTimes, Recommendation
 from harness.results.model import LayoutDefinition, MeasuredLayout, Measurement, Query, Result
 
 
-def advised(result: Result, advice: Recommendation | None) -> Iterator[Block]:
-    if not (advice and advice.script and advice.base and advice.chosen.layout.tables):
+def recommended(result: Result, choice: Recommendation | None) -> Iterator[Block]:
+    if not (choice and choice.script and choice.base and choice.chosen.layout.tables):
         return
-    sides = advice.base, advice.chosen
+    sides = choice.base, choice.chosen
     old, new = ({table.name: table for table in side.layout.tables} for side in sides)
-    before, after = (_mean_reads(side, advice.queries) for side in sides)
-    header = ["Table", "Store it as", "Files", "Size", "A query reads"]
+    before, after = (_mean_reads(side, choice.queries) for side in sides)
+    header = ["Table", "Store it as", "Files", "Size", "Bytes read per query"]
     rows = [
         [
             name,
-            described(new[name].definition) if new[name].is_changed else "leave it as it is",
+            described(new[name].definition) if new[name].is_changed else "unchanged",
             f"{old[name].files:,} → {new[name].files:,}",
             f"{size(old[name].bytes)} → {size(new[name].bytes)}",
             f"{size(before.get(name))} → {size(after.get(name))}",
@@ -28,31 +28,46 @@ def advised(result: Result, advice: Recommendation | None) -> Iterator[Block]:
     yield Heading("Table by table")
     yield Table(header, rows, numeric=header[2:], sentences=["Store it as"])
     yield Paragraph(
-        f"From {result.base} to {advice.chosen.layout.name}. The table whose scans cost most comes "
-        "first. What a query reads is the weighted mean of all queries."
+        f"The arrows lead from {result.base} to {choice.chosen.layout.name}. The most heavily read "
+        "table comes first. Bytes read are the weighted mean over all queries."
     )
 
 
 def stored(layouts: list[MeasuredLayout]) -> Iterator[Block]:
     header = ["Table", "Layout", "Stored as", "Files", "Size"]
     rows = [
-        [
-            table.name,
-            layout.label,
-            described(table.definition),
-            f"{table.files:,}",
-            size(table.bytes),
-        ]
+        [x.name, layout.label, described(x.definition), f"{x.files:,}", size(x.bytes)]
         for layout in layouts
-        for table in layout.tables
+        for x in layout.tables
     ]
     if rows:
         yield Heading("Each table", 3)
         yield Table(header, sorted(rows, key=lambda row: row[0]), numeric=header[3:])
 
 
+def tiers(result: Result) -> Iterator[Block]:
+    """Compare each tiered layout with the same layout kept wholly in HDFS, if the run has it."""
+    in_hdfs = [layout for layout in result.layouts if not layout.cold_bytes]
+    if in_hdfs == result.layouts:
+        return
+    header = ["Layout", "In HDFS", "In the object store", "NameNode objects", "Objects saved"]
+    rows = []
+    for layout in result.layouts:
+        shape = layout.definition.model_dump(exclude={"keep_newest"})
+        hot = next((x for x in in_hdfs if x.definition.model_dump() == shape), None)
+        objects, cold = layout.namenode_objects or 0, layout.cold_bytes
+        saved = f"{(hot.namenode_objects or 0) - objects:,}" if hot and cold else ABSENT
+        rows.append([layout.label, size(layout.bytes - cold), size(cold), f"{objects:,}", saved])
+    yield Heading("Hot and cold")
+    yield Table(header, rows, header[1:])
+    yield Paragraph(
+        "Each byte in the object store frees one byte per replica in HDFS. NameNode objects are "
+        "folders, files and blocks. The number of blocks is an estimate."
+    )
+
+
 def reads(cells: dict[str, Measurement]) -> Iterator[Block]:
-    """Of one query, on each layout."""
+    """Yield the bytes that one query read from each table, on each layout."""
     told = {name: cell.bytes_by_table for name, cell in cells.items() if cell.is_timed}
     if tables := list(dict.fromkeys(table for each in told.values() for table in each)):
         tables.sort(key=lambda table: -max(each.get(table, 0) for each in told.values()))
@@ -60,7 +75,7 @@ def reads(cells: dict[str, Measurement]) -> Iterator[Block]:
             [table, *(size(each.get(table, 0)) if each else ABSENT for each in told.values())]
             for table in tables
         ]
-        yield Table(["Read from", *told], rows, numeric=list(told))
+        yield Table(["Bytes read from", *told], rows, numeric=list(told))
 
 
 def described(storage: LayoutDefinition) -> str:
@@ -82,7 +97,7 @@ def described(storage: LayoutDefinition) -> str:
 
 
 def _mean_reads(option: LayoutTimes, queries: list[Query]) -> dict[str, float]:
-    """A table is left out if the engine did not tell for a query that reads it."""
+    """Return the mean bytes read per table, for the tables whose counters are complete."""
     total = sum(query.weight for query in queries)
     told = [(query, option.cells[query.name].bytes_by_table) for query in queries]
     return {

@@ -1,4 +1,4 @@
-"""Blocks on standard output."""
+"""A report on standard output."""
 
 from collections.abc import Iterable
 
@@ -13,7 +13,7 @@ PIPE_WIDTH = 200
 
 
 def show_summary(report: Report) -> None:
-    """The decision comes last, which is where a terminal is read first."""
+    """Print the summary, with the decision last, where it stays on the screen."""
     decision = report.decision
     facts = (f"  {x.label}: {x.text}" for x in decision.facts)
     show([*report.summary, Heading(report.title, 1), *map(Note, report.notes)])

@@ -1,4 +1,4 @@
-"""How far a run's answers were checked, and the evidence where one differs."""
+"""How far a run's answers were checked, and the rows that differ from the reference answer."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -18,7 +18,7 @@ MEANINGS = {
 
 
 def state(result: Result, cell: Measurement) -> str:
-    """An answer is unchecked if it has no reference and no other layout to compare with."""
+    """Return the answer's state, which is `unchecked` if there was nothing to compare it with."""
     is_alone = not any(
         other.query == cell.query and other.label != cell.label and other.answer != "failed"
         for other in result.measurements
@@ -33,24 +33,27 @@ def fact(result: Result) -> Fact:
     so_far = "" if result.run.complete else " so far"
     if not total:
         return Fact("Answers", "None yet")
-    if states["verified"] == total:
-        return Fact("Answers", f"All {total} verified{so_far}", "against DuckDB")
     is_whole = not any(query.unverified for query in result.queries)
     if states["consistent"] == total and result.dataset.table and is_whole:
-        return Fact("Answers", f"All {total} consistent{so_far}", "with the table's own")
-    rest = [f"{states[name]} {meaning}" for name, meaning in MEANINGS.items() if states[name]]
-    return Fact("Answers", f"{states['verified']} of {total} verified", listed(rest))
+        return Fact("Answers", f"All {total} consistent{so_far}", "with the original table")
+    return tally(states, so_far)
+
+
+def tally(states: Counter[str], so_far: str = "") -> Fact:
+    if states["verified"] == (total := states.total()):
+        return Fact("Answers", f"All {total:,} verified{so_far}", "against DuckDB")
+    rest = [f"{states[name]:,} {meaning}" for name, meaning in MEANINGS.items() if states[name]]
+    return Fact("Answers", f"{states['verified']:,} of {total:,} verified", listed(rest))
 
 
 def problem(cell: Measurement) -> str:
     settings = " ".join(f"SET {name}={setting};" for name, setting in cell.cure.items())
-    cure = f" This is a fault of Hive: it gives the right answer after {settings}"
+    cure = f" This is a bug in Hive, which gives the right answer after {settings}"
     return (cell.error or "") + (cure if settings else "")
 
 
 def blocks(result: Result) -> Iterator[Block]:
-    found = list(_findings(result))
-    if found:
+    if found := list(_findings(result)):
         yield Heading("Answers that are not verified")
         yield from found
 
@@ -60,9 +63,8 @@ def _findings(result: Result) -> Iterator[Block]:
         cells = [cell for cell in result.measurements if cell.query == query.name]
         if query.unverified and any(cell.answer == "consistent" for cell in cells):
             yield Paragraph(f"{query.name} cannot be verified because of {query.unverified}.")
-        differing = [cell for cell in cells if cell.difference]
         alike: dict[str, list[Measurement]] = {}
-        for cell in differing:
+        for cell in (each for each in cells if each.difference):
             alike.setdefault(f"{cell.answer}{cell.difference}{cell.cure}", []).append(cell)
         for group in alike.values():
             yield from _difference(group, query.columns, len(result.run.engines) > 1)
@@ -74,7 +76,7 @@ def _difference(cells: list[Measurement], columns: list[str], by_engine: bool) -
     where = listed(f"{x.label} ({x.engine})" if by_engine else x.label for x in cells)
     text = f"{cell.query} on {where}: {cell.answer}. {problem(cell)}"
     if cell.answer == "disputed":
-        text += " All of the engine's answers agree, so the reference may be the wrong one."
+        text += " All of the engine's answers agree, so the reference answer may be wrong."
     yield Paragraph(text)
     sides = (("the engine", cell.difference.found), ("the reference", cell.difference.expected))
     rows = [[side, *map(value, row)] for side, listing in sides for row in listing]

@@ -1,4 +1,4 @@
-"""Numbers and lists as the reports spell them."""
+"""How the reports format numbers, dates and lists."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -28,9 +28,10 @@ def times(ratio: float) -> str:
     return f"{ratio:.2f}×" if ratio < 2 else f"{ratio:.1f}×"
 
 
-def change(ratio: float) -> str:
-    """For a time, divided by the time before."""
-    return f"{times(ratio)} as slow" if ratio > 1 else f"{times(1 / ratio)} as fast"
+def change(ratio: float, is_significant: bool = True) -> str:
+    """Describe the ratio of a new time to an old time."""
+    text = f"{times(ratio)} as slow" if ratio > 1 else f"{times(1 / ratio)} as fast"
+    return text if is_significant else f"{text}, possibly noise"
 
 
 def day(moment: datetime) -> str:
@@ -50,8 +51,8 @@ def rows(dataset: Dataset) -> str:
     return count(dataset.rows, "generated row" if dataset.origin == "generated" else "row")
 
 
-def samples(result: Result) -> str:
-    """Say how many samples the cells have, as a number or a range."""
+def timed_runs(result: Result) -> str:
+    """Return the number of timed runs per query and layout, or its range."""
     counts = [len(cell.seconds) for cell in result.measurements if cell.is_right] or [0]
     return str(max(counts)) if len(set(counts)) == 1 else f"{min(counts)} to {max(counts)}"
 
@@ -65,21 +66,21 @@ def value(cell: object) -> str:
     return "NULL" if cell is None else str(cell)
 
 
-def listed(names: Iterable[str], word: str = "and") -> str:
+def listed(names: Iterable[str]) -> str:
     *first, last = names
-    return f"{', '.join(first)} {word} {last}" if first else last
+    return f"{', '.join(first)} and {last}" if first else last
 
 
 def some(names: Sequence[str], most: int = 2) -> str:
-    """A list that stays short."""
+    """List the first names, and count the rest."""
     return listed(names if len(names) <= most else [*names[:most], f"{len(names) - most} more"])
 
 
 def anchor(heading: str) -> str:
-    """As GitHub makes it."""
+    """Return the link target that GitHub gives a heading."""
     return re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-")
 
 
 def visible(text: str) -> str:
-    """Control characters, which would steer a terminal or break XML, as their escapes."""
+    """Escape the control characters, which a terminal would obey and XML forbids."""
     return CONTROL_CHARACTERS.sub(lambda match: ascii(match[0])[1:-1], text)

@@ -1,7 +1,4 @@
-"""The result format, and what can be concluded from a result.
-
-`load` is the package's one public Python entry.
-"""
+"""The result format, and what can be concluded from a result."""
 
 import os
 from pathlib import Path
@@ -14,19 +11,19 @@ __all__ = ["load"]
 
 
 def load(path: str | os.PathLike[str]) -> "pandas.DataFrame":
-    """The samples of a `result.json`, or of the one in a run's folder, one row each.
+    """Return one row for each timed run in a `result.json`, given the file or its folder.
 
-    Raises ValueError if the file is missing, damaged, no result, or from a newer release.
+    Raises ValueError if the file is missing, damaged, not a result, or from a newer release.
     """
-    import pandas  # here, so that no command waits for it
+    import pandas  # imported late, because it is slow to import
 
     from harness.errors import HarnessError
-    from harness.results import samples, storage
+    from harness.results import model, storage
 
     try:
-        records = samples.sample_records(storage.read(Path(path)))
+        records = storage.read(Path(path)).records()
     except HarnessError as error:
         raise ValueError(str(error)) from None
     counters = dict.fromkeys(["bytes_read", "files_read", "tasks", "cpu_ms"], "Int64")
-    frame = pandas.DataFrame(records, columns=samples.COLUMNS).astype(counters)
+    frame = pandas.DataFrame(records, columns=model.RECORD_COLUMNS).astype(counters)
     return frame.assign(started=pandas.to_datetime(frame["started"], format="ISO8601", utc=True))

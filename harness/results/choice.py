@@ -1,4 +1,4 @@
-"""Which layout to use for all of a result's queries together."""
+"""The recommendation of one layout for all of a result's queries."""
 
 import math
 from dataclasses import dataclass, replace
@@ -24,14 +24,14 @@ UPKEEP = {
     "codec": 0.5,
     "keep_newest": 2,
 }
-LEAVING_HIVE = 100  # more than any change that its readers would not notice
+LEAVING_HIVE = 100  # Iceberg costs more than any change that the table's readers do not notice
 
 
 @dataclass(frozen=True)
 class LayoutTimes:
     layout: MeasuredLayout
     cells: dict[str, Measurement]  # by query
-    weights: dict[str, float]  # by query, and 1 in all
+    weights: dict[str, float]  # by query; they add up to 1
     rounds: statistics.Rounds  # the weighted mean of the queries' times, in each round
 
     @cached_property
@@ -40,7 +40,7 @@ class LayoutTimes:
         return sum(self.weights[query] * cell.median for query, cell in self.cells.items())
 
     def beside(self, other: "LayoutTimes") -> "LayoutTimes":
-        """Keep the rounds that both have, since the machine's pace changes during a run."""
+        """Keep only the rounds shared with `other`, because the machine's speed varies."""
         cells = {query: cell.within(other.rounds) for query, cell in self.cells.items()}
         return replace(self, cells=cells)
 
@@ -55,12 +55,12 @@ class LayoutTimes:
 class Recommendation:
     engine: str
     queries: list[Query]
-    options: list[LayoutTimes]  # the layouts that gave every answer right
-    base: LayoutTimes | None  # None, where the run left that layout out
+    options: list[LayoutTimes]  # the layouts that gave every answer correctly
+    base: LayoutTimes | None  # the starting layout, if it is among the options
     fastest: LayoutTimes
-    favourite: LayoutTimes  # it would be chosen if the times were exact
+    favourite: LayoutTimes  # would be chosen if the times had no noise
     chosen: LayoutTimes
-    can_tell: bool  # whether there were enough samples to find a significant difference
+    can_tell: bool  # whether there were enough rounds to find a significant difference
 
     @property
     def keeps_base(self) -> bool:
@@ -68,13 +68,13 @@ class Recommendation:
 
     @property
     def rival(self) -> LayoutTimes:
-        """The fastest of those that were not chosen."""
+        """The fastest layout that was not chosen."""
         others = (each for each in self.options if each is not self.chosen)
         return min(others, key=lambda x: statistics.ratio(x.rounds, self.chosen.rounds).value)
 
     @property
     def compared(self) -> tuple[LayoutTimes, LayoutTimes] | None:
-        """The start and the chosen layout, or else its rival, in the rounds that both have."""
+        """The starting layout and the chosen layout (or the rival), in their shared rounds."""
         other = self.rival if self.keeps_base else self.chosen
         return (self.base.beside(other), other.beside(self.base)) if self.base else None
 
@@ -91,8 +91,8 @@ class Recommendation:
 
 
 def recommend(result: Result, engine: str | None = None) -> Recommendation | None:
-    """None, unless two layouts gave every answer right. An empty answer counts for nothing."""
-    if not result.dataset.filter_takes_whole_files:  # its layouts did not read the same rows
+    """Recommend a layout, if two answered every query correctly. Empty answers are ignored."""
+    if not result.dataset.filter_takes_whole_files:  # the layouts did not read the same rows
         return None
     engine = engine or result.run.engines[0]
     queries = _queries(result, engine)
@@ -112,7 +112,7 @@ def recommend(result: Result, engine: str | None = None) -> Recommendation | Non
 
 
 def short_of_rounds(result: Result, engine: str) -> set[str]:
-    """Return the labels of the layouts that could be advised, but lack whole rounds."""
+    """Return the labels of the layouts that could be recommended, but need more rounds."""
     queries = _queries(result, engine)
     return {
         layout.label
@@ -123,28 +123,28 @@ def short_of_rounds(result: Result, engine: str) -> set[str]:
 
 
 def recommend_per_engine(result: Result) -> dict[str, Recommendation]:
-    return {x: advice for x in result.run.engines if (advice := recommend(result, x))}
+    return {x: found for x in result.run.engines if (found := recommend(result, x))}
 
 
 def best_for_all_engines(each: list[Recommendation]) -> MeasuredLayout | None:
-    """The simplest layout that every engine reads, and that none is shown to be slower on."""
+    """Return the simplest layout that no engine runs measurably slower than its best layout."""
 
-    def serving(advice: Recommendation) -> set[str]:
-        best = advice.chosen
+    def serving(choice: Recommendation) -> set[str]:
+        best = choice.chosen
         return {
             x.layout.name
-            for x in advice.options
+            for x in choice.options
             if x.seconds <= best.seconds or not statistics.differ(x.rounds, best.rounds)
         }
 
     names = set.intersection(*map(serving, each))
-    chosen = [advice.chosen.layout for advice in each]
+    chosen = [choice.chosen.layout for choice in each]
     layouts = [option.layout for option in each[0].options if option.layout.name in names]
     return min(layouts, key=lambda x: (-chosen.count(x), complexity(x)), default=None)
 
 
 def complexity(layout: MeasuredLayout) -> float:
-    """For tables that exist, the simplest layout is the one that changes least."""
+    """Rate a layout's complexity. For an existing table, the smallest change is the simplest."""
     if layout.is_compaction:
         return 0
     if layout.has_iceberg:
@@ -188,7 +188,7 @@ def _queries(result: Result, engine: str) -> list[Query]:
 def _right_cells(
     result: Result, layout: MeasuredLayout, queries: list[Query], engine: str
 ) -> dict[str, Measurement]:
-    """Return the layout's cell for each query, or nothing if one is missing or wrong."""
+    """Return the layout's measurement of each query, or nothing if any is missing or wrong."""
     own = {m.query: m for m in result.measurements if (m.label, m.engine) == (layout.label, engine)}
     is_right = layout.builder in USUAL_BUILDERS and all(cell.is_right for cell in own.values())
     is_whole = all(query.name in own for query in queries)

@@ -1,4 +1,4 @@
-"""The gate: what changed between two results, and whether that is a regression."""
+"""What changed between a base run and a new run, and whether that is a regression."""
 
 from dataclasses import dataclass
 from enum import StrEnum
@@ -10,8 +10,8 @@ from harness.results.model import Cell, MeasuredLayout, Measurement, Result
 from harness.results.statistics import THRESHOLD
 from harness.results.timing import Drift, Speed, Timing
 
-# Past the first, a drift is noted. It may hide a regression where a setting or version changed
-# with it, and past the second in any case.
+# Drift is the change in the machine's speed. A large drift is reported, and may hide a regression
+# if a setting or a version changed too. A huge drift may hide one in any case.
 LARGE_DRIFT, HUGE_DRIFT = 1.25, 1.75
 
 
@@ -32,21 +32,21 @@ class CellChange:
     cell: Cell
     base: Measurement | None
     new: Measurement | None
-    timing: Timing | None  # None where the seconds cannot be compared
-    speed: Speed | None  # None where there is nothing to tell: the cell is new, or wrong
+    timing: Timing | None  # None if the times cannot be compared
+    speed: Speed | None  # None if the measurement is new, or its answer is wrong
 
     @property
     def fault(self) -> str | None:
         if self.new and not self.new.is_right:
             return "the answer is wrong" if self.new.answer == "mismatch" else "the query failed"
         if self.base and not (self.new and self.new.seconds):
-            is_flagged = self.new and self.new.samples
-            return "none of its samples counts" if is_flagged else "it is missing from the new run"
+            was_run = self.new and self.new.samples
+            return "all timed runs were discarded" if was_run else "it is missing from the new run"
         return None
 
     @property
     def bytes_read(self) -> tuple[int | None, int | None] | None:
-        """Before and after, if both runs timed the cell."""
+        """The bytes read in the base run and in the new run, if both timed the query."""
         if self.base and self.base.is_timed and self.new and self.new.is_timed:
             return self.base.bytes_read, self.new.bytes_read
         return None
@@ -79,9 +79,9 @@ class Comparison:
     new: Result
     cells: list[CellChange]
     layouts: list[LayoutChange]
-    unlike: list[str]  # how the machines differ; seconds gate only where this is empty
+    unlike: list[str]  # how the machines differ; times are compared only if this is empty
     drifts: dict[str, Drift]  # by engine
-    # What slows every query slows the control too, and looks like a slow machine.
+    # A change that slows every query also slows the control query, and looks like a slow machine.
     doubtful_drift: float | None
 
     @property

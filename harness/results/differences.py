@@ -1,4 +1,4 @@
-"""What was not the same in two runs."""
+"""The differences between two benchmark runs in data, machine, software and SQL."""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -12,21 +12,21 @@ FINGERPRINT = re.compile(r"(?<=[_/])[0-9a-f]{12}\b")
 
 
 def of_job(base: Result, new: Result) -> str | None:
-    """Why two runs cannot be compared at all, or None."""
+    """Return the reason why two runs cannot be compared, if there is one."""
     if base.dataset.fingerprint != new.dataset.fingerprint:
         old, current = (
             f"{d.rows:,} rows of {d.name} ({d.origin}, fingerprint {d.fingerprint[:12]})"
             for d in (base.dataset, new.dataset)
         )
         return (
-            f"The runs read different source rows: the base {old}, the new one {current}. "
-            "Run both on the same source."
+            f"The runs read different source rows: the base run read {old}, and the new run "
+            f"{current}. Repeat both runs on the same source."
         )
     for name, value in base.parameters.items():
         if new.parameters.get(name, value) != value:
             return (
-                f"The runs have different parameters: {name} is {value!r} in the base and "
-                f"{new.parameters[name]!r} in the new one. Run both with the same --param."
+                f"The runs have different parameters: {name} is {value!r} in the base run and "
+                f"{new.parameters[name]!r} in the new run. Repeat both with the same --param."
             )
     return None
 
@@ -45,7 +45,7 @@ def of_machine(base: Environment, new: Environment) -> list[str]:
 
 
 def of_software(base: Environment, new: Environment) -> list[str]:
-    """Versions and settings, which can move every query at once."""
+    """List the changed versions and settings, which can affect every query at once."""
     return [
         *_changed(base.versions, new.versions),
         *_changed({"profile": base.profile}, {"profile": new.profile}),
@@ -55,7 +55,7 @@ def of_software(base: Environment, new: Environment) -> list[str]:
 
 
 def of_texts(base: Result, new: Result) -> dict[str, tuple[str, str]]:
-    """Each query and layout that both runs have and that was edited, before and after."""
+    """Return the old and new text of each query and DDL that was edited between the runs."""
     before, after = (
         {f"the SQL of {query.name}": query.sql for query in run.queries}
         | {f"the DDL of {layout.label}": plain_ddl(layout) for layout in run.layouts}
@@ -65,7 +65,7 @@ def of_texts(base: Result, new: Result) -> dict[str, tuple[str, str]]:
 
 
 def plain_ddl(layout: MeasuredLayout) -> str:
-    """Without the fingerprint in its names, which also changes from one release to the next."""
+    """Return the DDL without the fingerprints in its names, which change between releases."""
     return FINGERPRINT.sub("…", layout.ddl)
 
 

@@ -1,4 +1,4 @@
-"""What each step from `text` to `partitioned` saves a query, by its cause."""
+"""The time that a query saves at each step from `text` to `partitioned`, and the cause."""
 
 import re
 from collections.abc import Iterator
@@ -9,7 +9,7 @@ from harness.results.model import Measurement, Result
 from harness.results.ranking import QueryRanking
 
 UNPARTITIONED, PARTITIONED = "parquet", "partitioned"
-# Each standard layout differs from the one before it in one thing.
+# Each standard layout differs from the previous layout in one respect.
 STEPS = {"compaction": ("text", "compacted"), "format": ("compacted", UNPARTITIONED)}
 
 
@@ -24,7 +24,7 @@ class Step:
         return self.before.median - self.after.median
 
     @property
-    def is_called(self) -> bool:
+    def is_significant(self) -> bool:
         return statistics.differ(self.before.rounds, self.after.rounds)
 
 
@@ -32,12 +32,12 @@ def _step(cause: str, before: Measurement, after: Measurement) -> Step:
     return Step(cause, before.within(after.rounds), after.within(before.rounds))
 
 
-def steps(result: Result, contest: QueryRanking) -> Iterator[Step]:
+def steps(result: Result, ranks: QueryRanking) -> Iterator[Step]:
     for cause, layouts in STEPS.items():
-        before, after = map(contest.ranked_layout, layouts)
+        before, after = map(ranks.ranked_layout, layouts)
         if before and after:
             yield _step(cause, before, after)
-    before, after = map(contest.ranked_layout, (UNPARTITIONED, PARTITIONED))
+    before, after = map(ranks.ranked_layout, (UNPARTITIONED, PARTITIONED))
     if before and after:
         yield from _partitioning(result, before, after)
 
@@ -52,15 +52,15 @@ def _partitioning(result: Result, before: Measurement, after: Measurement) -> It
     if partitioned.tables:
         total = sum(x.partitions or 0 for x in partitioned.tables if x.name in query.tables)
         if partitioned.partitions is not None and not total:
-            return  # it reads the same files on both layouts
+            return  # the query reads the same files on both layouts
         prunes = after.partitions_read is not None and after.partitions_read < total
     between = next((x for x in result.unpruned if x.cell == after.cell and x.is_timed), None)
     if between and statistics.far_apart(between.bytes_read or 0, after.bytes_read or 0):
         yield _step("stored key", before, between)
-        yield _step("pruning", between, after)
+        yield _step("partition pruning", between, after)
         return
     words = re.findall(r"\w+", query.sql.lower())
     keys = (key for each in partitioned.definitions for key in each.partition_by)
     was_computed = any(key in words and key in flat.computed_columns for key in keys)
-    causes = [name for name, holds in (("pruning", prunes), ("stored key", was_computed)) if holds]
+    causes = ["partition pruning"] * prunes + ["stored key"] * was_computed
     yield _step(" and ".join(causes) or "partitioning", before, after)

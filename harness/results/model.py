@@ -1,4 +1,4 @@
-"""`result.json`, format 1. A reader ignores keys that it does not know."""
+"""The model of `result.json`, format 1. Readers ignore the keys that they do not know."""
 
 import statistics
 from collections.abc import Callable, Container, Sequence
@@ -8,7 +8,7 @@ from pydantic import AwareDatetime, BaseModel, Field, model_serializer
 
 FORMAT = 1
 DEFAULT_BUILDER = "hive"
-USUAL_BUILDERS = (DEFAULT_BUILDER, "trino")  # of Hive's tables, and of Iceberg's
+USUAL_BUILDERS = (DEFAULT_BUILDER, "trino")  # Hive builds Hive tables, and Trino Iceberg tables
 ANSWER_ROWS_KEPT = 500
 
 Answer = Literal["verified", "consistent", "disputed", "mismatch", "failed"]
@@ -16,33 +16,35 @@ Count = Annotated[int, Field(ge=0)]
 
 
 def label(layout: str, builder: str) -> str:
-    """What tells a layout from the others of its run."""
+    """Return the name that is unique to a layout within its benchmark run."""
     return layout if builder in USUAL_BUILDERS else f"{layout} by {builder}"
 
 
 class Dataset(BaseModel):
     name: str
     origin: Literal["files", "generated", "table"]
-    kept_format: str | None = Field(None, description="Of files that are measured as they are.")
-    fingerprint: str = Field(description="SHA-256 over the source's rows, or its kept files.")
+    kept_format: str | None = Field(
+        None, description="The format of files that are used as they are."
+    )
+    fingerprint: str = Field(description="The SHA-256 of the source's rows or unconverted files.")
     files: Count
     bytes: Count
     rows: Count
     rejected_rows: Count
     files_without_header: list[str] = []
     skipped_files: list[str] = Field([], description="Files whose names do not look like data.")
-    table: str | None = Field(None, description="The user's own, where that is the source.")
-    filter: str | None = Field(None, description="What took a part of that table.")
-    filter_takes_whole_files: bool = Field(True, description="If not, no advice is given.")
+    table: str | None = Field(None, description="The existing table, if that is the source.")
+    filter: str | None = Field(None, description="The condition that selects a part of the table.")
+    filter_takes_whole_files: bool = Field(True, description="Needed for a recommendation.")
     definition: str | None = Field(None, description="A digest of a table's definition.")
     is_outside_hdfs: bool = False
-    deltas: Count = Field(0, description="Of a transactional table.")
-    unseen: list[str] = Field([], description="What could not be seen of a table's files.")
+    deltas: Count = Field(0, description="The number of delta directories of an ACID table.")
+    unseen: list[str] = Field([], description="Notes on what could not be inspected.")
     tables: list["Dataset"] = Field([], description="Each table's figures, if there are several.")
 
 
 class Environment(BaseModel):
-    """Of an `external` cluster only the address and Hive's version are known."""
+    """The cluster. For an `external` cluster, only its address and Hive version are known."""
 
     provider: str = Field(description="native, docker, ssh or external.")
     profile: str
@@ -56,49 +58,49 @@ class Environment(BaseModel):
     memory_mb: int | None = None
     yarn_memory_mb: int | None = None
     settings: dict[str, Any] = Field(description="Tuning that differs from Apache's defaults.")
-    engine: str | None = Field(None, description="An external cluster's own: tez or mr.")
-    refused_settings: list[str] = Field([], description="The run went on without them.")
-    unknown_settings: list[str] = Field([], description="That version of Hive lacks them.")
+    engine: str | None = Field(None, description="An external cluster's default: tez or mr.")
+    refused_settings: list[str] = Field([], description="Settings that the server refused.")
+    unknown_settings: list[str] = Field([], description="Settings that this Hive version lacks.")
     has_ranger: bool = False
-    creates_transactional: bool = Field(False, description="By a plain CREATE TABLE.")
-    unseen: list[str] = Field([], description="What the harness could not see of the cluster.")
+    creates_transactional: bool = Field(False, description="Whether new tables default to ACID.")
+    unseen: list[str] = Field([], description="Notes on what could not be inspected.")
 
 
 class Run(BaseModel):
-    """What was asked for, and how far it got."""
+    """The benchmark run's options, and how far the run got."""
 
     started: AwareDatetime
     complete: bool = False
     engines: list[str] = Field(min_length=1)
-    rounds: int = Field(description="The most, if the run stops early.")
-    stops_early: bool = Field(False, description="Whether only an open choice gets more rounds.")
+    rounds: int = Field(description="The number of rounds, or their limit with `stops_early`.")
+    stops_early: bool = Field(False, description="Whether timing ends once the choice is clear.")
     seed: int
     timeout_seconds: float
-    read_seconds: float = Field(description="Reading and checking the source files.")
+    read_seconds: float = Field(description="The time spent reading and checking the source files.")
     parameters_from_data: list[str] = Field(description="Parameters that the user left unset.")
-    commit: str | None = Field(None, description="Of the git checkout that the command ran in.")
-    other_work: list[str] = Field([], description="What else ran on the cluster meanwhile.")
-    layouts_not_reached: list[str] = Field([], description="The time limit left them unbuilt.")
+    commit: str | None = Field(None, description="The git commit of the working directory.")
+    other_work: list[str] = Field([], description="Other jobs that ran at the same time.")
+    layouts_not_reached: list[str] = Field([], description="Layouts not built for lack of time.")
 
 
 class Query(BaseModel):
     name: str
     sql: str
-    weight: float = Field(1, gt=0, description="How often it runs, beside the other queries.")
-    tables: list[str] = Field([], description="Those of the workload that it reads.")
+    weight: float = Field(1, gt=0, description="How often it runs, relative to other queries.")
+    tables: list[str] = Field([], description="The workload's tables that the query reads.")
     columns: list[str] = []
-    rows: Count | None = Field(None, description="The whole answer's length, once one was right.")
-    unverified: str | None = Field(None, description="What keeps its answers from `verified`.")
+    rows: Count | None = Field(None, description="The number of rows in a correct answer.")
+    unverified: str | None = Field(None, description="Why its answers cannot be verified.")
 
 
 class DefinitionChange(BaseModel):
-    """One way in which the table that a layout's script makes differs from the user's."""
+    """A difference between the existing table and the table that a layout's script creates."""
 
     what: str
     before: str
     after: str
-    shapes_files: bool = Field(False, description="Whether it is a part of what was measured.")
-    table: str | None = Field(None, description="Which of several tables it is about.")
+    shapes_files: bool = Field(False, description="Whether the change affects the data files.")
+    table: str | None = Field(None, description="The table's name, if there are several.")
 
 
 class LayoutDefinition(BaseModel, extra="allow"):
@@ -139,21 +141,19 @@ class MeasuredLayout(BaseModel):
     definition: LayoutDefinition = LayoutDefinition()
     ddl: str
     computed_columns: list[str] = Field([], description="Columns that its views compute per row.")
-    script: str | None = Field(None, description="SQL that builds it beside the original.")
+    script: str | None = Field(None, description="SQL that builds the layout as a new table.")
     is_compaction: bool = Field(False, description="Whether the script is Hive's own COMPACT.")
-    changes: list[DefinitionChange] = Field(
-        [], description="What the script changes, of a user's table."
-    )
-    rewrites: dict[str, str] = Field({}, description="What queries must say to gain from it.")
+    changes: list[DefinitionChange] = Field([], description="How the script alters the table.")
+    rewrites: dict[str, str] = Field({}, description="How to edit each query for this layout.")
     files: Count
     bytes: Count
     rows: Count
-    partitions: Count | None = Field(None, description="0 for a layout without any.")
-    cold_bytes: Count = Field(0, description="How much of `bytes` lies in the object store.")
-    namenode_objects: Count | None = Field(None, description="Folders, files and blocks, about.")
+    partitions: Count | None = Field(None, description="0 for an unpartitioned layout.")
+    cold_bytes: Count = Field(0, description="The part of `bytes` that is in the object store.")
+    namenode_objects: Count | None = Field(None, description="Estimated inodes and blocks.")
     build_seconds: float
-    reused: bool = Field(False, description="Whether an earlier run built it, in `build_seconds`.")
-    tables: list[LayoutTable] = Field([], description="If there are several.")
+    reused: bool = Field(False, description="Whether an earlier run built the layout.")
+    tables: list[LayoutTable] = Field([], description="Each table, if there are several.")
 
     @property
     def label(self) -> str:
@@ -177,7 +177,7 @@ class TimedRun(BaseModel):
     files_read: Count | None = None
     tasks: Count | None = None
     cpu_ms: Count | None = None
-    flags: list[str] = Field([], description="Why this sample is left out of the statistics.")
+    flags: list[str] = Field([], description="Why the statistics leave out this timed run.")
 
 
 class Series(BaseModel):
@@ -187,26 +187,26 @@ class Series(BaseModel):
 
     @property
     def counted(self) -> list[TimedRun]:
-        return [sample for sample in self.samples if not sample.flags]
+        return [run for run in self.samples if not run.flags]
 
     @property
     def seconds(self) -> list[float]:
-        return [sample.seconds for sample in self.counted]
+        return [run.seconds for run in self.counted]
 
     @property
     def rounds(self) -> dict[int, float]:
-        return {sample.round: sample.seconds for sample in self.counted}
+        return {run.round: run.seconds for run in self.counted}
 
     def within(self, rounds: Container[int]) -> Self:
-        """Return the series with only those rounds, or whole if it has none of them."""
-        kept = [sample for sample in self.counted if sample.round in rounds]
+        """Return the series limited to these rounds, or all of it if it has none of them."""
+        kept = [run for run in self.counted if run.round in rounds]
         return self.model_copy(update={"samples": kept}) if kept else self
 
     @property
     def open_flags(self) -> list[TimedRun]:
-        """The flagged samples that were not taken again."""
+        """The discarded timed runs that have not been repeated."""
         rounds = self.rounds
-        return [sample for sample in self.samples if sample.round not in rounds]
+        return [run for run in self.samples if run.round not in rounds]
 
     @property
     def median(self) -> float:
@@ -217,15 +217,15 @@ class Series(BaseModel):
         return self.typical("bytes_read")
 
     def typical(self, counter: str) -> int | None:
-        counts = [x for sample in self.counted if (x := getattr(sample, counter)) is not None]
+        counts = [x for run in self.counted if (x := getattr(run, counter)) is not None]
         return round(statistics.median(counts)) if counts else None
 
 
 class Control(Series):
-    """A fixed query that reads no data, timed in every round."""
+    """The control query: a fixed query that reads no data, and is timed in every round."""
 
-    sql: str = Field("", description="Two runs' controls show a drift only if this is the same.")
-    connect_seconds: list[float] = Field([], description="Each connection, up to its first answer.")
+    sql: str = Field("", description="Control queries are comparable only if their SQL is equal.")
+    connect_seconds: list[float] = Field([], description="Each connection's time to first answer.")
 
 
 class Cell(NamedTuple):
@@ -243,10 +243,10 @@ class Cell(NamedTuple):
 
 
 class Difference(BaseModel):
-    """The first rows in which an answer and its reference differ."""
+    """The first rows in which an answer differs from the reference answer."""
 
     found: list[list[Any]] = Field(description="Rows that only the answer has.")
-    expected: list[list[Any]] = Field(description="Rows that only the reference has.")
+    expected: list[list[Any]] = Field(description="Rows that only the reference answer has.")
 
 
 class Measurement(Series):
@@ -254,14 +254,12 @@ class Measurement(Series):
     builder: str
     query: str
     plan: str = ""
-    partitions_read: Count | None = Field(None, description="Those that the plan does not prune.")
-    bytes_by_table: dict[str, Count] = Field(
-        {}, description="What the warm-up read of each of several tables, if the engine tells."
-    )
+    partitions_read: Count | None = Field(None, description="Partitions left after pruning.")
+    bytes_by_table: dict[str, Count] = Field({}, description="Bytes read per table in the warm-up.")
     answer: Answer
     error: str | None = Field(None, description="Why it is `disputed`, `mismatch` or `failed`.")
     difference: Difference | None = None
-    cure: dict[str, str] = Field({}, description="Settings under which a `mismatch` is right.")
+    cure: dict[str, str] = Field({}, description="Settings that correct a `mismatch`.")
 
     @property
     def cell(self) -> Cell:
@@ -273,17 +271,17 @@ class Measurement(Series):
 
     @property
     def is_right(self) -> bool:
-        """Or at least not shown to be wrong."""
+        """Whether the query succeeded, and its answer was not shown to be wrong."""
         return self.answer in ("verified", "consistent", "disputed")
 
     @property
     def is_timed(self) -> bool:
-        """The times of a wrong answer count for nothing."""
+        """Whether there are usable times. The times of a wrong answer are ignored."""
         return self.is_right and bool(self.seconds)
 
 
 class Unsupported(BaseModel):
-    """A cell that was left out before the run. It is no failure."""
+    """A query and layout that an engine cannot run. It is skipped, and is not a failure."""
 
     layout: str
     query: str
@@ -306,9 +304,9 @@ class Candidate(BaseModel):
     """A layout that `--explore` proposed. Only finalists appear in the measurements."""
 
     name: str
-    table: str | None = Field(None, description="The one of several tables that it changes.")
+    table: str | None = Field(None, description="The table it changes, if there are several.")
     definition: dict[str, Any]
-    engine: str | None = Field(None, description="That screened it, if not the run's first.")
+    engine: str | None = Field(None, description="The screening engine, if not the first one.")
     outcome: Literal["dropped", "out of time", "failed", "screened", "finalist"]
     reason: str
     seconds: dict[str, float] = Field({}, description="Each query's median in the screening.")
@@ -317,9 +315,9 @@ class Candidate(BaseModel):
 
 class Exploration(BaseModel):
     budget_seconds: float
-    seconds: float = Field(description="Building and screening the candidates.")
+    seconds: float = Field(description="The time spent building and screening the candidates.")
     candidates: list[Candidate]
-    tables_not_reached: list[str] = Field([], description="The budget ended before their turn.")
+    tables_not_reached: list[str] = Field([], description="Tables skipped for lack of time.")
 
 
 class PredictedValue(BaseModel):
@@ -330,17 +328,20 @@ class PredictedValue(BaseModel):
 
 class PredictedLayout(BaseModel):
     name: str
-    seconds: PredictedValue = Field(description="A query's weighted mean, on the first engine.")
+    seconds: PredictedValue = Field(description="The weighted mean query time on the first engine.")
     bytes: PredictedValue
     build_seconds: PredictedValue
 
 
 class Prediction(BaseModel):
-    """For the whole table, where the rest of the result is of a sample."""
+    """Predictions for the whole table. The rest of the result was measured on a sample."""
 
-    shares: tuple[float, float] = Field(description="Of the smaller sample, and of this one.")
+    shares: tuple[float, float] = Field(description="The two samples' fractions of the table.")
     source_bytes: Count
     layouts: list[PredictedLayout]
+
+
+RECORD_COLUMNS = ["dataset", "origin", *Cell._fields, "answer", *TimedRun.model_fields]
 
 
 class Result(BaseModel):
@@ -353,9 +354,7 @@ class Result(BaseModel):
     layouts: list[MeasuredLayout]
     controls: list[Control] = []
     measurements: list[Measurement]
-    unpruned: list[Measurement] = Field(
-        [], description="Cells timed again with pruning held off, to tell what pruning saves."
-    )
+    unpruned: list[Measurement] = Field([], description="Repeats with partition pruning off.")
     unsupported: list[Unsupported] = []
     answers: dict[str, list[list[Any]]] = Field(description="Each query's first 500 rows.")
     exploration: Exploration | None = None
@@ -363,16 +362,25 @@ class Result(BaseModel):
 
     @property
     def base(self) -> str:
-        """The layout that the others are compared with."""
+        """The starting layout, with which the other layouts are compared."""
         return "current" if self.dataset.table or self.dataset.kept_format else "text"
 
     def control(self, engine: str) -> Control | None:
         return next((control for control in self.controls if control.engine == engine), None)
 
     def is_from_metadata(self, cell: Measurement) -> bool:
-        """Iceberg keeps each file's count and ranges, so some queries read no data."""
+        """Tell whether Iceberg's row counts and column bounds answered the query without a scan."""
         has_iceberg = any(x.label == cell.label and x.has_iceberg for x in self.layouts)
         return has_iceberg and cell.bytes_read == 0
 
     def query(self, name: str) -> Query:
         return next(query for query in self.queries if query.name == name)
+
+    def records(self, *, with_untimed: bool = False) -> list[dict[str, object]]:
+        """Return a row per timed run, and with `with_untimed` a row per measurement without any."""
+        records, source = [], {"dataset": self.dataset.name, "origin": self.dataset.origin}
+        for each in self.measurements:
+            row = dict.fromkeys(RECORD_COLUMNS) | source | each.cell._asdict()
+            runs = [x.model_dump(mode="json") | {"flags": " ".join(x.flags)} for x in each.samples]
+            records += [row | {"answer": each.answer} | x for x in runs or [{}] * with_untimed]
+        return records

@@ -1,4 +1,4 @@
-"""From a run on each of two samples to the whole table, along the straight line through both."""
+"""Predictions for a whole table, extrapolated linearly from benchmark runs on two samples."""
 
 import math
 from collections.abc import Collection
@@ -7,17 +7,17 @@ from harness.results import ranking, statistics
 from harness.results.choice import LayoutTimes, complexity, recommend
 from harness.results.model import PredictedLayout, PredictedValue, Prediction, Result
 
-# The line is a model. This allows for how far the whole table was seen to lie off it.
+# Widens each range, to cover how far whole tables were measured to lie from the straight line.
 BEND = 1.5
 
 
 def predict(small: Result, large: Result, shares: tuple[float, float]) -> Prediction:
     def line(at_small: float, at_large: float) -> float:
-        """Nothing shrinks with more data, nor grows faster than it."""
+        """Extrapolate a figure, which cannot shrink with more data or grow faster than the data."""
         slope = (at_large - at_small) / (shares[1] - shares[0])
         return min(max(at_large + slope * (1 - shares[1]), at_large), at_large / shares[1])
 
-    def guess(
+    def predicted(
         before: Collection[float], after: Collection[float], middle: tuple[float, float]
     ) -> PredictedValue:
         value = line(*middle)
@@ -25,11 +25,11 @@ def predict(small: Result, large: Result, shares: tuple[float, float]) -> Predic
         return PredictedValue(value=value, low=min(low, value) / BEND, high=max(high, value) * BEND)
 
     def of(one: float, other: float) -> PredictedValue:
-        return guess([one], [other], (one, other))
+        return predicted([one], [other], (one, other))
 
     def of_a_build(one: float, other: float) -> PredictedValue:
-        """A sample may have one writer where the whole has one a core. And in so short a build,
-        one slow start can hide all growth."""
+        """Predict a build time, with a wide range: a sample may use one writer where the whole
+        table uses one per core, and a slow start can hide all growth in a short build."""
         value, cores = line(one, other), large.environment.cores or math.inf
         low, high = max(other, value / cores), other / shares[1]
         return PredictedValue(value=value, low=low / BEND, high=high * BEND)
@@ -44,7 +44,7 @@ def predict(small: Result, large: Result, shares: tuple[float, float]) -> Predic
         layouts.append(
             PredictedLayout(
                 name=name,
-                seconds=guess(
+                seconds=predicted(
                     one.rounds.values(), other.rounds.values(), (one.seconds, other.seconds)
                 ),
                 bytes=of(one.layout.bytes, other.layout.bytes),
@@ -56,10 +56,10 @@ def predict(small: Result, large: Result, shares: tuple[float, float]) -> Predic
 
 
 def chosen(result: Result) -> PredictedLayout | None:
-    """Return the simplest layout that is about as fast as the fastest, or else the start.
+    """Return the simplest layout that is about as fast as the fastest, or the starting layout.
 
-    A line through two noisy points can turn no gain into a large one. So a layout must have been
-    measured to be faster than the start, on the larger sample.
+    A line through two noisy points can show a large gain where there is none. So a layout must
+    also have been faster than the starting layout when measured on the larger sample.
     """
     layouts = result.prediction.layouts if result.prediction else []
     if len(layouts) < 2:
@@ -79,4 +79,4 @@ def chosen(result: Result) -> PredictedLayout | None:
 
 
 def _options(result: Result) -> list[LayoutTimes]:
-    return advice.options if (advice := recommend(result)) else []
+    return found.options if (found := recommend(result)) else []

@@ -1,4 +1,4 @@
-"""What a result says about the layouts, query by query."""
+"""The ranking of the layouts for each query."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -6,16 +6,16 @@ from dataclasses import dataclass
 from harness.results import statistics
 from harness.results.model import Measurement, Query, Result
 
-# Less than both of these is not worth a second copy of the data, however surely it is measured.
+# A gain below both limits is not worth a second copy of the data, even if it is significant.
 WORTHWHILE_SECONDS = 0.5
 WORTHWHILE_RATIO = 2
 
 
 @dataclass(frozen=True)
 class QueryRanking:
-    """The layouts on one query and one engine."""
+    """The layouts' measurements for one query on one engine."""
 
-    name: str  # the query's, with the engine's where a run has several
+    name: str  # the query's name, and the engine's if the run has several
     cells: list[Measurement]
     ranked: list[Measurement]  # fastest first; never a wrong, failed or empty answer
     base: str
@@ -29,7 +29,7 @@ class QueryRanking:
 
     @property
     def fastest(self) -> list[Measurement]:
-        """The layout with the lowest median, and each one that cannot be told from it."""
+        """The layout with the lowest median, and those that do not differ significantly from it."""
         return [c for c in self.ranked if not statistics.differ(c.rounds, self.ranked[0].rounds)]
 
     def speed_up(self, cell: Measurement) -> float | None:
@@ -42,7 +42,7 @@ class QueryRanking:
 
 
 def slowness(one: Measurement, other: Measurement) -> float:
-    """Divide the medians of the rounds that both have, since the machine's pace changes."""
+    """Divide the medians of the shared rounds, because the machine's speed varies."""
     return one.within(other.rounds).median / other.within(one.rounds).median
 
 
@@ -51,7 +51,7 @@ def is_worthwhile(before: float, after: float) -> bool:
 
 
 def means_by_round(queries: list[Query], cells: Mapping[str, Measurement]) -> dict[int, float]:
-    """The weighted mean of the queries' times, in each round that has them all."""
+    """Return the weighted mean query time of each round in which every query was timed."""
     if not queries or any(query.name not in cells for query in queries):
         return {}
     times = [cells[query.name].rounds for query in queries]

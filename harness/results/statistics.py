@@ -1,4 +1,4 @@
-"""Compares two series of times round by round, as docs/reference/method.md describes."""
+"""Compare two series of times round by round, as docs/reference/method.md describes."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -8,10 +8,10 @@ from statistics import fmean, median, stdev
 
 THRESHOLD = 1.10
 FEWEST_ROUNDS, MOST_ROUNDS = 3, 10
-# A run looks at its intervals after each of those rounds. At this level for one look, the chance
-# that any of the eight misses the true ratio is 4.3% (a Pocock boundary).
+# A run checks its intervals after each of those rounds. At this significance level per check, the
+# chance that any of the eight intervals misses the true ratio is 4.3% (a Pocock boundary).
 LEVEL_OF_A_LOOK = 0.01
-# A series that is this many times as slow in every round, of at least so many, has lost.
+# A series has lost if it is LOST_RATIO times as slow in every round, after LOST_ROUNDS rounds.
 LOST_RATIO, LOST_ROUNDS = 2, 2
 
 Rounds = Mapping[int, float]  # seconds, by the number of the round
@@ -60,7 +60,7 @@ def far_apart(one: float, other: float) -> bool:
 @cache
 def t_quantile(freedom: float, chance: float) -> float:
     """Return the value that Student's t exceeds with that chance."""
-    from scipy.special import stdtrit  # as slow to import as all the rest of a command
+    from scipy.special import stdtrit  # imported late, because it doubles the start-up time
 
     return float(stdtrit(freedom, 1 - chance))
 

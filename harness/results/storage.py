@@ -11,12 +11,12 @@ from harness.errors import InputError, explain
 from harness.results.model import FORMAT, Result
 
 FILE_NAME = "result.json"
-MAX_BYTES = 100 * 10**6  # some 400,000 samples
+MAX_BYTES = 100 * 10**6  # about 400,000 timed runs
 
 
 def write(result: BaseModel, folder: Path, name: str = FILE_NAME) -> None:
-    """Replace the file in one step, so that a kill leaves the one before."""
-    folder.mkdir(parents=True, exist_ok=True)  # only now, so that a refused run leaves none
+    """Replace the file atomically, so that a killed process leaves the previous version."""
+    folder.mkdir(parents=True, exist_ok=True)  # late, so that a refused run leaves no folder
     aside = folder / f".{name}.part"
     aside.write_text(result.model_dump_json(indent=1) + "\n", encoding="utf-8")
     aside.replace(folder / name)

@@ -1,4 +1,4 @@
-"""`stress.json`, format 1."""
+"""The model of `stress.json`, format 1."""
 
 from typing import Literal
 
@@ -17,7 +17,7 @@ class Request(BaseModel):
 
 
 class Stage(BaseModel):
-    """One number of users on one layout."""
+    """The queries of a fixed number of concurrent users on one layout."""
 
     layout: str
     users: int
@@ -40,6 +40,6 @@ class StressResult(BaseModel):
     parameters: dict[str, str]
     duration_seconds: float
     tasks_per_user: int | None  # no limit on a cluster whose size is unknown
-    connect_seconds: list[float] = []  # each connection, up to its first answer
+    connect_seconds: list[float] = []  # each connection's time to its first answer
     stages: list[Stage] = []
-    other_work: list[str] = []  # what else ran on the cluster meanwhile
+    other_work: list[str] = []  # other jobs that ran at the same time

@@ -21,13 +21,13 @@ class TableFacts(BaseModel):
     small_files: int = 0
     files_after_compaction: int = 0
     empty_partitions: int = 0
-    unknown_folders: int = Field(0, description="They have files, and are in no partition.")
+    unknown_folders: int = Field(0, description="Folders with files that belong to no partition.")
     deltas: int = 0
-    size_classes: list[int] = Field([], description="How many files are in each class of sizes.")
-    uses: float | None = Field(None, description="How often the query log reads it.")
-    saving_bytes: int = Field(0, description="An estimate for one scan. A file counts as 4 MB.")
+    size_classes: list[int] = Field([], description="The number of files in each size class.")
+    uses: float | None = Field(None, description="The table's number of reads in the query log.")
+    saving_bytes: int = Field(0, description="The estimated saving per scan, at 4 MB per file.")
     reason: str = ""
-    next: str | None = Field(None, description="The command to type.")
+    next: str | None = Field(None, description="The command to run next.")
     error: str | None = None
 
 

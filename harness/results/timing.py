@@ -1,27 +1,28 @@
-"""Decides whether queries got slower between two runs. See docs/reference/comparison.md."""
+"""Decide whether queries got slower between two runs. See docs/reference/comparison.md."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from math import exp, hypot, log, sqrt
-from statistics import median
+from statistics import fmean, median
 
 import numpy as np
 
-from harness.results.levels import Level, levels
 from harness.results.model import Cell, Series
 from harness.results.statistics import LOST_RATIO, LOST_ROUNDS, THRESHOLD, t_quantile
 
-MARGIN = 1.3  # a cell has stayed if its samples rule out this slowdown
-GLARING = 2  # so slow in every sample, it fails however noisy the rest is
-FALSE_ALARMS = 0.002  # for all cells together; real noise has longer tails than the test's
-DOUBT = 0.05  # what each one-sided bound leaves open
+MARGIN = 1.3  # a measurement is unchanged if its timed runs rule out this slowdown
+GLARING = 2  # this slowdown in every timed run is a regression, whatever the noise
+FALSE_ALARMS = 0.002  # for the whole comparison; real noise has longer tails than the t-test's
+DOUBT = 0.05  # the significance level of each one-sided bound
 FEWEST_RUNS, USUAL_RUNS, MOST_RUNS = 3, 5, 1000
-POOLED_FREEDOM = 12  # how much the other cells' noise counts beside a cell's own
-# Each run's JVMs compile a cell's code in their own way, and no number of samples evens that out.
+POOLED_FREEDOM = 12  # the degrees of freedom that a measurement borrows from the other ones
+# Each benchmark run's JVMs compile a query differently, and more timed runs do not average that.
 BETWEEN_RUNS = 0.03
+FEWEST_FOR_A_PACE = 3  # other series; the median of fewer adds more noise than it removes
+TRIMMED = 0.2  # the fraction of timed runs dropped at each end, to limit the effect of outliers
 
-Pair = tuple[Series, Series]  # in the base, and in the new run
+Pair = tuple[Series, Series]  # in the base run, and in the new run
 
 
 class Speed(StrEnum):
@@ -34,11 +35,11 @@ class Speed(StrEnum):
 @dataclass(frozen=True)
 class Timing:
     speed: Speed
-    ratio: float  # new to base, with the drift taken out
-    runs_to_settle: int  # a side, if the ratio and the noise hold
+    ratio: float  # the new time divided by the base time, corrected for drift
+    runs_to_settle: int  # timed runs needed on each side, if the ratio and the noise stay the same
 
     @property
-    def is_called(self) -> bool:
+    def is_significant(self) -> bool:
         return self.speed in (Speed.SLOWER, Speed.FASTER)
 
 
@@ -47,34 +48,43 @@ class Drift:
     """How many times slower the machine was in the new run."""
 
     ratio: float
-    control: float  # by the control alone
+    control: float  # measured by the control query alone
+
+
+@dataclass(frozen=True)
+class Level:
+    """A trimmed mean of logarithms of times, with the terms of its error as in Yuen's test."""
+
+    value: float
+    squares: float  # the sum of the winsorised values' squared distances from their mean
+    kept: int
 
 
 @dataclass(frozen=True)
 class LogRatio:
-    """The logarithm of a ratio of times, as far as the samples know it."""
+    """An estimate of the logarithm of a ratio of times."""
 
     value: float
     sampling_error: float
     freedom: float
-    # How much higher or lower it is, if the drift that was taken out is not all true.
+    # How much higher or lower the value may be, if the correction for drift is wrong.
     higher: float = 0
     lower: float = 0
 
-    def reach(self, chance: float) -> float:
-        """How far noise alone carries it, but for that chance."""
+    def margin(self, chance: float) -> float:
+        """Return the margin of error at this significance level."""
         return t_quantile(self.freedom, chance) * hypot(self.sampling_error, BETWEEN_RUNS)
 
 
 def judge(cells: Mapping[Cell, Pair], control: Pair) -> tuple[Drift, dict[Cell, Timing]]:
     of_control, *changes = _changes([control, *cells.values()])
-    # Most cells tell the drift better than one control, but they may all have got slower.
-    common, slack = median(x.value for x in (of_control, *changes)), of_control.reach(DOUBT)
+    # Many queries estimate drift better than one control query, but they may all have regressed.
+    common, slack = median(x.value for x in (of_control, *changes)), of_control.margin(DOUBT)
     likely = min(max(common, of_control.value - slack), of_control.value + slack)
-    # Where the cells did not follow the control, it may be the control that strayed.
+    # If the queries did not follow the control query, the control query may be the outlier.
     least, most = min(likely, of_control.value, max(common, 0)), max(likely, min(common, 0))
-    # A verdict holds for any drift between those. The figures blame the machine only for what
-    # the control and the cells both show.
+    # A verdict must hold for any drift in that range. The reported figures are corrected only for
+    # the drift that both the control query and the other queries show.
     drift = median([0, of_control.value, common])
     drift_error = of_control.sampling_error / sqrt(len(cells))
     timings = {}
@@ -87,14 +97,41 @@ def judge(cells: Mapping[Cell, Pair], control: Pair) -> tuple[Drift, dict[Cell, 
     return Drift(exp(drift), exp(of_control.value)), timings
 
 
+def _levels(run: Sequence[Series]) -> list[Level]:
+    """Return each series' level, corrected for how slow the other series were in each round."""
+    times = [{x.round: log(x.seconds) for x in series.counted} for series in run]
+    by_round: dict[int, dict[int, float]] = {}
+    for at, own in enumerate(times):
+        usual = median(own.values())
+        for number, time in own.items():
+            by_round.setdefault(number, {})[at] = time - usual
+
+    def pace(number: int, at: int) -> float:
+        others = [excess for other, excess in by_round[number].items() if other != at]
+        return median(others) if len(others) >= FEWEST_FOR_A_PACE else 0
+
+    return [
+        _level(sorted(time - pace(number, at) for number, time in own.items()))
+        for at, own in enumerate(times)
+    ]
+
+
+def _level(ordered: list[float]) -> Level:
+    cut = int(TRIMMED * len(ordered))
+    kept = ordered[cut : len(ordered) - cut]
+    winsorised = [kept[0]] * cut + kept + [kept[-1]] * cut
+    centre = fmean(winsorised)
+    return Level(fmean(kept), sum((each - centre) ** 2 for each in winsorised), len(kept))
+
+
 def _changes(pairs: list[Pair]) -> list[LogRatio]:
-    sides = list(zip(*(levels(run) for run in zip(*pairs, strict=True)), strict=True))
+    sides = list(zip(*(_levels(run) for run in zip(*pairs, strict=True)), strict=True))
     everyone = [level for pair in sides for level in pair]
-    freedom = sum(level.freedom for level in everyone)
+    freedom = sum(level.kept - 1 for level in everyone)
     usual = sum(level.squares for level in everyone) / max(freedom, 1)
 
     def change(base: Level, new: Level) -> LogRatio:
-        own = base.freedom + new.freedom
+        own = base.kept + new.kept - 2
         lent = min(POOLED_FREEDOM, freedom - own)
         variance = (base.squares + new.squares + lent * usual) / max(own + lent, 1)
         error = sqrt(variance / base.kept + variance / new.kept)
@@ -104,36 +141,36 @@ def _changes(pairs: list[Pair]) -> list[LogRatio]:
 
 
 def _timing(change: LogRatio, pair: Pair, drift: float, cells: int) -> Timing:
-    samples = min(len(series.seconds) for series in pair)
-    if samples < FEWEST_RUNS:
+    runs = min(len(series.seconds) for series in pair)
+    if runs < FEWEST_RUNS:
         return Timing(Speed.UNCLEAR, exp(change.value), USUAL_RUNS)
     speed = Speed.SLOWER if _is_glaring(pair, drift) else _speed(change, cells)
 
     def settles(more: int) -> bool:
-        shrink = sqrt(samples / more)
-        error, freedom = change.sampling_error * shrink, change.freedom + more - samples
+        shrink = sqrt(runs / more)
+        error, freedom = change.sampling_error * shrink, change.freedom + more - runs
         higher, lower = (max(each, 0) * shrink for each in (change.higher, change.lower))
         surer = LogRatio(change.value, error, freedom, higher, lower)
         return _speed(surer, cells) != Speed.UNCLEAR
 
-    # In fives, as the ratio and the noise are estimates themselves.
-    counts = range(samples - samples % 5 + 5, MOST_RUNS, 5)
-    needed = next(filter(settles, counts), MOST_RUNS) if speed == Speed.UNCLEAR else samples
+    # Count in steps of five, because the ratio and the noise are only estimates.
+    counts = range(runs - runs % 5 + 5, MOST_RUNS, 5)
+    needed = next(filter(settles, counts), MOST_RUNS) if speed == Speed.UNCLEAR else runs
     return Timing(speed, exp(change.value), needed)
 
 
 def _speed(change: LogRatio, cells: int) -> Speed:
     least, most = change.value - change.lower, change.value + change.higher
-    bar = max(log(THRESHOLD), change.reach(FALSE_ALARMS / cells))
+    bar = max(log(THRESHOLD), change.margin(FALSE_ALARMS / cells))
     if least > bar:
         return Speed.SLOWER
     if most < -bar:
         return Speed.FASTER
-    return Speed.SAME if most + change.reach(DOUBT) < log(MARGIN) else Speed.UNCLEAR
+    return Speed.SAME if most + change.margin(DOUBT) < log(MARGIN) else Speed.UNCLEAR
 
 
 def _has_stopped_slower(pair: Pair, control: Pair, drift: float) -> bool:
-    """A run that stops early may have only two samples of a layout that regressed."""
+    """Detect a regression in a layout that was timed only twice, because the run stopped early."""
     before, after = (series.seconds for series in pair)
     rounds = min(len(series.seconds) for series in control)
     has_stopped = min(len(before), len(after)) < FEWEST_RUNS <= rounds
@@ -142,7 +179,7 @@ def _has_stopped_slower(pair: Pair, control: Pair, drift: float) -> bool:
 
 
 def _is_glaring(pair: Pair, drift: float) -> bool:
-    """The fastest sample against the base's fastest, and so on up to the slowest."""
+    """Tell whether every quantile of the new times is GLARING times that of the base run."""
     shares = np.linspace(0, 1, len(pair[1].seconds))
     before, after = (np.quantile(series.seconds, shares) for series in pair)
     return len(shares) >= USUAL_RUNS and bool(all(after > GLARING * drift * before))

@@ -1,4 +1,4 @@
-"""When a cell changed, over many runs of one job."""
+"""When each measurement changed, over many benchmark runs with the same data and parameters."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
@@ -19,13 +19,13 @@ Compared = Callable[[int, int], Comparison]  # of the runs at two positions
 
 @dataclass(frozen=True)
 class Shift:
-    """A change that has lasted to the latest run, or a setback that ended before it."""
+    """A change that has lasted to the latest run, or a regression that ended before it."""
 
-    cell: Cell | None  # None for all at once, and the control with them
+    cell: Cell | None  # None if all queries changed, including the control query
     what: What
-    ratio: float  # after to before
-    since: int  # the run's position
-    until: int | None = None  # that of the run in which a setback was over
+    ratio: float  # the value after the change, divided by the value before
+    since: int  # the position of the first run with the change
+    until: int | None = None  # the position of the first run after a regression ended
     is_left_in_part: bool = False
 
     @property
@@ -42,20 +42,20 @@ class Shift:
 class Trend:
     runs: list[Result]  # oldest first
     shifts: list[Shift]
-    unclear: list[Cell]  # whose latest seconds may have changed, for all that the runs say
+    unclear: list[Cell]  # measurements for which the latest comparison of times is inconclusive
 
 
 class Point(NamedTuple):
-    """The latest run against the one at a position."""
+    """The latest run compared with the run at position `at`."""
 
     at: int
     ratio: float
-    is_called: bool
+    is_significant: bool
     is_clear: bool = True
 
 
 def by_job(results: list[Result]) -> list[Trend]:
-    """Runs on other rows or with other parameters are another job."""
+    """Find the trend of each group of runs that have the same rows and parameters."""
     jobs: list[list[Result]] = []
     for result in sorted(results, key=lambda each: each.run.started):
         for job in jobs:
@@ -74,7 +74,7 @@ def _trend(runs: list[Result]) -> Trend:
     for cell in _current_cells(runs):
         own = {at: x for at, run in enumerate(runs) for x in run.measurements if x.cell == cell}
         against = partial(_seconds, cell, list(own), compared)
-        # The latest run that has earlier ones to be judged by.
+        # Use the latest run that can be compared with an earlier run.
         latest = next(filter(against, reversed(own)), max(own))
         shifts += [*_in_answer(own), *_shifts(cell, "seconds", against, latest), *_in_bytes(own)]
         points = against(latest)
@@ -84,7 +84,7 @@ def _trend(runs: list[Result]) -> Trend:
 
 
 def _current_cells(runs: list[Result]) -> list[Cell]:
-    """A run that was cut short has not dropped the cells that it did not reach."""
+    """List the measurements of the last complete run and of the interrupted runs after it."""
     whole = max((at for at, each in enumerate(runs) if each.run.complete), default=0)
     return list(dict.fromkeys(each.cell for run in runs[whole:] for each in run.measurements))
 
@@ -100,7 +100,7 @@ def _drifts(compared: Compared, now: int) -> list[Point]:
 
 def _seconds(cell: Cell, positions: list[int], compared: Compared, now: int) -> list[Point]:
     return [
-        Point(at, x.timing.ratio, x.timing.is_called, x.speed != Speed.UNCLEAR)
+        Point(at, x.timing.ratio, x.timing.is_significant, x.speed != Speed.UNCLEAR)
         for at in positions[: positions.index(now)]
         for x in compared(at, now).cells
         if x.cell == cell and x.timing
@@ -126,7 +126,7 @@ def _in_bytes(own: dict[int, Measurement]) -> Iterator[Shift]:
 def _shifts(
     cell: Cell | None, what: What, against: Callable[[int], list[Point]], now: int
 ) -> Iterator[Shift]:
-    """Give the latest change first. A gain that follows a slowdown is the end of a setback."""
+    """Yield the latest change first. A gain that follows a slowdown counts as a recovery."""
     steps, before = [], {}
     while step := _latest_step(points := against(now), now):
         steps.append(Shift(cell, what, *step))
@@ -137,7 +137,9 @@ def _shifts(
     for gains, losses in (pair for pair in pairwise(phases) if pair[1][0].is_worse):
         setback = replace(losses[-1], ratio=prod(step.ratio for step in losses))
         left = setback.ratio * prod(step.ratio for step in gains)
-        is_left = any(x.is_called for x in against(gains[0].since) if x.at == before[setback.since])
+        is_left = any(
+            x.is_significant for x in against(gains[0].since) if x.at == before[setback.since]
+        )
         if gains is phases[0] and is_left:
             yield replace(setback if left > 1 else gains[0], ratio=left)
         yield replace(setback, until=gains[0].since, is_left_in_part=is_left and left > 1)
@@ -146,7 +148,7 @@ def _shifts(
 def _latest_step(points: list[Point], now: int) -> tuple[float, int] | None:
     """Return the ratio to the last level that the run differs from, and where that level ended."""
     points = [*points, Point(now, 1, False)]
-    called = [at for at, x in enumerate(points) if x.is_called and not _is_stray(points, at)]
+    called = [at for at, x in enumerate(points) if x.is_significant and not _is_stray(points, at)]
     if not called:
         return None
     old = log(points[called[-1]].ratio)
@@ -154,7 +156,7 @@ def _latest_step(points: list[Point], now: int) -> tuple[float, int] | None:
     def is_at_old_level(point: Point) -> bool:
         return abs(log(point.ratio) - old) < min(abs(old) / 2, log(MARGIN))
 
-    # A run in between may be at the old level, and only too noisy to be called.
+    # A run in between may be at the old level, but too noisy to be significant.
     end = called[-1] + len(list(takewhile(is_at_old_level, points[called[-1] :])))
     before = [x.ratio for x in takewhile(is_at_old_level, reversed(points[:end]))]
     ratio = median(before) / median(x.ratio for x in points[end:])
@@ -162,8 +164,8 @@ def _latest_step(points: list[Point], now: int) -> tuple[float, int] | None:
 
 
 def _is_stray(points: list[Point], at: int) -> bool:
-    """One run between two that are like the latest. A loss against the run before it stands."""
+    """Tell whether a run is a lone outlier. A slowdown since the previous run always counts."""
     if at == 0 or (at == len(points) - 2 and points[at].ratio > 1):
         return False
     is_like = abs(log(points[at - 1].ratio)) < abs(log(points[at].ratio)) / 2
-    return is_like and not points[at - 1].is_called and not points[at + 1].is_called
+    return is_like and not points[at - 1].is_significant and not points[at + 1].is_significant

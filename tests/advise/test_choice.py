@@ -28,9 +28,15 @@ def opening(made):
 
 def test_it_gives_the_gain_the_pay_off_the_scope_and_the_script():
     text = opening(result({"text": 8, "parquet": 4, "sorted": 1}, noise=1e-6))
-    for part in ("Use sorted.", "8.0× as fast", "after 3 queries", "No query loses", "100 rows"):
+    for part in (
+        "Use the sorted layout.",
+        "8.0× as fast",
+        "after 3 queries",
+        "Slower queries: None",
+        "100 rows",
+    ):
         assert part in text
-    assert text.index("Use sorted.") < text.index("```\nCREATE TABLE sorted\n```")
+    assert text.index("Use the sorted layout.") < text.index("```\nCREATE TABLE sorted\n```")
 
 
 def test_of_layouts_that_cannot_be_told_apart_the_simplest_is_advised():
@@ -41,7 +47,7 @@ def test_of_layouts_that_cannot_be_told_apart_the_simplest_is_advised():
 @pytest.mark.parametrize("layouts", [{"text": 1, "parquet": 2}, {"text": 0.5, "parquet": 0.4}])
 def test_where_none_helps_it_says_to_leave_it(layouts):
     text = opening(result(layouts))
-    assert "Leave it" in text
+    assert "Keep the starting layout" in text
     assert "CREATE" not in text
 
 
@@ -51,7 +57,7 @@ def test_weights_decide_and_the_loser_is_named():
     assert recommend(made).keeps_base
     made.queries[0].weight = 20
     made.layouts[1].rewrites = {"q2": "Add a condition on day."}
-    assert "What loses: q2, 2.5× as slow" in opening(made)
+    assert "Slower queries: q2 (2.5× as slow)" in opening(made)
     assert "q2 must be rewritten" in opening(made)
 
 
@@ -59,7 +65,7 @@ def test_a_query_without_rows_can_lose_too():
     made = result({"text": 4, "sorted": 1})
     slow_down(made, "sorted", "q2", 10)
     made.queries[1].rows = 0
-    assert "Use sorted" in opening(made) and "What loses: q2" in opening(made)
+    assert "Use the sorted" in opening(made) and "Slower queries: q2" in opening(made)
 
 
 def test_a_layout_with_one_wrong_answer_is_never_advised():
@@ -78,7 +84,7 @@ def test_for_a_table_it_says_what_changes_and_prefers_the_least_change():
     made.layouts[1].changes, made.layouts[2].changes = [files, header], [files, keys]
     text = opening(made)
     assert "Rewrite app.events: change the number of files from 144 to 36." in text
-    assert "Use orc" not in text
+    assert "Use the orc" not in text
     assert "skip.header.line.count | '1' | none" in text
 
 
@@ -91,14 +97,14 @@ def test_rounds_are_paired_so_the_machines_pace_hides_no_difference():
     for cell in made.measurements:
         for sample, pace in zip(cell.samples, [1, 2, 4], strict=True):
             sample.seconds *= pace
-    assert "Use sorted." in opening(made)
+    assert "Use the sorted layout." in opening(made)
 
 
 def test_a_layout_that_stopped_after_two_rounds_has_lost_but_gives_no_interval():
     made = result({"text": 28, "parquet": 1}, runs=5)
     for cell in made.measurements[::2]:
         del cell.samples[2:]
-    assert "Use parquet." in opening(made) and "95%" not in opening(made)
+    assert "Use the parquet layout." in opening(made) and "95%" not in opening(made)
 
 
 def test_a_machine_that_slows_down_after_the_start_has_stopped_changes_no_figure():
@@ -107,7 +113,7 @@ def test_a_machine_that_slows_down_after_the_start_has_stopped_changes_no_figure
         for sample in cell.samples[3:]:
             sample.seconds *= 4
         del cell.samples[3 if cell.layout == "text" else 10 :]
-    for part in ("Use parquet.", "2.00× as fast", "No query loses", "after 1"):
+    for part in ("Use the parquet layout.", "2.00× as fast", "Slower queries: None", "after 1"):
         assert part in opening(made).replace("2.0×", "2.00×")
 
 
@@ -115,13 +121,13 @@ def test_no_advice_is_given_while_flags_leave_a_layout_without_whole_rounds():
     made = result({"text": 8, "parquet": 4, "sorted": 1}, runs=3)
     for sample in made.measurements[2].samples:
         sample.flags = ["a task failed and ran again"]
-    assert "No advice" in opening(made)
+    assert "No recommendation" in opening(made)
 
 
 def test_a_stored_run_whose_filter_was_not_on_partition_keys_gives_no_advice():
     made = result({"text": 8, "parquet": 1})
     made.dataset.filter_takes_whole_files = False
-    assert "No advice: the filter is not on partition keys" in opening(made)
+    assert "No recommendation: the filter is not on partition keys" in opening(made)
 
 
 def test_the_interval_holds_the_true_speed_up_19_times_in_20():

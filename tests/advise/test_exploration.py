@@ -93,7 +93,7 @@ def test_a_small_budget_tries_one_candidate_and_names_the_tables_that_it_did_not
         name for name, each in outcomes(result).items() if each not in ("out of time", "dropped")
     ]
     assert (tried, result.exploration.tables_not_reached) == (["sales_orc"], ["item"])
-    assert "The budget ended before item" in formats.render(benchmark.report(result), "markdown")
+    assert "no time left to explore item" in formats.render(benchmark.report(result), "markdown")
 
 
 @pytest.mark.parametrize("budget", [400, 800, 1600])

@@ -94,7 +94,7 @@ def test_a_query_that_goes_wrong_is_recorded_and_the_run_goes_on(cluster, tmp_pa
     ]
     assert "nowhere" in cells[0]["error"]
     assert "time limit" in cells[1]["error"]
-    assert "No rows came from c_empty" in done.stdout
+    assert "c_empty returned no rows" in done.stdout
 
 
 def test_an_interrupt_is_not_hidden_by_a_setting_that_cannot_be_restored(hive):

@@ -95,7 +95,7 @@ def test_a_worker_that_is_lost_marks_its_sample(cluster, home, kept, tmp_path):
     assert touched["flags"] == ["nodemanager was lost"]
     assert not any(sample["flags"] for sample in untouched)
 
-    assert "Not counted: 1 sample, during which nodemanager" in harness(*bench, "--resume").stdout
+    assert "Discarded 1 timed run, during which nodemanager" in harness(*bench, "--resume").stdout
     assert sum(not sample["flags"] for sample in samples()) == 3 * 8
 
 

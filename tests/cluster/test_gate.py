@@ -26,7 +26,7 @@ def run(cluster, tmp_path_factory):
 
 def test_every_answer_is_verified_and_no_counter_has_grown(run):
     assert [cell["answer"] for cell in saved(run)["measurements"]] == ["verified"] * 16
-    assert "the counters have not grown" in (run / "compare.md").read_text()
+    assert "file count and size have not grown" in (run / "compare.md").read_text()
 
 
 def test_an_unset_parameter_comes_from_the_data(run):

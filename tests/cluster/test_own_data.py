@@ -53,7 +53,7 @@ def test_a_table_made_by_hand_gives_a_report_and_stays_as_it_was(cluster, hive, 
         assert [cell["answer"] for cell in result["measurements"]] == ["consistent"] * 4
         total = sum(n / 4 for n in range(400) if n % 3 == 1 and n % 4 < 3)
         assert [["north", f"{total:.2f}"]] in result["answers"].values()
-        assert "with the table's own" in shown
+        assert "with the original table" in shown
         assert "overstated" not in shown
         harness("clean", "--dataset", "sales")
         assert digests(cluster.hdfs(), "/user/hive/warehouse/shop.db") == before

@@ -158,7 +158,8 @@ def test_what_is_unsafe_is_refused_with_its_reason(sales):
         hive.run(f"ALTER TABLE {sales.name} PARTITION (day=9) SET LOCATION 'hdfs://harness{place}'")
         assert "shared with the partition day=" in refusal(where="day = 9")
     hive.run(
-        f"ALTER TABLE {sales.name} PARTITION (day=9) SET LOCATION 'hdfs://harness{sales.folder}/day=9'"
+        f"ALTER TABLE {sales.name} PARTITION (day=9) SET LOCATION "
+        f"'hdfs://harness{sales.folder}/day=9'"
     )
     harness("fs", "-put", "-", f"{sales.cold(8)}/a", input="7\n")  # the size of the real one
     assert "holds other files, such as a" in refusal()
@@ -332,7 +333,7 @@ def test_the_report_on_orders_shows_each_tier(cluster, home):
     assert all(cell["samples"][0]["bytes_read"] > 1000 for cell in result["measurements"])
     jobs = get_json(f"{cluster.service('historyserver').web}/ws/v1/history/mapreduce/jobs")
     assert jobs["jobs"]["job"][-1]["mapsTotal"] <= cluster.environment.cores + 1  # for 31 files
-    assert "on the same machine" in Path("out/report.md").read_text()
+    assert "ran on the cluster's own machine" in Path("out/report.md").read_text()
     assert not any(secret_of(home) in file.read_text() for file in Path("out").iterdir())
     harness("clean", "--dataset", "orders")
     for layout in ("mixed", "cold"):

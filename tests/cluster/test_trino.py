@@ -261,7 +261,7 @@ def test_the_real_hourly_files_on_both_engines(gained, tmp_path):
     )
     assert 0 < iceberg["bytes_read"] < parquet["bytes_read"]
     assert iceberg["cpu_ms"] > 0 < iceberg["tasks"]
-    assert "From the engine" in Path("run/report.md").read_text()
+    assert "Gain from the engine" in Path("run/report.md").read_text()
 
 
 def test_tpch_is_verified(gained, tmp_path):

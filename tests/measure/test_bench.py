@@ -44,11 +44,11 @@ def test_joins_are_verified_on_every_layout_and_the_advice_goes_table_by_table()
     built = [x.split()[2] for x in recommend(result).script.splitlines() if "-- Builds" in x]
     assert built == ["harness.w__sales_partitioned,", "harness.w__item_parquet,"]
     page = formats.render(benchmark.report(storage.read(OUT)), "markdown")
-    assert "Rewrite sales and item, as in partitioned." in page
+    assert "Rewrite sales and item in the partitioned layout." in page
     assert "| sales | parquet; partitioned by day | 2 → 1 |" in page
-    assert "| shop | leave it as it is |" in page
+    assert "| shop | unchanged |" in page
     assert (
-        "| Read from | text | parquet | partitioned |\n| --- | ---: | ---: | ---: |\n| sales"
+        "| Bytes read from | text | parquet | partitioned |\n| --- | ---: | ---: | ---: |\n| sales"
         in page
     )
 

@@ -56,7 +56,7 @@ def test_a_clear_choice_takes_three_rounds_and_the_advice_is_the_same():
     assert len(early.controls[0].samples) == 3
     assert recommend(early).chosen.layout.name == recommend(whole).chosen.layout.name == "parquet"
     page = formats.render(benchmark.report(early), "markdown")
-    assert "Use parquet." in page and "cannot be estimated" not in page
+    assert "Use the parquet layout." in page and "cannot be estimated" not in page
     assert compare(whole, early).outcome != GateOutcome.REGRESSION
 
 
@@ -131,7 +131,7 @@ def test_a_time_limit_interrupts_a_query_and_leaves_a_result(monkeypatch):
     result = run(seconds, deadline=time.monotonic() + 4)
     assert not storage.read(Path("out")).run.complete
     assert sum(counts(result).values()) == 4
-    assert "cut short" in formats.render(benchmark.report(result), "markdown")
+    assert "did not finish" in formats.render(benchmark.report(result), "markdown")
     with pytest.raises(HarnessError, match="time limit ended before"):
         run(seconds, "none", deadline=time.monotonic())
 
@@ -172,7 +172,7 @@ def test_a_sample_predicts_no_gain_that_it_did_not_measure():
     large.dataset.table = "app.events"
     large.prediction = prediction.predict(small, large, (0.03, 0.1))
     assert [x.seconds.value < 3 for x in large.prediction.layouts] == [False, True]
-    assert "leave it as it is" in benchmark.report(large).decision.headline
+    assert "keep the starting layout" in benchmark.report(large).decision.headline
     made_up.slow_down(large.measurements[0], 3)
     large.layouts[1].changes = [
         DefinitionChange(what="number of files", before="9", after="1", shapes_files=True)

@@ -64,7 +64,7 @@ def test_every_sentence_agrees_with_its_table(result):
     assert facts["Answers"].value.startswith("All 12" if verified == 12 else f"{verified} of 12")
     assert headline.startswith("Provisional") == (not result.run.complete)
     check_the_fastest(report, times)
-    chosen = re.search(r"Use (\w+)\.", headline)
+    chosen = re.search(r"Use the (\w+) layout\.", headline)
     scripts = [x.text for x in report.blocks if isinstance(x, ScriptFile)]
     assert scripts == ([f"CREATE {chosen[1]}"] if chosen else [])
     if chosen:
@@ -72,9 +72,9 @@ def test_every_sentence_agrees_with_its_table(result):
         assert not {"mismatch", "failed"} & {row["Answer"] for row in own}
         *gains, _ = table(report, "Query", "Weight")
         assert [row[f"On {chosen[1]}"] for row in gains] == [row["Median"] for row in own]
-    if chosen and "What loses" in facts:
+    if chosen and "Slower queries" in facts:
         check_the_gain(report, facts, chosen[1])
-    if "no layout that can be advised is faster" in headline:
+    if "no eligible layout is faster" in headline:
         base, *others = report.decision.chart.bars
         assert all(base.value <= each.value for each in others)
 
@@ -82,8 +82,8 @@ def test_every_sentence_agrees_with_its_table(result):
 def check_the_gain(report, facts, chosen):
     *rows, mean = table(report, "Query", "Weight")
     losers = [row["Query"] for row in rows if "slow" in row["Change"]]
-    assert (facts["What loses"].value == "No query loses") == (not losers)
-    assert not losers or facts["What loses"].value.split()[0] in losers
+    assert (facts["Slower queries"].value == "None") == (not losers)
+    assert not losers or facts["Slower queries"].value.split()[0] in losers
     speed = facts[f"{chosen} against text"]
     assert (mean["Query"], mean["Change"]) == (MEAN, speed.value)
     low, high = map(float, re.findall(r"([\d.]+)×", speed.detail))
@@ -92,7 +92,7 @@ def check_the_gain(report, facts, chosen):
         total = sum(number(row["Weight"]) * number(row[column]) for row in rows)
         assert abs(total / sum(number(row["Weight"]) for row in rows) - number(mean[column])) < 0.11
     saved = number(mean["On text"]) - number(mean[f"On {chosen}"])
-    assert (saved + 0.11) * number(facts["Paid off"].value) >= 100
+    assert (saved + 0.11) * number(facts["Break-even"].value) >= 100
 
 
 def check_the_fastest(report, times):

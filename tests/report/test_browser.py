@@ -26,9 +26,7 @@ OVERFLOWS = """() => [...document.querySelectorAll("main *")].filter(each => {
     return each.tagName == "text" && (box.left < frame.left - 8 || box.right > frame.right + 8);
 }).map(each => each.textContent.slice(0, 80))"""
 
-pytestmark = pytest.mark.skipif(not CHROMIUM, reason="chromium is not on the PATH")
-
-pytestmark = pytest.mark.thorough
+pytestmark = [pytest.mark.thorough, pytest.mark.skipif(not CHROMIUM, reason="needs chromium")]
 
 
 def reports(folder):
@@ -103,8 +101,8 @@ def test_no_label_is_cut_off(pages):
     assert f"{LONG}_2" in "".join(labels)
 
 
-def test_every_sample_is_drawn(page):
-    assert page.locator(".gallery [id^=samples] use").count() == 8 * 5 + 8 * 2  # half had lost
+def test_every_timed_run_is_drawn(page):
+    assert page.locator(".gallery [id^=runs] use").count() == 8 * 5 + 8 * 2  # half had lost
 
 
 def test_each_link_of_the_contents_leads_to_its_heading(page):

@@ -47,7 +47,7 @@ def test_one_slow_run_in_the_past_is_no_finding(tmp_path):
         made_up.slow_down(result.measurements[2], 3 if day == 4 else 1)
 
     headline = week(tmp_path, change).decision.headline
-    assert headline == "No cell shows a lasting change since 1 March 2020."
+    assert headline == "No measurement shows a lasting change since 1 March 2020."
 
 
 @pytest.mark.parametrize(
@@ -91,11 +91,13 @@ def test_a_version_that_slows_even_the_control_is_found(tmp_path):
                 made_up.slow_down(series, 3)
 
     headline = week(tmp_path, change).decision.headline
-    assert headline.startswith("Every query, the control too, has been 3.0 times slower since 4")
+    assert headline.startswith(
+        "Every query, even the control query, has been 3.0 times slower since 4"
+    )
 
 
-def test_single_samples_show_only_bytes_and_answers(tmp_path):
-    assert "seconds of 16 cells cannot be told" in week(tmp_path, runs=1).decision.headline
+def test_single_timed_runs_show_only_bytes_and_answers(tmp_path):
+    assert "16 measurements are inconclusive" in week(tmp_path, runs=1).decision.headline
 
     def reads_more(day, result):
         result.measurements[0].samples[0].bytes_read *= 2 if day >= 5 else 1

@@ -29,8 +29,8 @@ def render(result, format):
         ({"text": 8, "a": 2}, 5, "On this data, a is fastest for q1 (4.0× as fast as text)."),
         ({"text": 8, "a": 2.1, "b": 2}, 5, "a and b tie as fastest for q1 (4.0× as fast as text)."),
         ({"text": 1, "a": 3}, 5, "text is fastest for q1 (3.0× as fast as a)."),
-        ({"text": 1, "a": 1.05}, 5, "The samples do not tell the layouts apart for q1."),
-        ({"text": 3, "a": 2}, 2, "There are too few samples to tell the layouts apart for q1."),
+        ({"text": 1, "a": 1.05}, 5, "The times are too close to rank the layouts for q1."),
+        ({"text": 3, "a": 2}, 2, "There are too few timed runs to rank the layouts for q1."),
     ],
 )
 def test_the_finding(layouts, runs, expected):
@@ -42,7 +42,7 @@ def test_a_wrong_or_empty_answer_is_never_ranked():
     result = made_up.result(noise=0.0001, queries=["q1", "q2"])
     result.measurements[3].answer, result.queries[1].rows = "mismatch", 0
     assert finding(result) == "On this data, parquet is fastest for q1 (4.0× as fast as text)."
-    assert "- Answers: 7 of 8 verified, 1 wrong" in render(result, "markdown")
+    assert "- Answers: 7 of 8 verified (1 wrong)" in render(result, "markdown")
     suite = ElementTree.fromstring(render(result, "junit"))
     assert [case.get("name") for case in suite.findall(".//failure/..")] == [
         "q1 on partitioned (tez)"
@@ -72,9 +72,14 @@ def test_each_gain_is_credited_to_its_cause():
     made_up.slow_down(result.unpruned[0], 1.25)
     for sample in partitioned.samples:
         sample.files_read, sample.bytes_read = 1, 100
-    assert gains(result) == {"compaction": 4, "format": 2, "stored key": 0.75, "pruning": 0.25}
+    assert gains(result) == {
+        "compaction": 4,
+        "format": 2,
+        "stored key": 0.75,
+        "partition pruning": 0.25,
+    }
     result.unpruned = []
-    assert gains(result)["pruning"] == 1
+    assert gains(result)["partition pruning"] == 1
 
 
 def test_a_key_that_was_computed_is_found_in_new_and_older_results(tmp_path):
@@ -107,7 +112,7 @@ def test_each_answer_that_is_not_verified_is_explained():
     alone.answer, result.queries[2].unverified = "consistent", "soundex()"
     del result.measurements[4]
     text = render(result, "markdown")
-    assert "1 of 5 verified, 1 wrong, 2 disputed and 1 not checked" in text
+    assert "1 of 5 verified (1 wrong, 2 disputed and 1 not checked" in text
     assert "right answer after SET a.setting=false;" in text
     assert "harness clean" not in text
     assert text.count("| the engine | 1970-01-01 |\n| the reference | 2024-02-01 |") == 2
@@ -192,14 +197,14 @@ def test_the_script_is_linked_from_wherever_the_report_is(tmp_path):
 
 def test_where_no_layout_saves_much_the_finding_says_so_first():
     small = made_up.result(noise=0, layouts={"text": 0.4, "parquet": 0.3})
-    assert finding(small).startswith("No layout helps at this size (1 kB): none saves a query")
+    assert finding(small).startswith("No layout helps at this size (1 kB): none saves more than")
     assert "No layout helps" not in finding(made_up.result())
 
 
 def test_the_finding_gives_the_cost_of_tiny_files():
     result = made_up.result(noise=0, layouts={"text": 1, "by_day": 8}, queries=["q"])
     result.layouts[1].files, result.layouts[1].bytes = 3000, 6_000_000
-    assert "by_day makes 3,000 files of 2 kB on average" in finding(result)
+    assert "by_day has 3,000 files of 2 kB on average" in finding(result)
     assert "is 8.0× as slow as text for q." in finding(result)
 
 
@@ -215,7 +220,7 @@ def test_with_two_engines_the_engines_gain_stands_apart_from_the_layouts():
         Unsupported(layout="iceberg", query=x, engine="tez", reason="No.") for x in made_up.QUERIES
     ]
     page = formats.render(benchmark.report(result), "markdown")
-    assert "On tez: use parquet. On trino: use iceberg. No one layout serves all" in page
+    assert "On tez: use parquet. On trino: use iceberg. No layout suits all engines" in page
     assert re.search(r"\| trino \| iceberg \| (2\.0|1\.99)× as fast \| [78]\.\d× as fast \|", page)
     assert "| iceberg | not supported | 0.50 s |" in page and "| Pig and HCatalog |" in page
     assert engines.other_scripts(result) == {"advice-trino.sql": "CREATE TABLE new;"}

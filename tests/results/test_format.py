@@ -23,7 +23,7 @@ def test_a_committed_result_fits_the_schema_and_loads(name):
     assert counts == {"example": [2, 5, 5, 2] * 4, "baseline": [5] * 16}[name]
 
 
-def test_load_gives_a_row_for_each_sample(tmp_path):
+def test_load_gives_a_row_for_each_timed_run(tmp_path):
     frame = results.load(str(made_up.store(made_up.result(noise=0, runs=3), tmp_path)))
     assert frame.groupby("layout")["seconds"].median().to_dict() == made_up.LAYOUTS
     assert (len(frame), frame["started"][0]) == (48, made_up.STARTED)

@@ -5,7 +5,7 @@ from xml.etree import ElementTree
 import pytest
 
 import made_up
-from harness.errors import HarnessError
+from harness.errors import InputError
 from harness.report import formats, gate
 from harness.report.gate import alarms as worded
 from harness.results import storage
@@ -14,7 +14,7 @@ from harness.results.timing import Speed
 from perf import gate as noise
 from support import CHECKOUT, in_process
 
-CANNOT_TELL = "too few samples or too much noise to tell"
+CANNOT_TELL = "too few timed runs or too much noise to tell"
 
 
 def markdown(base, new):
@@ -35,7 +35,7 @@ def test_on_real_noise_it_is_quiet_tells_most_cells_and_catches_a_slowdown(sampl
 
 
 @pytest.mark.parametrize("scatter", [0.02, 0.6])
-def test_twice_as_slow_in_each_of_five_samples_fails_however_noisy(scatter):
+def test_twice_as_slow_in_each_of_five_timed_runs_fails_however_noisy(scatter):
     for at in range(16):
         base, new = (made_up.result(at, 5, scatter) for _ in range(2))
         made_up.slow_down(new.measurements[at], 2.05)
@@ -53,7 +53,7 @@ def test_a_slowdown_is_never_no_regression(runs, slowed):
         assert compare(base, new).outcome != GateOutcome.NONE
 
 
-def test_the_samples_that_it_asks_for_settle_it():
+def test_the_timed_runs_that_it_asks_for_settle_it():
     def outcome(seed, runs):
         base, new = (made_up.result(2 * seed + side, runs, 0.15) for side in (0, 1))
         made_up.slow_down(new.measurements[0], 1.25)
@@ -69,7 +69,7 @@ def test_what_slows_even_the_control_is_not_taken_for_the_machine():
     base, new = made_up.result(1), made_up.result(2, machine=1.5)
     new.environment.settings["a.setting"] = 2
     for slower in (new, made_up.result(2, machine=10)):
-        assert "too much noise to tell, as even the control is" in markdown(base, slower)
+        assert "too much noise to tell, as even the control query is" in markdown(base, slower)
 
 
 @pytest.mark.parametrize("factor", [0.6, 1.5])
@@ -91,8 +91,8 @@ def test_a_cell_that_the_base_did_not_reach_cannot_be_told_and_a_new_one_is_note
     base = made_up.result(1)
     for sample in base.measurements[0].samples:
         sample.flags = ["a task failed and ran again"]
-    assert "Too few samples in the base to tell" in markdown(base, new)
-    assert "In the base: Not counted: 10 samples" in markdown(base, new)
+    assert "Too few timed runs in the base run to tell" in markdown(base, new)
+    assert "In the base run: Discarded 10 timed runs" in markdown(base, new)
 
 
 def test_the_third_outcome_fails_only_when_strict():
@@ -105,18 +105,18 @@ def test_the_third_outcome_fails_only_when_strict():
     assert "no regression" not in shown.lower()
     assert shown.splitlines()[-6:] == [
         f"{CANNOT_TELL.capitalize()}. q1 on text (tez) looks 10.0× as slow.",
-        "  Base: 1 January 2020, 00:00 UTC, before",
-        "  New: 1 January 2020, 00:00 UTC, after, commit abc123",
-        "  What differs: Nothing that is recorded",
-        "  Seconds of 16 cells: 16 cannot be told",
-        "  To settle it: Take 5 samples a side, with --runs 5",
+        "  Base run: 1 January 2020, 00:00 UTC (before)",
+        "  New run: 1 January 2020, 00:00 UTC (after, commit abc123)",
+        "  What differs: No recorded change",
+        "  Times of 16 measurements: 16 inconclusive",
+        "  To be sure: Repeat both runs with --runs 5",
     ]
     for flags, status, kind in (([], 0, "skipped"), (["--strict"], 1, "failure")):
         done = in_process("compare", "before", "after", "--format", "junit", *flags, status=status)
         suite = ElementTree.fromstring(done.stdout).find("testsuite")
         assert suite.get("name") == f"made_up: {CANNOT_TELL}"
         message = suite.find(f"testcase/{kind}").get("message")
-        assert "5 samples a side, with --runs 5. It looks 10.0×" in message
+        assert "both runs with --runs 5. It looks 10.0×" in message
 
 
 def test_a_default_run_compares_but_for_the_seconds_of_cells_that_stopped():
@@ -132,7 +132,7 @@ def test_a_slow_machine_is_not_a_slow_layout():
     base, new = made_up.result(1), made_up.result(2, machine=1.5)
     made_up.slow_down(new.measurements[0], 0.5)
     assert alarms(base, new) == []
-    assert "1 faster and 15 stayed" in markdown(base, new)
+    assert "1 faster and 15 unchanged" in markdown(base, new)
 
 
 def test_a_fast_machine_hides_no_slowdown():
@@ -175,7 +175,7 @@ def reads(count):
             lambda r: r.measurements.pop(),
             ["q4 on partitioned (tez): it is missing from the new run"],
         ),
-        (lambda r: setattr(r.run, "complete", False), ["the new run: it was cut short"]),
+        (lambda r: setattr(r.run, "complete", False), ["the new run: it did not finish"]),
     ],
 )
 def test_what_gates_on_any_machine(change, expected):
@@ -200,16 +200,18 @@ def test_seconds_do_not_gate_across_a_change_of_the_control():
     new.controls[0].sql = "SELECT 1"
     made_up.slow_down(new.controls[0], 0.5)
     assert alarms(base, new) == []
-    assert "no control in common" in markdown(base, new)
+    assert "no control query in common" in markdown(base, new)
 
 
 def test_other_rows_or_parameters_are_refused():
     new = made_up.result()
     new.parameters["day"] = "2020-02-18"
-    with pytest.raises(HarnessError, match="day is '2020-02-17' in the base and '2020-02-18'"):
+    with pytest.raises(InputError, match="day is '2020-02-17' in the base run and '2020-02-18'"):
         compare(made_up.result(), new)
     new.dataset.fingerprint, new.dataset.rows = "e" * 64, 99
-    with pytest.raises(HarnessError, match=r"different source rows: the base 100 rows.* 99 rows"):
+    with pytest.raises(
+        InputError, match=r"different source rows: the base run read 100 rows.* 99 rows"
+    ):
         compare(made_up.result(), new)
 
 
@@ -221,7 +223,7 @@ def test_changed_sql_layouts_and_settings_are_compared_and_shown():
     base.layouts[1].ddl, new.layouts[1].ddl = "CREATE t_0123456789ab", "CREATE t_ba9876543210"
     shown = markdown(base, new)
     assert "DDL of compacted" not in shown
-    for expected in ("-SELECT 1\n+SELECT 2", "+CREATE AGAIN", "a.setting 1 → 2", "16 stayed"):
+    for expected in ("-SELECT 1\n+SELECT 2", "+CREATE AGAIN", "a.setting 1 → 2", "16 unchanged"):
         assert expected in shown
 
 

@@ -18,7 +18,7 @@ def report(
     places: tuple[Path, Path] = (Path("base"), Path("new")),
     strict: bool = False,
 ) -> Report:
-    """`places` are the runs' folders. With `strict`, what cannot be told fails in JUnit."""
+    """Build the report. `places` are the runs' folders. `strict` fails inconclusive JUnit cases."""
     dataset, notes = comparison.new.dataset, list(_notes(comparison))
     origin = " (generated data)" if dataset.origin == "generated" else ""
     return Report(
@@ -34,28 +34,28 @@ def report(
 def _notes(comparison: Comparison) -> Iterator[str]:
     if comparison.unlike:
         yield (
-            f"The environments differ ({'; '.join(comparison.unlike)}), so seconds do not gate. "
-            f"Each layout's speed-up over {comparison.new.base} in its own run is shown instead. "
-            "Bytes read, file count and size gate as ever."
+            f"The environments differ ({'; '.join(comparison.unlike)}), so times are not checked. "
+            f"The report shows each layout's speed-up over {comparison.new.base} in its own run "
+            "instead. Bytes read, file count and size are still checked."
         )
     for engine, drift in comparison.drifts.items():
         if max(drift.control, 1 / drift.control) > LARGE_DRIFT:
             yield (
-                f"The control on {engine} was {change(drift.control)} as in the base. As far as "
-                "the cells moved with it, that is taken for the machine. A change that moves every "
-                "query looks the same."
+                f"The control query on {engine} was {change(drift.control)} as in the base run. "
+                "Where the other queries changed with it, the change is attributed to the machine. "
+                "A real change that affects every query would look the same."
             )
-    for name, run in (("base", comparison.base), ("new run", comparison.new)):
+    for name, run in (("base", comparison.base), ("new", comparison.new)):
         doubts = [*about_other_work(run.run.other_work), *about_flags(run), *about_machine(run)]
-        yield from (f"In the {name}: {text}" for text in doubts)
+        yield from (f"In the {name} run: {text}" for text in doubts)
     right = [(c, c.new) for c in comparison.cells if c.new and c.new.is_timed]
     if added := [str(c.cell) for c, _ in right if not c.speed]:
-        yield f"The base has no time to compare for {some(added)}."
+        yield f"The base run has no time to compare for {some(added)}."
     was_verified = ((c, new) for c, new in right if c.base and c.base.answer == "verified")
     if weaker := [str(c.cell) for c, new in was_verified if new.answer != "verified"]:
-        yield f"The answer is no longer verified for {some(weaker)}. The run's report says why."
+        yield f"The answer is no longer verified for {some(weaker)}. See the new run's report."
     if unmeasured := sum(None in (each.bytes_read or ()) for each in comparison.cells):
-        yield f"Bytes read do not gate in {count(unmeasured, 'cell')}: the engine gave none."
+        yield f"Bytes read are missing, and not checked, in {count(unmeasured, 'measurement')}."
 
 
 def _checks(comparison: Comparison, strict: bool) -> Iterator[JunitCase]:

@@ -1,29 +1,35 @@
-"""Why a comparison fails or cannot tell, in words."""
+"""The reasons why a comparison fails or is inconclusive."""
 
 from collections.abc import Iterator
 from math import inf
 from typing import NamedTuple
 
-from harness.report.wording import change, count, size, times
+from harness.report.wording import change, size, times
 from harness.results.comparison import CellChange, Comparison, Growth, LayoutChange
 from harness.results.statistics import THRESHOLD
 from harness.results.timing import Speed
 
 WHOLE_RUN = "the new run"
+SPEEDS = {
+    Speed.SLOWER: "slower",
+    Speed.FASTER: "faster",
+    Speed.SAME: "unchanged",
+    Speed.UNCLEAR: "inconclusive",
+}
 
 
 class Alarm(NamedTuple):
     subject: str
     text: str
-    ratio: float = inf  # how much worse
+    ratio: float = inf  # how many times worse the new run is
 
     def __str__(self) -> str:
         return f"{self.subject}: {self.text}"
 
 
 def alarms(comparison: Comparison) -> list[Alarm]:
-    """The worst first."""
-    found = [] if comparison.new.run.complete else [Alarm(WHOLE_RUN, "it was cut short")]
+    """List the regressions, the worst first."""
+    found = [] if comparison.new.run.complete else [Alarm(WHOLE_RUN, "it did not finish")]
     found += [alarm for each in comparison.cells for alarm in of_cell(each)]
     found += [alarm for each in comparison.layouts for alarm in of_layout(each)]
     return sorted(found, key=lambda alarm: -alarm.ratio)
@@ -49,27 +55,27 @@ def _grown(subject: str, growth: Growth) -> Alarm:
 
 
 def suspects(comparison: Comparison) -> list[tuple[CellChange, float]]:
-    """The cells that look slower and cannot be told, the worst first."""
+    """List the measurements that look slower but are inconclusive, the worst first."""
     ratios = ((each, each.timing.ratio) for each in comparison.unclear if each.timing)
     return sorted((each for each in ratios if each[1] > THRESHOLD), key=lambda each: -each[1])
 
 
 def doubt(comparison: Comparison) -> tuple[str, str] | None:
-    """What keeps the seconds from being judged, and the remedy."""
+    """Return why the times are inconclusive, and what to do about it."""
     if comparison.unlike:
-        return "the machines differ too much to tell", "Run the base on this machine"
+        return "the machines differ too much to tell", "Repeat the base run on this machine"
     unjudged = [each for each in comparison.unclear if not each.timing]
     is_untimed = any(not (each.base and each.base.is_timed) for each in unjudged)
     if is_untimed or not any(each.speed for each in comparison.cells):
-        return "too few samples in the base to tell", "Run the base again"
+        return "too few timed runs in the base run to tell", "Repeat the base run"
     if unjudged:
-        return "the runs have no control in common to tell by", "Run the base again"
+        return "the runs have no control query in common", "Repeat the base run"
     if drift := comparison.doubtful_drift:
-        cause = f"too much noise to tell, as even the control is {times(drift)} as slow"
-        return cause, "Run both again, in turn"
-    if samples := comparison.runs_to_settle:
-        remedy = f"Take {count(samples, 'sample')} a side, with --runs {samples}"
+        cause = f"too much noise to tell, as even the control query is {times(drift)} as slow"
+        return cause, "Repeat both runs, one after the other"
+    if runs := comparison.runs_to_settle:
+        remedy = f"Repeat both runs with --runs {runs}"
         if comparison.base.run.stops_early or comparison.new.run.stops_early:
             remedy += ", so that no layout stops early"
-        return "too few samples or too much noise to tell", remedy
+        return "too few timed runs or too much noise to tell", remedy
     return None

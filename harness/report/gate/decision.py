@@ -6,7 +6,7 @@ from math import log
 from pathlib import Path
 
 from harness.report.document import Bar, Bars, Decision, Fact, Tone
-from harness.report.gate.alarms import alarms, doubt, suspects
+from harness.report.gate.alarms import SPEEDS, alarms, doubt, suspects
 from harness.report.notes import reservation
 from harness.report.wording import change, count, listed, minute, some, times
 from harness.results import differences
@@ -40,7 +40,7 @@ def decision(comparison: Comparison, places: tuple[Path, Path], notes: list[str]
 
 
 def by_change(comparison: Comparison) -> list[CellChange]:
-    """What fails, then what may, then the rest: each by the size of its change."""
+    """Sort regressions first and possible regressions next, each by the size of the change."""
 
     def urgency(each: CellChange) -> tuple[bool, bool, bool, float]:
         ratio = each.timing.ratio if each.timing else 1
@@ -52,32 +52,36 @@ def by_change(comparison: Comparison) -> list[CellChange]:
 
 def _most_changed(comparison: Comparison) -> str:
     if found := alarms(comparison):
-        return f"{found[0]}." if len(found) == 1 else f"Worst of {len(found)} alarms, {found[0]}."
+        return f"{found[0]}." if len(found) == 1 else f"The worst of {len(found)} is {found[0]}."
     if slower := suspects(comparison):
         (first, ratio), *others = slower
-        more = f", and {count(len(others), 'other cell')} slower too" if others else ""
+        more = f", and {len(others)} more may be slower" if others else ""
         return f"{first.cell} looks {change(ratio)}{more}."
     if comparison.outcome == GateOutcome.UNDECIDED:
-        return "The answers are right, and the counters have not grown."
+        return "The answers are right, and bytes read, file count and size have not grown."
     gains = (x for x in by_change(comparison) if x.speed == Speed.FASTER)
     if (best := next(gains, None)) and best.timing:
         return f"{best.cell} is {change(best.timing.ratio)}."
     drift = max(each.ratio for each in comparison.drifts.values())
-    aside = f", beyond the machine's own {times(drift)}" if drift > THRESHOLD else ""
-    return f"No cell that both runs timed is {times(MARGIN)} as slow{aside}."
+    aside = (
+        f", after allowing for a machine that was {times(drift)} as slow"
+        if drift > THRESHOLD
+        else ""
+    )
+    return f"No query that both runs timed is {times(MARGIN)} as slow{aside}."
 
 
 def _facts(comparison: Comparison, places: tuple[Path, Path]) -> Iterator[Fact]:
-    yield _run("Base", comparison.base, places[0])
-    yield _run("New", comparison.new, places[1])
+    yield _run("Base run", comparison.base, places[0])
+    yield _run("New run", comparison.new, places[1])
     changed = differences.between(comparison.base, comparison.new)
-    yield Fact("What differs", some(changed, 1) if changed else "Nothing that is recorded")
+    yield Fact("What differs", some(changed, 1) if changed else "No recorded change")
     speeds = Counter(each.speed for each in comparison.cells if each.speed)
     if speeds:
-        tally = listed(f"{speeds[speed]} {speed}" for speed in Speed if speeds[speed])
-        yield Fact(f"Seconds of {count(speeds.total(), 'cell')}", tally)
+        tally = listed(f"{speeds[speed]} {word}" for speed, word in SPEEDS.items() if speeds[speed])
+        yield Fact(f"Times of {count(speeds.total(), 'measurement')}", tally)
     if comparison.outcome == GateOutcome.UNDECIDED and (doubted := doubt(comparison)):
-        yield Fact("To settle it", doubted[1])
+        yield Fact("To be sure", doubted[1])
 
 
 def _run(name: str, result: Result, place: Path) -> Fact:
@@ -92,4 +96,4 @@ def _chart(comparison: Comparison) -> Bars | None:
         for each in by_change(comparison)
         if each.timing and each.speed
     ]
-    return Bars("The new time over the base's", "ratio", bars[:MOST_BARS]) if bars else None
+    return Bars("New time divided by base time", "ratio", bars[:MOST_BARS]) if bars else None

@@ -5,30 +5,30 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from harness.report.document import Bar, Bars, Block, Code, Gallery, Heading, Paragraph, Table
-from harness.report.gate.alarms import alarms, suspects
+from harness.report.galleries import layout_colours
+from harness.report.gate.alarms import SPEEDS, alarms, suspects
 from harness.report.gate.decision import by_change
-from harness.report.run_charts import layout_colours
-from harness.report.wording import ABSENT, change, minute, samples, seconds, size, times
+from harness.report.wording import ABSENT, change, minute, seconds, size, timed_runs, times
 from harness.results import differences, ranking
 from harness.results.comparison import CellChange, Comparison
 from harness.results.model import Cell, Result
 from harness.results.timing import MARGIN
 
-ADJUSTED = "Adjusted"
+ADJUSTED, MEASUREMENT = "Adjusted", "Query and layout"
 
 
 def blocks(comparison: Comparison, places: tuple[Path, Path]) -> Iterator[Block]:
     if found := alarms(comparison):
-        yield Heading("Alarms")
-        yield Table(["Where", "What"], [[alarm.subject, alarm.text] for alarm in found])
+        yield Heading("Regressions")
+        yield Table(["Where", "What changed"], [[alarm.subject, alarm.text] for alarm in found])
     if slower := suspects(comparison):
-        yield Heading("Cells that look slower")
+        yield Heading("Possible regressions")
         rows = [
             [str(each.cell), change(ratio), str(each.timing.runs_to_settle)]
             for each, ratio in slower
             if each.timing
         ]
-        yield Table(["Cell", "Looks", "Samples to settle it"], rows, ["Samples to settle it"])
+        yield Table([MEASUREMENT, "Change", "Timed runs needed"], rows, ["Timed runs needed"])
     yield from _cells(comparison)
     yield Heading("Layouts")
     rows = [
@@ -44,17 +44,17 @@ def blocks(comparison: Comparison, places: tuple[Path, Path]) -> Iterator[Block]
 
 
 def _cells(comparison: Comparison) -> Iterator[Block]:
-    yield Heading("Cells")
+    yield Heading("Measurements")
     for engine, drift in comparison.drifts.items():
         yield Paragraph(
-            f"On {engine}, the control took {times(drift.control)} as long as in the base. The "
-            f"machine is blamed for {times(drift.ratio)}, as far as the cells moved with it."
+            f"On {engine}, the control query took {times(drift.control)} as long as in the base "
+            f"run. A factor of {times(drift.ratio)} is attributed to the machine."
         )
     if comparison.drifts:
         yield Paragraph(
-            f'"Change" compares the two medians. "{ADJUSTED}" compares all samples, with the '
-            "machine's drift and each round's pace taken out, and is what the gate judges. A "
-            f"cell has stayed if its samples rule out that it is {times(MARGIN)} as slow."
+            f'"Change" compares the two medians. "{ADJUSTED}" compares all timed runs, '
+            "corrected for changes in the machine's speed, and decides the verdict. A time is "
+            f"unchanged if the timed runs rule out that it is {times(MARGIN)} as slow."
         )
     middle = ["Speed-up in its run"] if comparison.unlike else ["Change", ADJUSTED]
     before, after = _speed_ups(comparison.base), _speed_ups(comparison.new)
@@ -67,13 +67,13 @@ def _cells(comparison: Comparison) -> Iterator[Block]:
                 str(each.cell),
                 " → ".join(seconds(x.median) if x else ABSENT for x in sides),
                 *([relative] if comparison.unlike else _changes(each)),
-                each.speed or ABSENT,
+                SPEEDS[each.speed] if each.speed else ABSENT,
                 " → ".join(size(x.bytes_read) if x else ABSENT for x in sides),
                 each.new.answer if each.new else "missing",
             ]
         )
-    header = ["Cell", "Median", *middle, "Seconds", "Read", "Answer"]
-    yield Table(header, rows, ["Median", *middle, "Read"])
+    header = [MEASUREMENT, "Median", *middle, "Verdict", "Bytes read", "Answer"]
+    yield Table(header, rows, ["Median", *middle, "Bytes read"])
     yield _gallery(comparison)
 
 
@@ -86,9 +86,9 @@ def _changes(each: CellChange) -> list[str]:
 def _speed_ups(result: Result) -> dict[Cell, str]:
     return {
         each.cell: times(ratio)
-        for contest in ranking.by_query(result)
-        for each in contest.ranked
-        if (ratio := contest.speed_up(each))
+        for ranks in ranking.by_query(result)
+        for each in ranks.ranked
+        if (ratio := ranks.speed_up(each))
     }
 
 
@@ -103,16 +103,16 @@ def _gallery(comparison: Comparison) -> Gallery:
                 bar = Bar(label, timed.median, colour, timed.seconds, hollow=side == "base")
                 by_query.setdefault(f"{cell.query} ({cell.engine})", []).append(bar)
     charts = [Bars(title, "seconds", bars) for title, bars in by_query.items()]
-    return Gallery("Time", "As measured, drift included. A dot is a sample.", charts)
+    return Gallery("Time", "These times are not corrected. A dot is a timed run.", charts)
 
 
 def _runs(base: Result, new: Result, places: tuple[Path, Path]) -> Iterator[Block]:
     yield Heading("The two runs")
     rows = [
-        [name, minute(x.run.started), str(place), x.run.commit or "unknown", samples(x)]
+        [name, minute(x.run.started), str(place), x.run.commit or "unknown", timed_runs(x)]
         for name, x, place in zip(("Base", "New"), (base, new), places, strict=True)
     ]
-    yield Table(["Run", "Started", "Folder", "Commit", "Samples"], rows, ["Samples"])
+    yield Table(["Run", "Started", "Folder", "Commit", "Timed runs"], rows, ["Timed runs"])
     if changed := differences.between(base, new):
         yield Table(["What differs"], [[each] for each in changed])
     for name, texts in differences.of_texts(base, new).items():

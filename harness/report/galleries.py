@@ -1,4 +1,4 @@
-"""The charts of one run."""
+"""The charts of one benchmark run."""
 
 from collections.abc import Iterator
 
@@ -9,14 +9,14 @@ from harness.results.model import Result
 
 def of_queries(result: Result) -> Iterator[Gallery]:
     colours, times, reads = layout_colours(result), [], []
-    for contest in ranking.by_query(result):
-        cells = [(c, colours.get(c.label, 0)) for c in contest.cells if c in contest.ranked]
+    for ranks in ranking.by_query(result):
+        cells = [(c, colours.get(c.label, 0)) for c in ranks.cells if c in ranks.ranked]
         if bars := [Bar(cell.label, cell.median, colour, cell.seconds) for cell, colour in cells]:
-            times.append(Bars(contest.name, "seconds", bars))
+            times.append(Bars(ranks.name, "seconds", bars))
         if bars := [Bar(c.label, c.bytes_read, n) for c, n in cells if c.bytes_read is not None]:
-            reads.append(Bars(contest.name, "bytes", bars))
-    yield Gallery("Time", "A bar is the median and a dot is a sample. Shorter is better.", times)
-    yield Gallery("Bytes read", "From the engine's counters: steady where seconds are not.", reads)
+            reads.append(Bars(ranks.name, "bytes", bars))
+    yield Gallery("Time", "A bar is the median, and a dot is a timed run.", times)
+    yield Gallery("Bytes read", "These counters are not affected by timing noise.", reads)
 
 
 def of_layouts(result: Result) -> Gallery:
@@ -29,19 +29,19 @@ def of_layouts(result: Result) -> Gallery:
         chart("Files", "count", "files"),
         chart("Build time", "seconds", "build_seconds"),
     ]
-    caption = "Sizes are before replication. Build time is what a layout costs once."
-    return Gallery("What each costs", caption, charts if result.layouts else [])
+    caption = "Sizes are before replication. The build time is a one-time cost."
+    return Gallery("Cost of each layout", caption, charts if result.layouts else [])
 
 
 def of_gains(result: Result) -> Gallery:
     colours, charts = layout_colours(result), []
-    for contest in ranking.by_query(result):
+    for ranks in ranking.by_query(result):
         bars = [
-            Bar(x.cause, x.saved, colours.get(x.after.label, 0), hollow=not x.is_called)
-            for x in gains.steps(result, contest)
+            Bar(x.cause, x.saved, colours.get(x.after.label, 0), hollow=not x.is_significant)
+            for x in gains.steps(result, ranks)
         ]
-        charts += [Bars(contest.name, "seconds", bars)] if bars else []
-    return Gallery("Seconds saved", "A hollow bar cannot be told from zero.", charts)
+        charts += [Bars(ranks.name, "seconds", bars)] if bars else []
+    return Gallery("Seconds saved", "The saving of a hollow bar may be noise.", charts)
 
 
 def layout_colours(result: Result) -> dict[str, int]:
