@@ -1,1 +1,1 @@
-"""`harness init`: a first workload for the user's own files or tables."""
+"""Drafts a workload for the user's own files or tables, for `harness init`."""

@@ -1,4 +1,4 @@
-"""The `strptime` spelling of a date or a time, from its looks."""
+"""Finds the `strptime` format of a date or a time from its text."""
 
 import re
 from functools import lru_cache

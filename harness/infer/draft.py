@@ -10,9 +10,7 @@ from harness.infer import guesses
 from harness.infer.queries import UserQuery
 from harness.infer.renaming import QueriedTable, Renaming
 from harness.infer.scan import Scan
-from harness.workload.columns import Column
 from harness.workload.schema import FORMAT, Definition, Parameter
-from harness.workload.table import WHOLE_SOURCE
 
 
 @dataclass(frozen=True)
@@ -30,33 +28,29 @@ class Draft:
 @dataclass(frozen=True)
 class DraftTable(QueriedTable):
     keys: dict[str, Any]  # for workload.yaml, beside its name and columns
-    distinct: dict[str, int] | None = None  # each column's values, where they were counted
-
-    def column(self, name: str) -> Column:
-        return next(each for each in self.columns if each.name == name)
+    distinct: dict[str, int] | None = None  # the number of distinct values in each column, if known
 
 
 def assemble(
     tables: list[DraftTable], queries: list[UserQuery], database: str, notes: list[str], **keys: Any
 ) -> Draft:
-    """`keys` are the workload's. A table that only the queries name is looked for in `database`."""
+    """Build a draft with the top-level `keys`. Other tables of the queries are in `database`."""
     notes = list(notes)
     texts, parameters = _fitted(tables, queries, database, notes) if queries else _guessed(tables)
     if not queries:
-        notes.append("The queries are guesses. Put your own in their place, or give --queries.")
+        notes.append("The queries are guesses. Replace them with your own, or use --queries.")
     for table in tables if queries else []:
         if table.name not in {each.rpartition(".")[2] for each in table.spellings}:
-            notes.append(f"The queries now call {min(table.spellings)} by the name {table.name}.")
-    whole = {"source": WHOLE_SOURCE} if len(tables) == 1 and "source" in keys else {}
+            notes.append(f"In the queries, {min(table.spellings)} was renamed to {table.name}.")
     try:
         definition = Definition(
             format=FORMAT,
-            tables=[{"name": x.name, "columns": x.columns, **whole, **x.keys} for x in tables],
+            tables=[{"name": x.name, "columns": x.columns, **x.keys} for x in tables],
             parameters=parameters,
             **keys,
         )
     except ValidationError as error:
-        raise InputError(f"This cannot be made a workload:\n{explain(error)}") from None
+        raise InputError(f"The drafted workload is not valid:\n{explain(error)}") from None
     return Draft(definition, texts, list(dict.fromkeys(notes)))
 
 
@@ -64,7 +58,7 @@ def _fitted(
     tables: list[DraftTable], queries: list[UserQuery], database: str, notes: list[str]
 ) -> tuple[dict[str, str], dict[str, Parameter]]:
     texts, parameters, compared = {}, {}, dict[str, tuple[str, str]]()
-    by_name = {table.name: table for table in tables}
+    columns = {(table.name, each.name): each for table in tables for each in table.columns}
     for query in queries:
         renaming = Renaming(query, list(tables))
         texts[query.name] = renaming.text(database)
@@ -72,8 +66,10 @@ def _fitted(
             texts[f"{query.name}.duckdb"] = query.override
         compared |= renaming.compared_columns()
     for parameter, (table, column) in compared.items():
-        parameters[parameter] = guesses.commonest(table, by_name[table].column(column))
-        notes.append(f"${{{parameter}}} is the commonest {column}, unless --param sets it.")
+        parameters[parameter] = guesses.commonest(table, columns[table, column])
+        notes.append(
+            f"${{{parameter}}} defaults to the most common {column}. --param changes this."
+        )
     return texts, parameters
 
 

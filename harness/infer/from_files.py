@@ -1,4 +1,4 @@
-"""Drafting a workload from files."""
+"""Drafts a workload from files."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -13,8 +13,9 @@ from harness.infer.queries import UserQuery
 from harness.infer.renaming import Renaming
 from harness.infer.scan import Scan
 from harness.sources import locations
+from harness.sources.diagnostics import listed
 from harness.workload import names
-from harness.workload.table import TableDefinition
+from harness.workload.table import WHOLE_SOURCE, TableDefinition
 
 # One file below both limits has nothing to gain from another layout.
 SMALL_BYTES, SMALL_SHARE = 16 * 10**6, 0.01
@@ -23,21 +24,21 @@ SMALL_BYTES, SMALL_SHARE = 16 * 10**6, 0.01
 def draft_workload(
     source: Path, folder: Path, name: str | None, options: ReadingOptions, queries: list[UserQuery]
 ) -> Draft:
-    """`name` says that all files are that one table."""
+    """Draft a workload for the source. With a `name`, all its files belong to that one table."""
     if not name and (paths := matching.several_tables(source, queries)):
         return _several(source, paths, folder, options, queries)
     (scanned,) = scanning.tables({(name or "").lower(): source}, options).values()
     if is_guessed := bool(queries) and not name:
         hints = [names.slug(folder.name), names.slug(source.name.partition(".")[0])]
         name = matching.only_table(queries, scanned.columns, hints)
-    table = _table((name or folder.name).lower(), scanned, queries, [], {})
+    table = _table((name or folder.name).lower(), scanned, queries, [], {"source": WHOLE_SOURCE})
     _require_unambiguous(source, table, [table], scanned, queries)
     remarks = list(_notes(scanned))
     entries = locations.entries(source) if is_guessed and source.is_dir() else {}
     if (own := entries.pop(names.words(table.name), None)) and entries:
         remarks.append(
-            f"All {scanned.tally.files:,} files are read as the table {table.name}, and not only "
-            f"{own[0].name}. If the others are other tables, make {own[0]} the SOURCE."
+            f"All {scanned.tally.files:,} files are read as the table {table.name}, not only "
+            f"{own[0].name}. If the other files are other tables, give {own[0]} as the SOURCE."
         )
     return _drafted(table.name, source, [table], [scanned], queries, remarks)
 
@@ -59,11 +60,12 @@ def _several(
     for table, (spelling, scanned) in zip(tables, scans.items(), strict=True):
         _require_unambiguous(paths[spelling], table, tables, scanned, queries)
     if unchanged := [table.name for table in tables if table.keys["unchanged"]]:
-        remarks.append(f"Small, and so `unchanged` in every layout: {', '.join(unchanged)}.")
+        remarks.append(
+            f"These tables are small, so no layout changes them: {', '.join(unchanged)}."
+        )
     every = (path for found in locations.entries(source).values() for path in found)
     if unread := [path.name for path in every if path not in paths.values() and path != folder]:
-        more = f" and {len(unread) - 10:,} more" if len(unread) > 10 else ""
-        remarks.append(f"Not read, since no query names them: {', '.join(unread[:10])}{more}.")
+        remarks.append(f"Skipped these files, as no query names them: {listed(unread)}.")
     name = names.hive_name(folder.name, "data", "t").rstrip("_")
     return _drafted(name, source, tables, list(scans.values()), queries, remarks)
 
@@ -87,7 +89,7 @@ def _notes(scanned: Scan) -> Iterator[str]:
     yield from scanned.notes
     if scanned.tokens:
         yield from chain.from_iterable(scanned.tokens.values())
-        yield "Until then these columns are text. To change that, run init again into a new folder."
+        yield "These columns are text for now. To change that, run init again with a new --out."
 
 
 def _table(
@@ -106,13 +108,13 @@ def _table(
 def _require_unambiguous(
     path: Path, table: DraftTable, tables: list[DraftTable], scanned: Scan, queries: list[UserQuery]
 ) -> None:
-    # A query would compare numbers with an `NA` among them as text, wrongly on every layout.
+    # With an `NA` among its numbers a column is text, which a query would compare wrongly.
     used = {each for query in queries for each in Renaming(query, list(tables)).used_columns()}
     is_misread = any((table.name, column) in used for column in scanned.tokens)
     if scanned.questions or is_misread:
         doubts = dict.fromkeys(chain(scanned.questions, *scanned.tokens.values()))
         listing = "".join(f"\n  {each}" for each in doubts)
         raise InputError(
-            f"{path} can be read in more than one way, so nothing is written.{listing}\n"
-            "To keep a column as it is written, add --text COLUMN."
+            f"{path} can be read in more than one way, so no workload was written.{listing}\nTo "
+            "keep a column exactly as it is written, add --text COLUMN."
         )

@@ -1,4 +1,4 @@
-"""A workload's queries, from those of a log that take most of the time."""
+"""Chooses a workload's queries from a query log: those that take most of the time."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -31,26 +31,21 @@ def of_tables(log: Log, tables: list[ClusterTable], hive: Hive) -> WeightedQueri
         readable_spec(hive, table)
 
     def fitted(query: Logged) -> str:
-        """A table with no database gets that of the last USE, or else that of the workload's."""
+        """Qualify each table with the database of the last USE, or else the workload's."""
         database = query.database or next(filter(query.reads, names)).partition(".")[0]
-        return replace_tables(
-            query.sql, {x: f"`{database}`.`{x}`" for x in query.tables if "." not in x}
-        )
+        qualified = {x: f"`{database}`.`{x}`" for x in query.tables if "." not in x}
+        return replace_tables(query.sql, qualified)
 
     reading = [(x, fitted(x)) for x in log.queries if any(map(x.reads, names))]
     return _choose(log, reading, names, lambda sql: workspace.refusals(hive, {"": sql}).get(""))
 
 
 def of_files(log: Log, source: Path, name: str | None) -> WeightedQueries:
-    """The queries that read a table which is named like the source, or like one of its entries."""
+    """Choose the queries that read a table named after the source or one of its entries."""
     names = {words(name or source.name.partition(".")[0])}
     names |= locations.entries(source).keys() if source.is_dir() and not name else set()
-    reading = [
-        (query, query.sql)
-        for query in log.queries
-        if names & {words(table.rpartition(".")[2]) for table in query.tables}
-    ]
-    return _choose(log, reading, sorted(names)[:5], lambda _: None)
+    reading = [x for x in log.queries if names & {words(y.rpartition(".")[2]) for y in x.tables}]
+    return _choose(log, [(x, x.sql) for x in reading], sorted(names)[:5], lambda _: None)
 
 
 def _choose(
@@ -59,11 +54,11 @@ def _choose(
     tables: list[str],
     refusal: Callable[[str], str | None],
 ) -> WeightedQueries:
-    """`reading` has each query with its text for the workload. `refusal` gives Hive's error."""
+    """Choose from `reading`, which pairs queries with their SQL. `refusal` gives Hive's error."""
     if not reading:
         raise InputError(
-            f"No query in the log reads {' or '.join(tables)}. Take the log of another "
-            "time or server, or give --queries."
+            f"No query in the log reads {' or '.join(tables)}. Use a log from another period or "
+            "server, or give your queries with --queries."
         )
     total, covered = sum(log.seconds(each) for each, _ in reading) or 1, 0.0
     chosen = WeightedQueries([], {}, [])
@@ -71,7 +66,7 @@ def _choose(
         if covered >= SHARE_WANTED * total or len(chosen.queries) == MOST_QUERIES:
             break
         if error := refusal(sql):
-            chosen.notes.append(f"{each.origin} is left out, as Hive refuses it: {error[:200]}")
+            chosen.notes.append(f"Skipped {each.origin}, which Hive cannot compile: {error[:200]}")
             continue
         name = f"q{len(chosen.queries) + 1:02d}"
         chosen.queries.append(UserQuery(name, each.origin, sql, dialect.parse(sql), None))

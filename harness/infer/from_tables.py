@@ -1,4 +1,4 @@
-"""Drafting a workload from tables of the cluster."""
+"""Drafts a workload from tables of the cluster."""
 
 import re
 from collections.abc import Mapping
@@ -7,7 +7,7 @@ from pydantic import ValidationError
 
 from harness.cluster import workspace
 from harness.connect.hive import Hive
-from harness.errors import InputError
+from harness.errors import InputError, TableRefusedError
 from harness.formats.hive import inheritance
 from harness.infer import draft, layouts, matching
 from harness.infer.draft import Draft, DraftTable
@@ -21,7 +21,7 @@ from harness.workload.table import ClusterTable
 
 
 def named(tables: list[str], filters: list[str], database: str | None = None) -> list[ClusterTable]:
-    """From the options --table and --where. `database` is for a table that names none."""
+    """Parse --table and --where. `database` is the default for a table that names none."""
     wheres: dict[str, str | None] = {}
     for given in tables:
         plain = given.replace("`", "").strip().lower()
@@ -35,8 +35,8 @@ def named(tables: list[str], filters: list[str], database: str | None = None) ->
         name, *others = meant or wheres
         if others:
             raise InputError(
-                f"With several tables, --where starts with one of them, as in "
-                f"--where \"{name}: day >= '2024-01-01'\". That is missing in {given!r}."
+                f"--where {given!r} does not name its table. With several tables, start the filter "
+                f"with the table's name, as in --where \"{name}: day >= '2024-01-01'\"."
             )
         if wheres[name]:
             raise InputError(f"{name} has two filters. Join them with AND, in one --where.")
@@ -47,7 +47,7 @@ def named(tables: list[str], filters: list[str], database: str | None = None) ->
 def draft_workload(
     hive: Hive, tables: list[ClusterTable], queries: list[UserQuery], folder: str
 ) -> Draft:
-    """Hive compiles the queries, so that a missing table or column is found now."""
+    """Draft a workload, and let Hive compile its queries to find missing tables and columns."""
     drafted = of_specs({table: readable_spec(hive, table)[0] for table in tables}, queries, folder)
     originals = {x.name: x.table.quoted for x in drafted.definition.tables if x.table}
     statements = {x.origin: x.for_explain(drafted.queries[x.name], originals) for x in queries}
@@ -56,7 +56,7 @@ def draft_workload(
 
 
 def of_specs(specs: Mapping[ClusterTable, Spec], queries: list[UserQuery], folder: str) -> Draft:
-    """A table that a query names without a database is looked for in the first table's."""
+    """Draft a workload. The default database of the queries is that of the first table."""
     tables, notes, database = list[DraftTable](), list[str](), next(iter(specs)).database
     for own, spec in specs.items():
         is_alone = [each.short_name for each in specs].count(own.short_name) == 1
@@ -67,30 +67,25 @@ def of_specs(specs: Mapping[ClusterTable, Spec], queries: list[UserQuery], folde
         tables.append(DraftTable(name, spellings, _columns(own, spec), {"table": own}))
         if not inheritance.can_compact(spec):
             notes.append(
-                f"Hive cannot write files like those of {own.name}, so none are compacted."
+                f"There is no compacted layout for {own.name}: Hive cannot write its format."
             )
         if spec.is_transactional:
             notes.append(
-                f"{own.name} is a transactional table. The layouts are measured without "
-                "transactions. If its deltas are the trouble, the advice is Hive's own COMPACT."
+                f"{own.name} is a transactional table, but the layouts are measured without "
+                "transactions. If its delta files are the problem, use ALTER TABLE ... COMPACT."
             )
     by_name = {x.name: spec for x, spec in zip(tables, specs.values(), strict=True)}
     name = names.hive_name(folder, "data", "t").rstrip("_") if tables[1:] else tables[0].name
-    return draft.assemble(
-        tables,
-        queries,
-        database,
-        notes,
-        name=name,
-        layouts=layouts.of_specs(by_name, len(tables) > 1),
-    )
+    proposed = layouts.of_specs(by_name, len(tables) > 1)
+    return draft.assemble(tables, queries, database, notes, name=name, layouts=proposed)
 
 
 def _columns(own: ClusterTable, spec: Spec) -> list[Column]:
     try:
         return [Column(name=name, type=type) for name, type in spec.types.items()]
     except ValidationError as error:
-        raise InputError(
-            f"{own.name} has a column name or type that a workload cannot hold: "
-            f"{error.errors()[0]['input']}. Names start with a letter and have only a-z, 0-9 and _."
+        raise TableRefusedError(
+            f"{own.name} has a column name or type that is not supported: "
+            f"{error.errors()[0]['input']}. A name must start with a letter and have only a-z, 0-9 "
+            "and _."
         ) from None

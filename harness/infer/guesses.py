@@ -1,4 +1,4 @@
-"""Queries for a user who brought none. They hold only names that the workload has checked."""
+"""Guesses queries when the user gave none. They contain only names that were validated."""
 
 from sqlglot.dialects.hive import Hive
 
@@ -16,7 +16,7 @@ TEXT = ("string", "varchar")
 def guess(
     table: str, columns: list[Column], distinct: dict[str, int] | None, prefix: str
 ) -> tuple[dict[str, str], dict[str, Parameter]]:
-    """`distinct` counts each column's values, if they were read. Names start with `prefix`."""
+    """Return queries and parameters whose names start with `prefix`."""
     used = [x for x in columns if "<" not in x.type and (distinct is None or distinct[x.name])]
     keys = [each for each in used if each.type.startswith(TEXT) or each.type in WHOLE]
     times = [each for each in used if each.type in ("date", "timestamp")]
@@ -31,9 +31,8 @@ def guess(
     measures = ["count(*) AS row_count"]
     for each in [each for each in numbers if each not in few[:1] + many[:1]][-1:] or used[-1:]:
         # A sum of whole numbers may overflow, as those may be ids.
-        function = (
-            "sum" if each.type.startswith("decimal") else "max" if each in numbers else "count"
-        )
+        is_decimal = each.type.startswith("decimal")
+        function = "sum" if is_decimal else "max" if each in numbers else "count"
         measures.append(f"{function}({_quoted(each)}) AS {function}_{each.name}")
     select = f"SELECT {', '.join(measures)}\nFROM {table}"
 
@@ -65,6 +64,6 @@ def _test(table: str, column: Column, parameter: str) -> tuple[str, Parameter]:
 
 
 def _quoted(column: Column) -> str:
-    """Also where only the translation for DuckDB would take the name for a keyword."""
+    """Quote the name if Hive, or the translation for DuckDB, would read it as a keyword."""
     is_keyword = column.name in RESERVED or column.name.upper() in Hive.Tokenizer.KEYWORDS
     return f"`{column.name}`" if is_keyword else column.name

@@ -1,4 +1,4 @@
-"""The types that hold every value of JSON Lines."""
+"""Infers the types that hold every value of JSON Lines files."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -20,7 +20,7 @@ DEEPEST = 20
 
 @dataclass
 class JsonShape:
-    """What has stood in one place of the lines."""
+    """The kinds of values that were seen at one position in the objects."""
 
     spelling: str = ""
     file: str = ""
@@ -55,11 +55,13 @@ class JsonShape:
                 if depth and not is_field:
                     self.item = JsonShape()
             own.add(each, file, depth + 1)
-        if self.item:
-            for own in self.fields.values():
-                self.item.absorb(own)
-            self.fields = {}
-        return None
+        return self._make_map() if self.item else None
+
+    def _make_map(self) -> None:
+        self.item = self.item or JsonShape()
+        for own in self.fields.values():
+            self.item.absorb(own)
+        self.fields = {}
 
     def absorb(self, other: "JsonShape") -> None:
         self.kinds |= other.kinds
@@ -69,10 +71,7 @@ class JsonShape:
             self.item = self.item or JsonShape()
             self.item.absorb(other.item)
         if self.item or len(self.fields) > MOST_FIELDS:
-            self.item = self.item or JsonShape()
-            for own in self.fields.values():
-                self.item.absorb(own)
-            self.fields = {}
+            self._make_map()
 
     @property
     def type(self) -> pa.DataType:
@@ -113,7 +112,7 @@ class Shapes:
         self._known: pa.Schema | None = None
 
     def add(self, file: SourceFile, encoding: str) -> None:
-        """A line that is no object is left for the reader to reject."""
+        """Add the file's objects. Other lines are rejected later, by the reader."""
         with file.text(encoding) as text:
             for _, lines in JsonRecords(text, file.name).chunks(limits.COLUMNS // 10):
                 if self._known and jsonlines.parse_at_once(lines, self._known) is not None:
@@ -125,25 +124,25 @@ class Shapes:
                 self._known = _as_seen(self._lines)
 
     def fields(self) -> dict[str, tuple[str, str, str]]:
-        """Each key's spelling, type and first file."""
+        """Return each key's spelling, its type, and the first file that has it."""
         found = {}
         for key, own in self._lines.fields.items():
             if not self._options.leaves_out(key):
                 is_text = key in map(str.lower, self._options.texts)
                 found[key] = own.spelling, "string" if is_text else types.hive(own.type), own.file
         if self._options.nulls:
-            raise InputError("--null is for text files. In JSON, only `null` is NULL.")
+            raise InputError("--null applies only to text files. In JSON, only `null` means NULL.")
         return found
 
     def notes(self) -> Iterator[str]:
         if mixed := [key for key, own in self._lines.fields.items() if own.is_mixed]:
-            yield f"{listed(mixed)}: values of several kinds are kept as text."
+            yield f"{listed(mixed)}: the values have different types, so they are kept as text."
         if self._lines.fields:
-            yield "JSON has no dates, so they are strings. --schema FILE gives other types."
+            yield "JSON has no date type, so dates are strings. To set types, add --schema FILE."
 
 
 def _as_seen(lines: JsonShape) -> pa.Schema:
-    """Lines that Arrow can read with this schema have nothing new."""
+    """Return a schema that accepts only the keys and types that were already seen."""
 
     def of(shape: JsonShape) -> pa.DataType:
         if shape.kinds == {"object"} and not shape.item:

@@ -1,4 +1,4 @@
-"""The columns of Parquet, ORC and JSON Lines, whose files Hive will read as they are."""
+"""Infers the columns of Parquet, ORC and JSON Lines files, which Hive reads as they are."""
 
 import re
 import shlex
@@ -9,7 +9,7 @@ from typing import NamedTuple
 import pyarrow as pa
 
 from harness import progress
-from harness.errors import HarnessError, InputError
+from harness.errors import InputError
 from harness.infer import json_types
 from harness.infer.options import ReadingOptions
 from harness.infer.overview import SourceOverview
@@ -50,10 +50,10 @@ def scan(
             fields, optional = _of_schemas(files, overview.files.format, options, declared)
     columns = _declared(declared, fields) if declared else list(_columns(fields, optional))
     if not columns:
-        raise InputError(f"{overview.source} has no columns that can be read. Check its files.")
+        raise InputError(f"{overview.source} has no readable columns. Check its files.")
     paths = PathColumns(overview.names, columns, options, declared)
     if times := [each.name for each in columns if "timestamp" in each.type]:
-        remarks.append(f"{', '.join(times)}: a time with a zone is taken in UTC.")
+        remarks.append(f"{', '.join(times)}: times that have a time zone are converted to UTC.")
     has_times = any(each.type in ("date", "timestamp") for each in columns)
     remarks += paths.notes(None if has_times else [])
     remarks.append("The files are measured as they are, as the layout `current`.")
@@ -61,7 +61,7 @@ def scan(
 
 
 def _add_json(shapes: json_types.Shapes, overview: SourceOverview, tally: Tally) -> None:
-    """Indented files come last, since the keys of the others show whether they hold rows."""
+    """Add the files. Indented ones come last, since the others' keys show if they hold rows."""
     for is_indented in [False, True] if overview.has_indented_json else [False]:
         every = streams.stored(overview.source)
         files = (x for x in every if x.is_data and (x.kind == kinds.INDENTED) == is_indented)
@@ -75,7 +75,7 @@ def _of_schemas(
     options: ReadingOptions,
     declared: DeclaredSchema | None,
 ) -> tuple[dict[str, Field], set[str]]:
-    """By their names in lower case, and those that some file lacks, whole or in part."""
+    """Return the fields by lower-case name, and the names that some file lacks, even in part."""
     found: dict[str, tuple[Field, pa.DataType]] = {}
     counts: Counter[str | None] = Counter()
     shapes: dict[str, set[str]] = {}  # of the nested ones
@@ -90,17 +90,17 @@ def _of_schemas(
             examples.setdefault(opened.is_positional, file.name)
         if len(examples) > 1 and not declared:
             raise InputError(
-                f"{examples[True]} has no column names, and {examples[False]} has. Give the "
-                "table's CREATE TABLE with --schema FILE, which says in what order they stand."
+                f"{examples[True]} has no column names, but {examples[False]} does. To give the "
+                "order of the columns, pass the table's CREATE TABLE statement with --schema FILE."
             )
         own = [each for each in schema if not options.leaves_out(each.name)]
         keys = [each.name.lower() for each in own]
         if twice := [key for key, count in Counter(keys).items() if count > 1]:
-            raise _refusal(file.name, twice[0], "a name that stands twice, but for its letter case")
+            raise _refusal(file.name, twice[0], "the same name as another, ignoring case")
         if found and keys and not found.keys() & set(keys):
             raise InputError(
                 f"{file.name} shares no column with {next(iter(found.values()))[0].file}. If they "
-                "are different tables, name the files of one with a glob."
+                "are different tables, select one table's files with a glob."
             )
         for each in own if format == "parquet" else []:
             if any(map(BREAKS_PARQUET.search, _names(each))):
@@ -108,17 +108,14 @@ def _of_schemas(
                 raise _refusal(file.name, each.name, problem)
         counts.update([None, *keys] if keys else [])
         for key, each in zip(keys, own, strict=True):
-            first, known = found.get(
-                key, (Field(each.name, "", file.name, opened.is_positional), pa.null())
-            )
+            new = Field(each.name, "", file.name, opened.is_positional)
+            first, known = found.get(key, (new, pa.null()))
             found[key] = first, _widened(known, each, file.name, first.file)
             if each.type.num_fields:
                 shapes.setdefault(key, set()).add(types.hive(each.type))
         limits.check_columns(len(found), f"With {file.name}, the source")
     fields = {key: x._replace(type=types.hive(type)) for key, (x, type) in found.items()}
-    return fields, {
-        key for key in found if counts[key] < counts[None] or len(shapes.get(key, ())) > 1
-    }
+    return fields, {x for x in found if counts[x] < counts[None] or len(shapes.get(x, ())) > 1}
 
 
 def _by_position(
@@ -131,7 +128,7 @@ def _by_position(
     if (left_out := list(map(options.leaves_out, schema.names))) != sorted(left_out):
         raise InputError(
             f"{file.name} has no column names, so Hive matches its columns by position, and "
-            "--leave-out can take only the last ones. Leave those after it out too."
+            "--leave-out can remove only the last columns. Leave out the later columns too."
         )
     return schema
 
@@ -157,7 +154,7 @@ def _columns(fields: dict[str, Field], optional: set[str]) -> Iterator[Column]:
     taken: set[str] = set()
     for at, (key, field) in enumerate(fields.items(), 1):
         if HIVE_CANNOT_NAME.search(key):
-            raise _refusal(field.file, field.spelling, "a name that Hive cannot give a column")
+            raise _refusal(field.file, field.spelling, "a name that Hive does not allow")
         wanted = names.hive_name(key, f"column_{at}", "c")
         name = names.unique(wanted, lambda x: x in taken or (x != key and x in fields))  # noqa: B023
         taken.add(name)
@@ -171,14 +168,14 @@ def _declared(declared: DeclaredSchema, fields: dict[str, Field]) -> list[Column
     unknown = [x.name for x in columns if x.stored_name not in fields]
     if fields and unknown and not is_positional:  # a table may have gained columns since
         raise InputError(
-            f"{declared.file} has the column {unknown[0]}, which no file has. They have: "
-            f"{', '.join(fields)[:500]}. Correct the statement, or leave --schema out."
+            f"{declared.file} has the column {unknown[0]}, which no file has. The files have: "
+            f"{', '.join(fields)[:500]}. Correct the statement, or run without --schema."
         )
     return columns
 
 
-def _refusal(file: str, column: str, problem: str) -> HarnessError:
-    return HarnessError(
-        f"{file}: the column {column!r} has {problem}. Write the files again, or go on without "
-        f"it: --leave-out {shlex.quote(column)}"
+def _refusal(file: str, column: str, problem: str) -> InputError:
+    return InputError(
+        f"{file}: the column {column!r} has {problem}. Correct the files, or skip the column with "
+        f"--leave-out {shlex.quote(column)}"
     )

@@ -26,7 +26,7 @@ def of_files(tables: list[TableDefinition]) -> dict[str, Layout]:
 
 
 def of_specs(specs: Mapping[str, Spec], has_several_tables: bool) -> dict[str, Layout]:
-    """The size of the files, or that and their format."""
+    """Return layouts that change the size of the files, or both their size and their format."""
     layouts = {"current": Layout(format="table")}
     for name, format in (("compacted", "table"), ("parquet", "parquet"), ("orc", "orc")):
         changed = {

@@ -1,4 +1,4 @@
-"""Which of the tables in the user's queries the files are, and what the workload calls them."""
+"""Matches the files to the tables in the user's queries, and names the workload's tables."""
 
 from collections import Counter, defaultdict
 from collections.abc import Collection
@@ -17,7 +17,7 @@ from harness.workload.columns import Column
 
 
 def several_tables(source: Path, queries: list[UserQuery]) -> dict[str, Path]:
-    """The folder's entries that the queries read as tables, unless there is only one."""
+    """Return the folder's entries that the queries read as tables, if there are at least two."""
     entries = locations.entries(source) if source.is_dir() else {}
     spellings = defaultdict(set)
     for table in (table for query in queries for table in query.tables):
@@ -32,14 +32,14 @@ def several_tables(source: Path, queries: list[UserQuery]) -> dict[str, Path]:
         first, *others = sorted({each for each in used if "." not in each} or used)
         if others:
             raise InputError(
-                f"{path} may be {first} or {others[0]} in the queries. Call it {key} there."
+                f"{path} could be {first} or {others[0]}. Call it {key} in the queries."
             )
         found[first] = path
     return found
 
 
 def only_table(queries: list[UserQuery], columns: list[Column], hints: list[str]) -> str:
-    """The one that stands for all of the files."""
+    """Return the table of the queries that stands for all of the files."""
     everywhere = Counter(x for query in queries for x in set(map(full_name, query.tables)))
     known = column_names(columns)
 
@@ -48,10 +48,10 @@ def only_table(queries: list[UserQuery], columns: list[Column], hints: list[str]
         return "." not in name, everywhere[name], fits, name in hints
 
     if not (ranked := sorted(everywhere, key=likelihood, reverse=True)):
-        raise InputError(f"{queries[0].origin} reads no table. Give it a FROM.")
+        raise InputError(f"{queries[0].origin} reads no table. Add a FROM clause.")
     if len(ranked) > 1 and likelihood(ranked[0]) == likelihood(ranked[1]):
         raise InputError(
-            f"The files may be {ranked[0]} or {ranked[1]} in the queries. Say which with --name."
+            f"The files could be the table {ranked[0]} or {ranked[1]}. Choose with --name."
         )
     return ranked[0]
 
@@ -59,7 +59,7 @@ def only_table(queries: list[UserQuery], columns: list[Column], hints: list[str]
 def table_name(
     wanted: str, spellings: Collection[str], queries: list[UserQuery], taken: Collection[str]
 ) -> str:
-    """One that Hive takes without quotes, and that no CTE hides where the table is read."""
+    """Return a name that needs no quotes, and that no CTE hides where the table is read."""
     mentions = (x for query in queries for x in query.tables if full_name(x) in spellings)
     hidden = {name for table in mentions for name in visible_ctes(table)}
     name = names.hive_name(wanted, "data", "t").rstrip("_")

@@ -1,4 +1,4 @@
-"""What the user says where the files cannot. An option holds for each table that it fits."""
+"""The options that say how to read the files. Each applies to every table that it fits."""
 
 import re
 from collections.abc import Iterable, Mapping
@@ -37,27 +37,22 @@ class ReadingOptions:
     left_out: list[str] = field(default_factory=list)
 
     def files(self) -> FileSettings:
-        """What the options alone say of the files."""
-        own = {
-            key: getattr(self, key) for key in ("encoding", "sheet", "footer_lines", "drop_totals")
-        }
+        keys = ("encoding", "sheet", "footer_lines", "drop_totals")
         try:
             FileSettings(separators=[self.separator or ","])
-            return FileSettings(**own)
+            return FileSettings(**{key: getattr(self, key) for key in keys})
         except ValidationError as error:
             raise InputError(
-                "--encoding takes a Python codec, and --separator up to 8 characters with no quote "
-                f"or line end:\n{explain(error)}"
+                "--encoding or --separator is invalid. Give a Python codec's name, and a separator "
+                f"of up to 8 characters without quotes or line breaks:\n{explain(error)}"
             ) from None
 
     def leaves_out(self, *spellings: str) -> bool:
         return bool(set(map(folded, spellings)) & set(map(folded, self.left_out)))
 
     def missing(self, tables: Tables) -> dict[tuple[str, str], list[str]]:
-        """The texts that mean NULL, by table and column."""
-        tokens: dict[tuple[str, str], list[str]] = {
-            (table, column.name): [] for table, columns in tables.items() for column in columns
-        }
+        """Return the texts that mean NULL, by table and column."""
+        tokens = {(table, column.name): list[str]() for table in tables for column in tables[table]}
         for each in self.nulls:
             name, _, token = each.partition("=") if "=" in each else ("", "", each)
             for column in _named(name, tables, "--null") if name else tokens:
@@ -68,20 +63,18 @@ class ReadingOptions:
         return {column for name in self.texts for column in _named(name, tables, "--text")}
 
     def renamed(self, headers: Iterable[str]) -> dict[str, str]:
-        """The new header for each old one, both folded."""
+        """Return the new header for each old header, both normalized by `folded`."""
         known, renames = set(map(folded, headers)), {}
         for pair in self.renames:
             old, equals, new = map(folded, pair.partition("="))
             if not equals or not {old, new} <= known:
-                raise InputError(
-                    f"--rename takes OLD=NEW, both headers in the files, not {pair!r}."
-                )
+                raise InputError(f"--rename {pair!r} must be OLD=NEW, with two existing headers.")
             renames[old] = new
         return renames
 
 
 def _named(name: str, tables: Tables, option: str) -> list[tuple[str, str]]:
-    """The columns that an option means: COLUMN in each table that has it, or TABLE.COLUMN."""
+    """Return the columns that `name` means: COLUMN in each table that has it, or TABLE.COLUMN."""
     prefix, _, rest = name.rpartition(".")
     if meant := [x for x in tables if prefix and prefix.lower() in (x, x.rpartition(".")[2])]:
         name, tables = rest, {table: tables[table] for table in meant}
@@ -97,14 +90,12 @@ def _named(name: str, tables: Tables, option: str) -> list[tuple[str, str]]:
 
 
 def unescaped(text: str) -> str:
-    r"""As people write a separator in a command or in DDL: `\t`, `\001`, `\x01` or `\u0001`."""
+    r"""Decode the escapes in a separator from a flag or DDL: `\t`, `\001`, `\x01` or `\u0001`."""
 
     def meant(found: re.Match[str]) -> str:
         octal, hexadecimal, other = found.groups()
-        return (
-            chr(int(octal, 8) if octal else int(hexadecimal, 16))
-            if not other
-            else other.replace("t", "\t")
-        )
+        if other:
+            return other.replace("t", "\t")
+        return chr(int(octal, 8) if octal else int(hexadecimal, 16))
 
     return re.sub(r"\\(?:([0-3][0-7]{2})|(?:x|u00)([0-9a-fA-F]{2})|(.))", meant, text)

@@ -1,11 +1,11 @@
-"""The first pass over a table's files: their format, their names, and samples of their text."""
+"""The first pass over a table's files, which finds their format, names and excerpts."""
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 
 from harness import progress
-from harness.errors import HarnessError, InputError
+from harness.errors import InputError
 from harness.infer.delimited.excerpts import Excerpts
 from harness.sources import diagnostics, kinds, readers, streams
 from harness.sources.tally import Tally
@@ -24,7 +24,7 @@ class SourceOverview:
 
 
 def read(source: Path, files: FileSettings) -> SourceOverview:
-    """Where formats are mixed, the table is the one with the most bytes."""
+    """Look at every file. If the formats are mixed, choose the format with the most bytes."""
     sizes, names = Counter[str](), defaultdict[str, list[str]](list)
     tally, excerpts, failure = Tally(), Excerpts(), None
     with progress.step(f"Looking at the files in {source}"):
@@ -39,7 +39,7 @@ def read(source: Path, files: FileSettings) -> SourceOverview:
                     if kind == "delimited" and not failure:
                         with file.text(files.encoding) as text:
                             excerpts.add(file.name, text)
-                except HarnessError as error:
+                except InputError as error:
                     failure = error
         if not sizes:
             raise InputError(diagnostics.no_rows(tally, source))

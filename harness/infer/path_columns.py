@@ -1,4 +1,4 @@
-"""Columns from the files' paths: `key=value` folders, and what the user takes from their names."""
+"""Infers columns from the files' paths: from `key=value` folders, and from file names."""
 
 import re
 from collections.abc import Iterator
@@ -18,7 +18,7 @@ from harness.workload import names
 from harness.workload.columns import Column
 
 _YEAR, _MONTH, _DAY = r"(?:19|20)\d\d", r"(?:0[1-9]|1[0-2])", r"(?:[0-2]\d|3[01])"
-# With the spelling, where the values alone would not show a date.
+# Patterns for a date in a file name, each with its format unless that is ambiguous.
 DATES = {
     rf"({_YEAR}-\d\d-\d\d)": "%Y-%m-%d",
     rf"({_YEAR}_\d\d_\d\d)": "%Y_%m_%d",
@@ -37,7 +37,7 @@ class PathColumns:
         options: ReadingOptions,
         declared: DeclaredSchema | None,
     ) -> None:
-        """`own` are the files' columns. One that a folder is named after takes its value."""
+        """Find the columns. A folder's value replaces a column of `own` with the same name."""
         self._files, self._options, self._own = files, options, own
         self._types = declared.keys if declared else {}
         self.columns: list[Column] = []
@@ -52,38 +52,38 @@ class PathColumns:
             self._add_from_name(*option.partition("=")[::2])
 
     def others(self) -> list[Column]:
-        """Those of `own` that no folder gives."""
+        """Return the files' own columns, except those that a folder replaces."""
         return [each for each in self._own if each.name not in self.distinct]
 
     def notes(self, ranges: list[list[datetime]] | None) -> Iterator[str]:
-        """`ranges` has the first and last time of the files' columns. None if they are unknown."""
+        """Yield notes. `ranges` has each column's first and last time, or is None if unknown."""
         if keys := [each.name for each in self.columns if each.from_folder]:
-            yield f"{', '.join(keys)}: from the folders' names. --ignore-folders leaves that out."
+            yield f"{', '.join(keys)}: read from the folder names, unless you add --ignore-folders."
         elif ranges is not None and not self.columns and (dates := self._dates()):
             ends = min(dates), max(dates)
             if len(dates) > 1 and not any(_are_near(ends, each) for each in ranges):
                 yield (
-                    "The files' names hold dates that the rows do not. To have them as a column, "
-                    "add --column-from-name file_date."
+                    "The file names contain dates that are not in the rows. To read those dates as "
+                    "a column, add --column-from-name file_date."
                 )
 
     def _add_from_name(self, name: str, pattern: str) -> None:
         if not (pattern := pattern or self._date_pattern() or ""):
             if any(re.search(x, file) for x in DATES for file in self._files[:100]):
                 raise InputError(
-                    "--column-from-name: not every file's name holds a date. Take the files with "
-                    "a glob, or give a pattern, as in --column-from-name 'shop=sales_(.*)\\.csv'."
+                    "--column-from-name: some file names have no date. Exclude those files with a "
+                    "glob, or give a pattern, as in --column-from-name 'shop=sales_(.*)\\.csv'."
                 )
             pattern = "^([^.]*)"
         try:
             column = Column(name=name.lower(), from_name=pattern)
         except ValidationError:
             raise InputError(
-                "--column-from-name takes COLUMN or COLUMN=PATTERN: a name of letters, digits and "
-                f"_, and a regular expression. That is not so with {name!r} and {pattern!r}."
+                f"--column-from-name cannot use the name {name!r} with the pattern {pattern!r}. "
+                "Give a name of letters, digits and _, and optionally = and a regular expression."
             ) from None
         if self._free(column.name) != column.name:
-            raise InputError(f"--column-from-name: there is a column {name}. Take another name.")
+            raise InputError(f"--column-from-name: the column {name} exists. Use another name.")
         spelling = DATES.get(pattern)
         self._add(column, {"type": "date", "time_formats": [spelling]} if spelling else None)
 

@@ -1,4 +1,4 @@
-"""What all the values of one column allow it to be."""
+"""Tracks which types fit all the values of one column."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -17,13 +17,14 @@ from harness.workload.columns import Column
 DISTINCT_COUNTED = 1_000
 FIRST_ROWS = 2_000  # enough to rule most guesses out, before they cost much
 NULL_MARK = r"\N"
+GUESS_FOR_TYPE = {"date": TimeSpellings, "timestamp": TimeSpellings, "boolean": Booleans}
 
 
 class ColumnProfile:
     def __init__(
         self, column: Column, nulls: list[str], stays_text: bool, is_sheet: bool = False
     ) -> None:
-        """A sheet's numbers arrive with a decimal point, which must not be read otherwise."""
+        """Start a profile. A sheet's numbers always have a decimal point, never a decimal comma."""
         self.column, self._nulls = column, nulls
         self._point, self._comma = Numbers("1,234.5", is_sheet), Numbers("1.234,5")
         self._day, self._month = TimeSpellings(day_first=True), TimeSpellings(day_first=False)
@@ -52,7 +53,7 @@ class ColumnProfile:
         return next((each.ends for each in self._possible if isinstance(each, TimeSpellings)), [])
 
     def has_value(self, text: str) -> bool:
-        """Only the first distinct values are known."""
+        """Return whether the text is among the first distinct values."""
         return hash(text.strip()) in self._distinct
 
     def nulls(self, typed_column: Column) -> int:
@@ -73,12 +74,11 @@ class ColumnProfile:
         self._blanks[None] += texts.null_count
         content = buffers.content(texts)
         self.is_ascii &= content.isascii()
-        if not (
-            self._guesses or self._nulls or self.distinct < DISTINCT_COUNTED or b"\\" in content
-        ):
+        is_counting = self.distinct < DISTINCT_COUNTED
+        if not (self._guesses or self._nulls or is_counting or b"\\" in content):
             return
         filled = self._without_blanks(texts.drop_null())
-        if self.distinct < DISTINCT_COUNTED:
+        if is_counting:
             self._distinct.update(map(hash, filled.unique()[:DISTINCT_COUNTED].to_pylist()))
         if self._guesses and len(filled):
             shaped = Texts(filled)
@@ -87,7 +87,7 @@ class ColumnProfile:
             self._guesses = [each for each in self._guesses if not each.is_hopeless]
 
     def _without_blanks(self, texts: pa.Array) -> pa.Array:
-        """Trimmed. `\\N` keeps no column from a type, whatever it turns out to mean."""
+        """Trim the texts, and drop the blanks and `\\N`, which never rule out a type."""
         is_bare = buffers.has_only(texts, bytes(range(33, 127)))
         trimmed, tokens = texts if is_bare else pc.utf8_trim_whitespace(texts), ["", *self._nulls]
         tokens += [NULL_MARK] if b"\\" in buffers.content(texts) else []
@@ -112,7 +112,7 @@ class ColumnProfile:
 
     @property
     def near_type(self) -> TypeGuess | None:
-        """What the column would be but for a few values."""
+        """Return the type that would fit except for a few values."""
         near = [
             each
             for each in self._guesses
@@ -123,51 +123,44 @@ class ColumnProfile:
 
     @property
     def tokens(self) -> list[str]:
-        """The few texts that may mean `missing`, and keep the column from a type."""
+        """Return the few texts that may mean NULL, and that alone keep the column as text."""
         odd = self.near_type.odd if self.near_type else []
         are_words = not any(character.isdigit() for each in odd for character in each)
         return odd if len(odd) == 1 or (len(odd) <= MOST_TOKENS and are_words) else []
 
     def question(self, options: ReadingOptions, commas_are_likely: bool) -> str | None:
-        """What only the user can settle."""
+        """Return the message for an ambiguity that only the user can resolve, if there is one."""
         possible, name = self._possible, self.column.name
         dates = [each for each in possible if isinstance(each, TimeSpellings) and each.example]
         # With a year of two digits, the values cannot show that it does not come first.
         is_open = len(dates) == 2 or any(each.has_short_years for each in dates)
         if is_open and options.day_first is None:
-            return f"{name}: {dates[0].example!r} needs --day-first or --month-first."
+            return f"{name}: the date {dates[0].example!r} needs --day-first or --month-first."
         example = self._point.example if possible == [self._point, self._comma] else None
-        if example and options.decimal_comma is None:
-            if "," in example:
-                return f"{name}: {example!r} needs --decimal-comma or --thousands-comma."
-            if commas_are_likely:
-                return f"{name}: {example!r} needs --thousands-comma or --decimal-comma."
+        if example and options.decimal_comma is None and ("," in example or commas_are_likely):
+            return (
+                f"{name}: {example!r} can be read as two different numbers. Add --decimal-comma "
+                "if the files write 1.234,5 or --thousands-comma if they write 1,234.5."
+            )
         return None
 
     def typed_column(
         self, options: ReadingOptions, nulls: Sequence[str] = (), type: str | None = None
     ) -> Column:
-        """`nulls` mean NULL in every column. With a `type`, only the spelling is left to find."""
+        """Return the column with its type and format. With a `type`, infer only the format."""
         wanted = [
             self._comma if options.decimal_comma else self._point,
             self._month if options.day_first is False else self._day,
         ]
         settings: dict[str, Any] = {}
         if type:
-            kind = (
-                TimeSpellings
-                if type in ("date", "timestamp")
-                else Booleans
-                if type == "boolean"
-                else Numbers
-            )
+            kind = GUESS_FOR_TYPE.get(type, Numbers)
             alike = (each for each in self._guesses if isinstance(each, kind))
             best = min(alike, key=lambda each: (each.odd_rows, each not in wanted), default=None)
             settings = {} if type == "string" else {"type": type, **(best.spelling if best else {})}
             if type == "date":  # it cannot hold a time of day
-                settings["time_formats"] = [
-                    x for x in settings.get("time_formats", []) if "%M" not in x
-                ]
+                formats = settings.get("time_formats", [])
+                settings["time_formats"] = [each for each in formats if "%M" not in each]
         elif possible := sorted(self._possible, key=lambda each: each not in wanted):
             settings = possible[0].settings() or {}
         blanks = [each for each in self._blanks if each is not None]

@@ -1,4 +1,4 @@
-"""Reading the user's queries."""
+"""Reads the user's queries."""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -35,7 +35,7 @@ class UserQuery:
         return stored_tables(self.tree)
 
     def for_explain(self, fitted: str, originals: Mapping[str, str]) -> str:
-        """Its fitted text on the user's own tables, with some value for each parameter."""
+        """Return the fitted query on the user's own tables, with a dummy value per parameter."""
         sql = one_statement(fitted, Path(self.origin))
         return replace_tables(bind(sql, dict.fromkeys(parameter_names(sql), "1")), originals)
 
@@ -60,7 +60,9 @@ def read(path: Path) -> list[UserQuery]:
             duckdb_sql = read_text(override) if is_overridden else None
             found[name] = UserQuery(name, origin, text, _parse(text, origin), duckdb_sql)
     if not found:
-        raise InputError(f"{path} has no queries. --queries takes SELECTs in .sql files.")
+        raise InputError(
+            f"{path} has no queries. Give --queries .sql files with SELECT statements."
+        )
     return list(found.values())
 
 
@@ -84,6 +86,7 @@ def _parse(text: str, origin: str) -> exp.Expr:
     except sqlglot.ParseError as error:
         first = error.errors[0] if error.errors else {}
         raise InputError(
-            f"{origin} cannot be read as HiveQL, near {first.get('highlight', '')!r} on its line "
-            f"{first.get('line', 1)}. Correct it, or put it into the workload's queries/ later."
+            f"{origin} cannot be read as HiveQL, near {first.get('highlight', '')!r} on line "
+            f"{first.get('line', 1)}. Correct the query, or add it to the workload's queries/ "
+            "later."
         ) from None

@@ -1,4 +1,4 @@
-"""Fitting the user's queries to the workload. Only names change; the rest stays as written."""
+"""Fits the user's queries to the workload. Only names change; the rest stays as written."""
 
 import difflib
 import re
@@ -35,10 +35,10 @@ class Renaming:
         self._others = [each for each in query.tables if full_name(each) not in self._tables]
         if not self._tables:
             wanted = " or ".join(min(table.spellings) for table in tables)
-            raise InputError(f"{query.origin} does not read {wanted}. Correct it or leave it out.")
+            raise InputError(f"{query.origin} does not read {wanted}. Correct or remove the query.")
 
     def text(self, database: str) -> str:
-        """Other tables get `database`, where the query names none."""
+        """Return the query with the workload's names. Other tables default to `database`."""
         self._require_columns()
         prefix = f"`{database}`" if database in RESERVED else database
         others = {full_name(x): f"{prefix}.{x.this.sql('hive')}" for x in self._others if not x.db}
@@ -46,11 +46,10 @@ class Renaming:
         return replace_tables(edited(self._query.text, self._column_edits()), own | others)
 
     def used_columns(self) -> set[tuple[str, str]]:
-        """Each with its table."""
         return {x for each in self._query.tree.find_all(exp.Column) for x in self._meanings(each)}
 
     def compared_columns(self) -> dict[str, tuple[str, str]]:
-        """For each `${parameter}`, the table and column that can give its default."""
+        """Return, for each `${parameter}`, the table and column that can give its default."""
         found: dict[str, tuple[str, str]] = {}
         for test in reversed(list(self._query.tree.find_all(exp.Predicate))):
             inside = {x for each in test.find_all(exp.Column) for x in self._meanings(each)[:1]}
@@ -59,18 +58,18 @@ class Renaming:
         for name in sorted(_parameters(self._query.tree)):
             if name not in found or not re.fullmatch("[a-z][a-z0-9_]{,59}", name):
                 raise InputError(
-                    f"{self._query.origin}: ${{{name}}} gets a default only if its name is in "
-                    "lower case and it is compared with a column. Write a value in its place."
+                    f"{self._query.origin}: ${{{name}}} has no default. A parameter needs a "
+                    "lower-case name and a comparison with a column. Write a value in its place."
                 )
         return found
 
     def _meanings(self, word: exp.Expr) -> list[tuple[str, str]]:
-        """The tables and columns that a name or a header may stand for."""
+        """Return the tables and columns that a name or a header may stand for."""
         owners = filters.owners(word, self._known)
         return [(self._tables[x].name, self._known[x][word.name.lower()]) for x in owners]
 
     def _column_edits(self) -> Edits:
-        """Headers become the columns' names. So do aliases, which other parts may refer to."""
+        """Replace headers with column names, also in aliases, which other clauses may refer to."""
         tree, edits = self._query.tree, Edits()
         shared = [key for join in tree.find_all(exp.Join) for key in join.args.get("using") or []]
         for word in [*self._aliases(), *shared, *tree.find_all(exp.Column)]:
@@ -87,14 +86,14 @@ class Renaming:
         return edits
 
     def _require_same_table(self, word: exp.Expr, name: str) -> None:
-        """Under its new name, a column could be taken for one of another table."""
+        """Refuse a new name that could be mistaken for a column of another table."""
         if not isinstance(word, exp.Column) or word.table:
             return
         owners = set(filters.owners(word, self._known))
         if rivals := set(filters.owners(word, self._known, name)) - owners:
             raise InputError(
                 f"{self._query.origin}: {word.name} becomes {name}, which is also a column of "
-                f"{min(rivals)}. Put its table's name or alias before it."
+                f"{min(rivals)}. Qualify the column with its table's name or alias."
             )
 
     def _require_columns(self) -> None:
@@ -117,7 +116,7 @@ class Renaming:
                 )
 
     def _qualified_by(self, column: exp.Column) -> list[str]:
-        """The workload's tables that its qualifier names, if it names nothing else."""
+        """Return the workload's tables that the column's qualifier names, if it names no others."""
         sources = self._query.tree.find_all(exp.Table, exp.Subquery, exp.Lateral)
         named = [each for each in sources if each.alias_or_name.lower() == column.table.lower()]
         stored = [full_name(x) for x in self._query.tables if any(x is each for each in named)]
@@ -133,7 +132,7 @@ class Renaming:
 
 
 def column_names(columns: list[Column]) -> Mapping[str, str]:
-    """By each name and header, in lower case."""
+    """Return the column names by each name and header, in lower case."""
     by_header = {text.lower(): each.name for each in reversed(columns) for text in each.headers}
     return by_header | {each.name: each.name for each in columns}
 

@@ -17,14 +17,14 @@ class Scan:
     columns: list[Column]
     tally: Tally
     notes: list[str]
-    questions: list[str] = field(default_factory=list)  # what only the user can settle
+    questions: list[str] = field(default_factory=list)  # ambiguities for the user to resolve
     nulls: Counter[str] | None = None  # only if every row is known to fit these columns
     distinct: dict[str, int] | None = None
-    # By column, the remark on a text such as `NA` that alone keeps it from a type.
+    # For each column, the notes on a text such as `NA` that alone keeps the column as text.
     tokens: dict[str, list[str]] = field(default_factory=dict)
 
     def checked(self, source: TableFiles, max_rejects: float) -> tuple[Tally, Counter[str]]:
-        """The tally and the NULLs as `bench` will find them. That may take one more pass."""
+        """Return the tally and NULL counts that `bench` will find, reading again if necessary."""
         if self.nulls is None:
             reading = Reading(source, None)
             tally, nulls = reading.tally, reading.nulls

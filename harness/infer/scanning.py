@@ -1,35 +1,30 @@
-"""From each table's files to its columns."""
+"""Infers each table's columns from its files."""
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
-from harness.errors import HarnessError, InputError
+from harness.errors import InputError
 from harness.infer import kept, overview, schema
 from harness.infer.delimited import merging, scan, style
 from harness.infer.options import ReadingOptions
 from harness.infer.path_columns import PathColumns
 from harness.infer.profile import ColumnProfile
 from harness.infer.scan import Scan
-from harness.workload.columns import Column
 
 
 def tables(sources: Mapping[str, Path], options: ReadingOptions) -> dict[str, Scan]:
-    """All headers come first, so that a wrong option is found before the long pass."""
+    """Scan each table. All headers are read first, so that a wrong option fails early."""
     files, scans, styles, names, declared = options.files(), {}, {}, {}, {}
     for name, source in sources.items():
         with _naming(name, sources):
             table = name or source.name.partition(".")[0]
-            declared[name] = (
-                schema.read(options.schema, table, len(sources) > 1) if options.schema else None
-            )
+            declared[name] = schema.read(options.schema, table, len(sources) > 1)
             if (found := overview.read(source, files)).files.are_kept:
                 scans[name] = kept.scan(found, options, declared[name])
             else:
-                styles[name], names[name] = (
-                    style.find_style(found, options, declared[name]),
-                    found.names,
-                )
+                styles[name] = style.find_style(found, options, declared[name])
+                names[name] = found.names
     renames = options.renamed(x for each in styles.values() for s in each.starts for x in s.header)
     paths, non_latin_names = {}, dict[str, str]()
     for name, own in styles.items():
@@ -40,8 +35,10 @@ def tables(sources: Mapping[str, Path], options: ReadingOptions) -> dict[str, Sc
                 listed = merging.numbered(own.starts)
             if statement := declared[name]:
                 listed = scan.declared_columns(listed, own, statement)
-            listed = _without_left_out(listed, own.files.header, options)
-            paths[name] = PathColumns(names[name], listed, options, declared[name])
+            wanted = [each for each in listed if not options.leaves_out(each.name, *each.headers)]
+            if len(wanted) < len(listed) and not own.files.header:
+                raise InputError("--leave-out needs files with a header. Remove the option.")
+            paths[name] = PathColumns(names[name], wanted, options, declared[name])
     if styles:
         every = {name: paths[name].others() + paths[name].columns for name in styles}
         every |= {name: each.columns for name, each in scans.items()}
@@ -63,19 +60,10 @@ def tables(sources: Mapping[str, Path], options: ReadingOptions) -> dict[str, Sc
     return {name: scans[name] for name in sources}
 
 
-def _without_left_out(
-    columns: list[Column], has_header: bool, options: ReadingOptions
-) -> list[Column]:
-    wanted = [each for each in columns if not options.leaves_out(each.name, *each.headers)]
-    if len(wanted) < len(columns) and not has_header:
-        raise InputError("--leave-out needs files with a header. Without one, all are read.")
-    return wanted
-
-
 @contextmanager
 def _naming(table: str, sources: Mapping[str, Path]) -> Iterator[None]:
-    """A file's name does not tell which of several tables it belongs to."""
+    """Add the table's name to errors when there are several tables."""
     try:
         yield
-    except HarnessError as error:
+    except InputError as error:
         raise InputError(f"The table {table}: {error}" if len(sources) > 1 else error) from None

@@ -22,10 +22,7 @@ CREATE = re.compile(
 )
 PARTITIONED = re.compile(r"(?i)\bPARTITIONED\s+BY\s*(?=\()")
 TYPES = {
-    **{
-        name: name
-        for name in ("boolean", "tinyint", "smallint", "int", "bigint", "float", "double")
-    },
+    **{x: x for x in ("boolean", "tinyint", "smallint", "int", "bigint", "float", "double")},
     **{"utinyint": "smallint", "usmallint": "int", "mediumint": "int", "umediumint": "int"},
     **{"uint": "bigint", "ubigint": "decimal(20,0)", "serial": "int", "bigserial": "bigint"},
     **dict.fromkeys(["timestamp", "timestamptz", "timestampntz", "datetime"], "timestamp"),
@@ -47,17 +44,18 @@ class DeclaredSchema:
         found: dict[str, Column] = {}
         for at, (written, type) in enumerate(self.types.items(), 1):
             name = names.unique(names.hive_name(written, f"column_{at}", "c"), found.__contains__)
+            headers = [] if name == written else [written]
             try:
-                found[name] = Column(
-                    name=name, type=type, headers=[] if name == written else [written]
-                )
+                found[name] = Column(name=name, type=type, headers=headers)
             except ValidationError as error:
                 raise InputError(f"{self.file}, column {written}:\n{explain(error)}") from None
         return list(found.values())
 
 
-def read(file: Path, table: str, is_one_of_several: bool) -> DeclaredSchema | None:
-    """Of several statements, the one for this table. One of several tables needs none."""
+def read(file: Path | None, table: str, is_one_of_several: bool) -> DeclaredSchema | None:
+    """Read this table's statement. A table that is one of several does not need a statement."""
+    if not file:
+        return None
     text = re.sub(r"(?m)^\s*--.*$", "", read_text(file))
     starts = list(CREATE.finditer(text))
     ends = [each.start() for each in starts[1:]] + [len(text)]
@@ -66,18 +64,18 @@ def read(file: Path, table: str, is_one_of_several: bool) -> DeclaredSchema | No
         for x, end in zip(starts, ends, strict=False)
     }
     if not statements:
-        raise InputError(f"{file} has no CREATE TABLE with columns. --schema takes such a file.")
+        raise InputError(f"{file} has no CREATE TABLE with a column list, which --schema needs.")
     if is_one_of_several or len(statements) > 1:
         if statement := statements.get(names.words(table.rpartition(".")[2])):
             return _declared(file, statement)
         if is_one_of_several:
             return None
-        raise InputError(f"{file} has the tables {', '.join(statements)}. Say which with --name.")
+        raise InputError(f"{file} has the tables {', '.join(statements)}. Choose with --name.")
     return _declared(file, *statements.values())
 
 
 def _declared(file: Path, statement: str) -> DeclaredSchema:
-    """`statement` starts at its columns."""
+    """Parse a CREATE TABLE statement, given from the start of its column list."""
     types, length = _columns(file, statement)
     rest, keys = statement[length:], {}
     if partitioned := PARTITIONED.search(rest):
@@ -95,13 +93,12 @@ def _declared(file: Path, statement: str) -> DeclaredSchema:
     separator = option(r"FIELDS\s+TERMINATED\s+BY", "(?:field.delim|separatorChar)")
     null = option(r"NULL\s+DEFINED\s+AS", "serialization.null.format")
     skipped = re.search(r"""skip\.header\.line\.count['"]\s*=\s*['"](\d\d?)['"]""", rest)
-    return DeclaredSchema(
-        file, types, keys, separator, escapes, null, int(skipped[1]) if skipped else None
-    )
+    header_lines = int(skipped[1]) if skipped else None
+    return DeclaredSchema(file, types, keys, separator, escapes, null, header_lines)
 
 
 def _columns(file: Path, text: str) -> tuple[dict[str, str], int]:
-    """Of the list in brackets that the text starts with, and that list's length."""
+    """Parse the column list that the text starts with. Return the types and the list's length."""
     for dialect in DIALECTS:
         with suppress(sqlglot.errors.SqlglotError, StopIteration):
             length = next(_closings(sqlglot.tokenize(text, dialect)))
@@ -110,7 +107,7 @@ def _columns(file: Path, text: str) -> tuple[dict[str, str], int]:
             if found and not any(isinstance(x, exp.Literal) for x in items):
                 return {x.name: _type(x.args.get("kind"), dialect) for x in found}, length
     raise InputError(
-        f"{file}: the columns cannot be read as those of Hive, MySQL or PostgreSQL. Write them as "
+        f"{file}: the column list is not valid for Hive, MySQL or PostgreSQL. Write it as in "
         "CREATE TABLE t (id BIGINT, name STRING)."
     )
 
@@ -124,14 +121,13 @@ def _closings(tokens: list[Token]) -> Iterator[int]:
 
 
 def _type(node: exp.Expr | None, dialect: str) -> str:
-    """What Hive has no type for is a string."""
+    """Return Hive's type for the node, or `string` if Hive has no such type."""
     kind = node.this.value.lower() if node and isinstance(node.this, exp.DataType.Type) else ""
     parts = node.expressions if node else []
     if kind in ("decimal", "udecimal"):
-        precision, scale = [*([int(each.name) for each in parts] or [38, 10]), 0][:2]
-        return (
-            "decimal(10,0)" if not parts and dialect == "hive" else f"decimal({precision},{scale})"
-        )
+        default = [10, 0] if dialect == "hive" else [38, 10]
+        precision, scale = [*([int(each.name) for each in parts] or default), 0][:2]
+        return f"decimal({precision},{scale})"
     if kind == "struct":
         fields = (f"{x.name.lower()}:{_type(x.args.get('kind'), dialect)}" for x in parts)
         return f"struct<{','.join(fields)}>"

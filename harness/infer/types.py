@@ -1,4 +1,4 @@
-"""The ways to read a column as something else than text. Each is tried on every value."""
+"""The types that a text column may have. Each is tried on every value."""
 
 import re
 from abc import ABC, abstractmethod
@@ -25,14 +25,13 @@ ONES = bytes.maketrans(b"23456789", b"1" * 8)
 
 
 class Texts:
-    """With their shapes, in which each digit but 0 is 1. Those are few, and tell nearly all."""
+    """Values with their shapes, in which each digit but 0 is 1. A few shapes decide most types."""
 
     def __init__(self, values: pa.Array) -> None:
         encoded = buffers.translated(values, ONES).dictionary_encode()
         self.values, self.shapes, self._indices = values, encoded.dictionary, encoded.indices
 
     def spread(self, of_shapes: pa.Array) -> pa.Array:
-        """From a flag for each shape to one for each value."""
         return of_shapes.take(self._indices)
 
     def shaped(self, of_shapes: pa.Array) -> pa.Array:
@@ -48,7 +47,7 @@ class TypeGuess(ABC):
     def __init__(self) -> None:
         self.rows = self.odd_rows = 0
         self.odd: list[str] = []  # the first values that do not fit
-        self.example: str | None = None  # a value that the rival guess would read otherwise
+        self.example: str | None = None  # a value that the competing guess would read differently
 
     @property
     def is_hopeless(self) -> bool:
@@ -63,16 +62,16 @@ class TypeGuess(ABC):
 
     @property
     def spelling(self) -> dict[str, Any]:
-        """The keys of `settings` that still hold where the user names the type."""
+        """Return the keys of `settings` that still apply if the user declares the type."""
         return {}
 
     @abstractmethod
     def _unfit_values(self, texts: Texts) -> pa.Array:
-        """The values that cannot be read in this way."""
+        """Return the values that do not fit this type."""
 
     @abstractmethod
     def settings(self) -> dict[str, Any] | None:
-        """The column's keys in workload.yaml, or None if it had better stay text after all."""
+        """Return the column's keys for workload.yaml, or None if it should stay text."""
 
 
 class Numbers(TypeGuess):
@@ -107,7 +106,7 @@ class Numbers(TypeGuess):
         return numbers.without_currency(numbers.signed(texts), CURRENCY)
 
     def _check_precision(self, texts: pa.Array) -> None:
-        """Which types hold a long number depends on its very digits."""
+        """Check long numbers digit by digit, since their shapes do not show which types fit."""
         if self._signs or "respelled" in self._seen:
             texts = numbers.respelled(self._bare(texts), self._format)
         is_whole = not self._seen & {"fraction", "exponent", "past 64 bits"}
@@ -123,7 +122,7 @@ class Numbers(TypeGuess):
                 self._seen.add("past a double")
 
     def _try(self, texts: pa.Array) -> pa.Array:
-        """Which of these shapes fit."""
+        """Return which shapes are numbers, and record their traits."""
         signed, bare = numbers.signed(texts), self._bare(texts)
         plain = numbers.respelled(bare, self._format)
         fits = numbers.parse(plain, pa.float64()).is_valid()
@@ -166,10 +165,9 @@ class Numbers(TypeGuess):
         }
 
     def _type(self) -> str | None:
+        double = None if "past a double" in self._seen and self._whole > DOUBLE_DIGITS else "double"
         if "not finite" in self._seen:
-            return (
-                None if "past a double" in self._seen and self._whole > DOUBLE_DIGITS else "double"
-            )
+            return double
         if not self._seen & {"fraction", "exponent", "past 64 bits"}:
             return "bigint"
         scale = max(self._scales, default=0)
@@ -177,7 +175,7 @@ class Numbers(TypeGuess):
         can_be_exact = "exponent" not in self._seen and self._whole + scale <= MOST_DIGITS
         if can_be_exact and (is_money or "past a double" in self._seen):
             return f"decimal({max(USUAL_DIGITS, self._whole + scale)},{scale})"
-        return None if "past a double" in self._seen and self._whole > DOUBLE_DIGITS else "double"
+        return double
 
 
 class TimeSpellings(TypeGuess):
@@ -216,11 +214,8 @@ class TimeSpellings(TypeGuess):
             ends = [*self.ends, *pc.min_max(found).as_py().values()]
             self.ends = [min(ends), max(ends)]
         if not self.example and re.match("%[dm].%[dm]", spelling):
-            differs = (
-                found.is_valid()
-                if "%y" in spelling
-                else pc.not_equal(pc.day(found), pc.month(found))
-            )
+            differs = pc.not_equal(pc.day(found), pc.month(found))
+            differs = found.is_valid() if "%y" in spelling else differs
             self.example = next(iter(texts.filter(differs)[:1].to_pylist()), None)
         return found
 
@@ -238,7 +233,7 @@ class TimeSpellings(TypeGuess):
 
 
 class Booleans(TypeGuess):
-    kind = "true or false"
+    kind = "booleans"
 
     def __init__(self) -> None:
         super().__init__()
@@ -250,6 +245,6 @@ class Booleans(TypeGuess):
         return texts.shaped(pc.invert(fits))
 
     def settings(self) -> dict[str, Any] | None:
-        """PostgreSQL writes `t` and `f`, but one of them alone may be any code."""
+        """Accept PostgreSQL's `t` and `f` only together, since either alone may be any code."""
         is_clear = self._seen == {"t", "f"} or not self._seen & {"t", "f"}
         return {"type": "boolean"} if is_clear else None

@@ -1,6 +1,7 @@
-"""A draft as files. What comes from the user goes through the YAML writer, never into a comment."""
+"""Writes a draft's files. Text from the user goes through the YAML writer, never into a comment."""
 
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 from textwrap import indent
 from typing import Any
@@ -12,32 +13,27 @@ from harness.infer.draft import Draft
 from harness.sources import streams
 from harness.workload.catalog import FILE_NAME
 from harness.workload.schema import Definition
+from harness.workload.table import TableDefinition
 
-COMMENTS = {
-    "format": "Written by `harness init`. You may edit it: see docs/reference/workloads.md.",
-    "table": "It is only read, and stands in reports as the layout `current`.",
-    "tables": "Queries call each table by its `name`. An `unchanged` one is alike in all layouts.",
-    "columns": "`headers` are a column's names in the files; `missing` texts mean NULL.",
-    "parameters": "Each default is picked from the data. --param NAME=VALUE sets another.",
-    "weights": "How often each query ran.",
+COMMENTS = {  # in the order in which the keys are written
+    "format": "Written by `harness init`. docs/reference/workloads.md explains each key.",
+    "name": "",
+    "source": "",
+    "tables": "The queries in queries/ refer to each table by its `name`.",
+    "parameters": "Each default is a query on the data. Set another value with --param NAME=VALUE.",
+    "weights": "How often each query ran, according to the query log.",
     "layouts": "`harness bench --explore` also tries partitions and sort orders.",
 }
-KEY_ORDER = [
-    *("format", "name", "source", "table", "files", "columns"),
-    *("tables", "parameters", "weights", "layouts"),
-]
-OPTIONAL = "An `optional` column is NULL in the files that lack it."
-TABLE_FORMAT = "The format `table` keeps the table's own format, SerDe and compression."
 
 
 def require_free(folder: Path, source: Path | None) -> None:
     if source and streams.covers(source, folder / FILE_NAME):
-        raise InputError(f"{folder} lies in the source, {source}. Write somewhere else.")
+        raise InputError(f"{folder} is inside the source, {source}. Choose another --out.")
     if folder.exists() and not folder.is_dir():
-        raise InputError(f"{folder} is a file. Name a new folder with --out.")
+        raise InputError(f"{folder} is a file. Choose a new folder with --out.")
     for path in (folder / FILE_NAME, *folder.glob("queries/*")):
         if path.exists() or path.is_symlink():
-            raise InputError(f"{path} exists, and is kept. Name a new folder with --out.")
+            raise InputError(f"{path} already exists. Choose a new folder with --out.")
 
 
 def write(draft: Draft, folder: Path) -> None:
@@ -49,19 +45,27 @@ def write(draft: Draft, folder: Path) -> None:
 
 
 def as_yaml(definition: Definition) -> str:
-    comments, document = dict(COMMENTS), definition.model_dump(exclude_defaults=True)
-    if any(table.is_kept for table in definition.tables):
-        comments["layouts"] += f"\n# {TABLE_FORMAT}"
-    if definition.tables[0].table:
-        del comments["columns"]
-    elif any(column.optional for table in definition.tables for column in table.columns):
-        comments["columns"] += f"\n# {OPTIONAL}"
-    comments["tables"] += f"\n# {comments['columns']}" if "columns" in comments else ""
-    parts = []
-    for key in sorted(document, key=KEY_ORDER.index):
-        body = _entry(key, document[key])
-        parts.append(f"# {comments[key]}\n{body}" if key in comments else body)
-    return "\n".join(parts)
+    document, tables = definition.model_dump(exclude_defaults=True), definition.tables
+    comments = {key: [text] if text else [] for key, text in COMMENTS.items()}
+    comments["tables"] += _table_comments(tables)
+    if any(table.is_kept for table in tables):
+        comments["layouts"].append("The format `table` keeps the format, SerDe and compression.")
+    return "\n".join(
+        "".join(f"# {line}\n" for line in comments[key]) + _entry(key, document[key])
+        for key in sorted(document, key=list(COMMENTS).index)
+    )
+
+
+def _table_comments(tables: list[TableDefinition]) -> Iterator[str]:
+    if tables[0].table:
+        yield "A `table` of the cluster is only read. Reports show it as the layout `current`."
+    else:
+        yield "A table's `source` is relative to the `source` above, and `.` means all of it."
+        yield "`headers` are a column's names in the files. `missing` lists texts that mean NULL."
+    if any(column.optional for table in tables for column in table.columns):
+        yield "An `optional` column is NULL in the files that lack it."
+    if any(table.unchanged for table in tables):
+        yield "An `unchanged` table is stored in the same way in every layout."
 
 
 def _entry(key: str, value: Any) -> str:
@@ -75,7 +79,7 @@ def _entry(key: str, value: Any) -> str:
 
 class _Dumper(yaml.SafeDumper):
     def represent_str(self, text: str) -> yaml.ScalarNode:
-        """Only double quotes keep every line break and control character on one line."""
+        """Use double quotes where needed to keep line breaks and control characters on one line."""
         style = None if text.isprintable() else '"'
         return self.represent_scalar("tag:yaml.org,2002:str", text, style)
 

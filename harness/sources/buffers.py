@@ -1,11 +1,11 @@
-"""Arrow's text as plain bytes. One pass over those is far cheaper than a call for each value."""
+"""Reads Arrow's string arrays as plain bytes, which is far faster than a call for each value."""
 
 import numpy as np
 import pyarrow as pa
 
 
 def offsets(texts: pa.Array) -> np.ndarray:
-    """Where each value starts, and where the last one ends."""
+    """Return where each value starts, and where the last value ends."""
     if not len(texts):
         return np.zeros(1, np.int32)
     return np.frombuffer(texts.buffers()[1], np.int32, len(texts) + 1, 4 * texts.offset)

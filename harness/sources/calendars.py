@@ -36,7 +36,7 @@ class Clock(NamedTuple):
     """How one column, or one field of a nested column, counts time."""
 
     is_julian: bool = False
-    is_stated: bool = True  # if not, Hive takes the calendar from a setting
+    is_stated: bool = True  # whether the file names its calendar; if not, a Hive setting does
     zone: str = "UTC"  # the writer's
     is_local: bool = False  # whether the writer meant the time in its zone, and stored it in UTC
     has_old_offsets: bool = False  # java.util.TimeZone has today's offset for times before 1900
@@ -65,7 +65,7 @@ def of_parquet(keys: Mapping[str, str], created_by: str, physical: str, is_insta
 
 
 class TimeCorrector:
-    """Corrects times, and notes what it met."""
+    """Corrects dates and times, and records lost precision and unstated calendars."""
 
     def __init__(self) -> None:
         self.is_cut = False
@@ -172,4 +172,4 @@ def _zone(name: str) -> tzinfo:
     try:
         return ZoneInfo(name)
     except (LookupError, ValueError):
-        raise OSError(f"its writer's time zone, {name!r}, is not known") from None
+        raise OSError(f"it was written in the time zone {name!r}, which is not known") from None

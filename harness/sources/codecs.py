@@ -1,4 +1,4 @@
-"""Compressed files. A codec is told by a file's first bytes, or by its name where it has none."""
+"""Reads compressed files. A codec is recognized by a file's first bytes, or else by its name."""
 
 import bz2
 import gzip
@@ -16,7 +16,7 @@ from harness.sources import limits
 
 class Codec(NamedTuple):
     name: str
-    suffixes: tuple[str, ...]  # Hadoop picks its decoder by the first
+    suffixes: tuple[str, ...]  # Hadoop recognizes only the first suffix
     magic: bytes | None = None
     open: Callable[[IO[bytes]], Any] | None = None  # None, if it is not supported
     ratio: int = limits.HIGH_RATIO
@@ -24,7 +24,7 @@ class Codec(NamedTuple):
 
 
 _ZSTD = partial(pa.CompressedInputStream, compression="zstd")
-_ZLIB = partial(pa.CompressedInputStream, compression="gzip")  # which takes either header
+_ZLIB = partial(pa.CompressedInputStream, compression="gzip")  # it also accepts zlib's header
 CODECS = [
     Codec("gzip", (".gz", ".gzip"), rb"\x1f\x8b", gzip.open, limits.RATIO, hadoop_reads=True),
     Codec("zlib", (".deflate", ".zz"), rb"x\x9c", _ZLIB, limits.RATIO, hadoop_reads=True),
@@ -43,7 +43,7 @@ SUFFIXES = {suffix: codec for codec in CODECS for suffix in codec.suffixes}
 _MAGIC = re.compile(
     b"|".join(b"(?P<c%d>%b)" % (n, x.magic) for n, x in enumerate(CODECS) if x.magic)
 )
-# These have forms with no fixed first bytes. Any other name may be left from before unpacking.
+# These may have no fixed first bytes. Any other suffix may remain on a file that was unpacked.
 _TOLD_BY_NAME = ("zlib", "Snappy", "LZ4", "LZO", "Brotli")
 
 
@@ -51,12 +51,12 @@ def find_codec(start: bytes, suffix: str) -> Codec | None:
     if found := _MAGIC.match(start):
         return CODECS[int(str(found.lastgroup)[1:])]
     named = SUFFIXES.get(suffix)
-    is_columnar = start.startswith((b"PAR1", b"ORC"))  # their names tell the codec inside
+    is_columnar = start.startswith((b"PAR1", b"ORC"))  # their suffix names the inner codec
     return named if start and named and named.name in _TOLD_BY_NAME and not is_columnar else None
 
 
 class Unpacked(io.RawIOBase):
-    """A compressed file does not state its size, so it is measured while it is read."""
+    """A decompressing stream. It checks the size as it reads, since the file does not state it."""
 
     def __init__(self, codec: Codec, packed: IO[bytes], name: str) -> None:
         assert codec.open
@@ -72,7 +72,7 @@ class Unpacked(io.RawIOBase):
             return size
         self._ahead = io.BytesIO(self._read(len(buffer)))
         if self._ratio * self._packed.tell() < self._bytes <= limits.ANY_RATIO_BYTES:
-            # Unpacking alone finds a bomb in a second, where parsing it could take minutes.
+            # Unpack ahead: that finds a decompression bomb in a second, and parsing takes minutes.
             self._ahead = io.BytesIO(self._ahead.read() + self._read(limits.ANY_RATIO_BYTES))
         return self._ahead.readinto(buffer)
 

@@ -1,10 +1,10 @@
-"""`Reader` for Parquet and ORC."""
+"""Reads Parquet and ORC files."""
 
 from collections.abc import Iterable, Iterator
 
 import pyarrow as pa
 
-from harness.errors import HarnessError
+from harness.errors import InputError
 from harness.sources import calendars, containers, limits, types
 from harness.sources.containers import Container
 from harness.sources.file import SourceFile
@@ -27,11 +27,11 @@ class ColumnarReader:
                 rows = unpacked = 0
                 for batch in self._batches(file, id.name) if file.rows else []:
                     rows, unpacked = rows + len(batch), unpacked + batch.nbytes
-                    # Regular values shrink without bound, so no ratio tells a bomb from data.
+                    # Repetitive values compress without bound, so only the total size is limited.
                     limits.check_values(unpacked * file.rows // max(rows, MOST_ROWS), id.name)
                     self._tally.rows += len(batch)
                     self._tally.lines += len(batch)
-                    yield Part.of(id, batch)
+                    yield Part.from_file(id, batch)
                 if rows != file.rows:
                     raise OSError(f"its footer counts {file.rows:,} rows, and it has {rows:,}")
                 yield from pieces(id, content, file.codec)
@@ -47,13 +47,15 @@ class ColumnarReader:
                 values = [self._values(file, batch, *each, name) for each in columns]
                 yield pa.record_batch(values, self._schema)
         except pa.ArrowException as error:
-            remedy = "If it is cut short or damaged, copy it again."
+            remedy = "If the file is truncated or damaged, copy it again."
             if "out of range for nanosecond" in str(error):
-                remedy = "ORC's times are read from 1678 to 2261. Use --leave-out for that column."
-            raise HarnessError(f"Cannot read {name}: {error}. {remedy}") from None
+                remedy = (
+                    "Only ORC times from 1678 to 2261 can be read. Use --leave-out for that column."
+                )
+            raise InputError(f"Cannot read {name}: {error}. {remedy}") from None
 
     def _fields(self, file: Container, name: str) -> list[str | None]:
-        """For each column. Hive finds a field by its name, in any letter case, or by position."""
+        """Return each column's field. Hive matches by name in any letter case, or by position."""
         names = {each.lower(): each for each in file.schema.names}
         keys = [column.stored_name for column in self._table.columns]
         if file.is_positional and not names.keys() & set(keys):
@@ -62,8 +64,8 @@ class ColumnarReader:
         found = [names.pop(key, None) for key in keys]
         for column, field in zip(self._table.columns, found, strict=True):
             if not (field or column.may_be_absent):
-                raise HarnessError(
-                    f"{name} has no column {column.stored_name}. Make that `optional` in "
+                raise InputError(
+                    f"{name} has no column {column.stored_name}. Mark the column as `optional` in "
                     "workload.yaml, or run `harness init` again."
                 )
         self._tally.unused_columns.update(names.values())
@@ -79,9 +81,9 @@ class ColumnarReader:
         try:
             values.validate(full=True)
         except pa.ArrowInvalid as error:
-            raise HarnessError(
-                f"{name}: {field} has a value that is no {column.type} ({error}). Write the file "
-                "again, or run init with --leave-out for that column."
+            raise InputError(
+                f"{name}: the column {field} has a value that is not a valid {column.type} "
+                f"({error}). Write the file again, or run `harness init` with --leave-out {field}."
             ) from None
         try:
             if not column.is_from_path and not is_widening(values.type, target):
@@ -90,9 +92,9 @@ class ColumnarReader:
                 values = self._with_times(values, file.clocks(field), column, name)
             return values.view(lowered(values.type)).cast(target)
         except pa.ArrowException as error:
-            raise HarnessError(
-                f"{name}: {field} is {values.type}, and cannot be read as {column.type} ({error}). "
-                "Run `harness init` again, with --leave-out for that column if need be."
+            raise InputError(
+                f"{name}: the column {field} is {values.type}, and cannot be read as {column.type} "
+                f"({error}). Run `harness init` again, if necessary with --leave-out {field}."
             ) from None
 
     def _with_times(
@@ -102,9 +104,9 @@ class ColumnarReader:
         try:
             values = times.corrected(values, clocks)
         except calendars.OutOfRangeError:
-            raise HarnessError(
-                f"{name}: {column.name} has infinity, or a year outside 1 to 9999, which Hive "
-                "cannot hold. Write the file again, or run init with --leave-out for that column."
+            raise InputError(
+                f"{name}: the column {column.name} has infinity or a year outside 1 to 9999, which "
+                "Hive cannot store. Correct the file, or run `harness init` with --leave-out."
             ) from None
         if times.is_cut:
             self._tally.cut_columns.add(column.name)
@@ -113,7 +115,7 @@ class ColumnarReader:
 
 
 def lowered(type: pa.DataType) -> pa.DataType:
-    """With its structs' fields in lower case, as Hive has them."""
+    """Return the type with the names of struct fields in lower case, as Hive has them."""
     if pa.types.is_struct(type):
         return pa.struct([x.with_name(x.name.lower()).with_type(lowered(x.type)) for x in type])
     if pa.types.is_map(type):
@@ -124,7 +126,7 @@ def lowered(type: pa.DataType) -> pa.DataType:
 
 
 def common(one: pa.DataType, other: pa.DataType) -> pa.DataType | None:
-    """The type that holds the values of both, if there is one."""
+    """Return a type that holds the values of both types, or None."""
     if any(map(pa.types.is_decimal, (one, other))) and any(map(pa.types.is_floating, (one, other))):
         return None  # a double would round the decimal's digits
     try:

@@ -1,4 +1,4 @@
-"""An open Parquet or ORC file, behind one interface."""
+"""Opens Parquet and ORC files through one interface."""
 
 from collections.abc import Iterator
 from itertools import repeat
@@ -6,7 +6,7 @@ from typing import IO
 
 import pyarrow as pa
 
-from harness.errors import HarnessError
+from harness.errors import InputError
 from harness.formats.hive.file_formats import plain_codec
 from harness.sources import calendars, footers, kinds, limits
 from harness.sources.calendars import Clock
@@ -82,16 +82,16 @@ def opened(format: str, content: IO[bytes], name: str) -> Container:
     try:
         file = FORMATS[format](content)
     except (pa.ArrowException, UnicodeError, OSError, EOFError) as error:
-        raise HarnessError(
-            f"Cannot read {name}: {str(error).rstrip('.')}. If it is cut short or damaged, copy it "
-            "again. Otherwise write its rows again with Hive or Spark, compressed with Snappy."
+        raise InputError(
+            f"Cannot read {name}: {str(error).rstrip('.')}. If the file is truncated or damaged, "
+            "copy it again. Otherwise rewrite it with Hive or Spark, compressed with Snappy."
         ) from None
     limits.check_columns(len(file.schema), name)
     if file.is_encrypted:
-        raise HarnessError(f"{name} has encrypted columns. {kinds.REMEDIES[kinds.ENCRYPTED]}")
+        raise InputError(f"{name} has encrypted columns. {kinds.REMEDIES[kinds.ENCRYPTED]}")
     if file.codec in UNREAD_CODECS:
-        raise HarnessError(
-            f"{name} is compressed with {file.codec}, which Hive cannot read here. Write it "
-            "again with Snappy or zstd."
+        raise InputError(
+            f"{name} is compressed with {file.codec}, which this installation of Hive cannot read. "
+            "Write the file again with Snappy or zstd."
         )
     return file

@@ -1,4 +1,4 @@
-"""A sheet of a workbook as CSV, so that it is read by the same rules as any other."""
+"""Converts a workbook's sheet to CSV, so that it is read by the same rules as a CSV file."""
 
 import csv
 import io
@@ -11,7 +11,7 @@ from typing import IO, Any, TextIO
 
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, CellError, SheetTypeEnum
 
-from harness.errors import HarnessError
+from harness.errors import InputError
 from harness.sources import limits, xlsx
 from harness.sources.delimited.header import LINES_SEARCHED
 from harness.sources.file import SourceFile
@@ -41,7 +41,7 @@ def _package(content: IO[bytes], file: SourceFile) -> zipfile.ZipFile | None:
     members = package.infolist()
     limits.check_unpacked(sum(each.file_size for each in members), file.size, file.name)
     if any("sharedStrings" in x.filename and x.file_size > TEXT_BYTES for x in members):
-        raise HarnessError(
+        raise InputError(
             f"{file.name} has over {TEXT_BYTES // 10**6} MB of text, which is the limit. "
             "Save the sheet as CSV."
         )
@@ -57,15 +57,15 @@ def _sheet_name(
         return book.get_sheet_by_name(name, load_merged_cells=False).start is not None
 
     if not (names := [x.name for x in book.sheets_metadata if x.typ == SheetTypeEnum.WorkSheet]):
-        raise HarnessError(f"{file} has no sheet with cells. Name files that have rows.")
+        raise InputError(f"{file} has no worksheet. Choose files that contain rows.")
     if wanted is not None:
         fitting = [name for name in names if name.casefold() == wanted.casefold()]
     else:
         fitting = list(filter(has_values, names if names[1:] else [])) or names[:1]
     if len(fitting) != 1:
         problem = "several sheets" if fitting else f"no sheet {wanted!r}"
-        raise HarnessError(
-            f"{file} has {problem}. Name one with `harness init --sheet`, from: "
+        raise InputError(
+            f"{file} has {problem}. Run `harness init` with --sheet and one of these names: "
             + ", ".join(map(repr, names))
         )
     return fitting[0]
@@ -87,7 +87,7 @@ def _rows(sheet: CalamineSheet, exact: xlsx.Cells) -> Iterator[list[str]]:
 
 
 def _lines(rows: Iterator[list[str]]) -> Iterator[bytes]:
-    """The first rows show the table's width, so that a stray cell below widens only its row."""
+    """Yield CSV lines as wide as the first rows, so that a stray cell widens only its own row."""
     first = list(islice(rows, LINES_SEARCHED))
     width = max(map(len, first), default=0)
     for row in chain(first, rows):
@@ -119,9 +119,9 @@ def _workbook_errors(file: str) -> Iterator[None]:
         yield
     # zipfile raises RuntimeError at a password, and ElementTree a SyntaxError at damage.
     except (CalamineError, LookupError, ValueError, SyntaxError, RuntimeError) as error:
-        raise HarnessError(
-            f"Cannot read {file} as a workbook: {error}. If it is encrypted, save it without a "
-            "password. If it is cut short or damaged, copy it again."
+        raise InputError(
+            f"Cannot read {file} as a workbook: {error}. If the file is encrypted, save it without "
+            "a password. If it is truncated or damaged, copy it again."
         ) from None
 
 

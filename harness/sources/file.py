@@ -13,7 +13,7 @@ from typing import IO, TextIO, cast
 
 import pyarrow as pa
 
-from harness.errors import HarnessError
+from harness.errors import InputError
 from harness.sources import codecs, kinds, limits
 from harness.sources.listing import shown
 
@@ -22,14 +22,14 @@ DAMAGE = (
     *(lzma.LZMAError, zlib.error, pa.ArrowInvalid),
 )
 ENCODING_REMEDY = (
-    "Name the files' encoding, such as utf-16, cp1252 or big5, with `harness init --encoding` "
+    "Give the files' encoding, such as utf-16, cp1252 or big5, with `harness init --encoding` "
     "(`files.encoding` in workload.yaml), or save them as UTF-8."
 )
 BUFFER_BYTES = 2**16
 
 
 class SourceFile:
-    """It can be read once."""
+    """A file whose content can be read only once."""
 
     def __init__(
         self, name: str, size: int, content: IO[bytes], is_data: bool, is_on_disk: bool = False
@@ -42,7 +42,6 @@ class SourceFile:
 
     @property
     def kind(self) -> str:
-        """See `kinds.of`."""
         return kinds.detect_format(self.start, self.suffix)
 
     @property
@@ -56,9 +55,9 @@ class SourceFile:
             self.codec = codecs.find_codec(self._stream.peek(16)[:16], self._codec_suffix)
             if self.codec and not self.codec.open:
                 known = ", ".join(each.name for each in codecs.CODECS if each.open)
-                raise HarnessError(
+                raise InputError(
                     f"{self.name} is compressed with {self.codec.name}, which is not supported. "
-                    f"Unpack it first, as `hdfs dfs -text` does, or use one of: {known}."
+                    f"Unpack it, for example with `hdfs dfs -text`, or use one of: {known}."
                 )
             if self.codec:
                 raw = codecs.Unpacked(self.codec, self.content, self.name)
@@ -67,7 +66,7 @@ class SourceFile:
 
     @contextmanager
     def text(self, encoding: str) -> Iterator[TextIO]:
-        """Bytes that cannot be decoded arrive as lone surrogates."""
+        """Open the file as text. Bytes that cannot be decoded become lone surrogates."""
         codec = "utf-8-sig" if encoding == "utf-8" else encoding
         try:
             with read_errors(self.name):
@@ -75,13 +74,13 @@ class SourceFile:
                 yield text
                 text.detach()
         except UnicodeError as error:
-            raise HarnessError(
-                f"{self.name} is not {encoding} ({error}). {ENCODING_REMEDY}"
+            raise InputError(
+                f"{self.name} is not {encoding} text ({error}). {ENCODING_REMEDY}"
             ) from None
 
     @contextmanager
     def on_disk(self) -> Iterator["SourceFile"]:
-        """The same file, whose `content` can be read again. An archive's member is copied."""
+        """Yield this file with content that can be read again. An archive's member is copied."""
         if self._is_on_disk:
             yield self
             return
@@ -93,7 +92,7 @@ class SourceFile:
 
     @contextmanager
     def seekable(self) -> Iterator[IO[bytes]]:
-        """Unpacked. A packed file goes through a temporary one, since seeking would unpack anew."""
+        """Yield the unpacked content, from a temporary file unless it is on disk already."""
         with read_errors(self.name):
             if (stream := self.unpacked()) is self.content and self._is_on_disk:
                 yield stream
@@ -115,6 +114,6 @@ def read_errors(name: object) -> Iterator[None]:
     try:
         yield
     except DAMAGE as error:
-        raise HarnessError(
-            f"Cannot read {name}: {error}. If it is cut short or damaged, copy it again."
+        raise InputError(
+            f"Cannot read {name}: {error}. If the file is truncated or damaged, copy it again."
         ) from None

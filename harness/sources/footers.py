@@ -1,4 +1,4 @@
-"""The facts in the footers of Parquet and ORC files that pyarrow does not give, or not safely."""
+"""Reads the fields of Parquet and ORC footers that pyarrow does not provide, or not safely."""
 
 import io
 from typing import IO

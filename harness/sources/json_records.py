@@ -1,4 +1,4 @@
-"""Splits a text of JSON objects into one line for each, wherever its own lines end."""
+"""Splits JSON text into one line per object, wherever the text's own lines end."""
 
 import io
 import json
@@ -9,25 +9,25 @@ from typing import NamedTuple, TextIO
 
 from harness.sources import limits
 
-PIECE_CHARACTERS = 64_000  # few, since each error of the decoder counts the lines above it
+PIECE_CHARACTERS = 64_000  # small, since each decoding error counts all the lines above it
 CHUNK_CHARACTERS = 2_000_000
 CHUNK_VALUES = 2_000_000  # a line takes memory also for the keys that it lacks
 NEXT_OBJECT = re.compile(r"\}[ \t]*\{")
 START = re.compile(r"[ \t]*(?=\{)")
 END = re.compile(r"[ \t]*(?:(?=\{)|\r\n|\r|\n|\Z)")
 LINE_END = re.compile(r"\r\n|\r|\n")
-# The rest of a line. A broken object takes its further lines along, or they might pass for rows.
+# The rest of a line, with the later lines of a broken object, which might otherwise pass for rows.
 OTHER = re.compile(r'[^\r\n]*+(?:(?<=[{\[,])(?:\r?\n[ \t"\]}][^\r\n]*+)++)?(?:\r\n|\r|\n|\Z)')
 _DECODER = json.JSONDecoder(parse_int=str, parse_float=str)
 
 
 class Chunk(NamedTuple):
-    numbers: list[int]  # of the file's line in which each starts
+    numbers: list[int]  # the line of the file on which each record starts
     lines: list[str]
 
 
 class JsonRecords:
-    """A line that holds no object stays as it is."""
+    """The objects of a JSON text. A line that holds no object is passed on unchanged."""
 
     def __init__(self, text: TextIO, name: str) -> None:
         self._text, self._name, self._number = text, name, 1

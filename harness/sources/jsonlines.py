@@ -1,4 +1,4 @@
-"""`Reader` for JSON Lines. Keys match in any letter case, as in Hive."""
+"""Reads JSON Lines. Keys match in any letter case, as in Hive."""
 
 import json
 import re
@@ -15,7 +15,7 @@ from harness.sources import calendars, types
 from harness.sources.file import SourceFile, read_errors
 from harness.sources.json_records import Chunk, JsonRecords
 from harness.sources.parts import FileId, Part, Piece, pieces
-from harness.sources.tally import Reject, Tally, printable
+from harness.sources.tally import Reject, RejectKind, Tally, printable
 from harness.workload.table import TableDefinition
 
 LONG_WHOLE_NUMBER = re.compile(rb"[:,\[] ?-?\d{16}\d*+(?![.eE])")
@@ -23,7 +23,10 @@ ESCAPED_SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
 
 
 class InvalidRowError(ValueError):
-    """The message is the cause of a reject."""
+    """A line is not a valid row."""
+
+    def __init__(self, cause: str, kind: RejectKind = "value") -> None:
+        self.cause, self.kind = cause, kind
 
 
 class Fraction(float):
@@ -38,11 +41,11 @@ class JsonLinesReader:
         self._table, self._tally, self._schema = table, tally, types.schema(table)
         typed = [(each, types.arrow(each.type)) for each in table.columns]
         self._keys = pa.schema([(column.stored_name, type) for column, type in typed])
-        # As the files most likely spell them.
+        # The keys as the files most likely spell them.
         self._spelled = pa.schema([((x.headers or [x.name])[0], type) for x, type in typed])
 
     def parts(self, files: Iterable[tuple[FileId, SourceFile]]) -> Iterator[Part | Piece]:
-        """Hive fails at a line that is no row. So it gets a copy without such lines."""
+        """Yield the rows and the files. Hive fails on invalid lines, so its copy omits them."""
         for id, source in files:
             with source.on_disk() as file, tempfile.TemporaryFile() as kept:
                 with file.text(self._table.files.encoding) as text:
@@ -51,7 +54,7 @@ class JsonLinesReader:
                     for chunk in records.chunks(len(str(self._keys)) // 10):
                         batch, good = self._rows(chunk, id.name)
                         kept.write("".join(good).encode())
-                        yield Part.of(id, batch)
+                        yield Part.from_file(id, batch)
                 is_whole = self._tally.lines - lines == self._tally.rows - rows
                 is_whole &= not records.is_reshaped
                 codec, is_utf_8 = file.codec, self._table.files.encoding == "utf-8"
@@ -65,7 +68,7 @@ class JsonLinesReader:
                         yield from pieces(id, kept, "none")
 
     def _rows(self, chunk: Chunk, file: str) -> tuple[pa.RecordBatch, list[str]]:
-        """With the lines that gave them."""
+        """Return the valid rows, and the lines that they came from."""
         lines = chunk.lines
         self._tally.lines += len(lines)
         if (batch := parse_at_once(lines, self._spelled)) is not None:
@@ -80,7 +83,8 @@ class JsonLinesReader:
                 found = parsed(line)
                 rows.append(_value(found, keys, ""))
             except InvalidRowError as error:
-                rejects.append(Reject(file, number, str(error), printable(line.rstrip())))
+                shown = printable(line.rstrip())
+                rejects.append(Reject(file, number, error.cause, shown, error.kind))
                 continue
             good.append(line)
             self._tally.unused(key for key in found if keys.get_field_index(key.lower()) < 0)
@@ -90,7 +94,7 @@ class JsonLinesReader:
 
 
 def parse_at_once(lines: list[str], schema: pa.Schema) -> pa.RecordBatch | None:
-    """Arrow is many times faster, where each line is a row with just these keys and types."""
+    """Parse with Arrow, which is much faster. Return None unless every line fits the schema."""
     try:
         data = "".join(lines).encode()
         if "double" in str(schema) and LONG_WHOLE_NUMBER.search(data):
@@ -102,8 +106,7 @@ def parse_at_once(lines: list[str], schema: pa.Schema) -> pa.RecordBatch | None:
         )
     except (UnicodeEncodeError, pa.ArrowException):
         return None
-    is_whole = len(table) == len(lines) and all(line[0] == "{" for line in lines)
-    if not is_whole:
+    if len(table) != len(lines) or any(line[0] != "{" for line in lines):
         return None
     batch = table.combine_chunks().to_batches()[0].cast(schema)
     return batch if all(map(calendars.are_in_range, batch.columns)) else None
@@ -112,10 +115,10 @@ def parse_at_once(lines: list[str], schema: pa.Schema) -> pa.RecordBatch | None:
 def parsed(line: str) -> dict[str, Any]:
     try:
         found = _DECODER.decode(line)
-        # A lone surrogate is no text, be it an undecodable byte or an escape.
+        # A lone surrogate is invalid, whether it comes from an undecodable byte or an escape.
         (json.dumps(found, ensure_ascii=False) if ESCAPED_SURROGATE.search(line) else line).encode()
     except UnicodeError:
-        raise InvalidRowError("not valid text in its encoding") from None
+        raise InvalidRowError("not valid text in its encoding", "encoding") from None
     except InvalidRowError:
         raise
     except (ValueError, RecursionError):
@@ -130,6 +133,7 @@ def _refuse(constant: str) -> NoReturn:
 
 
 _DECODER = json.JSONDecoder(parse_float=Fraction, parse_constant=_refuse)
+_ENCODER = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"))
 
 
 def _value(value: Any, type: pa.DataType, key: str) -> Any:
@@ -158,19 +162,13 @@ def _value(value: Any, type: pa.DataType, key: str) -> Any:
 
 
 def _scalar(value: Any, type: pa.DataType) -> Any:
-    """Raises ValueError, where the type would not hold it exactly."""
+    """Convert a value. Raise ValueError if the type cannot hold it exactly."""
     kind = value.__class__
     if pa.types.is_string(type):
-        return (
-            value if kind is str else json.dumps(value, ensure_ascii=False, separators=(",", ":"))
-        )
+        return value if kind is str else _ENCODER.encode(value)
     if pa.types.is_boolean(type) and kind is bool:
         return value
-    if (
-        pa.types.is_integer(type)
-        and kind is int
-        and abs(value + (value < 0)) < 2 ** (type.bit_width - 1)
-    ):
+    if pa.types.is_integer(type) and kind is int and max(value, ~value) < 2 ** (type.bit_width - 1):
         return value
     if pa.types.is_floating(type) and kind in (int, Fraction) and float(value) == value:
         return float(value)

@@ -1,4 +1,4 @@
-"""Which files may be data, by their names, and which format one has, by its first bytes."""
+"""Recognizes data files by their names, and their formats by their first bytes."""
 
 import json
 import re
@@ -21,7 +21,7 @@ BY_SUFFIX = {
     ".orc": "orc",
     ".json": DOCUMENT,
     ".avro": "Avro",
-    ".xls": None,  # many are text
+    ".xls": None,  # many files with this suffix are really text
     **dict.fromkeys([".feather", ".arrow"], "Arrow"),
 }
 # Text may start with these letters too, as `ORCID` does.
@@ -53,9 +53,9 @@ KEY = re.compile(r'^([ \t]*)"([^"\n]*)"\s*:', re.MULTILINE)
 PROSE = re.compile(r"(readme|licen[cs]e)(\.txt)?")
 PART_NUMBER = re.compile(r"\.c?\d+")  # as Spark, Presto and `split` end a name
 REMEDIES = {
-    DOCUMENT: "Put one object on each line, as `jq -c '.[]'` does with a list.",
+    DOCUMENT: "Convert it to one object per line, for example with `jq -c '.[]'`.",
     ENCRYPTED: "Write a copy without encryption, with a program that has the keys.",
-    "a zip archive": "End its name in .zip, and make it the source.",
+    "a zip archive": "Give it a name that ends in .zip, and pass the archive itself as the source.",
 }
 
 
@@ -77,7 +77,7 @@ def may_be_data(path: str) -> bool:
 
 
 def detect_format(start: bytes, suffix: str) -> str:
-    """One of FORMATS, EMPTY, INDENTED, or what a message calls an unsupported format."""
+    """Return one of FORMATS, EMPTY, INDENTED, or the description of an unsupported format."""
     named = BY_SUFFIX.get(suffix)
     if not start:
         return EMPTY
@@ -105,10 +105,8 @@ def first_keys(start: bytes) -> set[str]:
 
 
 def refusal(file: str, kind: str) -> str:
-    remedy = REMEDIES.get(
-        kind, "Save it as delimited text, Parquet, ORC, JSON Lines or a workbook."
-    )
-    return f"{file} is {kind}, which is not supported. {remedy}"
+    otherwise = "Save it as delimited text, Parquet, ORC, JSON Lines or an Excel workbook."
+    return f"{file} is {kind}, which is not supported. {REMEDIES.get(kind, otherwise)}"
 
 
 def _by_magic(start: bytes, named: str | None) -> str | None:

@@ -1,4 +1,4 @@
-"""Which files a source names. One that several links lead to is listed once."""
+"""Lists the files of a source. A file that several links lead to is listed once."""
 
 import glob
 import os
@@ -11,7 +11,7 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-from harness.errors import HarnessError
+from harness.errors import InputError
 from harness.sources import limits
 
 HIDDEN = re.compile(r"(?:^|/)(?:_|\.(?!\.?(?:/|$))|~\$|(?:Thumbs\.db|desktop\.ini)$)")
@@ -27,8 +27,8 @@ _TABLE_LOG = re.compile(f"(?:^|/)(?:({')|('.join(TABLE_LOGS.values())}))(?:/|$)"
 
 class Listed(NamedTuple):
     path: str
-    name: str  # from the source's own folder
-    is_named: bool  # by the source itself, and not just found in a folder
+    name: str  # relative to the source's folder
+    is_named: bool  # whether the source names the file itself, and not just its folder
     is_link: bool
     status: os.stat_result
 
@@ -47,11 +47,11 @@ class LeftOut:
     hidden: list[str] = field(default_factory=list)
 
     def hides(self, name: str) -> bool:
-        """Hadoop skips what starts with `_` or `.`. So do we, and what file managers leave."""
+        """Record and skip names that start with `_` or `.`, as Hadoop does, and system files."""
         if log := _TABLE_LOG.search(name):
-            raise HarnessError(
-                f"{shown(name)} is a part of {list(TABLE_LOGS)[(log.lastindex or 1) - 1]}, whose "
-                "files may hold rows that were deleted. Export its rows, or use --table."
+            raise InputError(
+                f"{shown(name)} is part of {list(TABLE_LOGS)[(log.lastindex or 1) - 1]}, whose "
+                "data files may still hold deleted rows. Export the table's rows, or use --table."
             )
         if is_hidden(name):
             self.hidden.append(shown(name))
@@ -61,18 +61,16 @@ class LeftOut:
 
 class Listing:
     def __init__(self, source: Path, is_read: Callable[[Listed], bool], left_out: LeftOut) -> None:
-        """A file under a name that is not read must not hide itself under one that is."""
+        """List the files. Only those that `is_read` accepts count as duplicates of each other."""
         self._left_out, self._repeats = left_out, set[Repeat]()
         if source.exists():
             self._root, matches = source if source.is_dir() else source.parent, [source]
         else:
             self._root = next(parent for parent in source.parents if parent.exists())
-            found = sorted(
-                set(self._glob(self._root, source.relative_to(self._root).parts)), key=str
-            )
-            matches = [x for x in found if not left_out.hides(self._name(x))]
+            found = set(self._glob(self._root, source.relative_to(self._root).parts))
+            matches = [x for x in sorted(found, key=str) if not left_out.hides(self._name(x))]
         if not matches:
-            raise HarnessError(f"{source} does not exist. Name a file, folder, glob or archive.")
+            raise InputError(f"{source} does not exist. Give a file, folder, glob or archive.")
         listed = list(islice(self._files(matches), limits.FILES + 1))
         limits.check_files(len(listed), source)
         repeated = self._repeated([each for each in listed if is_read(each)])
@@ -80,7 +78,7 @@ class Listing:
         left_out.repeats += sorted(self._repeats)
 
     def _glob(self, folder: Path, parts: tuple[str, ...]) -> Iterator[Path]:
-        """As `glob` does, but its `**` would follow a loop of links almost for ever."""
+        """Match as `glob` does, but without letting `**` follow a loop of links."""
         if not parts:
             yield folder
         elif parts[0] == "**" and parts[1:]:
@@ -105,7 +103,7 @@ class Listing:
                     yield file
 
     def _walk(self, top: Path, visited: dict[object, Path]) -> Iterator[tuple[Path, list[Listed]]]:
-        """Each folder once, with its files. Links come last, so a folder keeps its own name."""
+        """Yield each folder once, with its files. Links come last, so real names are preferred."""
         pending = deque([top])
         while pending:
             folder = pending.popleft()
@@ -118,16 +116,14 @@ class Listing:
             every = sorted(os.scandir(folder), key=lambda each: each.name)
             entries = [each for each in every if not self._left_out.hides(above + each.name)]
             files = (each for each in entries if not each.is_dir())
-            yield (
-                folder,
-                [Listed(x.path, above + x.name, False, x.is_symlink(), x.stat()) for x in files],
-            )
+            own = [Listed(x.path, above + x.name, False, x.is_symlink(), x.stat()) for x in files]
+            yield folder, own
             folders = [each for each in entries if each.is_dir()]
             pending.extendleft(Path(x.path) for x in reversed(folders) if not x.is_symlink())
             pending.extend(Path(x.path) for x in folders if x.is_symlink())
 
     def _repeated(self, files: list[Listed]) -> set[str]:
-        """A file's own name is kept rather than a link's, as it tells how the file is packed."""
+        """Return the duplicates. A real name is kept over a link, as its suffix is reliable."""
         kept: dict[object, Listed] = {}
         repeated = set()
         for each in sorted(files, key=lambda each: each.is_link):
@@ -145,10 +141,10 @@ def is_hidden(name: str) -> bool:
 
 
 def shown(name: str) -> str:
-    """A file's name may hold bytes that are no text."""
+    """Replace the bytes of a file name that are not valid text."""
     return name.encode(errors="replace").decode()
 
 
 def _identity(path: str, status: os.stat_result) -> object:
-    # Some network and FUSE file systems number no files.
+    # Some network and FUSE file systems have no inode numbers.
     return (status.st_dev, status.st_ino) if status.st_ino else os.path.realpath(path)

@@ -1,11 +1,11 @@
-"""Where each table's files are."""
+"""Finds each table's source files."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
 
-from harness.errors import HarnessError
+from harness.errors import InputError
 from harness.sources import streams
 from harness.sources.file import SourceFile
 from harness.sources.listing import LeftOut, is_hidden
@@ -25,7 +25,7 @@ class TableFiles:
     share: float = 1
 
     def __str__(self) -> str:
-        of_table = f" of {self.table.name}" if self._is_one_of_several else ""
+        of_table = f" of {self.table.name}" if self.workload.definition.has_several_tables else ""
         return str(self.path or f"generated files{of_table} ({self.scale})")
 
     def each(self, left_out: LeftOut) -> Iterator[SourceFile]:
@@ -39,23 +39,19 @@ class TableFiles:
             which = [] if self.table.has_whole_source else [self.table.name]
             return streams.generated(self.workload, self.scale, *which)
         # Each table's folder may have a `part-0`.
-        folder = f"{self.path.name}/" if self._is_one_of_several and self.path.is_dir() else ""
-        return streams.stored(self.path, left_out, folder)
-
-    @property
-    def _is_one_of_several(self) -> bool:
-        return self.workload.definition.has_several_tables
+        needs_prefix = self.workload.definition.has_several_tables and self.path.is_dir()
+        return streams.stored(self.path, left_out, f"{self.path.name}/" if needs_prefix else "")
 
 
 def is_taken(number: int, share: float) -> bool:
-    """Spread evenly, in step with no period such as the hour. A larger share takes them too."""
+    """Return whether a file is in the sample. Samples are nested, and follow no period."""
     return number * GOLDEN_RATIO % 1 < share
 
 
 def source_files(
     workload: Workload, source: Path | None, scale: str | None = None
 ) -> list[TableFiles]:
-    """`source` and `scale` are the command's options. Tables on the cluster have no files."""
+    """Return each table's files, given --source and --scale. Tables on the cluster have none."""
     definition = workload.definition
     tables = [table for table in definition.tables if not table.table]
     has_own_path = any(table.source and not table.has_whole_source for table in tables)
@@ -67,7 +63,7 @@ def source_files(
 
 
 def entries(folder: Path) -> dict[str, list[Path]]:
-    """Its folders, data files and archives, by the name that a query would give them."""
+    """Return the subfolders, data files and archives, by the table name that each would have."""
     found: dict[str, list[Path]] = {}
     for path in sorted(folder.iterdir()):
         stem = path.name if path.is_dir() else streams.stem(path.name)
@@ -79,14 +75,14 @@ def entries(folder: Path) -> dict[str, list[Path]]:
 def entry(folder: Path, name: str, found: dict[str, list[Path]]) -> Path:
     paths = found.get(words(name), [])
     if not paths:
-        raise HarnessError(
+        raise InputError(
             f"{folder} has no file or folder for the table {name}. Add one, such as {name}.csv, "
             "or give the table a `source` in workload.yaml."
         )
     if len(paths) > 1:
-        raise HarnessError(
-            f"The table {name} may be {paths[0].name} or {paths[1].name} in {folder}. "
-            "Put its files into one folder, or move the other away."
+        raise InputError(
+            f"The table {name} could be {paths[0].name} or {paths[1].name} in {folder}. Put all of "
+            "the table's files into one folder, or move the other entry away."
         )
     return paths[0]
 
@@ -95,8 +91,8 @@ def _within(root: Path, table: TableDefinition) -> Path:
     if table.has_whole_source:
         return root
     if not root.is_dir():
-        raise HarnessError(
-            f"{root} is not a folder. A workload of format 2 needs one, with a file or a "
-            "folder for each table."
+        raise InputError(
+            f"{root} is not a folder. This workload needs a folder with a file or subfolder for "
+            "each table. For a single table, set the table's `source` to `.` in workload.yaml."
         )
     return root / table.source if table.source else entry(root, table.name, entries(root))

@@ -23,7 +23,7 @@ class Part(NamedTuple):
     counts: Sequence[int]  # of each file's rows
 
     @classmethod
-    def of(cls, file: FileId, rows: pa.RecordBatch) -> "Part":
+    def from_file(cls, file: FileId, rows: pa.RecordBatch) -> "Part":
         return cls(rows, [file], [len(rows)])
 
 
@@ -38,7 +38,7 @@ class Piece(NamedTuple):
 
 class Reader(Protocol):
     def parts(self, files: Iterable[tuple[FileId, SourceFile]]) -> Iterator[Part | Piece]:
-        """Counts each line in the tally. It is done with a file before it takes the next."""
+        """Yield the files' rows and count every line. Finish a file before taking the next."""
 
 
 def pieces(file: FileId, content: IO[bytes], codec: str, suffix: str = "") -> Iterator[Piece]:

@@ -1,4 +1,4 @@
-"""Columns whose values stand in a file's path: in `key=value` folders, or in its name."""
+"""Reads the columns whose values are in a file's path: in `key=value` folders, or in its name."""
 
 import re
 from collections.abc import Sequence
@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from harness.errors import HarnessError
+from harness.errors import InputError
 from harness.sources.delimited import values
 from harness.sources.parts import FileId, Part
 from harness.sql.partitions import DEFAULT_PARTITION
@@ -17,7 +17,7 @@ from harness.workload.table import TableDefinition
 
 
 def folders(path: str) -> dict[str, str | None]:
-    """The values of its `key=value` folders, by their keys in lower case."""
+    """Return the values of the path's `key=value` folders, by their keys in lower case."""
     found: dict[str, str | None] = {}
     for folder in path.split("/")[:-1] if "=" in path else []:
         key, equals, value = folder.partition("=")
@@ -29,15 +29,16 @@ def folders(path: str) -> dict[str, str | None]:
 def text(column: Column, path: str) -> str | None:
     if column.from_folder:
         if (key := column.from_folder.lower()) not in (found := folders(path)):
-            raise HarnessError(
-                f"{path} is in no folder {column.from_folder}=VALUE, as the column {column.name} "
-                "needs. Move it, leave it out with a glob, or run init with --ignore-folders."
+            raise InputError(
+                f"{path} is not in a folder {column.from_folder}=VALUE, which the column "
+                f"{column.name} needs. Move or exclude the file, or run `harness init` with "
+                "--ignore-folders."
             )
         return found[key]
     if not (match := re.search(str(column.from_name), path.rpartition("/")[2])):
-        raise HarnessError(
-            f"The name of {path} has nothing like {column.from_name}, for the column "
-            f"{column.name}. Rename it, or leave it out with a glob."
+        raise InputError(
+            f"The name of {path} does not match {column.from_name}, the pattern of the column "
+            f"{column.name}. Rename the file, or exclude it with a glob."
         )
     return match[min(1, match.re.groups)]
 
@@ -47,25 +48,25 @@ def of_files(column: Column, files: Sequence[FileId]) -> pa.Array:
     converted = values.convert(column, texts)
     if not converted.fits.all():
         at = int(converted.fits.argmin())
-        raise HarnessError(
-            f"{files[at].name}: its path gives {column.name} the value {texts[at].as_py()!r}, "
-            f"which is not {values.expectation(column)}. Rename it, or correct workload.yaml."
+        raise InputError(
+            f"{files[at].name}: the path gives {column.name} the value {texts[at].as_py()!r}, "
+            f"which is not {values.expectation(column)}. Rename the file, or correct workload.yaml."
         )
     return converted.values
 
 
 def completed(part: Part, table: TableDefinition) -> pa.RecordBatch:
-    """Its rows with the values from its paths. A file that has such a column must agree."""
+    """Fill in the columns that come from paths. Refuse a file whose own column disagrees."""
     rows = part.rows
     for at, column in enumerate(table.columns):
         if column.is_from_path:
             owners = np.repeat(np.arange(len(part.files)), part.counts)
             found = of_files(column, part.files).take(owners)
             if (row := pc.index(pc.not_equal(rows[at], found), True).as_py()) >= 0:
-                raise HarnessError(
-                    f"{part.files[owners[row]].name}: its column {column.name} has "
-                    f"{rows[at][row]}, and its path says {found[row]}. To take the column, run "
-                    "init with --ignore-folders."
+                raise InputError(
+                    f"{part.files[owners[row]].name}: the column {column.name} has "
+                    f"{rows[at][row]}, but the path says {found[row]}. To use the values in the "
+                    "file, run `harness init` with --ignore-folders."
                 )
             rows = rows.set_column(at, rows.schema.field(at), found)
     return rows

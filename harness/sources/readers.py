@@ -1,11 +1,9 @@
-"""Where a table's reader is chosen, and the files that are its own."""
+"""Chooses a table's reader, and the files that belong to the table."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import partial
 
-import pyarrow as pa
-
-from harness.errors import HarnessError
+from harness.errors import InputError
 from harness.sources import columnar, containers, excel, jsonlines, kinds, paths
 from harness.sources.delimited.reader import DelimitedReader, TextOf, decoded
 from harness.sources.file import SourceFile
@@ -33,18 +31,12 @@ def parts(
             yield each._replace(rows=paths.completed(each, table))
 
 
-def rows(
-    table: TableDefinition, files: Iterable[SourceFile], tally: Tally
-) -> Iterator[pa.RecordBatch]:
-    return (each.rows for each in parts(table, files, tally) if isinstance(each, Part))
-
-
 def own_files(
     files: Iterable[SourceFile], format: str, tally: Tally, keys: Collection[str] = ()
 ) -> Iterator[tuple[FileId, SourceFile]]:
-    """A file of another format is skipped only if its name says so, as it may hold rows.
+    """Yield the table's files, and refuse a file in another format unless its name shows that.
 
-    Indented JSON with none of the table's `keys` is about the rows, as a manifest is.
+    Indented JSON with none of the table's `keys` is taken for metadata, such as a manifest.
     """
     for file in files:
         named = kinds.BY_SUFFIX.get(file.suffix)
@@ -63,9 +55,9 @@ def own_files(
         elif not kind or not is_meant or file.suffix in (".txt", ".xls", ".json"):
             tally.skipped_files.append(file.name)
         elif kind in (*kinds.FORMATS, kinds.INDENTED):
-            raise HarnessError(
-                f"{file.name} is {kind}, and the table's files are {format}. Name the files of "
+            raise InputError(
+                f"{file.name} is {kind}, but the table's files are {format}. Select the files of "
                 "one format with a glob, or correct `files.format` in workload.yaml."
             )
         else:
-            raise HarnessError(kinds.refusal(file.name, kind))
+            raise InputError(kinds.refusal(file.name, kind))

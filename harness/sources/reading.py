@@ -1,4 +1,4 @@
-"""Reading a whole source."""
+"""Reads and checks a whole source."""
 
 import hashlib
 from collections import Counter, defaultdict
@@ -33,7 +33,7 @@ class Reading:
         self.nulls: Counter[str] = Counter()
         self.head: list[list[Any]] = []
         self._digests: defaultdict[int, Any] = defaultdict(hashlib.sha256)
-        # Arrow lets go of the interpreter's lock, so one batch is kept while the next is parsed.
+        # Arrow releases the GIL, so one batch is stored while the next is parsed.
         with ThreadPoolExecutor(1) as writer, progress.step(f"Reading {source}") as update:
             kept = writer.submit(lambda: None)
             for part in readers.parts(source.table, source.each(tally.left_out), tally):

@@ -43,7 +43,7 @@ class Spool:
         self._writer.close()
 
     def files(self) -> list[LocalFile]:
-        """In the order of the source files' names, whatever order an archive had them in."""
+        """Return the files sorted by their source names, whatever order an archive had."""
         ids = sorted(self._files, key=lambda each: (each.name, each.number))
         keys = [paths.of_files(column, ids).to_pylist() for column in self._table.start_keys]
         return [
@@ -53,7 +53,7 @@ class Spool:
 
     @property
     def codec(self) -> str:
-        """That of the largest file."""
+        """Return the codec of the largest file."""
         return self._files[max(self._files, key=lambda x: self._path(x).stat().st_size)].codec
 
     def _path(self, file: FileId) -> Path:

@@ -1,4 +1,4 @@
-"""The files of a source, one after another: from a folder, an archive or a generator."""
+"""Opens the files of a source one after another: from a folder, an archive or a generator."""
 
 import io
 import os
@@ -12,7 +12,7 @@ from fnmatch import fnmatchcase
 from pathlib import Path, PurePosixPath
 from typing import IO, cast
 
-from harness.errors import HarnessError
+from harness.errors import InputError
 from harness.sources import kinds, limits
 from harness.sources.file import BUFFER_BYTES, SourceFile, read_errors
 from harness.sources.listing import LeftOut, Listed, Listing, Repeat
@@ -23,20 +23,20 @@ ARCHIVE_SUFFIXES = (".zip", *TAR_SUFFIXES)
 
 
 def generated(workload: Workload, scale: str, *table: str) -> Iterator[SourceFile]:
-    """The generator of a workload of format 2 is told which one is wanted."""
+    """Yield the files of generate.py. It is given the table's name if the source is shared."""
     script = workload.folder / "generate.py"
     if not script.exists():
-        raise HarnessError(f"{workload.folder} has no generate.py. Name the files with --source.")
+        raise InputError(f"{workload.folder} has no generate.py. Give your files with --source.")
     for name, content in runpy.run_path(str(script))["files"](scale, *table):
         yield _member(name, len(content), io.BytesIO(content))
 
 
 def stored(source: Path, left_out: LeftOut | None = None, prefix: str = "") -> Iterator[SourceFile]:
-    """The files' names start with `prefix`."""
+    """Yield the files of a folder, glob or archive, with `prefix` before their names."""
     left_out = left_out or LeftOut()
 
     def is_data(file: Listed) -> bool:
-        """Whatever its ending, if the source spells that out."""
+        """Accept a file with any suffix if the source spells that suffix out."""
         is_meant = file.is_named and (source.suffix or "/") == PurePosixPath(file.name).suffix
         return is_meant or kinds.may_be_data(file.name)
 
@@ -45,9 +45,7 @@ def stored(source: Path, left_out: LeftOut | None = None, prefix: str = "") -> I
     for each in listing.files:
         with read_errors(each.path):
             if not stat.S_ISREG(each.status.st_mode):
-                raise HarnessError(
-                    f"{each.path} is a pipe or a device. Save its content as a file."
-                )
+                raise InputError(f"{each.path} is a pipe or device. Save its content to a file.")
             if not _is_archive(each):
                 with open(each.path, "rb", BUFFER_BYTES) as content:  # noqa: PTH123
                     name, size = prefix + each.name, each.status.st_size
@@ -59,7 +57,7 @@ def stored(source: Path, left_out: LeftOut | None = None, prefix: str = "") -> I
 
 
 def covers(source: Path, path: Path) -> bool:
-    """Whether what is written at `path` would be a part of the source."""
+    """Return whether a file written at `path` would become part of the source."""
     source, path = Path(os.path.realpath(source)), Path(os.path.realpath(path))
     if source.exists():
         return path.is_relative_to(source)
@@ -67,7 +65,7 @@ def covers(source: Path, path: Path) -> bool:
 
 
 def stem(name: str) -> str | None:
-    """The name of a data file or an archive without its endings. None for any other file."""
+    """Return the name of a data file or archive without its suffixes, or None for other files."""
     for suffix in ARCHIVE_SUFFIXES:
         if name.lower().endswith(suffix):
             return name[: -len(suffix)]
@@ -75,7 +73,7 @@ def stem(name: str) -> str | None:
 
 
 def _is_archive(file: Listed) -> bool:
-    """One that merely lies in a folder is not unpacked."""
+    """Return whether to unpack the file. An archive that is only found in a folder is skipped."""
     return file.is_named and file.name.lower().endswith(ARCHIVE_SUFFIXES)
 
 
@@ -94,7 +92,7 @@ def _zip(path: Path, left_out: LeftOut) -> Iterator[SourceFile]:
                 try:
                     content = archive.open(member)
                 except RuntimeError as error:  # a password, or an unknown compression
-                    raise HarnessError(f"Cannot read {path}: {error}. Unpack it first.") from None
+                    raise InputError(f"Cannot read {path}: {error}. Unpack it first.") from None
                 with content:
                     yield _member(member.filename, member.file_size, content)
 
@@ -118,7 +116,7 @@ def _tar(path: Path, left_out: LeftOut) -> Iterator[SourceFile]:
                     name = PurePosixPath(member.name)
                     read.update(map(str, [name, *name.parents]))
                 yield SourceFile(member.name, member.size, content, is_data)
-        # tarfile takes a torn member header for the end. A true end is a block of zeros.
+        # tarfile mistakes a truncated header for the end. The real end is a block of zeros.
         archive.fileobj.seek(archive.offset)
         if archive.fileobj.read(tarfile.BLOCKSIZE) != bytes(tarfile.BLOCKSIZE):
             raise tarfile.ReadError("the archive ends early")
@@ -132,5 +130,5 @@ def _repeat(link: tarfile.TarInfo, read: set[str], archive: Path) -> Repeat:
     start = posixpath.dirname(link.name) if link.issym() else ""
     target = posixpath.normpath(posixpath.join(start, link.linkname))
     if not link.linkname or target not in read:
-        raise HarnessError(f"{link.name} in {archive} is a link. Unpack the archive first.")
+        raise InputError(f"{link.name} in {archive} is a link. Unpack the archive first.")
     return Repeat(link.name, target)

@@ -1,17 +1,18 @@
-"""What became of each line of the source."""
+"""Counts what became of each line of a source."""
 
 import csv
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from harness.sources.limits import COLUMNS
 from harness.sources.listing import LeftOut
 
 EXAMPLES_KEPT = 10
 REJECT_TEXT_KEPT = 1000
+RejectKind = Literal["encoding", "nul", "quote", "field count", "value"]
 
 
 class Reject(NamedTuple):
@@ -19,6 +20,7 @@ class Reject(NamedTuple):
     line: int
     cause: str
     text: str
+    kind: RejectKind = "value"  # not written to the file of rejected rows
 
 
 class Footnote(NamedTuple):
@@ -41,6 +43,7 @@ class Tally:
     continuation_lines: int = 0  # the further lines of a record with quoted line breaks
     rows: int = 0
     causes: Counter[str] = field(default_factory=Counter)
+    kinds: dict[str, RejectKind] = field(default_factory=dict)  # of each cause
     first_rejects: list[Reject] = field(default_factory=list)
     first_footnotes: list[Footnote] = field(default_factory=list)
     files_without_header: list[str] = field(default_factory=list)
@@ -52,8 +55,8 @@ class Tally:
     totals: list[str] = field(default_factory=list)  # last rows that may be a sum of the others
     sparse_ends: list[str] = field(default_factory=list)  # last rows that may be a footnote
     joined_rows: str | None = None  # a quote that joins lines which are whole rows
-    repeated_header: str | None = None  # the first line that was left out as one
-    # Of files that the starting layout keeps as they are.
+    repeated_header: str | None = None  # the first line that was skipped as a repeated header
+    # These apply to files that the starting layout keeps as they are.
     rewritten_files: list[str] = field(default_factory=list)
     cut_columns: set[str] = field(default_factory=set)  # to microseconds
     has_unstated_gregorian: bool = False  # dates before 1582, which Hive would take for Julian
@@ -80,11 +83,12 @@ class Tally:
             self.rejects_file.parent.mkdir(parents=True, exist_ok=True)
             with self.rejects_file.open("a", encoding="utf-8", newline="") as file:
                 header = [] if file.tell() else [Reject._fields]
-                csv.writer(file).writerows([*header, *rejects])
+                csv.writer(file).writerows(row[:-1] for row in [*header, *rejects])
         self.causes.update(reject.cause for reject in rejects)
+        self.kinds |= {reject.cause: reject.kind for reject in rejects}
         self.first_rejects += rejects[: EXAMPLES_KEPT - len(self.first_rejects)]
 
 
 def printable(text: str) -> str:
-    """Text that is safe in a terminal and, behind its quote mark, no formula in a spreadsheet."""
+    """Quote the text, so that it is safe in a terminal and is not a formula in a spreadsheet."""
     return repr(text[:REJECT_TEXT_KEPT])

@@ -1,4 +1,4 @@
-"""A workload's figures, from those of its tables."""
+"""Adds up the figures of a workload's tables."""
 
 import hashlib
 

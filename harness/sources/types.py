@@ -1,4 +1,4 @@
-"""Hive's types as Arrow's, and back."""
+"""Converts between Hive's types and Arrow's."""
 
 import re
 from collections.abc import Iterator
@@ -6,7 +6,7 @@ from functools import lru_cache
 
 import pyarrow as pa
 
-from harness.errors import HarnessError
+from harness.errors import InputError
 from harness.translation.types import Type, UnprovedError, of_column
 from harness.workload.table import TableDefinition
 
@@ -34,7 +34,7 @@ LISTS = (pa.ListType, pa.LargeListType, pa.FixedSizeListType)
 
 
 class UnsupportedTypeError(Exception):
-    """The message says what Hive has no type for."""
+    """Hive has no such type. The message describes the type."""
 
 
 def schema(table: TableDefinition) -> pa.Schema:
@@ -46,9 +46,7 @@ def arrow(name: str) -> pa.DataType:
     try:
         return ARROW.get(name) or _arrow(of_column(name))
     except UnprovedError:
-        raise HarnessError(
-            f"workload.yaml: files cannot have the type {name}. Correct it."
-        ) from None
+        raise InputError(f"Files cannot have the type {name}. Correct workload.yaml.") from None
 
 
 def hive(type: pa.DataType) -> str:

@@ -9,11 +9,10 @@ from collections import defaultdict
 from collections.abc import Iterator
 from datetime import datetime, timedelta
 from pathlib import PurePosixPath
-from typing import NamedTuple
 from xml.etree import ElementTree
 from zipfile import ZipFile
 
-from harness.errors import HarnessError
+from harness.errors import InputError
 from harness.sources import limits
 
 Cells = dict[int, dict[int, str]]  # texts by row and column, both from 0
@@ -23,19 +22,12 @@ LITERALS = re.compile(r'"[^"]*"|\[[^\]]*\]|[\\_*].')
 BUILT_IN_DATES = dict.fromkeys(["14", "15", "16", "17", "22"], "yyyy-mm-dd")
 
 
-class SheetCell(NamedTuple):
-    row: int
-    column: int
-    element: ElementTree.Element
-
-
 def is_xlsx(package: ZipFile) -> bool:
     return bool(_path(package, "workbook.xml"))
 
 
 def has_values(package: ZipFile, sheet: str) -> bool:
-    cells = (cell.element for cell in _cells(package, sheet))
-    return any("".join(each.itertext()).strip() for each in cells)
+    return any("".join(cell.itertext()).strip() for _, _, cell in _cells(package, sheet))
 
 
 def exact_cells(package: ZipFile, sheet: str, file: str) -> Cells:
@@ -54,9 +46,9 @@ def exact_cells(package: ZipFile, sheet: str, file: str) -> Cells:
             if text := _exact(value, formats.get(cell.get("s", "0"), ""), epoch):
                 exact[row][column] = text
         elif cell.find(f"{namespace}f") is not None and not (value or is_text):
-            raise HarnessError(
+            raise InputError(
                 f"{file}: the formula in row {row + 1}, column {column + 1} has no saved value. "
-                "Open the workbook in a spreadsheet program and save it, which calculates it."
+                "Open the workbook in a spreadsheet program and save it, so that it is calculated."
             )
     limits.check_sheet(height, width, filled, file)
     return exact
@@ -88,8 +80,8 @@ def _formats(package: ZipFile) -> dict[str, str]:
     return {str(at): codes.get(each.get("numFmtId", ""), "") for at, each in enumerate(used)}
 
 
-def _cells(package: ZipFile, sheet: str) -> Iterator[SheetCell]:
-    """Yield the cells that hold more than a style. One with no address follows the last."""
+def _cells(package: ZipFile, sheet: str) -> Iterator[tuple[int, int, ElementTree.Element]]:
+    """Yield each filled cell's row, column and XML. A cell without an address is the next one."""
     sheets = _part(package, "workbook.xml").iterfind("{*}sheets/{*}sheet")
     ids = {x.get("name"): y for x in sheets for key, y in x.items() if key.endswith("}id")}
     targets = {x.get("Id"): x.get("Target", "") for x in _part(package, "workbook.xml.rels")}
@@ -101,7 +93,7 @@ def _cells(package: ZipFile, sheet: str) -> Iterator[SheetCell]:
                 for cell in element:
                     column = _column(cell.get("r", "")) if "r" in cell.attrib else column + 1
                     if len(cell):
-                        yield SheetCell(row, column, cell)
+                        yield row, column, cell
                 element.clear()
 
 

@@ -153,7 +153,9 @@ def test_damaged_values_are_refused():
     options = {"write_page_checksum": True, "compression": "none", "write_statistics": False}
     with pytest.raises(HarnessError, match=r"Cannot read f: .*checksum.*copy it again"):
         init({"f": parquet(options, item=["bolt"]).replace(b"bolt", b"boot")})
-    with pytest.raises(HarnessError, match="f: item has a value that is no string"):
+    with pytest.raises(
+        HarnessError, match="f: the column item has a value that is not a valid string"
+    ):
         init({"f": orc(item=pa.array([b"\xff"]).view(pa.string()))})
 
 
@@ -175,7 +177,7 @@ def test_orc_without_names_is_matched_by_position():
     files = {"a": orc(_col0=[1]), "b": orc(item=["nut"], id=[2]), "c": orc(_col0=[3], _col1=["x"])}
     statement = schema("CREATE TABLE t (id BIGINT, item STRING)")
     assert init(files, *statement).rows == [[1, None], [2, "nut"], [3, "x"]]
-    with pytest.raises(HarnessError, match=r"a has no column names, and b has.*--schema"):
+    with pytest.raises(HarnessError, match=r"a has no column names, but b does.*--schema"):
         init(files)
-    with pytest.raises(HarnessError, match="--leave-out can take only the last"):
+    with pytest.raises(HarnessError, match="--leave-out can remove only the last"):
         init({"c": files["c"]}, "--leave-out", "_col0")

@@ -163,7 +163,7 @@ def test_a_glob_takes_the_files_that_match(pattern):
 def test_nothing_is_overwritten_or_written_into_the_source():
     source = save(CLEAN)
     for inside in (source, source / "*"):
-        with pytest.raises(HarnessError, match="lies in the source"):
+        with pytest.raises(HarnessError, match="is inside the source"):
             run(inside, "--out", source / "own")
     assert "harness bench --dataset own" in in_process("init", source, "--out", "own").stdout
     Path("own/workload.yaml").write_text("mine")

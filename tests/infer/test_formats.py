@@ -107,8 +107,8 @@ REFUSALS = [
     ({"f.xlsx": workbook(a=ROWS, b=ROWS)}, "several sheets.*--sheet.*'a', 'b'"),
     ({"f.jsonl": LINES + b'{"id": 3'}, "line 3: not one JSON object"),
     ({"f.jsonl": LINES + b'{"id": NaN}'}, "line 3: NaN"),
-    ({"k=1/a.csv": TEXT, "b.csv": TEXT}, "b.csv is in no folder k=.*--ignore-folders"),
-    ({"id=1/a.csv": TEXT}, "its column id has 2, and its path says 1"),
+    ({"k=1/a.csv": TEXT, "b.csv": TEXT}, "b.csv is not in a folder k=.*--ignore-folders"),
+    ({"id=1/a.csv": TEXT}, "the column id has 2, but the path says 1"),
     ("id\tpath\tn\n1\tC:\\new\t\\N\n", "backslash.*--escapes none"),
     ("Ann,NA\nBob,3\nCy,4\n", "looks like data"),
     ({"a": parquet(n=[1]), "b": parquet(m=[1])}, "b shares no column with a"),
@@ -164,7 +164,7 @@ def test_parquets_times():
     zoned = pa.array([datetime(2024, 1, 1, 9, tzinfo=UTC)], pa.timestamp("ms", "Asia/Taipei"))
     drafted = init({"f": parquet(zoned=zoned, fine=pa.array([-1], pa.timestamp("ns")))})
     assert drafted.rows == [[datetime(2024, 1, 1, 9), datetime(1969, 12, 31, 23, 59, 59, 999_999)]]
-    assert "Cut to microseconds, for checking the answers: fine" in drafted.output
+    assert "times truncated to microseconds in: fine" in drafted.output
 
 
 def test_json_keeps_every_value():

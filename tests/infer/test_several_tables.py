@@ -95,7 +95,7 @@ def test_a_cte_that_would_hide_a_table_makes_it_take_another_name():
 @pytest.mark.parametrize(
     ("more", "sql", "message"),
     [
-        ({"a/1.csv": "id\n1\n"}, JOIN, "The table a may be a or a.csv"),
+        ({"a/1.csv": "id\n1\n"}, JOIN, "The table a could be a or a.csv"),
         ({}, "SELECT 1 FROM x.a JOIN y.a JOIN b", "may be x.a or y.a"),
         ({}, f"{JOIN} WHERE b.nn = 1", "no column nn. It has: id"),
         (
@@ -153,5 +153,5 @@ def test_without_queries_each_table_gets_guesses():
 
 
 def test_a_filter_must_name_one_of_several_tables():
-    with pytest.raises(HarnessError, match="--where starts with one of them"):
+    with pytest.raises(HarnessError, match="start the filter with the table's name"):
         from_tables.named(["app.a", "app.b"], ["dt > '10:00'"])

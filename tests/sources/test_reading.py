@@ -112,7 +112,7 @@ def test_an_export_of_many_times_in_one_file_is_no_splice(tmp_path):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        (CLEAN.replace("兒童口罩剩餘數", "kids"), "f.csv: the header has no columns named child"),
+        (CLEAN.replace("兒童口罩剩餘數", "kids"), "f.csv: the header has no column named child"),
         (CLEAN + each_line(reversed), "line 4: a header puts the columns in another order"),
         (CLEAN.encode("utf-16"), "save them as UTF-8"),
         (CLEAN.encode("big5"), "not valid UTF-8"),

@@ -1,1 +1,1 @@
-"""From delimited text to columns: how the files are written, their headers, and their types."""
+"""Infers the dialect, the headers and the column types of delimited text."""

@@ -1,4 +1,4 @@
-"""The parts of a source's text that show how it is written."""
+"""Collects the excerpts of a source's text that show its dialect."""
 
 import io
 import re
@@ -11,7 +11,7 @@ from harness.sources.file import read_line
 
 CHUNK_CHARACTERS = 256_000
 CHARACTERS_PER_SIGN = 1_000_000
-FILES_STUDIED = 200  # of the later ones, only those that start with new words
+FILES_STUDIED = 200  # after these, only the files that start with a new header
 START_CHARACTERS = 50 * 10**6
 STARTS_WITH_VALUES = re.compile(r"(^|[^\w ])\d[\d.:/ -]*([^\w ]|$)")
 SIGNS = {
@@ -29,7 +29,7 @@ class FileStart(NamedTuple):
 
 class Excerpt(NamedTuple):
     start: FileStart
-    line: int  # of the text's first one
+    line: int  # the number of the text's first line
     text: str
 
 
@@ -41,7 +41,7 @@ class Excerpts:
         self._kept: Counter[str] = Counter()  # characters
 
     def add(self, file: str, text: TextIO) -> None:
-        """Any line of any file may be the first with a quote or a backslash."""
+        """Search the whole file, since the first quote or backslash may be on any line."""
         start, line = None, 1
         while chunk := text.read(CHUNK_CHARACTERS) + read_line(text, file):
             start = start or self.add_start(file, io.StringIO(chunk, newline=""))

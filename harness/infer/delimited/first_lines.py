@@ -1,4 +1,4 @@
-"""What a file's first lines show: its titles and its header."""
+"""Finds the titles and the header in a file's first lines."""
 
 import re
 from dataclasses import dataclass, field
@@ -14,7 +14,7 @@ from harness.sources.delimited.header import EXCEL_HINT
 from harness.sources.file import ENCODING_REMEDY
 
 VALUE = re.compile(r"[-+$€£¥ ]*\.?\d[-+\d.,:/ TZeE]*[€%]?|\\N|true|false")  # or a date, or a time
-# Above numbers or dates, one of these is a value too, and no header.
+# Above numbers or dates, these words are values and not headers.
 NO_NUMBER = re.compile(r"(?i)null|none|nil|n/?a|#n/a|nan|[+-]?inf(inity)?")
 YEAR = re.compile(r"(19|20)\d\d")
 QUALIFIED = re.compile(r"(\w+\.)[^\W\d]\w*")
@@ -58,7 +58,7 @@ class FirstLines:
 
     @property
     def headed_values(self) -> int:
-        """How many columns of values have a word above them, if the first row has only words."""
+        """Count the columns of numbers or dates below a first row that has only words."""
         if self.first.values or self.first.has_gaps_above(self.below) or not self.below:
             return 0
         always = set.intersection(*(row.values | row.empty for row in self.below))
@@ -68,7 +68,7 @@ class FirstLines:
 
 
 def table_prefix(cells: list[str]) -> str:
-    """`sales.`, where every header is like `sales.item`."""
+    """Return the prefix `sales.` if every header is like `sales.item`, or else an empty string."""
     prefixes = {found and found[1] for found in map(QUALIFIED.fullmatch, cells)}
     return (prefixes.pop() or "") if len(prefixes) == 1 else ""
 
@@ -76,13 +76,12 @@ def table_prefix(cells: list[str]) -> str:
 def read(
     start: FileStart, dialect: Dialect, encoding: str, header_line: int | None
 ) -> FirstLines | None:
-    """None for a file with no values."""
+    """Find the file's titles and header. Return None if it has no values."""
     name, lines, separator = start.file, start.lines, dialect.separator
     hint = int(bool(EXCEL_HINT.fullmatch(lines[0])))
     every = [row for row in map(Row._make, dialect.rows("".join(lines))) if row.filled]
-    if not (
-        rows := [row for row in every if row.line > (header_line - 1 if header_line else hint)]
-    ):
+    skipped = header_line - 1 if header_line else hint
+    if not (rows := [row for row in every if row.line > skipped]):
         return None
     width = commonest_width([len(row.cells) for row in rows])[1]
     at = 0 if header_line is not None else _first_full(rows, width)
@@ -94,8 +93,8 @@ def read(
     titles = [row for row in every if hint < row.line < first.line]
     if is_header and not header_line and (title := _ambiguous_title(titles, first, rest)):
         raise InputError(
-            f"{name}: line {title.line} may be a title, or a part of the table. "
-            "Name the header's line with --header-line N, or add --no-header."
+            f"{name}: line {title.line} may be a title or part of the table. Give the header's "
+            "line number with --header-line N, or add --no-header."
         )
     second = rest[0].cells if is_header and _has_second_header(rest) else []
     text = lines[first.line - 1]
@@ -104,7 +103,7 @@ def read(
 
 
 def _first_full(rows: list[Row], width: int) -> int:
-    """The first row that is no title."""
+    """Return the index of the first row that is not a title."""
     used = {at for row in rows for at, cell in enumerate(row.cells[:width]) if cell.strip()}
     for at, row in enumerate(rows):
         below = rows[at + 1] if at + 1 < len(rows) else row
@@ -120,7 +119,7 @@ def _first_full(rows: list[Row], width: int) -> int:
 
 
 def _ambiguous_title(titles: list[Row], header: Row, rest: list[Row]) -> Row | None:
-    """A title that may be a row, or, where all below is text, the header itself."""
+    """Return a title that could be a row or, if all the values are text, the header itself."""
     is_all_text = not any(row.values for row in rest)
     for row in titles:
         may_be_header = len(row.cells) == len(header.cells) < 2 * row.filled and not row.values
@@ -130,7 +129,7 @@ def _ambiguous_title(titles: list[Row], header: Row, rest: list[Row]) -> Row | N
 
 
 def _is_data(row: Row, rest: list[Row]) -> bool:
-    """A header may hold years, above values that are not years."""
+    """Return whether the row is data. A header may hold years if the values below are not."""
     return row.has_gaps_above(rest) or any(
         not YEAR.fullmatch(row.cells[at].strip())
         or any(YEAR.fullmatch(cell.strip()) for each in rest[:1] for cell in each.cells[at:][:1])
@@ -139,7 +138,7 @@ def _is_data(row: Row, rest: list[Row]) -> bool:
 
 
 def _has_second_header(rows: list[Row]) -> bool:
-    """Words, all different and found nowhere below, above at least two columns of values."""
+    """Return whether the first row has only unique words, above two or more columns of values."""
     if len(rows) < 2 or rows[0].values or rows[0].has_gaps_above(rows):
         return False
     words = {cell.strip() for cell in rows[0].cells if any(map(str.isalpha, cell))}

@@ -1,4 +1,4 @@
-"""One list of columns from the headers of all files."""
+"""Merges the headers of all files into one list of columns."""
 
 import re
 import shlex
@@ -20,11 +20,10 @@ VALUE_KINDS = (
     r"\d+[-/.:]\w+[-/.:].*",
     r"(?s).*",
 )  # a number, a time, text
-Key = tuple[str, int]  # a header, mostly folded, and how often it has stood in its line before
+Key = tuple[str, int]  # a normalized header, and how often it occurred earlier in its line
 
 
 def numbered(starts: list[FirstLines]) -> list[Column]:
-    """For files with no header."""
     widths = Counter(len(row.cells) for start in starts for row in (start.first, *start.below))
     return [Column(name=f"column_{at + 1}") for at in range(widths.most_common(1)[0][0])]
 
@@ -35,10 +34,10 @@ def columns(
     renames: dict[str, str],
     non_latin_names: dict[str, str],
 ) -> list[Column]:
-    """All as text. `starts` holds one file for each different header.
+    """Return the columns, all as text. `starts` holds one file for each different header.
 
-    `unspelled` has the names of headers that Latin letters cannot spell. All tables add to it, so
-    that such a name means one header in all of them.
+    `non_latin_names` holds the names given to headers in other scripts. All tables share it, so
+    that such a name means the same header in every table.
     """
     known = {folded(cell) for start in starts for cell in start.first.cells}
     renames = {old: new for old, new in renames.items() if new in known}  # others are other tables'
@@ -77,7 +76,7 @@ def columns(
 
 
 def _alike(start: FirstLines) -> list[str]:
-    """What several headers fold to, as `up $` and `up %` do. Only their spelling parts them."""
+    """Return the normalized forms that several headers share, as `up $` and `up %` do."""
     counts = Counter(map(folded, {cell.strip() for cell in start.first.cells}))
     return [text for text, count in counts.items() if count > 1]
 
@@ -113,20 +112,22 @@ def _require_one_table(
         otherwise = (
             "If they are different columns, add --keep-apart."
             if one & other
-            else "If they are different tables, name the files of one with a glob. "
-            "If they have no header, add --no-header."
+            else (
+                "If they are different tables, select one table's files with a glob. "
+                "If they have "
+                "no header, add --no-header."
+            )
         )
         raise InputError(
-            f"The headers differ: {files[one]} has {str([*gone])[1:-1][:300]}, where "
+            f"The headers differ: {files[one]} has {str([*gone])[1:-1][:300]}, while "
             f"{files[other]} has {str([*new])[1:-1][:300]}.\n"
             f"If the columns were renamed, add {flags[:1000]}\n{otherwise}"
         )
     if not frozenset.intersection(*files):
-        raise InputError("No column stands in all files. Name one table's files with a glob.")
+        raise InputError("The files share no column. Select one table's files with a glob.")
 
 
 def _value_kinds(start: FirstLines, at: int) -> frozenset[str]:
-    """What kinds of values a column starts with."""
     cells = (row.cells[at].strip() for row in start.below if at < len(row.cells))
     return frozenset(
         next(x for x in VALUE_KINDS if re.fullmatch(x, cell)) for cell in cells if cell
@@ -136,7 +137,7 @@ def _value_kinds(start: FirstLines, at: int) -> frozenset[str]:
 def _alike_pairs(
     gone: dict[str, frozenset[str]], new: dict[str, frozenset[str]]
 ) -> list[tuple[str, str]]:
-    """Columns whose names and values are both alike, the closest first."""
+    """Pair the columns whose names and values are both similar, the closest first."""
     scored = [
         (_likeness(folded(old), folded(name)), old, name)
         for old, name in islice(product(gone, new), 10_000)

@@ -1,4 +1,4 @@
-"""Whether a source's quotes enclose values, and where its backslashes escape."""
+"""Infers whether a source's quotes enclose values, and where its backslashes are escapes."""
 
 import io
 import re
@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import cached_property
 from typing import get_args
 
-from harness.errors import HarnessError
+from harness.errors import InputError
 from harness.infer.delimited import separators
 from harness.infer.delimited.excerpts import Excerpt, FileStart
 from harness.sources import buffers
@@ -21,13 +21,13 @@ SPREADSHEET_SEPARATORS = (",", ";")
 END_MARK = "\\."  # of PostgreSQL's COPY
 QUOTED = r'"(?:[^"\\]++|\\.|"")*+"'
 ESCAPE_OPTIONS = (
-    "Add --escapes none if a backslash is only a character, --escapes all if it escapes the next "
-    "one (MySQL, PostgreSQL), or --escapes quoted if it does so only within quotes (Spark)."
+    "Add --escapes none if it is an ordinary character, --escapes all if it escapes the next "
+    "character (MySQL, PostgreSQL), or --escapes quoted if it does so only inside quotes (Spark)."
 )
 
 
 class Quoting:
-    """Each way is tried on the samples. Where two fit and give other values, the user is asked."""
+    """Tries each dialect on the excerpts. If two fit but give different values, the user decides."""
 
     def __init__(
         self, excerpts: list[Excerpt], separator_of: Callable[[FileStart], str], file: FileStart
@@ -47,10 +47,8 @@ class Quoting:
         if not (first := self._find(r"\\(?!N{end}|\.\r?\n?\Z)|[^{separator}\r\n]\\N")):
             return "none"
         ways = [True, False] if quotes is None else [quotes]
-        malformed = {
-            x: min(self._count_malformed(way, x) for way in ways)
-            for x in self._possible_escapes(ways)
-        }
+        possible = self._possible_escapes(ways)
+        malformed = {x: min(self._count_malformed(way, x) for way in ways) for x in possible}
         fitting = [each for each in malformed if malformed[each] == min(malformed.values())]
         if len(fitting) == 1:
             return fitting[0]
@@ -64,10 +62,10 @@ class Quoting:
         # A spreadsheet's `C:\temp` is far likelier than a dump's tab.
         if self._separator in SPREADSHEET_SEPARATORS and not self._find(r'\\[\\"]'):
             return fitting[0]
-        raise _ambiguity(first, "a backslash can be read in two ways", ESCAPE_OPTIONS)
+        raise InputError(f"{first}: a backslash can be read in two ways.\n{ESCAPE_OPTIONS}")
 
     def quotes(self, escapes: Escapes) -> bool | None:
-        """None where nothing speaks against them."""
+        """Return whether quotes enclose values, or None if the files do not contradict that."""
         if escapes == "quoted" or self.is_from_spark:
             return True
         if self.is_from_hive:
@@ -83,41 +81,40 @@ class Quoting:
         if with_them < without:
             return None
         enclosed = self._count(r'{start}"(?:[^"\\\r\n]++|\\.|"")*+"{end}')
-        if not enclosed:  # where quotes join whole rows, the pass over all rows asks
+        if not enclosed:  # quotes that join whole rows are reported when all rows are read
             return False if without < with_them else None
         is_stray = self._find(r'{start}[^"{separator}\r\n]++(?<!\\)"') or without < with_them
         is_needed = self._find(r'{start}"[^"\r\n]*(""|,|\\")|{start}""{end}')
         if not is_stray and (is_needed or 2 * enclosed >= self._count(r"\n")):
             return None
-        flags = "Add --quotes if they enclose values, or --no-quotes if they are a part of them."
-        raise _ambiguity(first, "its quotes can be read in two ways", flags)
+        raise InputError(
+            f"{first}: the quotes can be read in two ways.\n"
+            "Add --quotes if they enclose the values, or --no-quotes if they are part of them."
+        )
 
     def tells_null_from_empty(self, dialect: Dialect) -> bool:
-        """By writing one as nothing and the other as `""`."""
+        """Return whether the files write NULL as an empty field, and an empty string as `""`."""
         if self.is_from_spark or dialect.escapes == "quoted":
             return True
         if not dialect.quotes or not self._find(r'""{end}(?<![^{separator}\r\n]"")'):
             return False
         for records in self._records(replace(dialect, bare_empty_is_null=True)):
-            texts = (each.drop_null() for each in records.fields)
-            if any(x.null_count for x in records.fields) and not all(
-                buffers.lengths(x).all() for x in texts
-            ):
+            has_empty = any(not buffers.lengths(x.drop_null()).all() for x in records.fields)
+            if has_empty and any(x.null_count for x in records.fields):
                 return True
         return False
 
     def _possible_escapes(self, ways: list[bool]) -> list[Escapes]:
-        """A program that escapes writes no backslash that escapes nothing."""
+        """Return the styles that fit. A program that escapes never writes a stray backslash."""
         within, outside = list[str](), list[str]()
         for excerpt, separator in self._excerpts:
             start = rf"(?<![^{re.escape(separator[-1])}\r\n])"
             pattern = rf"({start}{QUOTED})|\\(.?)" if True in ways else r"(^(?!))|\\(.?)"
-            for found in re.finditer(
-                pattern, excerpt.text if "\\" in excerpt.text else "", re.DOTALL
-            ):
+            text = excerpt.text if "\\" in excerpt.text else ""
+            for found in re.finditer(pattern, text, re.DOTALL):
                 if found[1]:
                     within += re.findall(r"\\(.)", found[1], re.DOTALL)
-                elif excerpt.text[found.start() : found.start() + 9].rstrip() != END_MARK:
+                elif text[found.start() : found.start() + 9].rstrip() != END_MARK:
                     outside.append(found[2])
         known = set(f"\\\"'\r\ntnrbfv0ZN{self._separator[0]}")
         is_quoted = bool(within) and set(within) <= set('\\"') and '"' not in outside
@@ -149,13 +146,9 @@ class Quoting:
         return sum(1 for _ in self._matches(pattern))
 
     def _find(self, pattern: str) -> str | None:
-        """Where it first matches, for a message."""
+        """Return the file, line and text of the first match, for a message."""
         for excerpt, found in self._matches(pattern):
             above = excerpt.text.count("\n", 0, found.end() - 1)
             line = excerpt.text.split("\n", above + 1)[above].rstrip()
             return f"{excerpt.start.file}, line {excerpt.line + above} ({line[:100]!r})"
         return None
-
-
-def _ambiguity(place: str, cause: str, flags: str) -> HarnessError:
-    return HarnessError(f"{place}: {cause}, so nothing is written.\n{flags}")

@@ -1,4 +1,4 @@
-"""Which separator a file's first lines have."""
+"""Infers the separator from a file's first lines."""
 
 import re
 from collections import Counter
@@ -17,7 +17,7 @@ LONGEST = 5
 
 
 def find_separator(lines: list[str], skipped: int) -> str:
-    """The one that splits most of the lines below the first `skipped` evenly."""
+    """Return the separator that splits most lines evenly, ignoring the first `skipped` lines."""
     if hint := EXCEL_HINT.fullmatch(lines[0]):
         return hint[1]
     text = "".join(lines[skipped:])
@@ -40,14 +40,14 @@ def find_separator(lines: list[str], skipped: int) -> str:
 
 
 def commonest_width(widths: list[int]) -> tuple[int, int]:
-    """How many rows have it, and that width."""
+    """Return how many rows have the most common width, and that width."""
     counts = Counter(width for width in widths if width > 1)
     count, width = max(((count, width) for width, count in counts.items()), default=(0, 1))
     return (count, width) if 4 * count >= len(widths) else (0, 1)
 
 
 def _evenness(text: str, separator: str) -> tuple[int, int]:
-    """In the way of writing that suits the separator best, as that is not known yet."""
+    """Return the best `commonest_width` of any dialect, since the dialect is not known yet."""
     if separator not in text:
         return 0, 1
     ways = [Dialect(separator)]
@@ -60,7 +60,7 @@ def _evenness(text: str, separator: str) -> tuple[int, int]:
 
 
 def _of_several_characters(text: str) -> Iterator[str]:
-    """The shortest runs come first, as an empty value joins two separators into one run."""
+    """Yield candidates, shortest first, since an empty value joins two separators into one run."""
     runs = Counter(RUN.findall(text))
     for run in sorted((run for run, _ in runs.most_common(3)), key=len):
         if len(run) <= LONGEST and (run == run[::-1] or not run.endswith(STARTS_VALUES)):

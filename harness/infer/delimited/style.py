@@ -1,4 +1,4 @@
-"""How a table's text files are written, from the first pass's samples and the user's options."""
+"""Infers how a table's text files are written, from the excerpts and the user's options."""
 
 import re
 from collections import Counter
@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cache
 
-from harness.errors import HarnessError, InputError
+from harness.errors import InputError
 from harness.infer.delimited import first_lines, separators
 from harness.infer.delimited.excerpts import FileStart
 from harness.infer.delimited.first_lines import FirstLines
@@ -36,15 +36,14 @@ def find_style(
     overview: SourceOverview, options: ReadingOptions, declared: DeclaredSchema | None
 ) -> Style:
     if not (starts := [x for x in overview.excerpts.starts if "".join(x.lines).strip()]):
-        raise InputError(f"{overview.source} has no rows. Name files that have some.")
+        raise InputError(f"{overview.source} has no rows. Choose files that contain data.")
     is_sheet = overview.files.format == "excel"
     given = "," if is_sheet else options.separator or (declared and declared.separator)
 
     @cache
     def separator_in(*lines: str) -> str:
-        return given or separators.find_separator(
-            list(lines), max(0, (options.header_line or 0) - 1)
-        )
+        skipped = max(0, (options.header_line or 0) - 1)
+        return given or separators.find_separator(list(lines), skipped)
 
     def separator_of(start: FileStart) -> str:
         return separator_in(*start.lines)
@@ -65,27 +64,24 @@ def find_style(
         found = (first_lines.read(x, y, overview.files.encoding, header_line) for x, y in pairs)
         return sorted(filter(None, found), key=lambda start: start.file)
 
-    is_from_program = (
-        quoting.is_from_hive
-        or quoting.has_null_marks
-        or bool(GENERATED_NAME.search(starts[0].file))
-    )
+    has_generated_name = bool(GENERATED_NAME.search(starts[0].file))
+    is_from_program = quoting.is_from_hive or quoting.has_null_marks or has_generated_name
     header_line, notes = options.header_line, []
     if header_line is None and declared:
         header_line = declared.header_lines
-    if not (found := read(0 if header_line is None else header_line)):
-        raise InputError(f"{overview.source} has no rows. Name files that have some.")
+    if not (found := read(header_line or 0)):
+        raise InputError(f"{overview.source} has no rows. Choose files that contain data.")
     is_headless = header_line is None and (declared or is_from_program) and not is_cli_output
     if is_headless and not _has_title(read, declared, quoting):
         header_line = None if _show_a_header(found, declared) else 0
         if header_line == 0:
-            names = "" if declared else " --schema FILE names the columns."
+            names = "" if declared else " To name the columns, add --schema FILE."
             notes.append(
-                "The files are taken to have no header, so their first line is a row. If it is "
-                f"a header, add --header-line 1.{names}"
+                "The files seem to have no header, so the first line is read as a row. If it is a "
+                f"header, add --header-line 1.{names}"
             )
         else:
-            notes.append("Line 1 is taken for the header. If it is a row, add --no-header.")
+            notes.append("Line 1 is read as the header. If it is a row, add --no-header.")
     found = found if header_line is not None else _with_headers(read(None))
     used = sorted({start.separator for start in found})
     is_usual = set(used) <= set(FileSettings().separators) and header_line != 0 and not given
@@ -101,29 +97,27 @@ def find_style(
             "loose_notes": True,
         }
     )
-    is_from_sqoop = (
-        header_line == 0 and SQOOP_NAME.search(starts[0].file) and not quoting.has_null_marks
-    )
-    nulls = ["NULL"] if is_cli_output else ["null"] if is_from_sqoop else []
+    is_from_sqoop = header_line == 0 and SQOOP_NAME.search(starts[0].file)
+    nulls = ["null"] if is_from_sqoop and not quoting.has_null_marks else []
     is_dump = quoting.is_from_hive or (header_line == 0 and quoting.has_null_marks)
     if declared and declared.null is not None:
         nulls = [declared.null]
-    elif is_dump and not is_cli_output and escapes != "all":
+    elif is_cli_output:
+        nulls = ["NULL"]
+    elif is_dump and escapes != "all":
         nulls = [NULL_MARK]
-    different = {
-        (x.separator, *x.header, len(x.first.cells), *x.second): x for x in reversed(found)
-    }
+    different = {(x.separator, *x.header, len(x.first.cells), *x.second): x for x in found[::-1]}
     return Style(files, sorted(different.values(), key=lambda start: start.file), nulls, notes)
 
 
 def _is_hive_cli_output(start: FileStart, separator: str) -> bool:
-    """Hive's command line heads its columns `table.column`, and prints NULL."""
+    """Recognize the output of Hive's command line by its `table.column` headers."""
     cells = start.lines[0].rstrip("\r\n").split(separator)
     return separator == "\t" and bool(first_lines.table_prefix(cells))
 
 
 def _with_outliers_replaced(starts: list[FileStart], dialects: list[Dialect]) -> list[Dialect]:
-    """A file of one or two rows says little, so it takes the others' separator if it has that."""
+    """Give very short files the most common dialect, if they contain its separator."""
     usual = Counter(dialects).most_common(1)[0][0]
     pairs = zip(starts, dialects, strict=True)
     return [usual if len(x.lines) < 3 and usual.separator in x.lines[0] else y for x, y in pairs]
@@ -132,10 +126,10 @@ def _with_outliers_replaced(starts: list[FileStart], dialects: list[Dialect]) ->
 def _has_title(
     read: Callable[[None], list[FirstLines]], declared: DeclaredSchema | None, quoting: Quoting
 ) -> bool:
-    """Whether a title stands above a header. A dump has neither, though it too has `\\N`."""
+    """Return whether a title is above a header, which shows that the files are not a dump."""
     try:
         titled = [each for each in read(None) if each.titles and each.is_header]
-    except HarnessError:
+    except InputError:
         return False
     is_narrow = any(len(x.titles[0].cells) == 1 < len(x.header) for x in titled)
     is_report = is_narrow and quoting.has_null_marks and not (declared or quoting.is_from_hive)
@@ -155,7 +149,8 @@ def _with_headers(found: list[FirstLines]) -> list[FirstLines]:
         first = found[0]
         raise InputError(
             f"{first.file}, line {first.first.line}, looks like data and not like a header: "
-            f"{first.separator.join(first.first.cells)[:200]!r}\nName the header's line with "
-            "--header-line N, or add --no-header, or --schema FILE with the columns' names."
+            f"{first.separator.join(first.first.cells)[:200]!r}\nGive the header's line number "
+            "with --header-line N. If there is no header, add --no-header, or name the columns "
+            "with --schema FILE."
         )
     return headed

@@ -1,1 +1,1 @@
-"""CSV and other delimited text, read into checked rows and rejects."""
+"""Reads CSV and other delimited text into checked rows and rejected rows."""

@@ -1,20 +1,21 @@
-"""From a chunk's fields to checked rows. Each line that gives no row is counted in the tally."""
+"""Turns a chunk's fields into checked rows, and counts each line that gives no row."""
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from harness.errors import HarnessError
+from harness.errors import InputError
 from harness.sources import buffers, types
 from harness.sources.delimited import values
 from harness.sources.delimited.header import Headers, Shape
 from harness.sources.delimited.records import MalformedLine, Records
-from harness.sources.tally import Footnote, Reject, Tally, printable
+from harness.sources.tally import Footnote, Reject, RejectKind, Tally, printable
 from harness.workload.table import TableDefinition
 
-# Fewer rows before a change, or more changes, are an export of many snapshots and not a splice.
+# A splice joins two versions of a file. Earlier or more changes mean an export of many snapshots.
 SPLICE_LEAST_ROWS = 100
 SPLICE_MOST_CHANGES = 2
+Causes = dict[int, tuple[str, RejectKind]]  # by the index of the row
 
 
 class RowChecker:
@@ -38,23 +39,21 @@ class RowChecker:
         causes = self._causes(records, converted, is_blank)
         if footnotes:
             indices = np.flatnonzero(np.isin(records.line_numbers, list(footnotes)))
-            causes |= dict.fromkeys(indices.tolist(), "a note")
-        keep, malformed_lines = ~is_blank, list(records.malformed_lines)
+            causes |= dict.fromkeys(indices.tolist(), ("a note", "value"))
+        keep, bad_lines = ~is_blank, list(records.malformed_lines)
         for index in {*causes, *self._like_the_header(texts, is_blank)}:
             fields = [field[index].as_py() or "" for field in records.fields]
             if index in causes or self._is_header(fields):
                 text, line = self._shape.dialect.separator.join(fields), records.line_numbers[index]
-                malformed_lines.append(
-                    MalformedLine(int(line), text, fields, causes.get(index, ""))
-                )
+                bad_lines.append(MalformedLine(int(line), text, fields, *causes.get(index, ())))
                 keep[index] = False
         rows, blank = int(keep.sum()), int(is_blank.sum()) + records.empty_lines
-        self._account(malformed_lines, footnotes, file, tally)
+        self._account(bad_lines, footnotes, file, tally)
         tally.rows += rows
         tally.lines += records.lines
         tally.blank_lines += blank
         tally.rows_of_separators += blank - records.empty_lines
-        tally.continuation_lines += records.lines - rows - blank - len(malformed_lines)
+        tally.continuation_lines += records.lines - rows - blank - len(bad_lines)
         if records.joined_rows and self._table.files.quotes is None:
             tally.joined_rows = tally.joined_rows or f"{file}, line {records.joined_rows}"
         batch = pa.record_batch([each.values for each in converted], self._schema)
@@ -62,24 +61,23 @@ class RowChecker:
 
     def _causes(
         self, records: Records, converted: list[values.Converted], is_blank: np.ndarray
-    ) -> dict[int, str]:
-        """For each row that breaks a rule, that of its first column."""
-        causes: dict[int, str] = {}
+    ) -> Causes:
+        """Return why each invalid row is rejected. The first invalid column decides."""
+        causes: Causes = {}
         if self._shape.ends_in_separator:
             cause = f"field count is {self._shape.width}, not {self._shape.width - 1}"
-            causes = dict.fromkeys(
-                np.flatnonzero(buffers.lengths(records.fields[-1])).tolist(), cause
-            )
+            overfull = np.flatnonzero(buffers.lengths(records.fields[-1])).tolist()
+            causes = dict.fromkeys(overfull, (cause, "field count"))
         fits = np.logical_and.reduce([each.fits for each in converted]) & ~is_blank
         for (column, _), each in reversed(list(zip(self._placed, converted, strict=True))):
             if column.one_value_per_file:
                 cause = f"{column.name} changes here, where two versions of the file are spliced"
-                causes |= dict.fromkeys(
-                    _splice_rows(each.values, fits, records.line_numbers), cause
-                )
+                spliced = _splice_rows(each.values, fits, records.line_numbers)
+                causes |= dict.fromkeys(spliced, (cause, "value"))
             if not each.fits.all():
                 cause = f"{column.name} is not {values.expectation(column)}"
-                causes |= dict.fromkeys(np.flatnonzero(~(each.fits | is_blank)).tolist(), cause)
+                unfit = np.flatnonzero(~(each.fits | is_blank)).tolist()
+                causes |= dict.fromkeys(unfit, (cause, "value"))
         return causes
 
     def _blank_rows(self, texts: list[pa.Array]) -> np.ndarray:
@@ -91,7 +89,7 @@ class RowChecker:
         return is_blank
 
     def _like_the_header(self, texts: list[pa.Array], is_blank: np.ndarray) -> list[int]:
-        """Where every column takes any text, a repeated header breaks no rule."""
+        """Return the rows that may repeat the header, which text columns would accept as values."""
         if not self._may_repeat:
             return []
         named = [(at, x) for x, at in self._placed if at is not None]
@@ -107,35 +105,33 @@ class RowChecker:
         return all(column.name in names for column, at in self._placed if at is not None)
 
     def _account(
-        self, malformed_lines: list[MalformedLine], footnotes: set[int], file: str, tally: Tally
+        self, bad_lines: list[MalformedLine], footnotes: set[int], file: str, tally: Tally
     ) -> None:
         rejects, separator = [], self._shape.dialect.separator
-        for malformed in sorted(malformed_lines):
-            if not malformed.text.replace(separator, "").replace('""', "").strip():
+        for bad in sorted(bad_lines):
+            if not bad.text.replace(separator, "").replace('""', "").strip():
                 tally.blank_lines += 1
-            elif malformed.line in footnotes:
-                tally.footnote(Footnote(file, malformed.line, printable(malformed.text)))
-            elif self._is_header(malformed.fields):
-                again = self._headers.shape(malformed.text, file)
+            elif bad.line in footnotes:
+                tally.footnote(Footnote(file, bad.line, printable(bad.text)))
+            elif self._is_header(bad.fields):
+                again = self._headers.shape(bad.text, file)
                 if again and again.positions != self._shape.positions:
-                    raise HarnessError(
-                        f"{file}, line {malformed.line}: a header puts the columns in another "
-                        "order than the rows above it. Split the file there."
+                    raise InputError(
+                        f"{file}, line {bad.line}: a header puts the columns in another order than "
+                        "the rows above it. Split the file at that line."
                     )
                 tally.header_lines += 1
-                tally.repeated_header = tally.repeated_header or f"{file}, line {malformed.line}"
+                tally.repeated_header = tally.repeated_header or f"{file}, line {bad.line}"
             else:
-                rejects.append(
-                    Reject(file, malformed.line, malformed.cause, printable(malformed.text))
-                )
+                rejects.append(Reject(file, bad.line, bad.cause, printable(bad.text), bad.kind))
         tally.reject(rejects)
 
 
 def _splice_rows(column: pa.Array, fits: np.ndarray, line_numbers: np.ndarray) -> list[int]:
-    """Rows that may join two versions of a file that was overwritten while it was copied.
+    """Return the rows that may join two versions of a file that was overwritten during a copy.
 
-    Such a row can keep every rule, with its start from one version and its end from the other.
-    Where the line above it is a reject already, that line was the seam.
+    Such a row may look valid, though it starts in one version and ends in the other. If the line
+    above it is already rejected, the versions meet in that line instead.
     """
     good = np.flatnonzero(fits)
     kept = column if len(good) == len(fits) else column.take(good)

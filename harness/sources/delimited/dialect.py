@@ -44,22 +44,22 @@ class Dialect:
     trim: bool = False
 
     @classmethod
-    def of(cls, files: FileSettings, separator: str) -> "Dialect":
+    def from_settings(cls, files: FileSettings, separator: str) -> "Dialect":
         quotes = files.quotes is not False
         return cls(separator, quotes, files.escapes, files.bare_empty_is_null, files.trim)
 
     @property
     def has_spacing(self) -> bool:
-        """A program that tells NULL from text, or quotes nothing, writes no rows for the eye."""
+        """Return whether blank rows may be spacing. Dumps never have such rows."""
         return self.quotes and not self.bare_empty_is_null
 
     def has_empty_rows(self, width: int) -> bool:
-        """Such a program writes an empty line for the empty value of an only column."""
+        """Return whether an empty line is a row, as it is in a dump of a single column."""
         return width == 1 and not self.has_spacing
 
     @cached_property
     def mark(self) -> bytes:
-        """The one byte between masked fields."""
+        """Return the single byte that separates masked fields."""
         return encoded if len(encoded := self.separator.encode()) == 1 else SEPARATOR
 
     @cached_property
@@ -68,11 +68,11 @@ class Dialect:
 
     @property
     def parsed_mark(self) -> bytes:
-        """The separator within a parsed value that is still masked."""
+        """Return the separator as it appears in a parsed value that is still masked."""
         return STAND_IN if self.mark == SEPARATOR else self.mark
 
     def masked(self, data: bytes) -> bytes:
-        """A part that is masked already stays as it is."""
+        """Mask the escapes and separators. Data that is already masked does not change."""
         separator = self.separator.encode()
         if self.escapes == "all":
             data = self._without_escapes(data) if b"\\" in data else data
@@ -87,7 +87,7 @@ class Dialect:
         return data
 
     def parse(self, masked: bytes, width: int) -> list[pa.Array]:
-        """Raises ArrowInvalid at a wrong field count. The values are still masked."""
+        """Return the columns, still masked. Raise ArrowInvalid if a field count is wrong."""
         if self.mark == SEPARATOR:
             masked = masked.translate(_FOR_ARROW)
         names = [str(position) for position in range(width)]
@@ -127,13 +127,12 @@ class Dialect:
         return buffers.translated(raw, _UNMASKED).view(pa.string())
 
     def text(self, masked: bytes) -> str:
-        """A field or a line, without its masks."""
         masked = masked.replace(SEPARATOR, self.separator.encode())
         masked = masked.replace(ESCAPED_SEPARATOR, self._escapable)
         return masked.translate(_UNMASKED, DAMAGED).decode(errors="surrogatepass")
 
     def rows(self, text: str) -> Iterator[tuple[int, list[str]]]:
-        """The first line and the cells of each row, however it is formed. For a few lines only."""
+        """Yield each row's line number and cells, even if malformed. Use only on a few lines."""
         masked = self.masked(text.encode(errors="surrogatepass"))
         return self.masked_rows(masked.replace(NULL, BACKSLASH + b"N"))
 
@@ -149,7 +148,7 @@ class Dialect:
             for cells in reader:
                 yield line, [self.text(cell.encode("latin-1")) for cell in cells]
                 line = reader.line_num + 1
-        except long_csv.Error:  # an overlong field, which the reader of rows will name
+        except long_csv.Error:  # an overlong field, which is reported when the rows are read
             return
 
     def cells(self, line: str) -> list[str]:

@@ -1,4 +1,4 @@
-"""What stands below a file's rows: footnotes and totals. A line that may be a row is neither."""
+"""Finds the footnotes and totals below a file's rows. A line that may be a row is kept as a row."""
 
 import heapq
 import re
@@ -50,10 +50,10 @@ class FootnoteFinder:
         # Programs that write no header, or no quotes, write no footnotes either.
         self._has_notes = files.header and shape.dialect.has_spacing and files.footer_lines is None
         self._end_mark = "." if files.escapes == "all" else "\\."  # of PostgreSQL's COPY
-        self.last_row: TrailingLine | None = None  # known once all is read
+        self.last_row: TrailingLine | None = None  # known after the last chunk
 
     def mark(self, chunks: Iterable[Records]) -> Iterator[tuple[Records, set[int]]]:
-        """Each chunk with its footnotes' line numbers. The last 50 lines wait for the end."""
+        """Yield each chunk with its footnotes' line numbers, holding back the last 50 lines."""
         held: deque[Records] = deque()
         for records in chunks:
             if not _filled_lines(records):
@@ -67,7 +67,6 @@ class FootnoteFinder:
 
     @property
     def may_end_in_a_footnote(self) -> bool:
-        """Whether the last row is one cell of words."""
         if not self.last_row or len(self.last_row.filled) > 1 or self._width <= 2:
             return False
         return " " in self.last_row.cells[self.last_row.filled[0]].strip()
@@ -75,7 +74,7 @@ class FootnoteFinder:
     def _footnotes(self, chunks: deque[Records]) -> set[int]:
         lines = (line for line in islice(_backwards(chunks), LINES_SEARCHED) if line.filled)
         dropped = {line.number for line in islice(lines, self._files.footer_lines or 0)}
-        foot: list[TrailingLine] = []  # from the last line with several values on
+        foot: list[TrailingLine] = []  # the last line with several values, and the lines below it
         for line in lines:
             if not (foot or dropped) and line.cells == [self._end_mark]:
                 dropped.add(line.number)
@@ -91,7 +90,7 @@ class FootnoteFinder:
         return dropped
 
     def _notes(self, foot: list[TrailingLine], chunks: deque[Records]) -> set[int]:
-        """The first note must show that it is one. After a blank row, words below it are too."""
+        """Return the notes' line numbers. After a blank row, text below a clear note is one too."""
         notes, is_set_off = set[int](), False
         for before, line in pairwise(foot):
             position, is_set_off = line.filled[0], is_set_off or line.number > before.following
@@ -102,7 +101,7 @@ class FootnoteFinder:
             if (notes and is_set_off) or self._starts_notes(text, above, is_set_off):
                 notes.add(line.number)
             elif not is_set_off:
-                notes.clear()  # a row stands below them
+                notes.clear()  # a row follows, so these were not notes
         return notes
 
     def _may_be_a_row(self, text: str) -> bool:
@@ -135,5 +134,5 @@ def _whole_lines(records: Records) -> Iterator[TrailingLine]:
 
 def _malformed_lines(records: Records) -> Iterator[TrailingLine]:
     for malformed in reversed(records.malformed_lines):
-        # One that could not be split at all is damaged, however little it holds.
+        # A line that could not be split is damaged. Two cells keep it from passing for a note.
         yield TrailingLine(malformed.line, malformed.fields or [malformed.text] * 2)

@@ -1,11 +1,11 @@
-"""Finding a file's header, and with it the separator and the order of the columns."""
+"""Finds a file's header, and from it the separator and the order of the columns."""
 
 import re
 import unicodedata
 from collections import defaultdict
 from dataclasses import dataclass, replace
 
-from harness.errors import HarnessError
+from harness.errors import InputError
 from harness.sources import limits
 from harness.sources.delimited.dialect import Dialect
 from harness.workload.table import TableDefinition
@@ -28,7 +28,7 @@ class Shape:
         return [cell for position, cell in cells if position not in used and cell.strip()]
 
     def with_closing_separator(self, lines: list[str]) -> "Shape":
-        """Only where no line has the right field count. Elsewhere such a line may be shifted."""
+        """Allow a separator at the end of each row, if no line has the header's field count."""
         rows = [cells for _, cells in self.dialect.rows("".join(lines)) if any(cells)]
         closed = sum(len(cells) == self.width + 1 and not cells[-1] for cells in rows)
         if 2 * closed > len(rows) and all(len(cells) != self.width for cells in rows):
@@ -39,7 +39,7 @@ class Shape:
 class Headers:
     def __init__(self, definition: TableDefinition) -> None:
         self._columns, files = definition.columns, definition.files
-        self._dialects = [Dialect.of(files, each) for each in files.separators]
+        self._dialects = [Dialect.from_settings(files, each) for each in files.separators]
         self._required = {column.name for column in self._columns if not column.may_be_absent}
         self._exact: defaultdict[str, list[str]] = defaultdict(list)
         self._folded: defaultdict[str, list[str]] = defaultdict(list)
@@ -49,10 +49,10 @@ class Headers:
             self._folded[folded(text)].append(name)
 
     def names(self, cells: list[str]) -> list[str | None]:
-        """The column that each cell names. Columns with the same header are taken in order."""
+        """Return the column that each cell names. Columns with equal headers are taken in order."""
         names: list[str | None] = [None] * len(cells)
         taken: set[str | None] = {None}
-        # Exact spellings go first, so that `price $` and `price %` keep apart in any order.
+        # Exact spellings go first, so that `price $` and `price %` are not confused.
         for known, spelling in ((self._exact, str.strip), (self._folded, folded)):
             for position, cell in enumerate(cells):
                 if not names[position]:
@@ -62,7 +62,7 @@ class Headers:
         return names
 
     def shape(self, line: str, origin: str, may_be_title: bool = False) -> Shape | None:
-        """The file's shape, if this line names at least half of the columns that it must have."""
+        """Return the file's shape, if this line names at least half of the required columns."""
         for dialect in self._dialects:
             cells = dialect.cells(line)
             if not cells or cells[-1].endswith(("\n", "\r")):  # a quote is still open
@@ -76,14 +76,12 @@ class Headers:
         return None
 
     def assumed_shape(self, lines: list[str]) -> Shape:
-        """Without a header, the columns stand in the workload's order."""
+        """Return the shape of a file without a header. Its columns are in the workload's order."""
         stored = [column.name for column in self._columns if not column.is_from_path]
         at, width = {name: position for position, name in enumerate(stored)}, len(stored)
 
         def fitting(dialect: Dialect) -> int:
-            return sum(
-                len(cells) in (width, width + 1) for _, cells in dialect.rows("".join(lines))
-            )
+            return sum(len(row) in (width, width + 1) for _, row in dialect.rows("".join(lines)))
 
         dialect = max(self._dialects, key=fitting) if self._dialects[1:] else self._dialects[0]
         return Shape(dialect, width, [at.get(column.name) for column in self._columns], [])
@@ -95,20 +93,20 @@ class Headers:
         for column in self._columns:
             known = " or ".join([column.name, *column.headers])
             if column.name in doubled:
-                problem, remedy = f"too many columns named {known}", "or add a column for each"
+                problem, remedy = f"too many columns named {known}", "add a column for each of them"
             elif column.name not in positions and not column.may_be_absent:
-                problem = f"no columns named {known}"
-                remedy = "add a new name to the column's `headers`, or make the column `optional`,"
+                problem = f"no column named {known}"
+                remedy = "add its name to the column's `headers`, or mark the column `optional`"
             else:
                 continue
-            raise HarnessError(
-                f"{file}: the header has {problem}; it reads {', '.join(cells)[:300]}. "
-                f"Correct it, {remedy} in workload.yaml."
+            raise InputError(
+                f"{file}: the header has {problem}. It reads: {', '.join(cells)[:300]}\nCorrect "
+                f"the header. Or, in workload.yaml, {remedy}."
             )
         return [positions.get(column.name) for column in self._columns]
 
 
 def folded(cell: str) -> str:
-    """Letter case, width, spaces, punctuation and a BOM do not tell two headers apart."""
+    """Normalize a header, ignoring letter case, character width, spaces, punctuation and a BOM."""
     letters = "".join(filter(str.isalnum, unicodedata.normalize("NFKC", cell).casefold()))
     return letters or cell.replace("\ufeff", "").strip()

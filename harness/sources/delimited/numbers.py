@@ -1,4 +1,4 @@
-"""Numbers from text. What a type cannot hold exactly becomes null, and is never rounded."""
+"""Parses numbers. A value that its type cannot hold exactly becomes null, and is never rounded."""
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -24,19 +24,19 @@ def keep(values: pa.Array, condition: pa.Array) -> pa.Array:
 
 
 def signed(text: pa.Array) -> pa.Array:
-    """A typeset minus, and accountants' (1.50) and 1.50-. Without cents, (1) may be a label."""
+    """Rewrite a typeset minus, (1.50) and 1.50- as -1.50. Without cents, (1) may be a label."""
     amount = r"([^-+()]*[.,]\d\d[^-+()\d]*)"
     return pc.replace_substring_regex(text, rf"^−(.*)$|^\({amount}\)$|^{amount}-$", r"-\1\2\3")
 
 
 def without_currency(text: pa.Array, sign: str) -> pa.Array:
-    """`sign` is a regular expression for what stands before or after an amount."""
+    """Remove the currency sign, given as a regular expression, from before or after an amount."""
     around = f"^([+-]?)(?:{sign})[{SPACES}]?(.+)$|^(.+?)[{SPACES}]?(?:{sign})$"
     return pc.replace_substring_regex(text, around, r"\1\2\3")
 
 
 def respelled(text: pa.Array, number_format: str) -> pa.Array:
-    """With a decimal point and no marks between thousands; null where it is spelled otherwise."""
+    """Rewrite numbers as 1234.5. Text that is not in the given format becomes null."""
     group, mark = MARKS[number_format]
     whole = rf"([1-9]\d{{0,2}}({group}\d{{3}})+|\d+)"
     number = rf"[+-]?({whole}([{mark}]\d*)?|[{mark}]\d+){EXPONENT}"
@@ -45,13 +45,10 @@ def respelled(text: pa.Array, number_format: str) -> pa.Array:
 
 
 def cast_if_plain(text: pa.Array, arrow_type: pa.DataType) -> pa.Array | None:
-    """Arrow's own cast is many times faster than `parse`. On plain digits they agree."""
+    """Cast plain digits with Arrow, which is much faster than `parse`. Otherwise return None."""
     is_decimal = pa.types.is_decimal(arrow_type)
     longest = 38 - arrow_type.scale if is_decimal else 38  # Arrow would wrap around
-    if (
-        not buffers.has_only(text, b"0123456789-.")
-        or buffers.lengths(text).max(initial=0) > longest
-    ):
+    if not buffers.has_only(text, b"0123456789-.") or (buffers.lengths(text) > longest).any():
         return None
     try:
         return text.cast(arrow_type)

@@ -1,4 +1,4 @@
-"""`Reader` for delimited text, and for sheets that are turned into it."""
+"""Reads delimited text, and workbook sheets that were converted to it."""
 
 import io
 from collections.abc import Callable, Iterable, Iterator
@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from itertools import islice
 from typing import TextIO
 
-from harness.errors import HarnessError
+from harness.errors import InputError
 from harness.sources.delimited import footnotes, header, records
 from harness.sources.delimited.checks import RowChecker
 from harness.sources.delimited.records import Splitter
@@ -27,7 +27,7 @@ def decoded(file: SourceFile, files: FileSettings) -> AbstractContextManager[Tex
 
 @dataclass
 class SmallFileGroup:
-    """Small files that start alike. Parsing them together is many times faster."""
+    """Small files with the same header. Parsing them together is many times faster."""
 
     header_line: str
     shape: header.Shape
@@ -47,6 +47,7 @@ class DelimitedReader:
     def parts(self, files: Iterable[tuple[FileId, SourceFile]]) -> Iterator[Part]:
         for id, file in files:
             with self._text_of(file, self._files) as text:
+                ahead = ""
                 if file.size < SMALL_CHARACTERS:
                     start = text.read(SMALL_CHARACTERS)
                     if len(start) < SMALL_CHARACTERS and self._add_to_group(id, start):
@@ -54,8 +55,6 @@ class DelimitedReader:
                             yield from self._read_group()
                         continue
                     ahead = start + read_line(text, id.name)
-                else:
-                    ahead = ""
                 yield from self._read_group()
                 yield from self._read_file(id, ahead, text)
         yield from self._read_group()
@@ -75,14 +74,14 @@ class DelimitedReader:
             RowChecker(self._table, self._headers, shape),
         )
         for chunk, notes in foot.mark(chunks):
-            yield Part.of(id, checks.rows(chunk, notes, id.name, self._tally))
+            yield Part.from_file(id, checks.rows(chunk, notes, id.name, self._tally))
         if (last := foot.last_row) and last.is_total:
             self._tally.totals.append(f"{id.name}, line {last.number}")
         elif last and foot.may_end_in_a_footnote:
             self._tally.sparse_ends.append(f"{id.name}, line {last.number}")
 
     def _add_to_group(self, id: FileId, text: str) -> bool:
-        """Only a file whose last line is plainly a row."""
+        """Add the file to the group if it has the group's header and clearly ends in a row."""
         if not (group := self._group) or not text.startswith(group.header_line):
             return False
         body = text[len(group.header_line) :]
@@ -96,14 +95,14 @@ class DelimitedReader:
         return True
 
     def _read_group(self) -> Iterator[Part]:
-        """Together if each line is a row. Otherwise one by one, which tells what the others are."""
+        """Parse the files together if every line is a row. Otherwise read them one at a time."""
         if not (group := self._group) or not group.files:
             return
         shape, counts, trial = group.shape, [body.count("\n") for body in group.bodies], Tally()
         data = shape.dialect.masked(records.encoded("".join(group.bodies)))
         chunk = Splitter(shape.dialect, shape.width, "").parse_at_once(data)
         if chunk and len(chunk.line_numbers) == chunk.lines == sum(counts):
-            with suppress(HarnessError):
+            with suppress(InputError):
                 rows = RowChecker(self._table, self._headers, shape).rows(chunk, set(), "", trial)
         self._group = SmallFileGroup(group.header_line, shape)
         if trial.rows == sum(counts):
@@ -117,14 +116,12 @@ class DelimitedReader:
                 yield from self._read_file(id, group.header_line + body, io.StringIO())
 
     def _find_header(self, lines: list[str], file: str) -> tuple[header.Shape, int]:
-        """With the number of lines above the first row."""
+        """Return the file's shape, and the number of lines above its first row."""
         quote_opened = None  # a header's cell may be wrapped over several lines
         for last, line in enumerate(lines if self._files.header else []):
             for first in [last] if quote_opened is None else [quote_opened, last]:
-                may_be_title = first < self._files.title_lines
-                if shape := self._headers.shape(
-                    "".join(lines[first : last + 1]), file, may_be_title
-                ):
+                text = "".join(lines[first : last + 1])
+                if shape := self._headers.shape(text, file, first < self._files.title_lines):
                     self._account_for_titles(lines[:first], last + 1 - first, shape, file)
                     self._tally.unused_columns.update(shape.unused)
                     return shape, last + 1

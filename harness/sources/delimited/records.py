@@ -1,4 +1,4 @@
-"""Splitting a file's text into fields, keeping each record's line number."""
+"""Splits a file's text into fields, and keeps each record's line number."""
 
 import re
 from collections.abc import Iterator
@@ -13,6 +13,7 @@ import pyarrow.compute as pc
 from harness.sources import buffers, limits
 from harness.sources.delimited.dialect import DAMAGED, ESCAPED_LINE_END, Dialect
 from harness.sources.file import read_line
+from harness.sources.tally import RejectKind
 
 CHUNK_CHARACTERS = 2_000_000
 MALFORMED_AT_ONCE = 20_000
@@ -20,7 +21,6 @@ END = rb"(?:\r\n|\r|\n|\Z)"
 LINE = re.compile(rb"[^\r\n]*+" + END)
 EMPTY_LINES = re.compile(rb"[\r\n]++")
 UNDECODED = re.compile(rb"(?=\xed[\xa0-\xbf])")  # a lone surrogate
-OPEN_QUOTE = "a quote that is not closed, or that has text right behind it"
 
 
 class MalformedLine(NamedTuple):
@@ -29,7 +29,8 @@ class MalformedLine(NamedTuple):
     line: int
     text: str
     fields: list[str]
-    cause: str
+    cause: str = ""
+    kind: RejectKind = "value"
 
 
 @dataclass(frozen=True)
@@ -43,10 +44,10 @@ class Records:
 
 
 class Grammar(NamedTuple):
-    """Of masked text."""
+    """The patterns that match records in masked text."""
 
     whole_records: re.Pattern[bytes]
-    open_record: re.Pattern[bytes]  # one that the text ends in, within quotes
+    open_record: re.Pattern[bytes]  # a record whose quote is still open where the text ends
     any_record: re.Pattern[bytes]
     well_quoted: bytes  # for RE2, which is several times faster
 
@@ -72,7 +73,7 @@ class Splitter:
         self._grammar = grammar(dialect, width)
 
     def split(self, start: str, text: TextIO, line: int) -> Iterator[Records]:
-        """`start` was read ahead of `text`, and begins at `line`."""
+        """Yield the records of `start`, which begins at `line`, and then those of `text`."""
         rest, is_last = b"", False
         while not is_last:
             read = text.read(CHUNK_CHARACTERS)
@@ -90,7 +91,7 @@ class Splitter:
             rest = data[position:]
 
     def parse_at_once(self, data: bytes, line: int = 1) -> Records | None:
-        """Arrow alone is fastest, but can number only lines that are all whole records."""
+        """Parse with Arrow alone, which is fastest. Return None unless all lines are records."""
         if b"\0" in data or DAMAGED in data:
             return None
         if self._dialect.quotes and b'"' in data:
@@ -104,7 +105,7 @@ class Splitter:
         return records if records.lines == self._lines(data) else None
 
     def _next(self, data: bytes, start: int, line: int, is_last: bool) -> tuple[Records, int]:
-        """With the position that it reached. A stray quote costs one line, and not the next."""
+        """Return records and the position after them. A stray quote rejects only its own line."""
         if not start and (records := self.parse_at_once(data, line)):
             return records, len(data)
         pieces, malformed_lines, position = [], list[MalformedLine](), start
@@ -136,25 +137,22 @@ class Splitter:
         ), position
 
     def _is_unfinished(self, data: bytes, position: int) -> bool:
-        is_short = len(data) - position < limits.LINE_CHARACTERS
-        return (
-            is_short
-            and self._dialect.quotes
-            and bool(self._grammar.open_record.match(data, position))
-        )
+        may_be_open = self._dialect.quotes and len(data) - position < limits.LINE_CHARACTERS
+        return may_be_open and bool(self._grammar.open_record.match(data, position))
 
     def _malformed(self, line: bytes, number: int) -> MalformedLine:
         fields: list[str] = []
+        cause: tuple[str, RejectKind]
         if b"\0" in line:
-            cause = "NUL bytes"
+            cause = "NUL bytes", "nul"
         elif DAMAGED in line:
-            cause = f"not valid {self._encoding.upper()}"
+            cause = f"not valid {self._encoding.upper()}", "encoding"
         elif not self._grammar.any_record.fullmatch(line):
-            cause = OPEN_QUOTE
+            cause = "a quote that is not closed, or that has text right behind it", "quote"
         else:
             fields = next(self._dialect.masked_rows(line))[1]
-            cause = f"field count is {len(fields)}, not {self._width}"
-        return MalformedLine(number, self._dialect.text(line.rstrip(b"\r\n")), fields, cause)
+            cause = f"field count is {len(fields)}, not {self._width}", "field count"
+        return MalformedLine(number, self._dialect.text(line.rstrip(b"\r\n")), fields, *cause)
 
     def _parsed(self, data: bytes, line: int) -> Records:
         fields = self._dialect.parse(data, self._width)

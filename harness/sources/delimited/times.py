@@ -1,4 +1,4 @@
-"""Dates and times from text. A time is kept as it is written, or in UTC if it states an offset."""
+"""Parses dates and times. A time is kept as it is written, or in UTC if it states an offset."""
 
 import re
 from datetime import UTC, datetime
@@ -40,14 +40,10 @@ def cast_if_iso(text: pa.Array, formats: list[str]) -> pa.Array | None:
 
 
 def parse(text: pa.Array, formats: list[str]) -> pa.Array:
-    """Null where no format fits. Each distinct text is parsed once."""
+    """Parse each distinct text once. Text that fits no format becomes null."""
     encoded = text.dictionary_encode()
     distinct = respelled(encoded.dictionary)
-    times = (
-        _parse_with_duckdb(distinct, formats)
-        if len(distinct) > FEW
-        else pa.nulls(len(distinct), TIMESTAMP)
-    )
+    times = _parse_with_duckdb(distinct, formats)
     rest = times.is_null()
     parsed = [_parse_one(each, formats) for each in distinct.filter(rest).to_pylist()]
     return pc.replace_with_mask(times, rest, pa.array(parsed, TIMESTAMP)).take(encoded.indices)
@@ -73,11 +69,11 @@ def _parse_one(text: str, formats: list[str]) -> datetime | None:
 
 
 def _parse_with_duckdb(text: pa.Array, formats: list[str]) -> pa.Array:
-    """DuckDB takes more than strptime does, such as `epoch` or a short year. Those stay null."""
+    """Parse many times quickly. What only DuckDB would accept, such as `epoch`, stays null."""
+    if len(text) <= FEW or any(re.search("%[^YymdbBHIMSfpz]", each) for each in formats):
+        return pa.nulls(len(text), TIMESTAMP)
     import duckdb
 
-    if any(re.search("%[^YymdbBHIMSfpz]", each) for each in formats):
-        return pa.nulls(len(text), TIMESTAMP)
     tries = ", ".join(f"epoch_us(try_strptime(text, {literal(x, 'duckdb')}))" for x in formats)
     with duckdb.cursor() as database:
         database.register("texts", pa.table({"text": text}))

@@ -1,14 +1,14 @@
-"""From a column's text to its values. What does not fit is marked, never turned into NULL."""
+"""Converts a column's text to values. Invalid text is marked, and never silently becomes NULL."""
 
 import re
-from dataclasses import dataclass
 from datetime import UTC, datetime
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from harness.errors import HarnessError
+from harness.errors import InputError
 from harness.sources import buffers, types
 from harness.sources.delimited import numbers, times
 from harness.workload.columns import DECIMAL, Column
@@ -16,8 +16,7 @@ from harness.workload.columns import DECIMAL, Column
 TRUE, FALSE = ["true", "t", "yes", "y", "1"], ["false", "f", "no", "n", "0"]
 
 
-@dataclass(frozen=True)
-class Converted:
+class Converted(NamedTuple):
     values: pa.Array
     fits: np.ndarray
 
@@ -27,7 +26,7 @@ def absent(column: Column, rows: int) -> Converted:
 
 
 def convert(column: Column, text: pa.Array) -> Converted:
-    """A null in `text` is a NULL that the file itself marks."""
+    """Convert the text, in which a null is a NULL that the file itself marks."""
     is_free_text = column.type == "string" and not (column.time_formats or column.pattern)
     values = _without_missing(text, column) if is_free_text else _plain(column, text)
     if values is not None:
@@ -41,7 +40,7 @@ def convert(column: Column, text: pa.Array) -> Converted:
 
 
 def expectation(column: Column) -> str:
-    """What a value must be, for the cause of a reject."""
+    """Describe a valid value, for the cause of a rejected row."""
     if column.pattern:
         return f"a value {column.expectation}"
     if formats := _formats(column):
@@ -64,7 +63,7 @@ def _without_missing(text: pa.Array, column: Column) -> pa.Array:
 
 
 def _plain(column: Column, text: pa.Array) -> pa.Array | None:
-    """The values, if all are spelled as Arrow reads them by itself."""
+    """Return the values if Arrow can cast all of them directly, and otherwise None."""
     if column.pattern or column.type in ("string", "boolean") or column.number_format == "1.234,5":
         return None
     text, arrow_type = _without_missing(text, column), types.arrow(column.type)
@@ -96,17 +95,15 @@ def _matches(text: pa.Array, pattern: str) -> pa.Array:
     try:
         return numbers.matches(text, pattern)
     except pa.ArrowInvalid as error:
-        raise HarnessError(f"workload.yaml: the pattern {pattern} is not RE2: {error}") from None
+        raise InputError(f"Correct the pattern {pattern} in workload.yaml: {error}") from None
 
 
 def _times(column: Column, text: pa.Array, formats: list[str]) -> pa.Array:
-    """A `string` column keeps the first format's spelling."""
+    """Parse the times. A `string` column gets them back as text in the first format."""
     found = times.parse(text, formats)
     if column.type != "string":
         return found.cast(types.arrow(column.type))
     encoded = found.dictionary_encode()
     zone = UTC if "%z" in formats[0] else None
-    spelled = [
-        f"{time.replace(tzinfo=zone):{formats[0]}}" for time in encoded.dictionary.to_pylist()
-    ]
+    spelled = [f"{x.replace(tzinfo=zone):{formats[0]}}" for x in encoded.dictionary.to_pylist()]
     return pa.array(spelled, pa.string()).take(encoded.indices)
