@@ -135,7 +135,7 @@ class ColumnProfile:
         # With a year of two digits, the values cannot show that it does not come first.
         is_open = len(dates) == 2 or any(each.has_short_years for each in dates)
         if is_open and options.day_first is None:
-            return f"{name}: the date {dates[0].example!r} needs --day-first or --month-first."
+            return f"{name}: {dates[0].example!r} is ambiguous. Add --day-first or --month-first."
         example = self._point.example if possible == [self._point, self._comma] else None
         if example and options.decimal_comma is None and ("," in example or commas_are_likely):
             return (

@@ -83,7 +83,7 @@ class ColumnarReader:
         except pa.ArrowInvalid as error:
             raise InputError(
                 f"{name}: the column {field} has a value that is not a valid {column.type} "
-                f"({error}). Write the file again, or run `harness init` with --leave-out {field}."
+                f"({error}). Write the file again, or run `harness init` with --leave-out {field!r}."
             ) from None
         try:
             if not column.is_from_path and not is_widening(values.type, target):
@@ -94,7 +94,7 @@ class ColumnarReader:
         except pa.ArrowException as error:
             raise InputError(
                 f"{name}: the column {field} is {values.type}, and cannot be read as {column.type} "
-                f"({error}). Run `harness init` again, if necessary with --leave-out {field}."
+                f"({error}). Run `harness init` again, if necessary with --leave-out {field!r}."
             ) from None
 
     def _with_times(

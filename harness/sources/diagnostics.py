@@ -73,7 +73,7 @@ def warnings(tally: Tally) -> Iterator[str]:
         "Several links lead to these files, so each was read once": list(
             map(str, tally.left_out.repeats)
         ),
-        "Files without a header are read in the workload's column order": tally.files_without_header,
+        "Files without a header, read in the workload's column order": tally.files_without_header,
         "The files have columns that the workload does not use": sorted(tally.unused_columns),
         "Reference answers use times truncated to microseconds in": sorted(tally.cut_columns),
         "Hive cannot read these files, so it gets a plain copy of the rows": (

@@ -133,7 +133,9 @@ FAR = pa.array([2**62], pa.timestamp("us"))
     ids=["struct", "array", "map", "milliseconds"],
 )
 def test_a_far_time_is_refused_at_any_depth(values):
-    with pytest.raises(HarnessError, match=r"f: at has .* outside 1 to 9999.*--leave-out"):
+    with pytest.raises(
+        HarnessError, match=r"f: the column at has .* outside 1 to 9999.*--leave-out"
+    ):
         init({"f": parquet(at=values)})
 
 

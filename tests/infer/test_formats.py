@@ -91,10 +91,10 @@ REFUSALS = [
     ({"a.csv": TEXT, "b": pa.compress(TEXT, "lz4", asbytes=True)}, "b is compressed with LZ4"),
     ({"part-0": b"Obj\x01\x04\x16avro.schema"}, "part-0 is Avro"),
     ({"a": TEXT * 9, "b": b"SEQ\x06\x19org.apache"}, "b is a SequenceFile"),
-    ({"a": TEXT * 99, "b": FORMS["orc"]}, "b is orc, and the table's files are delimited"),
+    ({"a": TEXT * 99, "b": FORMS["orc"]}, "b is orc, but the table's files are delimited"),
     ({"f.json": '[{"a": 1}]'}, "a JSON document.*jq"),
     ({"f.log": TEXT}, r"not read.*f\.log.*glob"),
-    ({"_f.csv": TEXT}, r"skipped: _f\.csv"),
+    ({"_f.csv": TEXT}, r"only hidden files.*: _f\.csv"),
     ({"a": FORMS["parquet"], "_delta_log/0.json": "{}"}, "Delta Lake"),
     ({"delta_0000001_0000001_0000/bucket_00000": FORMS["orc"]}, "transactional Hive table"),
     ({"f.parquet": FORMS["parquet"][:-9]}, r"f\.parquet.*copy it again"),
@@ -224,7 +224,7 @@ def test_a_schema_gives_names_and_types(statement, header):
 
 
 def test_a_schema_that_does_not_fit_is_refused():
-    with pytest.raises(HarnessError, match="has 1 columns, which do not match the 2 of"):
+    with pytest.raises(HarnessError, match="has 1 columns, which do not match the 2 columns of"):
         init("1,2\n", *schema("CREATE TABLE t (a INT)"))
     with pytest.raises(HarnessError, match="line 2: b is not a whole number"):
         init("1,2\n3,4.5\n", *schema("CREATE TABLE t (a INT, b INT)"))

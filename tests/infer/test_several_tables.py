@@ -96,7 +96,7 @@ def test_a_cte_that_would_hide_a_table_makes_it_take_another_name():
     ("more", "sql", "message"),
     [
         ({"a/1.csv": "id\n1\n"}, JOIN, "The table a could be a or a.csv"),
-        ({}, "SELECT 1 FROM x.a JOIN y.a JOIN b", "may be x.a or y.a"),
+        ({}, "SELECT 1 FROM x.a JOIN y.a JOIN b", "could be x.a or y.a"),
         ({}, f"{JOIN} WHERE b.nn = 1", "no column nn. It has: id"),
         (
             {"a.csv": "id,Unit Price\n1,2\n", "b.csv": "id,unit_price\n1,3\n"},

@@ -27,7 +27,7 @@ ESCAPE_OPTIONS = (
 
 
 class Quoting:
-    """Tries each dialect on the excerpts. If two fit but give different values, the user decides."""
+    """Tries each dialect on the excerpts. If two fit but read differently, the user decides."""
 
     def __init__(
         self, excerpts: list[Excerpt], separator_of: Callable[[FileStart], str], file: FileStart
