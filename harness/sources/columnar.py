@@ -83,7 +83,8 @@ class ColumnarReader:
         except pa.ArrowInvalid as error:
             raise InputError(
                 f"{name}: the column {field} has a value that is not a valid {column.type} "
-                f"({error}). Write the file again, or run `harness init` with --leave-out {field!r}."
+                f"({error}). Write the file again, or run `harness init` with --leave-out "
+                f"{field!r}."
             ) from None
         try:
             if not column.is_from_path and not is_widening(values.type, target):

@@ -26,10 +26,10 @@ def require_usable(tally: Tally, source: object, max_rejects: float) -> None:
         commonest, count = tally.causes.most_common(1)[0]
         remedy = REMEDIES[tally.kinds[commonest]]
         raise InputError(
-            f"{source}: {tally.rejected_rows:,} rows were rejected "
-            f"({tally.rejected_share:.2%}), so nothing was loaded.\n"
+            f"{source}: too many rows were rejected ({tally.rejected_rows:,}, "
+            f"or {tally.rejected_share:.2%}), so nothing was loaded.\n"
             f"  The first is {first.file}, line {first.line}: {first.cause}: {first.text[:120]}\n"
-            f"  Most common cause ({count:,} rows): {commonest}\n"
+            f"  Most common cause ({count:,} of them): {commonest}\n"
             f"{remedy} To accept more rejected rows, raise --max-rejects."
         )
     if not tally.rows:
@@ -61,8 +61,8 @@ def warnings(tally: Tally) -> Iterator[str]:
     if tally.footnote_lines:
         first = tally.first_footnotes[0]
         yield (
-            f"Skipped {tally.footnote_lines:,} lines as footnotes. The first is {first.file}, line "
-            f"{first.line}: {first.text[:80]}"
+            f"Skipped lines that look like footnotes ({tally.footnote_lines:,}). The first is "
+            f"{first.file}, line {first.line}: {first.text[:80]}"
         )
     if tally.joined_rows:
         yield JOINED_ROWS.format(tally.joined_rows)

@@ -115,7 +115,7 @@ def test_what_no_type_holds_exactly_stays_as_written(texts):
 )
 def test_an_ambiguous_column_is_named_with_the_option_that_settles_it(text, separator, readings):
     for option, value in readings.items():
-        with pytest.raises(HarnessError, match=f"v: '{text}' needs .*{option}"):
+        with pytest.raises(HarnessError, match=f"v: '{text}' .* Add .*{option}"):
             column([text], separator=separator)
         assert column([text], option, separator=separator)[1] == [value]
     assert column([text], "--text", "v", separator=separator)[1] == [text]

@@ -81,4 +81,4 @@ def test_inspect_accounts_for_the_real_notes():
     assert kinds == [9 * 2, 9 * 370, 9, 29]
     assert sum(kinds) == sum(len(file.read_bytes().splitlines()) for file in source.iterdir())
     assert found["first_notes"][0]["line"] == 374
-    assert "Skipped 29 lines as footnotes" in done.stderr
+    assert "look like footnotes (29)" in done.stderr

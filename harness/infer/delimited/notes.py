@@ -58,7 +58,7 @@ def on_lines(tally: Tally, files: FileSettings, width: int) -> Iterator[str]:
     if tally.footnote_lines and files.header and files.footer_lines is None:
         yield "If the lines that were skipped as footnotes are rows, add --footer-lines 0."
     if width == 1 and tally.blank_lines > tally.rows_of_separators:
-        yield f"Skipped {tally.blank_lines:,} empty lines. They are not read as NULL values."
+        yield f"Empty lines ({tally.blank_lines:,}) are skipped, and not read as NULL values."
     if tally.totals:
         every = ", or --footer-lines 1" if len(tally.totals) == tally.files else ""
         yield (
@@ -71,7 +71,7 @@ def on_lines(tally: Tally, files: FileSettings, width: int) -> Iterator[str]:
             "row. If it is a footnote, add --footer-lines N to skip the last N lines of each file."
         )
     if tally.rows_of_separators:
-        yield f"Skipped {tally.rows_of_separators:,} rows that have no value in any column."
+        yield f"Rows with no value in any column ({tally.rows_of_separators:,}) are skipped."
     if "encoding" in tally.kinds.values():
         yield f"Some lines are damaged, or in another encoding. {ENCODING_REMEDY}"
 
