@@ -11,19 +11,20 @@ from sqlglot.dialects.hive import Hive
 from sqlglot.generators.hive import HiveGenerator
 from sqlglot.parsers.hive import HiveParser
 
+TOO_DEEP = "an expression that is nested too deeply"
 # Each thread has its own value, so jobs that run side by side may use different servers.
 _nulls_last = ContextVar("nulls_last", default=True)
 
 
 class Hive4(Hive):
-    # Since Hive 4, NULL sorts last going up and first going down. sqlglot has the older rule.
+    # Since Hive 4, NULL sorts last with ASC and first with DESC. sqlglot has the older rule.
     @property
     def NULL_ORDERING(self) -> str:  # type: ignore[override]
         return "nulls_are_large" if _nulls_last.get() else "nulls_are_small"
 
 
 class Verbatim(Hive4):
-    """Keeps each call under its own name, where sqlglot would put one of a similar meaning."""
+    """A dialect that keeps each function's name, where sqlglot would substitute a similar one."""
 
     class Parser(HiveParser):
         FUNCTIONS = {}
@@ -41,7 +42,7 @@ class Verbatim(Hive4):
             return super()._parse_types(*args, **options | {"schema": True})  # keeps VARCHAR(n)
 
     class Generator(HiveGenerator):
-        # Those left out work around what older versions of Hive lack.
+        # The omitted transforms only work around the limits of older versions of Hive.
         TRANSFORMS = {
             kind: spelling
             for kind, spelling in HiveGenerator.TRANSFORMS.items()
@@ -70,7 +71,10 @@ def for_one_job() -> Iterator[None]:
 
 
 def parse(hiveql: str) -> exp.Expr:
-    return sqlglot.parse_one(hiveql, Verbatim)
+    try:
+        return sqlglot.parse_one(hiveql, Verbatim)
+    except RecursionError:
+        raise sqlglot.ParseError(TOO_DEEP) from None
 
 
 def write(query: exp.Expr) -> str:
@@ -78,7 +82,7 @@ def write(query: exp.Expr) -> str:
 
 
 def called(node: exp.Expr | None) -> str:
-    """The name of the function that the node calls, or nothing."""
+    """Return the name of the function that the node calls, or an empty string."""
     if isinstance(node, exp.Anonymous):
         return node.name.lower()
     clocks = {exp.CurrentDate: "current_date", exp.CurrentTimestamp: "current_timestamp"}
@@ -86,15 +90,15 @@ def called(node: exp.Expr | None) -> str:
 
 
 def sort_keys(query: exp.Expr) -> list[exp.Expr]:
-    """SORT BY and CLUSTER BY order each reducer's rows. Under a LIMIT, the last one has all."""
+    """Return the sort keys. SORT BY and CLUSTER BY count under a LIMIT, which has one reducer."""
     clauses = ("order", "sort", "cluster") if query.args.get("limit") else ("order",)
     keys = [key for name in clauses if query.args.get(name) for key in query.args[name].expressions]
     return [key if isinstance(key, exp.Ordered) else exp.Ordered(this=key.copy()) for key in keys]
 
 
 def to_spark(hiveql: str) -> str:
-    """Spark reads nearly all of HiveQL, so what sqlglot cannot parse goes as it is."""
+    """Translate for Spark. Spark reads most HiveQL, so an unparsable query is left unchanged."""
     try:
         return sqlglot.parse_one(hiveql, Hive4).sql("spark2", comments=False)
-    except sqlglot.errors.SqlglotError:
+    except (sqlglot.errors.SqlglotError, RecursionError):
         return hiveql

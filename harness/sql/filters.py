@@ -9,7 +9,7 @@ from sqlglot import exp
 
 from harness.sql import names
 
-# A `hidden` column stands inside an expression, so the statistics in a file cannot skip rows by it.
+# A `hidden` column is inside an expression, so predicate pushdown cannot use it.
 Kind = Literal["equal", "range", "hidden"]
 EQUAL = (exp.EQ, exp.In, exp.Is, exp.NullSafeEQ)
 RANGE = (exp.GT, exp.GTE, exp.LT, exp.LTE, exp.Between)
@@ -24,18 +24,18 @@ class TableColumn(NamedTuple):
 def columns_in(expression: str) -> set[str]:
     try:
         tree = sqlglot.parse_one(expression, "hive")
-    except sqlglot.errors.SqlglotError:
+    except (sqlglot.errors.SqlglotError, RecursionError):
         return {expression}
     return {column.name.lower() for column in tree.find_all(exp.Column)}
 
 
 def filtered_columns(sql: str, schema: Schema, table: str) -> dict[str, Kind]:
-    """The table's filtered columns, each with its most useful filter."""
+    """Return the table's filtered columns, each with its most useful kind of filter."""
     query = names.parsed(sql)
     found = [
         (kind, column.name.lower())
         for where in (query.find_all(exp.Where) if query else [])
-        for column, kind in _conditions(where.this)
+        for column, kind in dict.fromkeys(_conditions(where.this))
         if owners(column, schema) == [table]
     ]
     found.sort(key=lambda each: ["hidden", "range", "equal"].index(each[0]))
@@ -43,7 +43,7 @@ def filtered_columns(sql: str, schema: Schema, table: str) -> dict[str, Kind]:
 
 
 def joins(sql: str, schema: Schema) -> set[tuple[TableColumn, TableColumn]]:
-    """The columns of two tables that the query requires to be equal, in both orders."""
+    """Return the pairs of columns that the query joins on, in both orders."""
     if (query := names.parsed(sql)) is None:
         return set()
     pairs = []
@@ -63,14 +63,14 @@ def joins(sql: str, schema: Schema) -> set[tuple[TableColumn, TableColumn]]:
 
 
 def owners(column: exp.Expr, schema: Schema, name: str | None = None) -> list[str]:
-    """The tables that a name may be a column of: those of the nearest FROM that has any.
+    """Return the tables that may own a column: those of the nearest FROM that has the name.
 
     A name that comes through a subquery or a CTE may belong to any table of the query.
     With `name`, the answer is for that name in the column's place.
     """
     stored, qualifier = names.stored_tables(column.root()), column.text("table").lower()
 
-    def having_it(tables: list[exp.Table]) -> list[str]:
+    def with_column(tables: list[exp.Table]) -> list[str]:
         found = dict.fromkeys(map(names.full_name, tables))
         return [table for table in found if (name or column.name).lower() in schema.get(table, ())]
 
@@ -78,14 +78,14 @@ def owners(column: exp.Expr, schema: Schema, name: str | None = None) -> list[st
     while select:
         sources = [x for x in _sources(select) if qualifier in ("", x.alias_or_name.lower())]
         tables = [table for table in stored if any(table is source for source in sources)]
-        if (found := having_it(tables)) or (qualifier and tables):
+        if (found := with_column(tables)) or (qualifier and tables):
             return found
         if len(tables) < len(sources):
             break
-        if any(names.full_name(table) not in schema for table in tables):  # it may be that one's
+        if any(names.full_name(table) not in schema for table in tables):  # an unknown owner
             return []
         select = select.parent_select
-    return having_it(stored)
+    return with_column(stored)
 
 
 def _sources(select: exp.Expr) -> list[exp.Expr]:
@@ -100,13 +100,11 @@ def _conditions(condition: exp.Expr) -> Iterator[tuple[exp.Column, Kind]]:
     columns = [each for each in parts if isinstance(each, exp.Column)]
     is_one_column = len({(each.table.lower(), each.name.lower()) for each in columns}) == 1
     if isinstance(condition, exp.And) or (isinstance(condition, exp.Or) and is_one_column):
-        yield from _conditions(condition.left)
-        yield from _conditions(condition.right)
+        for operand in condition.flatten():  # a long chain must not become a deep recursion
+            yield from _conditions(operand)
     elif isinstance(condition, EQUAL + RANGE) and is_one_column and columns[0].parent is condition:
         if not condition.find(exp.Query):
             yield columns[0], "equal" if isinstance(condition, EQUAL) else "range"
     else:
         wrapped = (each for each in columns if isinstance(each.parent, exp.Func | exp.DPipe))
-        yield from (
-            (each, "hidden") for each in wrapped if not isinstance(each.parent, exp.Connector)
-        )
+        yield from ((x, "hidden") for x in wrapped if not isinstance(x.parent, exp.Connector))

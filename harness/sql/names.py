@@ -1,4 +1,4 @@
-"""The tables that a query reads, and pointing it at others.
+"""Finding the tables that a query reads, and replacing them with others.
 
 Only the name in a FROM or a JOIN changes. The rest reaches the engine as its author wrote it.
 """
@@ -18,10 +18,10 @@ PARENTHESES = {TokenType.L_PAREN: 1, TokenType.R_PAREN: -1}
 
 @lru_cache(maxsize=1024)
 def parsed(sql: str) -> exp.Expr | None:
-    """None for syntax that sqlglot does not know. The tree is shared, so do not change it."""
+    """Parse a query, or return None if sqlglot cannot. The tree is shared, so do not change it."""
     try:
         return dialect.parse(sql)
-    except (sqlglot.errors.SqlglotError, RecursionError):
+    except sqlglot.errors.SqlglotError:
         return None
 
 
@@ -30,7 +30,7 @@ def full_name(table: exp.Table) -> str:
 
 
 def stored_tables(query: exp.Expr) -> list[exp.Table]:
-    """Each mention of a table that no WITH defines."""
+    """Return each reference to a table that no WITH defines."""
     return [
         table
         for table in query.find_all(exp.Table)
@@ -40,7 +40,7 @@ def stored_tables(query: exp.Expr) -> list[exp.Table]:
 
 
 def visible_ctes(node: exp.Expr) -> set[str]:
-    """A CTE is visible in its query's body and in the CTEs after it."""
+    """Return the CTEs in scope. A CTE is visible in its query's body and in later CTEs."""
     names: set[str] = set()
     while parent := node.parent:
         if isinstance(parent, exp.With):
@@ -52,7 +52,7 @@ def visible_ctes(node: exp.Expr) -> set[str]:
 
 
 def tables_in(sql: str) -> set[str] | None:
-    """Their full names. None, if the query cannot be parsed."""
+    """Return the full names of a query's tables, or None if the query cannot be parsed."""
     query = parsed(sql)
     return None if query is None else set(map(full_name, stored_tables(query)))
 
@@ -81,7 +81,7 @@ def replace_tables(sql: str, replacements: Mapping[str, str]) -> str:
 
 
 def span(first: exp.Expr, last: exp.Expr | None = None) -> tuple[int, int]:
-    """Where one identifier, or those from `first` to `last`, stand in the query's text."""
+    """Return the position in the query's text of one identifier, or of `first` to `last`."""
     return first.meta["start"], (last or first).meta["end"] + 1
 
 
@@ -92,20 +92,18 @@ def edited(sql: str, edits: Edits) -> str:
 
 
 def _end_of_sample(sql: str, start: int) -> int:
-    """In HiveQL the alias follows TABLESAMPLE (…)."""
+    """Find the end of TABLESAMPLE (…), which is where HiveQL puts the alias."""
     _, *tokens = (each for each in sqlglot.tokenize(sql, "hive") if each.start >= start)
     depths = accumulate(PARENTHESES.get(each.token_type, 0) for each in tokens)
     return next(each.end + 1 for each, depth in zip(tokens, depths, strict=True) if not depth)
 
 
 def _replace_words(sql: str, replacements: Mapping[str, str]) -> str:
-    """For a query that cannot be parsed: replaces every word that is a table's name."""
-    return edited(
-        sql,
-        {
-            (token.start, token.end + 1): replacements[token.text.lower()]
-            for before, token in pairwise(sqlglot.tokenize(sql, "hive"))
-            if token.text.lower() in replacements and token.token_type != TokenType.STRING
-            if before.token_type != TokenType.DOT
-        },
-    )
+    """Replace every word that is a table's name, in a query that cannot be parsed."""
+    edits = {
+        (token.start, token.end + 1): replacements[token.text.lower()]
+        for before, token in pairwise(sqlglot.tokenize(sql, "hive"))
+        if token.text.lower() in replacements and token.token_type != TokenType.STRING
+        if before.token_type != TokenType.DOT
+    }
+    return edited(sql, edits)

@@ -1,11 +1,11 @@
-"""A partition as one text, and a condition that names some."""
+"""Identifying a partition by one string, in Python and in HiveQL."""
 
 from collections.abc import Iterable, Mapping
 
 from harness.sql.spec import quoted, text
 
 GLUE = "\x01"
-DEFAULT_PARTITION = "__HIVE_DEFAULT_PARTITION__"  # its key is NULL
+DEFAULT_PARTITION = "__HIVE_DEFAULT_PARTITION__"  # Hive's name for a NULL partition value
 
 
 def name_of(values: Mapping[str, str]) -> str:
@@ -20,5 +20,5 @@ def name_sql(keys: Iterable[str]) -> str:
 
 
 def within(keys: Iterable[str], partitions: Iterable[Mapping[str, str]]) -> str:
-    """It prunes to just these."""
+    """Return a condition that prunes a table to exactly these partitions."""
     return f"{name_sql(keys)} IN ({', '.join(text(name_of(each)) for each in partitions)})"

@@ -1,4 +1,4 @@
-"""What CREATE TABLE says of a table, as data and as HiveQL."""
+"""A table's definition, as data and as fragments of HiveQL."""
 
 import hashlib
 import re
@@ -12,7 +12,7 @@ STRUCT_FIELD = re.compile(r"([^<>,:]+):|([^<>,:]+)")
 
 @dataclass(frozen=True)
 class SerDe:
-    """How a table of the user's reads and writes its rows."""
+    """The classes with which a user's table reads and writes its rows."""
 
     library: str
     parameters: Mapping[str, str]
@@ -22,11 +22,11 @@ class SerDe:
 
 @dataclass(frozen=True)
 class Spec:
-    columns: Mapping[str, str]  # the names and types of those in the files
-    keys: Mapping[str, str]  # and of the partition columns
+    columns: Mapping[str, str]  # the names and types of the columns in the files
+    keys: Mapping[str, str]  # the names and types of the partition columns
     format: str
     codec: str
-    serde: SerDe | None = None  # without one, the harness's own for the format
+    serde: SerDe | None = None  # None means the harness's default for the format
     bucket_by: list[str] = field(default_factory=list)
     buckets: int | None = None
     sort_by: list[str] = field(default_factory=list)
@@ -40,12 +40,12 @@ class Spec:
 
     @property
     def types(self) -> dict[str, str]:
-        """Of all columns, in the order of `SELECT *`."""
+        """Return the types of all columns, in the order of `SELECT *`."""
         return {**self.columns, **self.keys}
 
     @property
     def digest(self) -> str:
-        """Of what shapes its files. Comments and other properties may change meanwhile."""
+        """Hash the parts that shape the table's files, and so not its comments or properties."""
         shape = [self.types, list(self.keys), self.format, self.serde, self.bucket_by, self.buckets]
         return hashlib.sha256(repr([*shape, self.order]).encode()).hexdigest()[:16]
 
@@ -55,7 +55,7 @@ class Spec:
 
     @property
     def owns_files(self) -> bool:
-        """Whether DROP TABLE deletes them."""
+        """Tell whether DROP TABLE deletes the table's files."""
         return not self.is_external or self._is_set("external.table.purge")
 
     @property
@@ -71,7 +71,7 @@ def quoted(names: Iterable[str]) -> str:
 
 
 def text(value: str) -> str:
-    """A literal that stays the same text in any client."""
+    """Return a string literal that no client splits or substitutes."""
     escaped = value.replace("\\", r"\\").replace("'", r"\'")
     return "'" + UNSAFE_IN_QUOTES.sub(lambda match: f"\\{ord(match[0]):03o}", escaped) + "'"
 
@@ -85,7 +85,7 @@ def comment(words: str | None) -> str:
 
 
 def type_sql(type: str) -> str:
-    """A struct's fields keep their case, and are quoted since they may be reserved words."""
+    """Write a type. A struct's fields keep their case, and are quoted in case they are reserved."""
     return STRUCT_FIELD.sub(lambda part: f"`{part[1]}`:" if part[1] else part[2].upper(), type)
 
 

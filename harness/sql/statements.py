@@ -1,4 +1,4 @@
-"""A query file's one statement, and its parameters. The rest of the text is never changed."""
+"""Reading a query file's statement and filling in its parameters, with no other change."""
 
 import re
 import sys
@@ -16,11 +16,11 @@ QUERY_STARTS = {TokenType.SELECT, TokenType.WITH, TokenType.FROM, TokenType.L_PA
 WRITES = {TokenType.INSERT, TokenType.MERGE, TokenType.DELETE, TokenType.UPDATE}
 NESTING = {TokenType.L_PAREN: 1, TokenType.CASE: 1, TokenType.R_PAREN: -1, TokenType.END: -1}
 DEEPEST = 200
-CALLS_PER_LEVEL = 40  # that sqlglot makes, and that count against the recursion limit
+CALLS_PER_LEVEL = 40  # sqlglot's nested calls, which count against Python's recursion limit
 
 
 def one_statement(text: str, origin: Path, dialect: str = "hive") -> str:
-    """The one query in a file, without the semicolon and the comments around it."""
+    """Return the only query in a file, without the semicolon and the comments around it."""
     try:
         tokens = sqlglot.tokenize(text, dialect)
     except sqlglot.TokenError:
@@ -32,7 +32,7 @@ def one_statement(text: str, origin: Path, dialect: str = "hive") -> str:
         raise InputError(f"{origin} must hold one SELECT statement, and nothing else.")
     deepest = min(DEEPEST, sys.getrecursionlimit() // CALLS_PER_LEVEL)
     if max(accumulate(NESTING.get(kind, 0) for kind in kinds)) > deepest:
-        raise InputError(f"{origin} nests over {deepest} levels deep. Make it flatter.")
+        raise InputError(f"{origin} nests over {deepest} levels deep. Simplify the query.")
     return text[tokens[0].start : tokens[-1].end + 1]
 
 
@@ -54,7 +54,7 @@ def bind(sql: str, values: Mapping[str, str], dialect: str = "hive") -> str:
         value = values[match[1]]
         if not re.fullmatch(r"-?[0-9]+(\.[0-9]+)?", value):
             raise InputError(
-                f"The parameter {match[1]} stands outside quotes, so it must be a number, "
+                f"The parameter {match[1]} is used outside quotes, so it must be a number, "
                 f"not {value!r}. For text, write '{match[0]}' in the query."
             )
         return f"({value})" if value.startswith("-") else value  # `--` would start a comment

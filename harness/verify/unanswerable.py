@@ -6,6 +6,7 @@ import duckdb
 import sqlglot
 
 from harness.connect.hive import QueryError
+from harness.sql.dialect import TOO_DEEP
 from harness.translation import UnprovedError
 from harness.verify.answers import TooLargeError
 
@@ -16,9 +17,9 @@ UNANSWERABLE = (
 
 
 def cause(error: BaseException) -> str:
-    """In a few words."""
+    """Describe the cause as a short phrase."""
     if isinstance(error, sqlglot.ParseError) and error.errors:
         return f"the syntax near {error.errors[0].get('highlight', '')!r}"
     if isinstance(error, RecursionError):
-        return "an expression that is nested too deeply"
+        return TOO_DEEP
     return re.sub("^Invalid Input Error: ", "", str(error).partition("\n")[0])[:200]
