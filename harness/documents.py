@@ -1,4 +1,4 @@
-"""Files that users write by hand."""
+"""Reading the YAML files that users write, with limits on their size and depth."""
 
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
@@ -6,13 +6,13 @@ from typing import Any, NamedTuple, TypeVar
 import yaml
 from pydantic import BaseModel, ConfigDict, ValidationError
 
-from harness.errors import HarnessError, explain
+from harness.errors import InputError, explain
 
 Model = TypeVar("Model", bound=BaseModel)
 
 MAX_YAML_BYTES = 4 * 10**6
 MAX_DEPTH = 50
-MAX_VALUES = 200_000  # once every alias is written out
+MAX_VALUES = 200_000  # after every alias is expanded
 CHARACTERS_PER_VALUE = 100  # a long text counts as several values
 
 
@@ -27,17 +27,17 @@ def read_yaml(file: Path, model: type[Model]) -> Model:
 def load_yaml(file: Path) -> Any:
     try:
         return yaml.load(_decoded(read_bytes(file, MAX_YAML_BYTES), file), _Loader)
-    except _Mistake as error:
-        raise HarnessError(f"{file}, {error}") from None
-    except (yaml.YAMLError, ValueError, OverflowError) as error:  # the last two, for "\U99999999"
-        raise HarnessError(f"{file} is not valid YAML: {error}") from None
+    except _LineError as error:
+        raise InputError(f"{file}, {error}") from None
+    except (yaml.YAMLError, ValueError, OverflowError) as error:  # as "\U99999999" raises
+        raise InputError(f"{file} is not valid YAML: {error}") from None
 
 
 def validated(document: object, model: type[Model], file: Path) -> Model:
     try:
         return model.model_validate(document)
     except ValidationError as error:
-        raise HarnessError(f"{file} needs correcting:\n{explain(error)}") from None
+        raise InputError(f"{file} needs correcting:\n{explain(error)}") from None
 
 
 def read_text(file: Path) -> str:
@@ -49,7 +49,7 @@ def read_bytes(file: Path, limit: int) -> bytes:
         # A pipe or a device states no size.
         if file.stat().st_size <= limit and len(content := stream.read(limit + 1)) <= limit:
             return content
-    raise HarnessError(
+    raise InputError(
         f"{file} is too large: the limit is {limit // 10**6} MB. Check that it is the right file."
     )
 
@@ -58,10 +58,10 @@ def _decoded(content: bytes, file: Path) -> str:
     try:
         return content.decode("utf-8-sig").replace("\r\n", "\n").replace("\r", "\n")
     except UnicodeDecodeError as error:
-        raise HarnessError(f"{file} is not UTF-8 ({error.reason}). Save it as UTF-8.") from None
+        raise InputError(f"{file} is not UTF-8 ({error.reason}). Save it as UTF-8.") from None
 
 
-class _Mistake(Exception):
+class _LineError(Exception):
     def __init__(self, mark: Any, problem: str) -> None:
         super().__init__(f"line {mark.line + 1}: {problem}")
 
@@ -72,7 +72,7 @@ class _Extent(NamedTuple):
 
 
 class _Loader(yaml.SafeLoader):
-    """Refuses what PyYAML would take in silence, fail on, or never finish."""
+    """A loader that refuses what PyYAML would accept silently, crash on, or never finish."""
 
     def __init__(self, text: str) -> None:
         super().__init__(text)
@@ -96,13 +96,10 @@ class _Loader(yaml.SafeLoader):
             self._values += extent.values
             _require_shallow(self._depth + extent.depth, mark)
         else:
-            raise _Mistake(mark, "an alias stands inside its own anchor. Write the value out.")
+            raise _LineError(mark, "an alias is inside its own anchor. Write the value out.")
         if self._values > MAX_VALUES:
-            raise _Mistake(
-                mark,
-                f"over {MAX_VALUES:,} values, counting those of aliases, which is the limit. "
-                "Make the file smaller.",
-            )
+            problem = f"the file has over {MAX_VALUES:,} values once its aliases are expanded"
+            raise _LineError(mark, f"{problem}. Make the file smaller.")
         return node
 
     def compose_mapping_node(self, anchor: Any) -> yaml.MappingNode:
@@ -110,11 +107,8 @@ class _Loader(yaml.SafeLoader):
         lines: dict[str, int] = {}
         for key in (key for key, _ in node.value if isinstance(key, yaml.ScalarNode)):
             if key.value in lines:
-                raise _Mistake(
-                    key.start_mark,
-                    f"the key {key.value!r} is given twice, first on line {lines[key.value]}. "
-                    "Keep one.",
-                )
+                problem = f"the key {key.value!r} is given twice, first on line {lines[key.value]}"
+                raise _LineError(key.start_mark, f"{problem}. Remove one of the two.")
             lines[key.value] = key.start_mark.line + 1
         return node
 
@@ -123,7 +117,7 @@ class _Loader(yaml.SafeLoader):
             return super().construct_object(node, deep)
         except (ValueError, LookupError, AttributeError, OverflowError):
             kind = node.tag.rpartition(":")[2].replace("timestamp", "date or time")
-            raise _Mistake(
+            raise _LineError(
                 node.start_mark,
                 f"{str(node.value)[:40]!r} is not a possible {kind}. "
                 "Correct it, or put it in quotes if it is text.",
@@ -138,6 +132,4 @@ def _children(node: yaml.Node) -> list[yaml.Node]:
 
 def _require_shallow(depth: int, mark: Any) -> None:
     if depth > MAX_DEPTH:
-        raise _Mistake(
-            mark, f"nested over {MAX_DEPTH} levels deep, which is the limit. Check the brackets."
-        )
+        raise _LineError(mark, f"a value is over {MAX_DEPTH} levels deep. Check the brackets.")

@@ -1,11 +1,11 @@
-"""`make perf` and its kin. Each writes one table."""
+"""The commands behind `make perf` and the `perf-*` targets. Each writes one table."""
 
 import sys
 import tempfile
 from collections.abc import Callable, Iterable
 from itertools import chain
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, TextIO
 
 import typer
 
@@ -28,30 +28,30 @@ from perf import (
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 Source = Annotated[Path, typer.Option(exists=True, help="Real twmask files: an archive or folder.")]
-Only = Annotated[str, typer.Option(help="Measure only the rows whose names hold this text.")]
+Only = Annotated[str, typer.Option(help="Measure only the rows whose names contain this text.")]
 
 
 @app.command("ratios")
 def measure_ratios(hourly: Source, full: Source, runs: int = 3) -> None:
-    """The harness beside the same work by hand, and on the stock profile."""
+    """Compare the harness with the same work done by hand, and with the stock profile."""
     _write("ratios", table.HEADER, lambda scratch: ratios.rows(hourly, full, runs, scratch))
 
 
 @app.command("experiment")
 def measure_experiment(hourly: Source, runs: int = 5) -> None:
-    """A whole benchmark beside the same one by hand, on MapReduce."""
+    """Compare a whole benchmark run with the same one done by hand on MapReduce."""
     _write("experiment", table.HEADER, lambda scratch: ratios.experiment(hourly, runs, scratch))
 
 
 @app.command("release")
 def measure_release(hourly: Source, runs: int = 3) -> None:
-    """From a new cluster to the report, beside the last release."""
-    sys.stdout.writelines(map(_line, [table.HEADER, advice.against_release(hourly, runs)]))
+    """Compare the time from a new cluster to the report with that of the last release."""
+    _print(table.HEADER, [advice.against_release(hourly, runs)])
 
 
 @app.command("sample")
 def measure_sample(full: Source, runs: int = 3) -> None:
-    """`--sample` beside the full run, and its error."""
+    """Compare the time and the results of `--sample` with those of a full run."""
     _write("sample", table.HEADER, lambda scratch: advice.on_a_sample(full, scratch, runs))
 
 
@@ -61,80 +61,74 @@ def measure_explore(
     runs: int = 3,
     only: Only = "",
 ) -> None:
-    """`--explore` beside a grid of layouts."""
+    """Compare `--explore` with trying every layout of a grid."""
     _write("explore", table.HEADER, lambda scratch: exploring.rows(data, scratch, runs, only))
 
 
 @app.command("stopping")
 def measure_stopping() -> None:
-    """Wrong calls with and without stopping early. It needs no cluster."""
-    rule = ["---"] * len(stopping.HEADER)
-    sys.stdout.writelines(map(_line, chain([stopping.HEADER, rule], stopping.rows())))
+    """Count wrong conclusions with and without stopping early. This needs no cluster."""
+    _print(stopping.HEADER, stopping.rows())
 
 
 @app.command("reading")
 def measure_reading(runs: int = 3) -> None:
-    """Reading files, beside DuckDB's parser. It needs no cluster."""
-    sys.stdout.writelines(map(_line, [reading.HEADER, ["---"] * len(reading.HEADER)]))
-    with tempfile.TemporaryDirectory(prefix="harness-perf-") as scratch:
-        for row in chain(reading.rows(Path(scratch), runs), reading.odd_rows(Path(scratch))):
-            print(_line(row), end="", flush=True)
+    """Compare the time to read files with that of DuckDB's parser. This needs no cluster."""
+    with tempfile.TemporaryDirectory(prefix="harness-perf-") as name:
+        _print(reading.HEADER, chain(reading.rows(Path(name), runs), reading.odd_rows(Path(name))))
 
 
 @app.command("maintenance")
 def measure_maintenance(hourly: Source, runs: int = 3) -> None:
-    """`compact` beside a bare INSERT OVERWRITE, and a survey of many partitions."""
-    _write(
-        "maintenance", maintenance.HEADER, lambda scratch: maintenance.rows(hourly, scratch, runs)
-    )
+    """Compare `compact` with a plain INSERT OVERWRITE, and time a survey of many partitions."""
+    _write("maintenance", maintenance.HEADER, lambda folder: maintenance.rows(hourly, folder, runs))
 
 
 @app.command("settings")
 def measure_settings(hourly: Source, only: Only = "") -> None:
-    """What each tuned setting is worth."""
+    """Measure how much time each tuned setting saves."""
     _write("settings", settings.HEADER, lambda scratch: settings.rows(hourly, scratch, only))
 
 
 @app.command("scale")
 def measure_scale(only: Only = "") -> None:
-    """Time and memory at two sizes."""
+    """Measure time and memory at two sizes of data."""
     _write("scale", scale.HEADER, lambda scratch: scale.rows(scratch, only))
 
 
 @app.command("endurance")
 def measure_endurance(hourly: Source) -> None:
-    """Whether a connection hangs or drifts."""
+    """Check whether a long-lived connection hangs or slows down."""
     _write("endurance", endurance.HEADER, lambda scratch: endurance.rows(hourly, scratch))
 
 
 @app.command("gate")
 def measure_gate(
     runs: Annotated[
-        list[Path] | None, typer.Argument(help="Results to keep as the noise, first.")
+        list[Path] | None, typer.Argument(help="Results that replace noise.csv first.")
     ] = None,
 ) -> None:
-    """The gate's false alarms and its power."""
+    """Measure how often a comparison raises a false alarm, and how often it finds a slowdown."""
     if runs:
         gate.record(runs)
-    sys.stdout.writelines(map(_line, [gate.HEADER, ["---"] * len(gate.HEADER), *gate.rows()]))
+    _print(gate.HEADER, gate.rows())
 
 
 def _write(name: str, header: list[str], rows: Callable[[Path], Iterable[list[str]]]) -> None:
-    """Row by row, so that a run that is cut short keeps what it has measured."""
+    """Write the table row by row, so that an interrupted run keeps what it has measured."""
     file = folders.default("perf") / f"{name}.md"
     file.parent.mkdir(parents=True)
-    with rig.own_cluster() as scratch, file.open("w", encoding="utf-8", buffering=1) as out:
+    with rig.own_cluster() as scratch, file.open("w", encoding="utf-8") as out:
         machine = manifest.require().environment
         out.write(f"{machine.processor}, {machine.cores} cores, {machine.memory_mb} MB\n\n")
-        out.writelines(map(_line, [header, ["---"] * len(header)]))
-        for row in rows(scratch):
-            out.write(_line(row))
+        _print(header, rows(scratch), out)
     print(file.read_text("utf-8"))
     print(f"The table is {file}", file=sys.stderr)
 
 
-def _line(cells: list[str]) -> str:
-    return f"| {' | '.join(cells)} |\n"
+def _print(header: list[str], rows: Iterable[list[str]], out: TextIO = sys.stdout) -> None:
+    for row in chain([header, ["---"] * len(header)], rows):
+        print(f"| {' | '.join(row)} |", file=out, flush=True)
 
 
 app()

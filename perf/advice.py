@@ -1,4 +1,4 @@
-"""The time to advice: beside the last release, and on a sample beside the full run."""
+"""The time to a recommendation, compared with the last release and with a run on a sample."""
 
 import os
 import subprocess
@@ -20,7 +20,7 @@ SAMPLE = "10%"
 
 
 def against_release(hourly: Path, runs: int) -> list[str]:
-    """Each run makes a new cluster, from a full cache. The two sides take turns."""
+    """Time both releases in turn. Each run makes a new cluster from a full download cache."""
     with tempfile.TemporaryDirectory(prefix="harness-perf-") as name:
         scratch, today = Path(name), paths.assets()
         packed = subprocess.check_output(["git", "-C", today, "archive", RELEASE])
@@ -34,7 +34,7 @@ def against_release(hourly: Path, runs: int) -> list[str]:
 
 
 def on_a_sample(full: Path, scratch: Path, runs: int) -> Iterator[list[str]]:
-    """The ratio, and then how far each prediction was off."""
+    """Yield the speed-up of a run on a sample, and then the error of each prediction."""
     files = rig.unpacked(full, scratch / "files")
 
     def timed(out: str, *options: str) -> float:
@@ -48,18 +48,13 @@ def on_a_sample(full: Path, scratch: Path, runs: int) -> Iterator[list[str]]:
     part, advice = storage.read(scratch / "part0"), recommend(storage.read(scratch / "whole0"))
     predicted = prediction.chosen(part)
     assert part.prediction and advice and predicted
-    is_same = predicted.name == advice.chosen.layout.name
-    yield ["Its advice", predicted.name, advice.chosen.layout.name, "", "the same", _yes(is_same)]
+    names = predicted.name, advice.chosen.layout.name
+    yield ["Recommendation", *names, "", "the same", _yes(names[0] == names[1])]
     for guess, option in zip(part.prediction.layouts, advice.options, strict=True):
         time, true = guess.seconds, option.seconds
-        yield [
-            *(f"Its time for `{guess.name}`", rig.shown(time.value), rig.shown(true)),
-            *(
-                f"{time.value / true - 1:+.0%}",
-                "in its interval",
-                _yes(time.low <= true <= time.high),
-            ),
-        ]
+        figures = rig.shown(time.value), rig.shown(true), f"{time.value / true - 1:+.0%}"
+        is_inside = time.low <= true <= time.high
+        yield [f"Predicted time of `{guess.name}`", *figures, "in its interval", _yes(is_inside)]
 
 
 def _to_report(code: Path, files: Path) -> float:

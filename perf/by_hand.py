@@ -46,7 +46,7 @@ def upload(files: Path) -> None:
 
 
 def start() -> None:
-    """Each service once the one before it listens, and then a query. No Ansible, and no checks."""
+    """Start the services one after another and run a query, without Ansible or health checks."""
     cluster, node = manifest.require(), paths.home() / "nodes/local"
 
     def supervisor(program: str, *arguments: str) -> None:
@@ -63,7 +63,7 @@ def start() -> None:
         supervisor("supervisorctl", "start", service.name)
         _await_port(service.host, service.port)
     with rig.connect() as hive:
-        rig.sample(hive, data.ONE_ROW, data.ONE_ROW.sql)
+        rig.timed_run(hive, data.ONE_ROW, data.ONE_ROW.sql)
 
 
 def _await_port(host: str, port: int) -> None:

@@ -33,7 +33,7 @@ class Masks:
 
     @classmethod
     def named(cls, name: str, source: Path, scratch: Path) -> "Masks":
-        """Under a name of its own, so that two sets can be on the cluster at once."""
+        """Copy twmask under another name, so that two sets can be on the cluster at once."""
         workload = shutil.copytree(catalog.find("twmask").folder, scratch / name)
         for file in [workload / "workload.yaml", *workload.glob("queries/*")]:
             file.write_text(file.read_text("utf-8").replace("twmask", name), "utf-8")

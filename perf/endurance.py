@@ -20,7 +20,7 @@ def rows(hourly_source: Path, scratch: Path) -> Iterator[list[str]]:
     with rig.connect() as hive:
 
         def block(name: str) -> list[str]:
-            seconds = [rig.sample(hive, question, sql) for _ in range(BLOCK)]
+            seconds = [rig.timed_run(hive, question, sql) for _ in range(BLOCK)]
             return [name, rig.shown(median(seconds)), rig.shown(max(seconds))]
 
         for first in range(0, BLOCKS * BLOCK, BLOCK):

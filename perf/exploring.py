@@ -1,4 +1,4 @@
-"""`--explore` beside trying every layout of a grid."""
+"""`--explore` compared with trying every layout of a grid."""
 
 import shutil
 from collections.abc import Iterator
@@ -20,7 +20,7 @@ FORMATS = ("orc", "parquet")
 
 @dataclass(frozen=True)
 class Grid:
-    """Each format, with each key or none, in each order or none."""
+    """Every combination of a format, an optional partition key and an optional sort column."""
 
     workload: str
     archive: str
@@ -53,21 +53,21 @@ def rows(data: Path, scratch: Path, runs: int, only: str) -> Iterator[list[str]]
     for grid in (each for each in GRIDS if only in each.workload):
         files = rig.unpacked(data / grid.archive, scratch / f"{grid.workload}-files")
         trials = [_trial(grid, files, scratch / f"{grid.workload}{x}") for x in range(runs)]
-        advised, best, exploring, trying_all = map(median, zip(*trials, strict=True))
+        chosen, best, exploring, trying_all = map(median, zip(*trials, strict=True))
         name, count = f"`{grid.workload}`", len(grid.layouts)
-        yield table.at_most(f"{name}: a query on the advised layout", advised, best, 1.1)
+        yield table.at_most(f"{name}: a query on the recommended layout", chosen, best, 1.1)
         yield table.at_most(f"{name}: the search, against {count}", exploring, trying_all, 0.25)
 
 
 def _trial(grid: Grid, files: Path, folder: Path) -> tuple[float, float, float, float]:
-    """The advised layout joins the grid, so that both its time and the best come from one run."""
+    """Add the recommended layout to the grid, so that one run times both it and the best layout."""
     exploring, advice = _bench(grid, files, folder / "explore", {}, "--explore")
-    advised, layouts = advice.chosen.layout.definition.model_dump(), grid.layouts
-    name = next((name for name, each in layouts.items() if each == advised), "advised")
+    chosen, layouts = advice.chosen.layout.definition.model_dump(), grid.layouts
+    name = next((name for name, each in layouts.items() if each == chosen), "chosen")
     if advice.keeps_base:
         name = "text"
     else:
-        layouts[name] = advised
+        layouts[name] = chosen
     trying_all, every = _bench(grid, files, folder / "grid", layouts)
     seconds = {option.layout.name: option.seconds for option in every.options}
     return seconds[name], every.fastest.seconds, exploring, trying_all
@@ -76,7 +76,7 @@ def _trial(grid: Grid, files: Path, folder: Path) -> tuple[float, float, float, 
 def _bench(
     grid: Grid, files: Path, folder: Path, layouts: dict[str, dict[str, object]], *options: str
 ) -> tuple[float, Recommendation]:
-    """From an empty cluster, and a workload that has `text` and these layouts alone."""
+    """Run a benchmark of `text` and these layouts, starting from an empty cluster."""
     shipped = catalog.find(grid.workload)
     workload = shutil.copytree(shipped.folder, folder / grid.workload)
     definition = yaml.safe_load((file := workload / catalog.FILE_NAME).read_text("utf-8"))

@@ -1,4 +1,4 @@
-"""How often the gate is right, on noise resampled from real runs. Needs no cluster."""
+"""How often a comparison of two runs is right, on noise resampled from real runs."""
 
 import csv
 import random
@@ -15,45 +15,45 @@ from harness.results import storage, timing
 from harness.results.model import Cell, Series, TimedRun
 from harness.results.timing import Speed
 
-HEADER = ["Measure", "5 samples", "10 samples"]
+HEADER = ["Measure", "5 timed runs", "10 timed runs"]
 NOISE = Path(__file__).with_name("noise.csv")
 CONTROL = Cell("", "hive", "", "tez")
 MOMENT = datetime.now(UTC)
-DRIFT = 0.1  # more than the runs have of their own, as the deviation of its logarithm
-BURSTS, BURST_SAMPLES, BURST_FACTOR = 0.5, (2, 20), (1.3, 3)  # half of the runs get one
+DRIFT = 0.1  # the standard deviation of the logarithm; more than the real runs have
+BURSTS, BURST_LENGTH, BURST_FACTOR = 0.5, (2, 20), (1.3, 3)  # half of the runs get one
 
 Run = dict[Cell, list[float]]  # seconds by round
 
 
 def rows(trials: int = 2000) -> Iterator[list[str]]:
     for name, pairs in (("Real pairs", real_pairs), ("Resampled pairs", resampled_pairs)):
-        found = [[judged(*pair) for pair in pairs(samples, trials)] for samples in (5, 10)]
+        found = [[judged(*pair) for pair in pairs(rounds, trials)] for rounds in (5, 10)]
         yield [f"{name}: false alarms", *(_runs(x, Speed.SLOWER) for x in found)]
         yield [f"{name}: cannot tell", *(_runs(x, Speed.UNCLEAR) for x in found)]
-        yield [f"{name}: cells that cannot be told", *(f"{unclear(x):.0%}" for x in found)]
+        yield [f"{name}: unclear measurements", *(f"{unclear(x):.0%}" for x in found)]
     few = trials // 4
     yield ["Smallest slowdown caught 9 times in 10", *(_smallest(n, few) for n in (5, 10))]
     for factor in (timing.MARGIN, 2):
-        missed = [share(Speed.SAME, factor, samples, few) for samples in (5, 10)]
-        yield [f"A cell {factor}× as slow is said to have stayed", *(f"{x:.1%}" for x in missed)]
+        missed = [share(Speed.SAME, factor, rounds, few) for rounds in (5, 10)]
+        yield [f"A slowdown of {factor}× is reported as no change", *(f"{x:.1%}" for x in missed)]
 
 
-def real_pairs(samples: int, _trials: int = 0) -> Iterator[tuple[Run, Run]]:
-    """Every two runs as they were, both ways round, from their first round."""
-    firsts = [{cell: times[:samples] for cell, times in run.items()} for run in _real()]
+def real_pairs(rounds: int, _trials: int = 0) -> Iterator[tuple[Run, Run]]:
+    """Pair every two real runs in both orders, using their first rounds."""
+    firsts = [{cell: times[:rounds] for cell, times in run.items()} for run in _real()]
     return permutations(firsts, 2)
 
 
-def resampled_pairs(samples: int, trials: int) -> Iterator[tuple[Run, Run]]:
-    chance = random.Random(samples)
+def resampled_pairs(rounds: int, trials: int) -> Iterator[tuple[Run, Run]]:
+    chance = random.Random(rounds)
     for _ in range(trials):
-        base, new = (_resampled(run, samples, chance) for run in chance.sample(_real(), 2))
+        base, new = (_resampled(run, rounds, chance) for run in chance.sample(_real(), 2))
         yield base, new
 
 
-def noise(samples: int, chance: random.Random) -> Run:
-    """By how much each sample is off its cell's usual time."""
-    run = _resampled(chance.choice(_real()), samples, chance)
+def noise(rounds: int, chance: random.Random) -> Run:
+    """Return the ratio of each timed run to the usual time of its query and layout."""
+    run = _resampled(chance.choice(_real()), rounds, chance)
     return {cell: [x / _usual()[cell] for x in times] for cell, times in run.items()}
 
 
@@ -68,17 +68,17 @@ def unclear(verdicts: list[dict[Cell, Speed]]) -> float:
     return speeds.count(Speed.UNCLEAR) / len(speeds)
 
 
-def share(speed: Speed, factor: float, samples: int, trials: int) -> float:
-    """How often one cell gets that verdict when it is made slower."""
+def share(speed: Speed, factor: float, rounds: int, trials: int) -> float:
+    """Return how often a measurement gets this verdict when it is slowed by `factor`."""
     chance, hits = random.Random(0), 0
-    for base, new in resampled_pairs(samples, trials):
+    for base, new in resampled_pairs(rounds, trials):
         cell = chance.choice([each for each in new if each != CONTROL])
         hits += judged(base, new | {cell: [factor * x for x in new[cell]]})[cell] == speed
     return hits / trials
 
 
 def record(folders: list[Path]) -> None:
-    """Replaces the noise by that of other runs of one unchanged workload."""
+    """Replace noise.csv with the times of other runs of one unchanged workload."""
     with NOISE.open("w", encoding="utf-8", newline="") as file:
         writer = csv.writer(file, lineterminator="\n")
         writer.writerow(["run", "query", "layout", "seconds"])
@@ -92,28 +92,28 @@ def _runs(verdicts: list[dict[Cell, Speed]], speed: Speed) -> str:
     return f"{sum(speed in each.values() for each in verdicts):,} of {len(verdicts):,}"
 
 
-def _smallest(samples: int, trials: int) -> str:
+def _smallest(rounds: int, trials: int) -> str:
     factors = (1 + step / 20 for step in count(4))
-    return f"{next(x for x in factors if share(Speed.SLOWER, x, samples, trials) >= 0.9):.2f}×"
+    return f"{next(x for x in factors if share(Speed.SLOWER, x, rounds, trials) >= 0.9):.2f}×"
 
 
-def _resampled(run: Run, samples: int, chance: random.Random) -> Run:
-    """A real run's noise in other rounds and cells, with more drift, and perhaps a burst."""
+def _resampled(run: Run, rounds: int, chance: random.Random) -> Run:
+    """Shuffle a real run's noise between rounds and measurements, and add drift and bursts."""
     usual = _usual()
     queries = list(dict.fromkeys(cell.query for cell in run if cell != CONTROL))
     moved = {CONTROL: CONTROL}
     for query, other in zip(queries, chance.sample(queries, len(queries)), strict=True):
         own, others = ([cell for cell in run if cell.query == name] for name in (query, other))
         moved |= dict(zip(own, chance.sample(others, len(others)), strict=True))
-    rounds, drift = chance.sample(range(len(run[CONTROL])), samples), exp(chance.gauss(0, DRIFT))
+    picked, drift = chance.sample(range(len(run[CONTROL])), rounds), exp(chance.gauss(0, DRIFT))
     made = {
-        cell: [drift * usual[cell] * run[source][number] / usual[source] for number in rounds]
+        cell: [drift * usual[cell] * run[source][number] / usual[source] for number in picked]
         for cell, source in moved.items()
     }
     if chance.random() < BURSTS:
-        in_turn = [(cell, number) for number in range(samples) for cell in made]
+        in_turn = [(cell, number) for number in range(rounds) for cell in made]
         start, factor = chance.randrange(len(in_turn)), chance.uniform(*BURST_FACTOR)
-        for cell, number in in_turn[start : start + chance.randint(*BURST_SAMPLES)]:
+        for cell, number in in_turn[start : start + chance.randint(*BURST_LENGTH)]:
             made[cell][number] *= factor
     return made
 
@@ -134,5 +134,5 @@ def _usual() -> dict[Cell, float]:
 
 
 def _series(times: list[float]) -> Series:
-    samples = [TimedRun(round=at, started=MOMENT, seconds=x) for at, x in enumerate(times, 1)]
-    return Series(engine=CONTROL.engine, samples=samples)
+    timed = [TimedRun(round=at, started=MOMENT, seconds=x) for at, x in enumerate(times, 1)]
+    return Series(engine=CONTROL.engine, samples=timed)

@@ -1,7 +1,5 @@
-"""`compact` beside a bare INSERT OVERWRITE and on many partitions, and `survey` of many tables."""
+"""`compact` compared with a plain INSERT OVERWRITE, and `compact` and `survey` at scale."""
 
-import os
-import subprocess
 import time
 from collections import defaultdict
 from collections.abc import Iterator
@@ -28,17 +26,12 @@ def rows(hourly: Path, scratch: Path, runs: int) -> Iterator[list[str]]:
     yield from _scaling()
     make_warehouse()
     seconds = rig.harness("survey", "--database", "surveyed")
-    yield [
-        f"`survey` of {TABLES} generated tables, {TABLES * PARTITIONS:,} partitions",
-        rig.shown(seconds),
-        "",
-        "",
-        "",
-    ]
+    what = f"`survey` of {TABLES} generated tables, {TABLES * PARTITIONS:,} partitions"
+    yield [what, rig.shown(seconds), "", "", ""]
 
 
 def make_masks(files: Path, table: str) -> None:
-    """The files without their headers, as a text table with a partition for each day."""
+    """Load the files without their headers into a text table that is partitioned by day."""
     hdfs, folder, days = manifest.require().hdfs(), f"/perf/{table}", defaultdict(list)
     for file in files.iterdir():
         days["-".join(reversed(file.name.split("-")[:3]))].append(file)
@@ -69,13 +62,8 @@ def make_warehouse() -> None:
 def _scaling() -> Iterator[list[str]]:
     (few, _), (many, megabytes) = _compact_generated(FEW), _compact_generated(MANY)
     what = f"`compact` of {MANY:,} generated partitions of {FILES_IN_EACH} files"
-    yield [
-        f"{what}, against {FEW}",
-        rig.shown(many),
-        rig.shown(few),
-        f"{many / few:.2f}× as long",
-        "12×",
-    ]
+    ratio = f"{many / few:.2f}× as long"
+    yield [f"{what}, against {FEW}", rig.shown(many), rig.shown(few), ratio, "12×"]
     yield [f"{what}: peak memory", f"{megabytes:,.0f} MB", "", "", "500 MB"]
 
 
@@ -94,19 +82,14 @@ def _compact_generated(partitions: int) -> tuple[float, float]:
         )
         hive.run(f"MSCK REPAIR TABLE {table}")
     started = time.perf_counter()
-    process = subprocess.Popen(
-        rig.command("compact", "--table", table, "--yes"), stdout=subprocess.DEVNULL
-    )
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        raise subprocess.CalledProcessError(status, process.args)
+    _, megabytes = rig.usage(rig.command("compact", "--table", table, "--yes"))
     seconds = time.perf_counter() - started
     rig.harness("sql", "-e", f"DROP TABLE {table}")
-    return seconds, usage.ru_maxrss / 1000
+    return seconds, megabytes
 
 
 def _compaction(files: Path, number: int) -> tuple[float, float]:
-    """Each side starts its own Tez session. The undo gives the baseline the same files."""
+    """Time both methods, each with a new Tez session. `undo` gives both the same files."""
     claim(manifest.require())
     make_masks(files, table := f"default.masks_{number}")
     ours = rig.harness("compact", "--table", table, "--yes")

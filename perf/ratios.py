@@ -1,4 +1,4 @@
-"""The harness beside its baselines. The tuned profile goes first, and then stock, on its data."""
+"""The harness compared with its baselines: first on the tuned profile, then on the stock one."""
 
 import subprocess
 import sys
@@ -31,7 +31,7 @@ def rows(hourly_source: Path, full_source: Path, runs: int, scratch: Path) -> It
 
     rig.harness("load", *hourly.options)
     data.make_one_row()
-    yield at_most("A sample, against a bare PyHive loop", *_sample(hourly), 1.05)
+    yield at_most("A timed run, against a bare PyHive loop", *_timed_run(hourly), 1.05)
 
     yield at_most("Full set, from files to `text`", *_loading(full, runs), 1.5)
     rig.harness("load", *full.options, "--layouts", "partitioned")
@@ -80,8 +80,8 @@ def _help() -> tuple[float, float]:
     )
 
 
-def _sample(masks: data.Masks) -> tuple[float, float]:
-    """On one connection, so that both meet the same containers."""
+def _timed_run(masks: data.Masks) -> tuple[float, float]:
+    """Time the harness and plain PyHive on one connection, so that both use the same containers."""
     question = masks.questions[0]
     sql = question.on(masks.views("partitioned"))
 
@@ -96,19 +96,21 @@ def _sample(masks: data.Masks) -> tuple[float, float]:
 
     with rig.connect() as hive:
         rig.warm(hive, question, sql, 10)
-        return rig.in_turns(lambda: rig.sample(hive, question, sql), lambda: bare(hive), SHORT_RUNS)
+        return rig.in_turns(
+            lambda: rig.timed_run(hive, question, sql), lambda: bare(hive), SHORT_RUNS
+        )
 
 
 def _warm(hourly: data.Masks, full: data.Masks, runs: int) -> Warm:
     day = full.questions[0]
     with rig.connect() as hive:
-        cells = [
+        medians = [
             rig.warm(hive, question, question.on(hourly.views(layout)), runs)
             for question in hourly.questions
             for layout in data.LAYOUTS
         ]
         return Warm(
-            geometric_mean(cells),
+            geometric_mean(medians),
             rig.warm(hive, data.ONE_ROW, data.ONE_ROW.sql, SHORT_RUNS),
             *(rig.warm(hive, day, day.on(full.views(x)), runs) for x in ("text", "partitioned")),
         )

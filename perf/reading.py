@@ -1,8 +1,6 @@
-"""`inspect` and `init` beside DuckDB's `read_csv`, in CPU time, on generated files."""
+"""The CPU time of `inspect` and `init` compared with DuckDB's `read_csv`, on generated files."""
 
 import gzip
-import os
-import subprocess
 import sys
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -21,7 +19,7 @@ SELECT i AS id, 'item ' || hash(i) % 50000 AS item, DATE '2020-01-01' + (i % 150
   (hash(i + 2) % 100000 / 100)::DECIMAL(9,2) AS price, 'shop' || '{}' || i % 300 AS shop
 FROM range({}) numbers(i)
 """
-# It is told the columns, or else it would spend most of its time on sniffing the small files.
+# DuckDB is given the columns. Otherwise it would spend most of its time sniffing small files.
 PARSE = """
 import duckdb, sys
 types = dict(id='BIGINT', item='TEXT', day='DATE', sold_at='TIMESTAMP', quantity='BIGINT',
@@ -41,17 +39,17 @@ def rows(scratch: Path, runs: int) -> Iterator[list[str]]:
     }
     for name, make in cases.items():
         make(source := Path(mkdtemp(dir=scratch)))
-        samples = [_sample(source, scratch) for _ in range(runs)]
-        theirs = median(each["duckdb"][0] for each in samples)
+        timed = [_time_each(source, scratch) for _ in range(runs)]
+        theirs = median(each["duckdb"][0] for each in timed)
         for command, aim in AIMS.items():
-            ours, peak = (median(each[command][at] for each in samples) for at in (0, 1))
+            ours, peak = (median(each[command][at] for each in timed) for at in (0, 1))
             met = "yes" if ours <= aim * theirs else "no"
             figures = [rig.shown(ours), rig.shown(theirs), f"{ours / theirs:.1f}×", f"{aim}×", met]
             yield [name, f"`{command}`", *figures, f"{peak:.0f} MB"]
 
 
 def odd_rows(scratch: Path) -> Iterator[list[str]]:
-    """Each at two sizes, so that growth shows."""
+    """Time `init` on malformed files, each at two sizes to show how the time grows."""
     header = "a,b,c\n" + "1,2,x\n" * 100
     for name, line, count in (
         ("blank lines", "\n", 5_000_000),
@@ -61,26 +59,17 @@ def odd_rows(scratch: Path) -> Iterator[list[str]]:
             source = Path(mkdtemp(dir=scratch))
             (source / "f.csv.gz").write_bytes(gzip.compress((header + line * lines).encode()))
             options = ["--out", Path(mkdtemp(dir=scratch)), "--max-rejects", 1]
-            seconds, peak = _usage(rig.command("init", source, *options))
+            seconds, peak = rig.usage(rig.command("init", source, *options))
             yield [f"{lines:,} {name}", "`init`", rig.shown(seconds), *[""] * 4, f"{peak:.0f} MB"]
 
 
-def _sample(source: Path, scratch: Path) -> dict[str, tuple[float, float]]:
+def _time_each(source: Path, scratch: Path) -> dict[str, tuple[float, float]]:
     workload = mkdtemp(dir=scratch)
     return {
-        "duckdb": _usage([sys.executable, "-c", PARSE, str(source)]),
-        "init": _usage(rig.command("init", source, "--out", workload)),
-        "inspect": _usage(rig.command("inspect", "--dataset", workload)),
+        "duckdb": rig.usage([sys.executable, "-c", PARSE, str(source)]),
+        "init": rig.usage(rig.command("init", source, "--out", workload)),
+        "inspect": rig.usage(rig.command("inspect", "--dataset", workload)),
     }
-
-
-def _usage(command: list[str]) -> tuple[float, float]:
-    """Seconds of CPU, and megabytes at the peak."""
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
-        _, status, used = os.wait4(process.pid, 0)
-    if status:
-        raise subprocess.CalledProcessError(status, command)
-    return used.ru_utime + used.ru_stime, used.ru_maxrss / 1024
 
 
 def _write(file: Path, query: str, option: str) -> None:

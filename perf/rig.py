@@ -16,14 +16,15 @@ from harness.connect import fair
 from harness.connect.hive import Hive
 from harness.errors import CheckFailedError
 from harness.measure.questions import Question
-from harness.verify.answers import Expected, plain
+from harness.verify.answers import Expected
+from harness.verify.values import plain
 
 PORT_OFFSET = 4400  # clear of a cluster that the user has up
 
 
 @contextmanager
 def own_cluster() -> Iterator[Path]:
-    """Yields a scratch folder. It goes at the end, and so does the cluster."""
+    """Start a cluster and yield a scratch folder. Both are deleted at the end."""
     with tempfile.TemporaryDirectory(prefix="harness-perf-") as scratch:
         os.environ["HARNESS_HOME"] = f"{scratch}/home"
         try:
@@ -38,7 +39,7 @@ def command(*arguments: object) -> list[str]:
 
 
 def harness(*arguments: object) -> float:
-    """The seconds that the command takes."""
+    """Run a harness command, and return the seconds that it took."""
     return seconds(lambda: subprocess.run(command(*arguments), check=True, stdout=subprocess.PIPE))
 
 
@@ -48,10 +49,19 @@ def seconds(work: Callable[[], object]) -> float:
     return time.perf_counter() - started
 
 
+def usage(command: list[str]) -> tuple[float, float]:
+    """Run a command, and return its CPU seconds and its peak memory in megabytes."""
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
+        _, status, used = os.wait4(process.pid, 0)
+    if status:
+        raise subprocess.CalledProcessError(status, command)
+    return used.ru_utime + used.ru_stime, used.ru_maxrss / 1024
+
+
 def in_turns(
     one: Callable[[], float], other: Callable[[], float], runs: int
 ) -> tuple[float, float]:
-    """Each side's median."""
+    """Run two measurements alternately, and return the median of each."""
     ones, others = zip(*((one(), other()) for _ in range(runs)), strict=True)
     return median(ones), median(others)
 
@@ -60,15 +70,15 @@ def connect(settings: dict[str, object] | None = None) -> Hive:
     return fair.connect(manifest.require().hive, settings or {})
 
 
-def sample(hive: Hive, question: Question, sql: str) -> float:
-    """No time counts without the right answer."""
+def timed_run(hive: Hive, question: Question, sql: str) -> float:
+    """Time one execution of a query, and check its answer."""
     execution = hive.run(sql, limit_seconds=1800)
     require_right(question, execution.rows)
     return execution.seconds
 
 
 def warm(hive: Hive, question: Question, sql: str, runs: int, warm_ups: int = 1) -> float:
-    return median([sample(hive, question, sql) for _ in range(warm_ups + runs)][warm_ups:])
+    return median([timed_run(hive, question, sql) for _ in range(warm_ups + runs)][warm_ups:])
 
 
 def require_right(question: Question, rows: list[tuple[object, ...]]) -> None:
@@ -78,7 +88,7 @@ def require_right(question: Question, rows: list[tuple[object, ...]]) -> None:
 
 
 def unpacked(source: Path, folder: Path) -> Path:
-    """Both sides of a comparison get plain files, so that neither pays for unpacking."""
+    """Unpack an archive in advance, so that neither side of a comparison pays for that."""
     if source.is_dir():
         return source
     shutil.unpack_archive(source, folder, filter="data")

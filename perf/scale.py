@@ -75,13 +75,13 @@ def _generated(case: Case, folder: Path) -> Path:
 
 
 def _watched(*arguments: object) -> tuple[float, dict[str, int]]:
-    """The seconds, and the peak memory in kB so far, by the first word of each line of progress."""
+    """Return the seconds, and the peak kB so far by the first word of each line of progress."""
     started, peaks = time.perf_counter(), {}
     command = rig.command(*arguments)
     process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
     for line in map(bytes.decode, process.stderr or []):
         print(line, end="", flush=True)
-        with suppress(IndexError):  # a process that has ended tells none
+        with suppress(IndexError):  # a process that has ended reports no memory
             status = Path(f"/proc/{process.pid}/status").read_text()
             peaks[line.split()[0]] = int(re.findall(r"VmHWM:\s*(\d+)", status)[0])
     _, exit_status, usage = os.wait4(process.pid, 0)

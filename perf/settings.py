@@ -1,4 +1,4 @@
-"""What each tuned setting is worth: the same work with it, and with Apache's default instead."""
+"""The gain from each tuned setting: the same work with the setting, and with Apache's default."""
 
 import time
 from collections.abc import Callable, Iterator
@@ -16,7 +16,7 @@ USERS = 4
 SPLIT = "mapreduce.input.fileinputformat.split"
 Settings = dict[str, object]
 
-# What a connection can undo for itself: the work that shows it, and Apache's defaults.
+# Settings that a session can change: the work that shows the gain, and Apache's defaults.
 IN_A_SESSION: dict[str, tuple[str, Settings]] = {
     "held containers": (
         "after_a_pause",
@@ -71,7 +71,7 @@ def _site(name: str, defaults: Settings) -> Settings:
     return {"hadoop_overrides": {f"{name}-site": defaults}}
 
 
-# What takes a restart: the work, and Ansible's variables.
+# Settings that need a restart: the work that shows the gain, and Ansible's variables.
 IN_THE_SERVICES: dict[str, tuple[str, Settings]] = {
     "quick JVMs": ("restart", {"harness_java_quick_start": "", "harness_java_tuned": []}),
     "safe mode": ("restart", _site("hdfs", {"dfs.namenode.safemode.extension": 30000})),
@@ -98,7 +98,7 @@ IN_THE_SERVICES: dict[str, tuple[str, Settings]] = {
 
 @dataclass(frozen=True)
 class Work:
-    """Each method gives seconds, and its docstring names it in the table."""
+    """Each method returns seconds, and its docstring is its label in the table."""
 
     masks: data.Masks
 
@@ -113,7 +113,7 @@ class Work:
 
             def rested() -> float:
                 time.sleep(2)
-                return rig.sample(hive, data.ONE_ROW, data.ONE_ROW.sql)
+                return rig.timed_run(hive, data.ONE_ROW, data.ONE_ROW.sql)
 
             rig.warm(hive, data.ONE_ROW, data.ONE_ROW.sql, 1, warm_ups=8)
             return median(rested() for _ in range(11))
@@ -121,20 +121,20 @@ class Work:
     def after_a_pause(self, settings: Settings) -> float:
         """a query on one row after a pause of 12 s"""
         with rig.connect(settings) as hive:
-            rig.sample(hive, data.ONE_ROW, data.ONE_ROW.sql)
+            rig.timed_run(hive, data.ONE_ROW, data.ONE_ROW.sql)
             time.sleep(12)
-            return rig.sample(hive, data.ONE_ROW, data.ONE_ROW.sql)
+            return rig.timed_run(hive, data.ONE_ROW, data.ONE_ROW.sql)
 
     def first_scans(self, settings: Settings) -> float:
         """a connection's first four scans of `text`"""
         with rig.connect(settings) as hive:
-            return sum(rig.sample(hive, self.masks.questions[0], self._scan) for _ in range(4))
+            return sum(rig.timed_run(hive, self.masks.questions[0], self._scan) for _ in range(4))
 
     def mapreduce(self, settings: Settings) -> float:
         """a scan of `text` in seven splits on MapReduce"""
         splits = {f"{SPLIT}.{end}size": 32 * 2**20 for end in ("min", "max")}
         with rig.connect(settings | splits | {"hive.execution.engine": "mr"}) as hive:
-            return rig.sample(hive, self.masks.questions[0], self._scan)
+            return rig.timed_run(hive, self.masks.questions[0], self._scan)
 
     def restart(self, variables: Settings) -> float:
         """`up` to the first answer, and `down`"""
@@ -145,7 +145,7 @@ class Work:
 
         def first_answer() -> float:
             with rig.connect() as hive:
-                return rig.sample(hive, data.ONE_ROW, data.ONE_ROW.sql)
+                return rig.timed_run(hive, data.ONE_ROW, data.ONE_ROW.sql)
 
         return sum(first_answer() for _ in range(3)) + rig.seconds(lifecycle.down)
 
@@ -175,7 +175,7 @@ def rows(hourly_source: Path, scratch: Path, only: str) -> Iterator[list[str]]:
     work = Work(data.Masks.named("hourly", hourly_source, scratch))
     rig.harness("load", *work.masks.options, "--layouts", "text")
     data.make_one_row()
-    work.one_row({})  # HiveServer2's own code gets compiled
+    work.one_row({})  # warms up HiveServer2's JIT compiler
     for name, (kind, defaults) in IN_A_SESSION.items():
         if only in name:
             method = getattr(work, kind)

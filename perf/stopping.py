@@ -1,4 +1,4 @@
-"""How often the advice and its interval are wrong, on noise resampled from real runs."""
+"""How often the recommendation and its interval are wrong, on noise resampled from real runs."""
 
 import random
 from collections import Counter
@@ -40,12 +40,12 @@ def rows(trials: int = 500) -> Iterator[list[str]]:
 
 
 def tally(truth: tuple[float, ...], trials: int, stops_early: bool) -> Counter[str]:
-    """Both rules meet the same noise."""
+    """Count the errors of a stopping rule. The seed is fixed, so both rules get the same noise."""
     chance, found = random.Random(0), Counter[str]()
     example = storage.read(assets() / "reports/example")
     true = dict(zip((layout.name for layout in example.layouts), truth, strict=True))
     for _ in range(trials):
-        result = _sampled(example, true, gate.noise(statistics.MOST_ROUNDS, chance), stops_early)
+        result = _simulate(example, true, gate.noise(statistics.MOST_ROUNDS, chance), stops_early)
         advice = recommend(result)
         assert advice and advice.base
         found["advice"] += true[advice.chosen.layout.name] > min(truth) * statistics.THRESHOLD
@@ -62,7 +62,9 @@ def tally(truth: tuple[float, ...], trials: int, stops_early: bool) -> Counter[s
     return found
 
 
-def _sampled(example: Result, true: dict[str, float], noise: gate.Run, stops_early: bool) -> Result:
+def _simulate(
+    example: Result, true: dict[str, float], noise: gate.Run, stops_early: bool
+) -> Result:
     cells = [each.model_copy(update={"samples": []}) for each in example.measurements]
     run = example.run.model_copy(update={"stops_early": stops_early})
     result = example.model_copy(update={"measurements": cells, "run": run})

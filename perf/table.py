@@ -1,4 +1,4 @@
-"""A row that sets the harness beside a baseline and an aim."""
+"""A table row that compares the harness with a baseline and an aim."""
 
 from perf import rig
 

@@ -49,8 +49,8 @@ def sales(**choices):
     [
         ({"format": 1}, "needs `format: 2`"),
         ({"tables": [{"name": "a", "columns": COLUMNS}] * 2}, "'a' names two tables"),
-        ({"layouts": sales(sale={})}, "layout other names 'sale', which is no table"),
-        ({"layouts": sales(shop={})}, "'shop', which is no table or is `unchanged`"),
+        ({"layouts": sales(sale={})}, "layout other names 'sale', which is not a table"),
+        ({"layouts": sales(shop={})}, "'shop', which is not a table or is `unchanged`"),
         ({"layouts": sales(item={"sort_by": ["day"]})}, "layout other, table item, names 'day'"),
         ({"layouts": sales(item={"format": "orc"})}, "table item, needs `source_mb_per_file`"),
         (
@@ -141,9 +141,9 @@ def test_generated_masks_have_the_real_shape():
 @pytest.mark.parametrize(
     ("choices", "message"),
     [
-        ({"partition_by": ["days(ts)"]}, "is no key"),
+        ({"partition_by": ["days(ts)"]}, "is not a partition key"),
         ({"partition_by": ["day(ts)", "month(ts)"]}, "one partition key of each column"),
-        ({"partition_by": ["day(note)"]}, "takes a column of one of: date, timestamp"),
+        ({"partition_by": ["day(note)"]}, "needs a column of one of these types: date, timestamp"),
         ({"source_mb_per_file": 8}, "`file_mb`"),
         ({"format": "orc", "source_mb_per_file": 8, "partition_by": ["day(ts)"]}, "only iceberg"),
     ],

@@ -51,10 +51,8 @@ class Call:
 
     def __call__(self, name: str, *arguments: Value | str) -> str:
         listing = ", ".join(map(format, arguments))
-        start, end = (
-            "DISTINCT " if self.distinct else "",
-            " IGNORE NULLS" if self.ignore_nulls else "",
-        )
+        start = "DISTINCT " if self.distinct else ""
+        end = " IGNORE NULLS" if self.ignore_nulls else ""
         return f"{name}({start}{listing}{end}){self.suffix}"
 
 
@@ -80,7 +78,7 @@ def _sum(call: Call, value: Value) -> Value:
         result = decimal(min(value.type.precision + 10, MOST_DIGITS), value.type.scale)
         return Value(f"TRY_CAST({call('sum', value)} AS {result.sql})", result)
     number = cast(value, DOUBLE)
-    if value.type == STRING:  # here alone, text that is no number counts as 0
+    if value.type == STRING:  # only in sum(), text that is not a number counts as 0
         number = fill("if({0} IS NULL, NULL, coalesce({1}, 0))", DOUBLE, value, number)
     return Value(call("sum", number), DOUBLE)
 
@@ -97,7 +95,7 @@ def _mean(call: Call, value: Value) -> Value:
 def _extreme(name: str, call: Call, value: Value) -> Value:
     is_flat = value.type.kind == "struct" and not any(each.parts for each in value.type.parts)
     require(is_flat or not value.type.parts, f"{name}() of a nested {value.type.kind}")
-    if is_flat:  # Hive's min and max each have their own place for a NULL
+    if is_flat:  # Hive's min() and max() sort a NULL field differently
         nulls = " OR ".join(f"({{0}}).{inline(quoted(x))} IS NULL" for x in value.type.names)
         stop = refusal(f"{name}() of a struct that holds NULL")
         value = fill(f"if({nulls}, {stop}, {{0}})", value.type, value)
@@ -126,27 +124,23 @@ def _collect_distinct(call: Call, value: Value) -> Value:
     return _collect(Call(True, suffix=call.suffix), value)
 
 
-def _each_share(share: Value, quantile: Callable[[str], str]) -> Value:
-    if share.type.kind != "array":
-        return Value(quantile(cast(share, DOUBLE).sql), DOUBLE)
-    shares = f"CAST({share} AS DOUBLE[])"
-    return Value(quantile(shares), array(DOUBLE))
-
-
 @aggregate("percentile")
 def _percentile(call: Call, value: Value, share: Value) -> Value:
     require(value.type.is_whole, "percentile() of fractions")
-    return _each_share(share, lambda at: call("quantile_cont", cast(value, DOUBLE), at))
+    return _continuous(call, share, value)
 
 
 @aggregate("percentile_cont")
 def _continuous(call: Call, share: Value, value: Value) -> Value:
-    return _each_share(share, lambda at: call("quantile_cont", cast(value, DOUBLE), at))
+    number = cast(value, DOUBLE)
+    if share.type.kind != "array":
+        return Value(call("quantile_cont", number, cast(share, DOUBLE)), DOUBLE)
+    return Value(call("quantile_cont", number, f"CAST({share} AS DOUBLE[])"), array(DOUBLE))
 
 
 @aggregate("percentile_approx")
 def _approximate(call: Call, value: Value, share: Value, _bins: Value | None = None) -> Value:
-    """What Hive gives while each value has a bin of its own. `choices` allows for more values."""
+    """Match Hive when each value has its own bin. `verify.choices` allows for more values."""
     numbers = Value(call("list", cast(value, DOUBLE)), array(DOUBLE))
     ordered = Value(f"list_sort(list_filter({numbers}, lambda x: x IS NOT NULL))", numbers.type)
     top = "{0}[greatest(1, CAST(ceil(len({0}) * @ - 1e-9) AS BIGINT))]"
@@ -156,9 +150,8 @@ def _approximate(call: Call, value: Value, share: Value, _bins: Value | None = N
     found = f"if({below} = 0, {top}, {{0}}[{below}] + {part} * ({top} - {{0}}[{below}]))"
     if share.type.kind == "array":
         template = f"list_transform(CAST({{1}} AS DOUBLE[]), lambda q: {found.replace('@', 'q')})"
-        return fill(
-            f"if(len({{0}}) > 0, {template}, NULL)", array(DOUBLE), ordered, share, once=True
-        )
+        template = f"if(len({{0}}) > 0, {template}, NULL)"
+        return fill(template, array(DOUBLE), ordered, share, once=True)
     return fill(found.replace("@", "{1}"), DOUBLE, ordered, cast(share, DOUBLE), once=True)
 
 
@@ -205,11 +198,11 @@ for _name in ("first_value", "last_value"):
 
 @proved("tie_break")
 def _tie_break(*values: Value) -> Value:
-    """Not Hive's: `choices` orders tied rows by it."""
+    """Hash a row. Hive has no such function: `verify.choices` orders tied rows by it."""
     return Value(f"hash(CAST(row({', '.join(map(format, values))}) AS VARCHAR))", BIGINT)
 
 
 @proved("nudge")
 def _nudge(value: Value, sign: Value) -> Value:
-    """Not Hive's: a sum of doubles as another order of the rows could leave it."""
+    """Shift a sum of doubles as another row order could. Hive has no such function."""
     return fill("{0} * (1 + {1} * 1e-12)", DOUBLE, value, sign) if value.type == DOUBLE else value

@@ -1,4 +1,4 @@
-"""Casts, written or implied. Hive gives NULL for what does not fit, and never an error."""
+"""Explicit and implicit casts. Hive gives NULL for a value that does not fit, never an error."""
 
 from harness.translation import types
 from harness.translation.table import Value, apply, fill, inline, proved, refusal
@@ -32,11 +32,10 @@ def as_number(value: Value) -> Value:
 
 
 def wrapped(sql: str, to: Type) -> Value:
-    """A whole number that overflows goes round, as in Java."""
+    """Make an integer wrap around on overflow, as in Java."""
     half = 2 ** (BITS[to.kind] - 1)
-    return Value(
-        f"CAST(((CAST({sql} AS HUGEINT) + {half}) & {2 * half - 1}) - {half} AS {to.sql})", to
-    )
+    in_range = f"((CAST({sql} AS HUGEINT) + {half}) & {2 * half - 1}) - {half}"
+    return Value(f"CAST({in_range} AS {to.sql})", to)
 
 
 @proved(
@@ -138,7 +137,7 @@ def _read_timestamp(value: Value, to: Type) -> Value:
 
 
 def _read_time(value: Value, to: Type, pattern: str) -> Value:
-    """Text that only starts like a date is read by rules that differ between Hive's versions."""
+    """Parse a date or time. Refuse text that only starts like one: Hive's versions differ there."""
     read = f"TRY_CAST(regexp_extract({{0}}, '^ *{inline(pattern)} *$', 1) AS {to.sql})"
     unusual = refusal(f"text that is nearly a {to.kind}")
     starts_alike = r"regexp_matches({0}, '^\s*[+-]?\d+-\d+-\d')"

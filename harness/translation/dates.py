@@ -16,16 +16,7 @@ from harness.translation.table import (
     require,
     text,
 )
-from harness.translation.types import (
-    BIGINT,
-    DATE,
-    DOUBLE,
-    DURATION,
-    INT,
-    MONTHS,
-    STRING,
-    TIMESTAMP,
-)
+from harness.translation.types import BIGINT, DATE, DOUBLE, DURATION, INT, MONTHS, STRING, TIMESTAMP
 
 DATE_PARTS = {x: f"{x}({{0}})" for x in ("year", "quarter", "month", "day", "dayofmonth")} | {
     "weekofyear": "week({0})",
@@ -64,14 +55,12 @@ COMPUTED = {
 ZONES = {"PST": "America/Los_Angeles", "CST": "America/Chicago", "JST": "Asia/Tokyo"}
 
 
-def _part(template: str, kind: object, value: Value) -> Value:
-    return fill(
-        f"CAST({template} AS INTEGER)", INT, cast(value, DATE if kind == DATE else TIMESTAMP)
-    )
+def _date_part(template: str, value: Value) -> Value:
+    return fill(f"CAST({template} AS INTEGER)", INT, cast(value, DATE))
 
 
 def _clock_part(name: str, value: Value) -> Value:
-    """These also read a time of day that has no date."""
+    """Extract the hour, minute or second, also from a time of day that has no date."""
     if value.type == STRING:
         clock = f"regexp_extract({{0}}, '^ *({TIME_OF_DAY})$', 1)"
         dated = f"CAST(DATE '1970-01-01' + CAST({clock} AS TIME) AS VARCHAR)"
@@ -81,10 +70,10 @@ def _clock_part(name: str, value: Value) -> Value:
             f"CASE WHEN {clock} <> '' THEN {dated} WHEN {nearly} THEN {unusual} ELSE {{0}} END"
         )
         value = fill(template, STRING, value)
-    return _part(f"{name}({{0}})", TIMESTAMP, value)
+    return fill(f"CAST({name}({{0}}) AS INTEGER)", INT, cast(value, TIMESTAMP))
 
 
-PROVED.update({name: partial(_part, template, DATE) for name, template in DATE_PARTS.items()})
+PROVED.update({name: partial(_date_part, template) for name, template in DATE_PARTS.items()})
 PROVED.update({name: partial(_clock_part, name) for name in ("hour", "minute", "second")})
 
 
@@ -194,10 +183,8 @@ def _formatted(value: Value, pattern: Value) -> Value:
 def _from_epoch(seconds: Value, pattern: Value = USUAL_FORMAT) -> Value:
     moment = f"make_timestamp({cast(seconds, BIGINT)} * 1000000)"
     far = refusal("from_unixtime() outside the years 1 to 9999")
-    checked = fill(
-        f"if(year({{0}}) NOT BETWEEN 1 AND 9999, {far}, {{0}})", TIMESTAMP, Value(moment, TIMESTAMP)
-    )
-    return _formatted(checked, pattern)
+    checked = f"if(year({{0}}) NOT BETWEEN 1 AND 9999, {far}, {{0}})"
+    return _formatted(fill(checked, TIMESTAMP, Value(moment, TIMESTAMP)), pattern)
 
 
 @proved("unix_timestamp", "to_unix_timestamp")
@@ -210,7 +197,7 @@ def _to_epoch(value: Value | None = None, pattern: Value = USUAL_FORMAT) -> Valu
     fields = sorted(piece[0] for piece in pieces if piece[0] in ascii_letters)
     require("".join(fields) in READABLE, f"reading a date as {pattern.literal}")
     spelling = inline(text("".join(map(_strftime, pieces))))
-    # DuckDB is the more lenient, so only what it would write the same way counts as read.
+    # DuckDB parses more leniently, so accept only text that DuckDB would print the same way.
     read, loose = f"try_strptime({{0}}, {spelling})", refusal("unix_timestamp() of loose text")
     template = f"if(strftime({read}, {spelling}) <> {{0}}, {loose}, {read})"
     if pattern is USUAL_FORMAT:  # then Hive tries other spellings too
@@ -226,14 +213,14 @@ def _epoch(moment: Value) -> Value:
 def _rezoned(template: str, value: Value, zone: Value) -> Value:
     name = constant(zone, str, "a time zone")
     if offset := re.fullmatch(r"GMT([+-](?:0?\d|1[0-2]))(?::00)?", name):
-        name = f"Etc/GMT{-int(offset[1]):+}"  # whose sign is the other way round
+        name = f"Etc/GMT{-int(offset[1]):+}"  # these zones have the opposite sign
     name = ZONES.get(name, name)
     require(re.fullmatch(r"UTC|GMT|[A-Z]\w+/[\w/+-]+", name), f"the time zone {name}")
     return fill(template, TIMESTAMP, cast(value, TIMESTAMP), text(name))
 
 
 PROVED["from_utc_timestamp"] = partial(_rezoned, "timezone({1}, timezone('UTC', {0}))")
-# Of a time that the clocks show twice, Java takes the first and DuckDB the second.
+# Of a local time that occurs twice, Java takes the first and DuckDB the second.
 _UTC = "timezone('UTC', timezone({1}, {0}))"
 _EARLIER = f"({_UTC} - INTERVAL 1 HOUR)"
 PROVED["to_utc_timestamp"] = partial(

@@ -1,4 +1,4 @@
-"""From a parsed expression to the entries of the table."""
+"""Translating a parsed expression through the entries of `table.PROVED`."""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -12,8 +12,8 @@ from harness.translation import types
 from harness.translation.aggregates import AGGREGATES, Call
 from harness.translation.casts import cast
 from harness.translation.operators import for_comparing
-from harness.translation.scope import Scope
-from harness.translation.table import NULL, Value, apply, is_for_duckdb, require, text
+from harness.translation.scope import Scope, SqlFeature
+from harness.translation.table import NULL, Value, apply, require, text
 from harness.translation.types import BIGINT, BOOLEAN, DOUBLE, INT, STRING, UnprovedError
 
 OPERATORS: dict[type[exp.Expr], str] = {
@@ -45,7 +45,7 @@ def ordering(key: Value, ordered: exp.Expr) -> str:
 
 
 def only(node: exp.Expr, *known: str) -> None:
-    """A clause that is not translated must not be lost."""
+    """Refuse any other clause of the node, so that no clause is dropped silently."""
     for name, part in node.args.items():
         require(name in known or not part, f"{name.strip('_').upper()} in {node.key.upper()}")
 
@@ -135,10 +135,8 @@ def _case(node: exp.Case, scope: Scope) -> Value:
     subject, parts = values([node.this], scope), []
     for branch in node.args["ifs"]:
         test = value(branch.this, scope)
-        parts += [
-            apply("=", *subject, test) if subject else test,
-            value(branch.args["true"], scope),
-        ]
+        parts.append(apply("=", *subject, test) if subject else test)
+        parts.append(value(branch.args["true"], scope))
     return apply("CASE", *parts, *values([node.args.get("default")], scope) or [NULL])
 
 
@@ -154,7 +152,9 @@ def _among_rows(node: exp.In, scope: Scope) -> Value:
     require(node.expressions and _only_filters(node), "this form of (a, b) IN")
     subjects, tests = values(node.this.expressions, scope), []
     for row in node.expressions:
-        require(isinstance(row, exp.Tuple) and len(row.expressions) == len(subjects), "such an IN")
+        require(
+            isinstance(row, exp.Tuple) and len(row.expressions) == len(subjects), "this IN list"
+        )
         options = values(row.expressions, scope)
         require(all(each.literal is not None for each in options), "(a, b) IN computed rows")
         tests.append(apply("AND", *map(partial(apply, "="), subjects, options)))
@@ -168,7 +168,7 @@ def _among(node: exp.In, scope: Scope) -> Value:
     subject = value(node.this, scope)
     if not node.args.get("query"):
         options = values(node.expressions, scope)
-        # For text that is no number, Hive gives false or NULL, as its optimizer decides.
+        # For text that is not a number, Hive gives false or NULL, depending on its optimizer.
         is_read = subject.type == STRING and any(each.type != STRING for each in options)
         require(not is_read or _only_filters(node), "the value of text IN a list of another type")
         return apply("IN", subject, *options)
@@ -178,7 +178,7 @@ def _among(node: exp.In, scope: Scope) -> Value:
 
 
 def _only_filters(test: exp.Expr) -> bool:
-    """Whether false and NULL come to the same where it stands."""
+    """Tell whether false and NULL have the same effect where the condition is used."""
     holder = test.parent
     if isinstance(holder, exp.And | exp.Or | exp.Paren):
         return _only_filters(holder)
@@ -196,10 +196,9 @@ def _call(node: exp.Expr, scope: Scope, call: Call) -> Value:
             return _call(node.this, scope, replace(call, ignore_nulls=ignore_nulls))
         case exp.WithinGroup() if dialect.called(node.this) == "percentile_cont":
             (key,) = node.expression.expressions
-            require(not key.args.get("desc"), "percentile_cont() going down")
-            return apply(
-                "percentile_cont", call, *values([*node.this.expressions, key.this], scope)
-            )
+            require(not key.args.get("desc"), "percentile_cont() in descending order")
+            operands = values([*node.this.expressions, key.this], scope)
+            return apply("percentile_cont", call, *operands)
     if not (name := dialect.called(node)):
         raise UnprovedError(dialect.write(node)[:80])
     arguments = node.expressions
@@ -227,9 +226,9 @@ def _over(node: exp.Window, scope: Scope) -> str:
     if frame := parts.get("spec"):
         only(frame, "kind", "start", "start_side", "end", "end_side")
         is_by_offset = any(frame.text(side).isdecimal() for side in ("start", "end"))
-        if frame.text("kind").upper() == "RANGE" and is_by_offset and order:
-            is_of_numbers = value(order.expressions[0].this, scope).type.is_number
-            require(is_of_numbers or is_for_duckdb(), "a RANGE of days or times")
+        is_range = frame.text("kind").upper() == "RANGE" and is_by_offset
+        if is_range and order and not value(order.expressions[0].this, scope).type.is_number:
+            scope.require(SqlFeature.RANGE_OF_TIMES)
         start, end = (_bound(frame, side) for side in ("start", "end"))
         clauses.append(f"{frame.text('kind')} BETWEEN {start} AND {end}")
     return f" OVER ({' '.join(clauses)})"

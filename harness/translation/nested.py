@@ -141,7 +141,7 @@ def _json_value(document: Value, path: Value) -> Value:
 
 
 def _json_of_each(document: Value, listing: str, key: str) -> Value:
-    """Of an array of one, Hive gives the value itself, and not an array."""
+    """Translate a path with [*]. For an array of one item, Hive gives the item itself."""
     items = _json_value(document, text(listing))
     first = _json_value(document, text(f"{listing}[0]{key}"))
     found = f"json_extract({{0}}, '$[*]{key}')"

@@ -98,7 +98,7 @@ def _round(value: Value, places: Value = NO_PLACES) -> Value:
         return Value(f"CAST(round({wide}, {min(count, scale)}) AS {result.sql})", result)
     if kind.is_whole:
         return Value(f"CAST(round({value}, {count}) AS {kind.sql})", kind)
-    # Java rounds the digits that it would print: 1.005 is a little less, and still goes up.
+    # Java rounds the printed digits: the double 1.005 is slightly less, but still rounds up.
     require(abs(count) <= 15, "round() to over 15 places")
     printed = "CAST(CAST({0} AS DOUBLE) AS VARCHAR)"  # also of a FLOAT
     digits = f"TRY_CAST({printed} AS DECIMAL(38, {count if count >= 0 else 9}))"
@@ -120,7 +120,7 @@ def _round_to_even(value: Value, places: Value = NO_PLACES) -> Value:
 @proved("width_bucket")
 def _bucket(value: Value, low: Value, high: Value, count: Value) -> Value:
     ends = [constant(each, Number, "an end of width_bucket()") for each in (low, high)]
-    require(ends[0] < ends[1], "width_bucket() going down")
+    require(ends[0] < ends[1], "width_bucket() with descending bounds")
     last = constant(count, int, "a number of buckets")
     above = apply("*", cast(count, BIGINT), apply("-", value, low))
     place = apply("/", above, apply("-", high, low))
@@ -179,12 +179,9 @@ def _hash(first: Value, *others: Value) -> Value:
 def _hash_code(value: Value) -> Value:
     if value.type == STRING:  # over its UTF-8 bytes, which have a sign in Java
         pairs = f"regexp_extract_all(hex({value}), '..')"
-        codes = (
-            f"list_transform({pairs}, lambda pair: xor(CAST('0x' || pair AS BIGINT), 128) - 128)"
-        )
-        code = (
-            f"list_reduce({codes}, lambda total, byte: (total * 31 + byte) & 4294967295, 0::BIGINT)"
-        )
+        signed = "lambda pair: xor(CAST('0x' || pair AS BIGINT), 128) - 128"
+        step = "lambda total, byte: (total * 31 + byte) & 4294967295"
+        code = f"list_reduce(list_transform({pairs}, {signed}), {step}, 0::BIGINT)"
     elif value.type == BIGINT:
         code = fill("xor({0}, {0} >> 32)", BIGINT, value).sql
     elif value.type.kind == "date":

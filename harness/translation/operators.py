@@ -25,7 +25,7 @@ COMPARISONS = {"<=>": "IS NOT DISTINCT FROM"} | {x: x for x in ("=", "<>", "<", 
 
 
 def operands(left: Value, right: Value) -> tuple[Value, Value]:
-    """Beside a decimal, a whole constant counts with the digits that it has."""
+    """Cast two operands. Next to a decimal, an integer constant has only its own digits."""
     pair = as_number(left), as_number(right)
     if types.common(pair[0].type, pair[1].type).kind != "decimal":
         one, other = alike(*pair)
@@ -75,7 +75,7 @@ def _with_times(sign: str, left: Value, right: Value) -> Value:
         return Value(f"({left} {sign} {right})", DATE)
     are_times = left.type.is_time and right.type.is_time
     require(sign == "-" and are_times, f"{left.type.kind} {sign} {right.type.kind}")
-    # Hive is a second off there.
+    # Hive's result is one second off in this case.
     early = refusal("a difference of times before 1970 with a fraction of a second")
     checked = f"if(epoch_us({{0}}) % 1000000 < 0, {early}, epoch_us({{0}}))"
     return Value(f"({fill(checked, BIGINT, left)} - {fill(checked, BIGINT, right)})", DURATION)
@@ -95,7 +95,7 @@ def _divide(left: Value, right: Value) -> Value:
 
 
 def quotient(left: Value, right: Value, result: Type) -> Value:
-    """In whole numbers, since DuckDB would divide decimals as doubles."""
+    """Divide decimals as integers, since DuckDB would divide them as doubles."""
     shift = result.scale + 1 + right.type.scale - left.type.scale  # one more digit, to round by
     top, bottom = (
         f"CAST(replace(CAST({x} AS VARCHAR), '.', '') AS HUGEINT)" for x in (left, right)
@@ -202,7 +202,7 @@ def _is_not_null(value: Value) -> Value:
 
 @proved("CASE", "if")
 def _case(*parts: Value) -> Value:
-    """Each condition before its value, and last the value for none of them."""
+    """Translate CASE. The parts are each condition and its value, and then the ELSE value."""
     *values, otherwise = alike(*parts[1::2], parts[-1])
     pairs = zip(parts[:-1:2], values, strict=True)
     branches = " ".join(f"WHEN {truth(test)} THEN {value}" for test, value in pairs)

@@ -1,4 +1,4 @@
-"""Java's regular expressions, as far as RE2, which DuckDB uses, means the same by them."""
+"""Translating Java's regular expressions for RE2, which DuckDB uses, where the two agree."""
 
 import re
 
@@ -18,7 +18,7 @@ OUTSIDE_A_CLASS = {
     r"\s": f"[{SPACES}]",
     r"\S": f"[^{SPACES}]",
 }
-# Beside these, `$`, `\b` and `(?i)` mean something else in Java.
+# On text that matches these patterns, `$` and `\b` behave differently in Java.
 UNLIKE = {"$": r"[\n\r]$", r"\b": r"[^\x00-\x7f]", r"\B": r"[^\x00-\x7f]"}
 
 
@@ -41,7 +41,7 @@ def regex(pattern: Value) -> Value:
 
 
 def unlike_text(pattern: Value) -> str:
-    """A pattern for the text in which the two would not find the same."""
+    """Return a pattern for the text on which Java and RE2 would find different matches."""
     pieces = {match[0] for match in PIECE.finditer(pattern.literal)}
     return "|".join(sorted({UNLIKE[piece] for piece in pieces & UNLIKE.keys()}))
 
@@ -54,7 +54,7 @@ def replacement(value: Value) -> Value:
 
 
 def matches_nothing(pattern: Value) -> bool:
-    """Where a match can be empty, the two step on differently."""
+    """Tell whether the pattern can match empty text, after which Java and RE2 differ."""
     try:
         return bool(re.fullmatch(re.sub(r"\\p\{\w+\}", "x", pattern.literal), ""))
     except re.error:

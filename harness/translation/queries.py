@@ -1,4 +1,4 @@
-"""From a parsed query to the engine's SQL, clause by clause."""
+"""Translating a parsed query into an engine's SQL, clause by clause."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -12,14 +12,14 @@ from harness.translation.casts import cast
 from harness.translation.expressions import only, ordering, value, values
 from harness.translation.nested import Rows
 from harness.translation.operators import truth
-from harness.translation.scope import Relation, Scope, ScopeColumn
-from harness.translation.table import Value, apply, fill, is_for_duckdb, refusal, require
+from harness.translation.scope import Relation, Scope, ScopeColumn, SqlFeature
+from harness.translation.table import Value, apply, fill, refusal, require
 from harness.translation.types import DOUBLE, DURATION, FLOAT, MONTHS, STRING, UnprovedError
 
 ENDINGS = ("with_", "order", "sort", "cluster", "distribute", "limit", "offset")
 CLAUSES = ("expressions", "distinct", "from_", "joins", "laterals", "where", "group", "having")
 TABLE_FUNCTIONS = {"explode", "posexplode", "inline", "json_tuple", "parse_url_tuple", "stack"}
-# A FLOAT travels as the digits that Java prints, which for a large one are more than it needs.
+# Hive sends a FLOAT as Java prints it, and Java prints extra digits for a large value.
 PRINTED_FLOAT = f"if(abs({{0}}) > 2 ** 25, {refusal('a large FLOAT')}, {{0}}::VARCHAR::DOUBLE)"
 Selected = list[tuple[str, Value]]
 
@@ -29,7 +29,7 @@ def translate(query: exp.Expr, tables: Mapping[str, Relation]) -> Relation:
 
 
 def as_fetched(rows: Relation) -> str:
-    """SQL for the values as HiveServer2 sends them."""
+    """Return SQL that gives the values as HiveServer2 sends them."""
     columns = []
     for each in _numbered(rows, "answer"):
         require(each.type != MONTHS, "an interval of months in the answer")
@@ -40,32 +40,32 @@ def as_fetched(rows: Relation) -> str:
 
 
 class Translator:
-    """The methods with no underscore are those that another engine spells in its own way."""
+    """The translator for DuckDB. Another engine overrides `features` and the public methods."""
 
-    has_qualify = True
+    features = frozenset(SqlFeature)
 
     def __init__(self) -> None:
         self._names = (f"t{number}" for number in count())
 
     def translate(self, query: exp.Expr, tables: Mapping[str, Relation]) -> Relation:
-        return self.query(query, Scope(self.query, tables))
+        return self.query(query, Scope(self.query, self.features, tables))
 
     def lateral(self, rows: Rows, name: str, is_outer: bool) -> tuple[str, str]:
-        """The join, and what the names of the new columns start with."""
+        """Translate a LATERAL VIEW. Return the join, and the prefix of the new columns."""
         listing = rows.sql
         if is_outer:
             listing = f"list_resize(coalesce({listing}, []), greatest(len({listing}), 1))"
         return f" CROSS JOIN (SELECT unnest({listing}) AS item) {name}", f"{name}.item"
 
     def exploded(self, rows: Rows, name: str, sources: str, where: str) -> tuple[str, str]:
-        """As `lateral`, with all that follows the list of a SELECT."""
+        """Translate a selected UDTF. Return the FROM and WHERE clauses, and the prefix."""
         return f"FROM (SELECT unnest({rows.sql}) AS item {sources}{where}) {name}", f"{name}.item"
 
     def semi_join(self, node: exp.Join, source: str, condition: str, scope: Scope) -> str:
         return f" {node.kind} JOIN {source} ON {condition}"
 
     def query(self, node: exp.Expr, outer: Scope) -> Relation:
-        scope, definitions = Scope(self.query, dict(outer.tables), outer), []
+        scope, definitions = Scope(self.query, self.features, dict(outer.tables), outer), []
         for cte in node.args["with_"].expressions if node.args.get("with_") else []:
             rows, name = _renamed(self.query(cte.this, scope), cte), next(self._names)
             definitions.append(f"{name} AS ({rows.sql})")
@@ -110,15 +110,15 @@ class Translator:
         first = node.expressions[0]
         call = first.this if isinstance(first, exp.Alias | exp.Aliases) else first
         if dialect.called(call) in TABLE_FUNCTIONS:
-            require(len(node.expressions) == 1 and not group, "rows from a function, and more")
+            require(len(node.expressions) == 1 and not group, "a UDTF with other columns or keys")
             names = [x.name for x in first.expressions] if isinstance(first, exp.Aliases) else []
-            rest, start = self.exploded(
-                rows := _rows(call, scope), next(self._names), sources, where
-            )
+            rows = _rows(call, scope)
+            rest, start = self.exploded(rows, next(self._names), sources, where)
             return _finished(node, _fields(rows, start, names or [first.alias]), rest, scope)
         selected = [pair for item in node.expressions for pair in _selected(item, scope)]
         scope.aliases |= dict(selected)
-        require(self.has_qualify or not node.args.get("qualify"), "QUALIFY")
+        if node.args.get("qualify"):
+            scope.require(SqlFeature.QUALIFY)
         for clause in ("having", "qualify"):
             if condition := node.args.get(clause):
                 rest += f" {clause} {truth(value(condition.this, scope))}"
@@ -156,9 +156,8 @@ class Translator:
     def _bind(self, rows: Relation, alias: str, scope: Scope) -> str:
         name = next(self._names)
         pairs = zip(rows.columns, _numbered(rows, name), strict=True)
-        scope.columns = scope.columns + [
-            ScopeColumn(alias, title, each) for (title, _), each in pairs
-        ]
+        added = [ScopeColumn(alias, title, each) for (title, _), each in pairs]
+        scope.columns = scope.columns + added
         return f"({rows.sql}) {name}"
 
     def _lateral(self, node: exp.Lateral, scope: Scope) -> str:
@@ -215,18 +214,14 @@ def _selected(item: exp.Expr, scope: Scope) -> Selected:
 
 def _grouped(group: exp.Group, scope: Scope) -> str:
     keys, sets = list[Value](), None
-    parts = [
-        x
-        for name in ("expressions", "rollup", "cube", "grouping_sets")
-        for x in group.args.get(name) or []
-    ]
-    for part in parts:
+    clauses = ("expressions", "rollup", "cube", "grouping_sets")
+    for part in (x for name in clauses for x in group.args.get(name) or []):
         if isinstance(part, exp.GroupingSets):
             members = [x.expressions if isinstance(x, exp.Tuple) else [x] for x in part.expressions]
             listed = [values(each, scope) for each in members]
             in_sets = [key for each in listed for key in each]
-            is_used = set(keys) <= set(in_sets)
-            require(is_used or is_for_duckdb(), "a key that is in none of the GROUPING SETS")
+            if set(keys) - set(in_sets):
+                scope.require(SqlFeature.UNUSED_GROUPING_KEY)
             keys += in_sets
             sets = f"GROUPING SETS ({', '.join(f'({_joined(each)})' for each in listed)})"
         elif isinstance(part, exp.Rollup | exp.Cube):

@@ -2,11 +2,20 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from enum import StrEnum
 
 from sqlglot import exp
 
 from harness.translation.table import Value, apply
 from harness.translation.types import Type, UnprovedError, quoted
+
+
+class SqlFeature(StrEnum):
+    """The constructs that only some engines can run with Hive's meaning."""
+
+    QUALIFY = "QUALIFY"
+    RANGE_OF_TIMES = "a RANGE of days or times"
+    UNUSED_GROUPING_KEY = "a key that is in none of the GROUPING SETS"
 
 
 @dataclass(frozen=True)
@@ -18,7 +27,7 @@ class Relation:
 
     @property
     def named(self) -> str:
-        """With Hive's names."""
+        """Return the query with Hive's column names."""
         items = (f"c{at} AS {quoted(name)}" for at, (name, _) in enumerate(self.columns))
         return f"SELECT {', '.join(items)} FROM ({self.sql})"
 
@@ -33,17 +42,22 @@ class ScopeColumn:
 @dataclass
 class Scope:
     subquery: Callable[[exp.Expr, "Scope"], Relation]
+    features: frozenset[SqlFeature]
     tables: Mapping[str, Relation]
     outer: "Scope | None" = None
     columns: list[ScopeColumn] = field(default_factory=list)
     hidden: list[ScopeColumn] = field(default_factory=list)  # found only under their table's name
-    conditions: list[str] = field(default_factory=list)  # that its joins leave to WHERE
+    conditions: list[str] = field(default_factory=list)  # conditions that joins add to WHERE
     aliases: dict[str, Value] = field(default_factory=dict)
     aliases_first: bool = False
     windows: dict[str, exp.Window] = field(default_factory=dict)
 
+    def require(self, feature: SqlFeature) -> None:
+        if feature not in self.features:
+            raise UnprovedError(feature.value)
+
     def find(self, parts: list[str]) -> Value:
-        """`a.b` is a table's column, or else a field of a struct."""
+        """Resolve a name. `a.b` is a table's column, or else a field of a struct."""
         name, *fields = parts
         named = [x for x in self.hidden + self.columns if [x.table, x.name] == parts[:2]][:1]
         if named:

@@ -51,7 +51,7 @@ PROVED.update({name: partial(_of_text, *entry) for name, entry in OF_TEXT.items(
 
 
 def _without(unlike: str, construct: str, value: Value) -> Value:
-    """The text, or an end to the query where it holds what the translation gets wrong."""
+    """Return the text, but fail the query on a value that matches the pattern `unlike`."""
     if not unlike:
         return _string(value)
     test = f"regexp_matches({{0}}, {inline(text(unlike))})"
@@ -59,7 +59,7 @@ def _without(unlike: str, construct: str, value: Value) -> Value:
 
 
 def _countable(name: str, value: Value) -> Value:
-    """Java counts a character past U+FFFF, such as an emoji, as two."""
+    """Refuse text with a character past U+FFFF, such as an emoji, which Java counts as two."""
     return _without(r"[\x{10000}-\x{10FFFF}]", f"{name}() of text with an emoji", value)
 
 
@@ -86,7 +86,7 @@ def _capitalised(value: Value) -> Value:
 
 @proved("crc32")
 def _checksum(value: Value) -> Value:
-    """For its type alone: DuckDB has no such function."""
+    """Give only the type, for Trino's translation. DuckDB has no such function."""
     return Value(f"CAST({refusal('crc32()')} AS BIGINT)", BIGINT)
 
 
@@ -108,9 +108,8 @@ def _joined(separator: Value, first: Value, *others: Value) -> Value:
     lists = (
         spelled.format(x) if x.type == STRINGS else f"[{_string(x)}]" for x in (first, *others)
     )
-    return Value(
-        f"coalesce(array_to_string(flatten([{', '.join(lists)}]), {separator}), '')", STRING
-    )
+    items = f"flatten([{', '.join(lists)}])"
+    return Value(f"coalesce(array_to_string({items}, {separator}), '')", STRING)
 
 
 @proved("substr", "substring")
@@ -189,7 +188,7 @@ def _located(part: Value, value: Value, start: Value = ONE) -> Value:
 
 @proved("levenshtein")
 def _distance(one: Value, other: Value) -> Value:
-    """DuckDB counts bytes, so each character first becomes one of ASCII."""
+    """Map each character to an ASCII one first, because DuckDB counts bytes."""
     used = "array_to_string(list_sort(list_distinct(string_split({0} || {1}, ''))), '')"
     plain = ", ".join(f"translate({x}, {used}, {inline(LETTERS)})" for x in ("{0}", "{1}"))
     many = refusal("levenshtein() of so many different characters")

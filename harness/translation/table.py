@@ -1,4 +1,4 @@
-"""The table of what can be translated, and the means to write its entries."""
+"""The table of the constructs that can be translated, and helpers for writing its entries."""
 
 import inspect
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -28,17 +28,21 @@ class Value:
 Entry = TypeVar("Entry", bound=Callable[..., Any])
 
 PROVED: dict[str, Callable[..., Any]] = {}
-# While another engine is written for, its SQL for each entry. The entry still gives Hive's type.
+# The entries of the target engine, if that is not DuckDB. PROVED still gives Hive's type.
 _SPELLINGS: ContextVar[Mapping[str, Callable[..., str]] | None] = ContextVar("", default=None)
 NULL = Value("NULL", VOID)
 
 
-def proved(*names: str) -> Callable[[Entry], Entry]:
+def register(table: dict[str, Callable[..., Any]], *names: str) -> Callable[[Entry], Entry]:
     def enter(entry: Entry) -> Entry:
-        PROVED.update(dict.fromkeys(names, entry))
+        table.update(dict.fromkeys(names, entry))
         return entry
 
     return enter
+
+
+def proved(*names: str) -> Callable[[Entry], Entry]:
+    return register(PROVED, *names)
 
 
 @contextmanager
@@ -48,10 +52,6 @@ def spelled(spellings: Mapping[str, Callable[..., str]] | None) -> Iterator[None
         yield
     finally:
         _SPELLINGS.reset(before)
-
-
-def is_for_duckdb() -> bool:
-    return _SPELLINGS.get() is None
 
 
 def apply(name: str, *arguments: Any) -> Any:
@@ -94,14 +94,14 @@ def require(is_proved: object, construct: str) -> None:
 
 
 def refusal(construct: str) -> str:
-    """SQL that stops the query, for values of which the translation is not proved."""
+    """Return SQL that fails the query, for values on which the translation is not proved."""
     return f"error({text(construct)})"
 
 
 def fill(template: str, type: Type, *arguments: Value, once: bool = False) -> Value:
     """Put the arguments in for {0}, {1} and so on.
 
-    A long one that is needed twice is computed once, or nesting would double the SQL at each level.
+    A long argument that is used twice is computed once, so that nesting does not double the SQL.
     """
     names = [each.sql for each in arguments]
     repeated = [name for at, name in enumerate(names) if template.count(f"{{{at}}}") > 1]
@@ -113,5 +113,5 @@ def fill(template: str, type: Type, *arguments: Value, once: bool = False) -> Va
 
 
 def inline(value: Value | str) -> str:
-    """For SQL that becomes part of a template."""
+    """Escape the braces in SQL that becomes part of a template."""
     return format(value).replace("{", "{{").replace("}", "}}")

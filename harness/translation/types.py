@@ -1,4 +1,4 @@
-"""Hive's types, and which one two of them have in common."""
+"""Hive's types, and its rules for the common type of two values."""
 
 from dataclasses import dataclass
 from functools import reduce
@@ -26,7 +26,7 @@ class Type:
     precision: int = 0
     scale: int = 0
     parts: tuple["Type", ...] = ()  # an array's item, a map's key and value, a struct's fields
-    names: tuple[str, ...] = ()  # a struct's
+    names: tuple[str, ...] = ()  # the names of a struct's fields
 
     @property
     def is_whole(self) -> bool:
@@ -89,7 +89,7 @@ def decimal(precision: int, scale: int) -> Type:
 
 
 def named(written: exp.DataType | str) -> Type:
-    """A VARCHAR(n) is a string whose `precision` is n."""
+    """Parse the type of a CAST. VARCHAR(n) becomes a string whose `precision` is n."""
     node = exp.DataType.build(written, dialect=Verbatim) if isinstance(written, str) else written
     kind = node.this.value.lower()
     if kind not in (*NUMBERS, "text", "varchar", "boolean", "date", "timestamp"):
@@ -108,7 +108,7 @@ def of_column(written: str) -> Type:
 
 
 def stored(node: exp.Expr) -> Type:
-    """A stored column may also be nested or binary, which a CAST cannot ask for."""
+    """Parse the type of a stored column, which may also be nested or binary."""
     assert isinstance(node, exp.DataType)
     if (kind := node.this.value.lower()) == "struct":
         names = tuple(each.name.lower() for each in node.expressions)
@@ -116,23 +116,23 @@ def stored(node: exp.Expr) -> Type:
         return Type(kind, parts=parts, names=names)
     if kind in ("array", "map"):
         return Type(kind, parts=tuple(map(stored, node.expressions)))
-    if kind == "varchar":  # its length binds only what is written
+    if kind == "varchar":  # the length only limits writes
         return STRING
     return Type("binary") if kind in ("binary", "varbinary") else named(node)
 
 
 def common(*types: Type) -> Type:
-    """For the branches of a CASE, the items of an array or the sides of a UNION."""
+    """Return the common type of CASE branches, array items or the sides of a UNION."""
     return reduce(_common, types, VOID)
 
 
 def comparable(one: Type, other: Type) -> Type:
-    """Text that is compared with a number or a time is read as one."""
+    """Return the type of a comparison. Text is converted to the other side's number or time."""
     for text, value in ((one, other), (other, one)):
         if text == STRING and (value.is_number or value.is_time):
             return DOUBLE if value.is_number else value
     if one.parts:
-        raise UnprovedError(f"comparing two of {one.kind}")
+        raise UnprovedError(f"comparing two {one.kind} values")
     return _common(one, other)
 
 
@@ -147,8 +147,7 @@ def _common(one: Type, other: Type) -> Type:
         return max(one, other, key=lambda each: NUMBERS.index(each.kind))
     if one.is_time and other.is_time:
         return TIMESTAMP
-    if STRING in (one, other) and all(
-        x == STRING or x.is_number or x.is_time for x in (one, other)
-    ):
+    are_printable = all(x == STRING or x.is_number or x.is_time for x in (one, other))
+    if STRING in (one, other) and are_printable:
         return STRING
     raise UnprovedError(f"mixing {one.kind} and {other.kind}")

@@ -10,8 +10,6 @@ from sqlglot import exp
 from harness.connect.hive import ROW_LIMIT
 from harness.verify.values import Between, Row, is_loose, is_number, plain, same
 
-__all__ = ["Answer", "Expected", "Fetch", "Row", "RowDifference", "Tie", "TooLargeError", "plain"]
-
 ROWS_SHOWN = 10
 
 
@@ -38,19 +36,20 @@ Fetch = Callable[[exp.Expr], Answer]
 @dataclass(frozen=True)
 class RowDifference:
     text: str
-    found: list[Row] = field(default_factory=list)  # the first that only the answer has
+    found: list[Row] = field(default_factory=list)  # the first rows that only the answer has
     expected: list[Row] = field(default_factory=list)
 
     @classmethod
     def between(cls, answer: Sequence[Row], allowed: Sequence[Row], length: int) -> "RowDifference":
         found, left = unmatched(answer, allowed)
         if len(answer) != length:
-            text = f"It has {len(answer):,} row{'' if len(answer) == 1 else 's'}, not {length:,}."
+            rows = "row" if len(answer) == 1 else "rows"
+            text = f"The answer has {len(answer):,} {rows}, not {length:,}."
         elif found:
-            instead = f", where {list(plain(left[0]))} belongs" if len(left) == 1 else ""
-            text = f"It has the row {list(plain(found[0]))}{instead}."
+            instead = f" instead of {list(plain(left[0]))}" if len(left) == 1 else ""
+            text = f"The answer has the row {list(plain(found[0]))}{instead}."
         else:
-            text, found, left = "Its rows are in a wrong order.", list(answer), list(allowed)
+            text, found, left = "The rows are in the wrong order.", list(answer), list(allowed)
         return cls(text, found[:ROWS_SHOWN], left[:ROWS_SHOWN])
 
 
@@ -99,7 +98,7 @@ class Expected:
 
 
 def unmatched(answer: Sequence[Row], allowed: Sequence[Row]) -> tuple[list[Row], list[Row]]:
-    """The answer's first rows that `allowed` lacks, and the rows of `allowed` that are left."""
+    """Return the answer's first rows that `allowed` lacks, and the unmatched rows of `allowed`."""
     if answer == allowed:
         return [], []
     found, left = Counter(answer), Counter(allowed)
@@ -113,7 +112,7 @@ def unmatched(answer: Sequence[Row], allowed: Sequence[Row]) -> tuple[list[Row],
         lows = (x.low if isinstance(x, Between) else x for at, x in enumerate(row) if at in loose)
         return [float(each) for each in lows if is_number(each)]
 
-    # Sorted alike, a row's partner is nearly always the last candidate, so this stays linear.
+    # With both sides sorted, a match is nearly always the last candidate, so this is linear.
     candidates = defaultdict(list)
     for row in sorted(left.elements(), key=numbers):
         candidates[exact_part(row)].append(row)

@@ -1,7 +1,6 @@
-"""Whether an answer is one of the right answers to a query.
+"""Checking whether an answer is one of the right answers to a query.
 
-Most answers equal the reference's own. Only for one that does not is the reference asked what else
-would be right.
+Most answers equal the reference answer. Other right answers are computed only when one differs.
 """
 
 from collections.abc import Callable, Sequence
@@ -33,7 +32,7 @@ class AnswerOutcome:
 
 @dataclass
 class AnswerCheck:
-    query: exp.Expr | None  # None, if it cannot be parsed
+    query: exp.Expr | None  # None if the query cannot be parsed
     columns: list[str]
     rows: list[Row]  # one right answer
     _passed: dict[int, AnswerOutcome] = field(default_factory=dict)
@@ -44,16 +43,15 @@ class AnswerCheck:
             return AnswerOutcome()
         if known := self._passed.get(digest := hash(tuple(map(repr, answer)))):
             return known
-        is_sorted = self.query is not None and dialect.sort_keys(self.query)
-        ties = (
-            [Tie([row], 1) for row in self.rows] if is_sorted else [Tie(self.rows, len(self.rows))]
-        )
-        outcome = AnswerOutcome(Expected(ties).difference(answer))
+        expected = Expected.in_any_order(self.rows)
+        if self.query is not None and dialect.sort_keys(self.query):
+            expected = Expected([Tie([row], 1) for row in self.rows])
+        outcome = AnswerOutcome(expected.difference(answer))
         if outcome.difference and self.query is not None:
             try:
                 outcome = self._with_choices(self.query, answer, fetch, clock)
             except RecursionError:
-                outcome = self._roughly(self.query, answer)
+                outcome = self._ignoring_order(self.query, answer)
         if not outcome.difference:
             self._passed[digest] = outcome
         return outcome
@@ -72,7 +70,7 @@ class AnswerCheck:
         try:
             outcome = settled._with_other_choices(query, answer, fetch_settled, clock)
         except UNANSWERABLE:
-            outcome = settled._roughly(query, answer)
+            outcome = settled._ignoring_order(query, answer)
         is_open = lists.decide_rows if outcome.difference else bool(lists.open)
         return AnswerOutcome(None, "the order of a collected list") if is_open else outcome
 
@@ -90,18 +88,17 @@ class AnswerCheck:
     def _difference(
         self, queries: list[exp.Expr], answer: list[Row], fetch: Fetch
     ) -> RowDifference | None:
-        """An answer may equal that of any of the queries, or lie between theirs."""
+        """Compare with several queries. The answer may equal any of theirs, or lie between them."""
         difference = None
         for query in queries:
-            if not (difference := self._from_one(query, answer, fetch)):
+            if not (difference := self._difference_from(query, answer, fetch)):
                 return None
         variants = [*queries, *(each for query in queries for each in choices.extremes(query))]
         if len(variants) > 1:
             expected = [self._expected(each, fetch) for each in variants]
             if any(not each.difference(answer) for each in [*expected, _spanning(expected)]):
                 return None
-            takes_any_rows = queries[0].args.get("limit") and shapes.calls(queries[0], "rand")
-            if takes_any_rows:
+            if queries[0].args.get("limit") and shapes.calls(queries[0], "rand"):
                 whole = [x.copy() for x in variants]
                 for each in whole:
                     shapes.drop_limit(each)
@@ -109,7 +106,9 @@ class AnswerCheck:
                 return Expected([Tie(allowed, len(self.rows))]).difference(answer)
         return difference
 
-    def _from_one(self, query: exp.Expr, answer: list[Row], fetch: Fetch) -> RowDifference | None:
+    def _difference_from(
+        self, query: exp.Expr, answer: list[Row], fetch: Fetch
+    ) -> RowDifference | None:
         expected = self._expected(query, fetch)
         if (difference := expected.difference(answer)) and len(answer) == len(expected.rows):
             expected = order.with_tied_rows(expected, query, answer, self.columns, fetch)
@@ -127,36 +126,35 @@ class AnswerCheck:
         with suppress(UntrackedError, *UNANSWERABLE):
             return AnswerOutcome(Numbering(query, fetch).difference(answer, self.rows))
         variants = [choices.with_ties_broken(query, seed) for seed in range(TIE_BREAKS_TRIED)]
-        if any(not self._from_one(each, answer, fetch) for each in variants):
+        if any(not self._difference_from(each, answer, fetch) for each in variants):
             return AnswerOutcome()
-        samples = [self._expected(each, fetch).rows for each in (query, *variants)]
-        if _are_alike(samples):
+        answers = [self._expected(each, fetch).rows for each in (query, *variants)]
+        if _are_alike(answers):
             return AnswerOutcome(difference)
         unchecked = "the order of tied rows"
-        if len(set(map(len, samples))) > 1:
+        if len(set(map(len, answers))) > 1:
             return AnswerOutcome(None, unchecked)
-        if len(answer) != len(samples[0]):
+        if len(answer) != len(answers[0]):
             return AnswerOutcome(difference)
-        for columns in _steady(samples):
-            found, fixed = (_only(columns, rows) for rows in (answer, samples[0]))
+        for columns in _stable_columns(answers):
+            found, fixed = (_only(columns, rows) for rows in (answer, answers[0]))
             if partial := Expected.in_any_order(fixed).difference(found):
                 return AnswerOutcome(partial, unchecked)
         return AnswerOutcome(None, unchecked)
 
     def _by_chance(self, query: exp.Expr, answer: list[Row], fetch: Fetch) -> AnswerOutcome:
-        """A sample's rows must be rows of the whole. Of anything else, nothing can be told."""
+        """Check that a random sample's rows are in the table. Other random queries go unchecked."""
         if (whole := choices.unsampled(query)) is None:
             return AnswerOutcome(None, "rows that are picked by chance")
         for name in ("order", "sort", "cluster"):
             whole.set(name, None)
         whole.set("limit", exp.Limit(expression=exp.Literal.number(len(answer))))
-        found = order.with_tied_rows(
-            Expected([Tie([], len(answer))]), whole, answer, self.columns, fetch
-        )
+        any_rows = Expected([Tie([], len(answer))])
+        found = order.with_tied_rows(any_rows, whole, answer, self.columns, fetch)
         return AnswerOutcome(found.difference(answer))
 
-    def _roughly(self, query: exp.Expr, answer: list[Row]) -> AnswerOutcome:
-        """For where the reference cannot say what else is right."""
+    def _ignoring_order(self, query: exp.Expr, answer: list[Row]) -> AnswerOutcome:
+        """Compare the rows in any order, when the reference cannot list other right answers."""
         difference = Expected.in_any_order(self.rows).difference(answer)
         has_choice = query.args.get("limit") or choices.tie_breaks(query)
         if difference and not (has_choice and len(answer) == len(self.rows)):
@@ -164,31 +162,27 @@ class AnswerCheck:
         return AnswerOutcome(None, "the order of tied rows")
 
 
-def _varying(samples: Sequence[list[Row]]) -> set[int]:
-    """The columns whose values differ between the samples."""
-    width = max((len(rows[0]) for rows in samples if rows), default=0)
-    columns = ([[(row[at],) for row in rows] for rows in samples] for at in range(width))
-    return {
-        at
-        for at, (first, *rest) in enumerate(columns)
-        if any(any(unmatched(x, first)) for x in rest)
-    }
+def _varying(answers: Sequence[list[Row]]) -> set[int]:
+    """Return the columns whose values differ between the answers."""
+    width = max((len(rows[0]) for rows in answers if rows), default=0)
+    columns = ([[(row[at],) for row in rows] for rows in answers] for at in range(width))
+    return {at for at, column in enumerate(columns) if not _are_alike(column)}
 
 
-def _are_alike(samples: Sequence[list[Row]]) -> bool:
-    return not any(any(unmatched(each, samples[0])) for each in samples[1:])
+def _are_alike(answers: Sequence[list[Row]]) -> bool:
+    return not any(any(unmatched(each, answers[0])) for each in answers[1:])
 
 
-def _steady(samples: Sequence[list[Row]]) -> list[list[int]]:
-    """Sets of columns that, taken together, hold the same rows in every sample.
+def _stable_columns(answers: Sequence[list[Row]]) -> list[list[int]]:
+    """Find the sets of columns that, taken together, hold the same rows in every answer.
 
     Each column alone is not enough: `ntile` deals out the same numbers, but to other rows.
     """
-    first, varying = samples[0], _varying(samples)
+    first, varying = answers[0], _varying(answers)
     columns = [at for at in range(len(first[0])) if at not in varying]
     groups: list[list[int]] = []
     for at in sorted(columns, key=lambda at: -len({row[at] for row in first})):  # keys first
-        fits = (x for x in groups if _are_alike([_only([*x, at], rows) for rows in samples]))
+        fits = (x for x in groups if _are_alike([_only([*x, at], rows) for rows in answers]))
         if group := next(fits, None):
             group.append(at)
         else:
@@ -200,12 +194,8 @@ def _only(columns: list[int], rows: Sequence[Row]) -> list[Row]:
     return [tuple(row[at] for at in columns) for row in rows]
 
 
-def _without(columns: set[int], rows: Sequence[Row]) -> list[Row]:
-    return [tuple(value for at, value in enumerate(row) if at not in columns) for row in rows]
-
-
 def _spanning(variants: list[Expected]) -> Expected:
-    """With each value anywhere between those that the variants give the same row."""
+    """Allow each value to lie anywhere between those that the variants give for its row."""
     if len({len(each.rows) for each in variants}) > 1:
         return variants[0]
     if any([x.key for x in each.ties] != [x.key for x in variants[0].ties] for each in variants):
@@ -213,9 +203,8 @@ def _spanning(variants: list[Expected]) -> Expected:
     varying = _varying([each.rows for each in variants])
 
     def fixed_part(row: Row) -> tuple[str, Any]:
-        return repr(
-            [f"{x:.8g}" if isinstance(x, float) else x for x in _without(varying, [row])[0]]
-        ), repr(row)
+        fixed = (value for at, value in enumerate(row) if at not in varying)
+        return repr([f"{x:.8g}" if isinstance(x, float) else x for x in fixed]), repr(row)
 
     ties = []
     for alike in zip(*(each.ties for each in variants), strict=True):

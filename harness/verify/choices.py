@@ -1,4 +1,4 @@
-"""Where SQL leaves a choice to the engine, and copies of a query that choose in other ways."""
+"""Finding where SQL leaves a choice to the engine, and rewriting a query to choose differently."""
 
 from collections.abc import Iterator
 from datetime import datetime
@@ -16,11 +16,11 @@ ROUNDINGS = ("round", "bround", "ceil", "ceiling", "format_number")
 SUMS = ("sum", "avg", "stddev", "stddev_pop", "stddev_samp", "variance", "var_pop", "var_samp")
 USUAL_BINS = 10_000
 
-Clock = tuple[datetime, datetime]  # the server's, before and after a query
+Clock = tuple[datetime, datetime]  # the server's time before and after a query
 
 
 def tie_breaks(query: exp.Expr) -> list[exp.Expr]:
-    """The windows and the inner LIMITs whose result depends on the order of tied rows."""
+    """Find the windows and inner LIMITs whose result depends on the order of tied rows."""
 
     def depends(node: exp.Expr) -> bool:
         if isinstance(node, exp.Window) and node.arg_key != "windows":
@@ -32,7 +32,7 @@ def tie_breaks(query: exp.Expr) -> list[exp.Expr]:
 
 
 def with_ties_broken(query: exp.Expr, seed: int) -> exp.Expr:
-    """Two seeds in a row give opposite orders."""
+    """Order tied rows by a hash. An even seed and the next one give opposite orders."""
     query = query.copy()
     for place in tie_breaks(query):
         select = place if isinstance(place, exp.Select) else place.find_ancestor(exp.Select)
@@ -80,9 +80,9 @@ def at_time(query: exp.Expr, moment: datetime) -> exp.Expr:
 
 
 def extremes(query: exp.Expr) -> Iterator[exp.Expr]:
-    """Copies with each value that is not exact at its least or its most. None, if all are exact."""
+    """Yield copies of the query with each inexact value at its lower or upper bound."""
     count = len(_inexact(query))
-    # Each one alone against the rest too, for a difference or a ratio of two.
+    # Also move each value against all the others, to bound a difference or a ratio.
     patterns = [[sign] * count for sign in (-1, 1)] + [
         [sign if at == one else -sign for at in range(count)]
         for one, sign in product(range(count if 1 < count <= 4 else 0), (-1, 1))
@@ -90,12 +90,12 @@ def extremes(query: exp.Expr) -> Iterator[exp.Expr]:
     for signs in dict.fromkeys(map(tuple, patterns if count else [])):
         copy = query.copy()
         for node, sign in reversed(list(zip(_inexact(copy), signs, strict=True))):
-            node.replace(_pushed(node.copy(), sign))
+            node.replace(_at_bound(node.copy(), sign))
         yield copy
 
 
 def chance(query: exp.Expr) -> list[exp.Expr]:
-    """The calls of rand() and the samples that decide which rows there are."""
+    """Find the calls of rand() and the TABLESAMPLE clauses that decide which rows are returned."""
     shown = [id(each) for each in _inexact(query)]
     sorting = [id(x) for key in dialect.sort_keys(query) for x in key.walk()]
     random = [*shapes.calls(query, "rand", "uuid"), *query.find_all(exp.TableSample)]
@@ -107,15 +107,12 @@ def chance(query: exp.Expr) -> list[exp.Expr]:
 
 
 def unsampled(query: exp.Expr) -> exp.Expr | None:
-    """The query over all rows, if its answer is just some of those."""
+    """Return the query without its sampling, if its answer is a subset of that query's rows."""
     query = query.copy()
     where = query.args.get("where")
     for node in chance(query):
-        test = (
-            next((x for x in shapes.conjuncts(where.this) if node in x.walk()), None)
-            if where
-            else None
-        )
+        tests = shapes.conjuncts(where.this) if where else []
+        test = next((x for x in tests if node in x.walk()), None)
         if node.find_ancestor(exp.Select) is not query or not shapes.is_row_by_row(query):
             return None
         if isinstance(node, exp.TableSample):
@@ -129,10 +126,9 @@ def unsampled(query: exp.Expr) -> exp.Expr | None:
 
 def _inexact(query: exp.Expr) -> list[exp.Expr]:
     def is_inexact(node: exp.Expr) -> bool:
-        if called(node) == "rand":  # only a value that is shown, and chooses nothing
-            return shapes.is_row_by_row(query) and any(
-                shapes.is_within(node, x) for x in query.expressions
-            )
+        if called(node) == "rand":  # only a selected value, which decides no rows
+            is_selected = any(shapes.is_within(node, x) for x in query.expressions)
+            return is_selected and shapes.is_row_by_row(query)
         if not shapes.is_aggregate(node):
             return False
         return called(node) == "percentile_approx" or (called(node) in SUMS and _is_rounded(node))
@@ -141,18 +137,15 @@ def _inexact(query: exp.Expr) -> list[exp.Expr]:
 
 
 def _is_rounded(node: exp.Expr) -> bool:
-    """Then the last digit of a sum of doubles, which depends on the rows' order, can show."""
+    """Tell whether a sum is rounded, which can magnify its dependence on the order of rows."""
     parent = node.parent
     if not parent or isinstance(parent, exp.Select):
         return False
-    return (
-        called(parent) in ROUNDINGS
-        or isinstance(parent, exp.Cast | exp.Floor)
-        or _is_rounded(parent)
-    )
+    rounds = called(parent) in ROUNDINGS or isinstance(parent, exp.Cast | exp.Floor)
+    return rounds or _is_rounded(parent)
 
 
-def _pushed(node: exp.Expr, sign: int) -> exp.Expr:
+def _at_bound(node: exp.Expr, sign: int) -> exp.Expr:
     if called(node) == "rand":
         return dialect.parse("0e0" if sign < 0 else "0.9999999999999999e0")
     if called(node) in SUMS:
@@ -163,10 +156,9 @@ def _pushed(node: exp.Expr, sign: int) -> exp.Expr:
             f"percentile_approx({', '.join([value, dialect.write(x), *bins])})"
             for x in node.expressions[1].expressions
         ]
-        return exp.Anonymous(
-            this="array", expressions=[_pushed(dialect.parse(x), sign) for x in parts]
-        )
-    # With more values than bins, Hive merges neighbours: a few bins off, by rank and by width.
+        bounds = [_at_bound(dialect.parse(x), sign) for x in parts]
+        return exp.Anonymous(this="array", expressions=bounds)
+    # With more values than bins, Hive merges bins, and may be a few bins off in rank and width.
     count = bins[0] if bins else USUAL_BINS
     shifted = f"least(greatest({share} + {sign} * (0.001e0 + 3e0 / {count}), 1e-9), 1e0 - 1e-9)"
     slack = f"{sign} * 2e0 * (max({value}) - min({value})) / {count}"
@@ -195,7 +187,7 @@ def _whole_frame() -> exp.Expr:
 
 
 def _identity(select: exp.Expr, place: exp.Expr) -> list[exp.Expr]:
-    """What tells the select's rows apart."""
+    """Return the expressions that distinguish the rows of a SELECT."""
     if group := select.args.get("group"):
         return [
             x.copy()

@@ -1,4 +1,4 @@
-"""Answers that Hive has no part in: DuckDB computes them from the source's rows."""
+"""Reference answers that DuckDB computes from the source's rows, independently of Hive."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -29,7 +29,7 @@ class LocalTable(NamedTuple):
 
 
 class DuckDbReference(Reference):
-    """It connects when it is first asked, so it can be closed, kept and sent to another process."""
+    """This connects on first use, so it can be closed, reused and sent to another process."""
 
     engine = "DuckDB"
 
@@ -75,7 +75,7 @@ class DuckDbReference(Reference):
         return self.run(query.sql("duckdb", identify=True))
 
     def _any_answer(self, hiveql: str) -> Answer:
-        """No verdict rests on it, so sqlglot's own translation will do."""
+        """Fall back on sqlglot's translation, since no verdict depends on this answer."""
         try:
             return self.answer(hiveql)
         except UnprovedError:
@@ -89,7 +89,7 @@ class DuckDbReference(Reference):
     def _database(self) -> duckdb.DuckDBPyConnection:
         settings: dict[str, Any] = {
             "memory_limit": "400MB",
-            "threads": 2,  # each one needs memory of its own
+            "threads": 2,  # each thread needs its own memory
             "temp_directory": str(self._tables[0].parquet.with_suffix(".duckdb")),
             "autoinstall_known_extensions": False,
             "autoload_known_extensions": False,
@@ -104,7 +104,7 @@ class DuckDbReference(Reference):
 
 
 def _relation(table: LocalTable) -> Relation:
-    """The source's rows with the derived columns. Each row check proves those against Hive."""
+    """Select the source's rows and derived columns. Each row check compares those with Hive's."""
     definition = table.definition
     stored = [(each.name, of_column(each.type)) for each in definition.columns]
     listing = ", ".join(f"{quoted(name)} AS c{at}" for at, (name, _) in enumerate(stored))

@@ -1,7 +1,7 @@
 """The verdict on each of one query's answers.
 
-`mismatch` needs a witness besides the reference: the engine itself must contradict the answer,
-under other settings or on another layout.
+An answer that differs from the reference answer is a `mismatch` only if the engine itself
+contradicts it, under other settings or on another layout. Otherwise it is `disputed`.
 """
 
 import time
@@ -27,7 +27,7 @@ from harness.verify.unanswerable import UNANSWERABLE
 from harness.verify.values import Row, from_hive
 
 VECTORISATION, OPTIMIZER = "hive.vectorized.execution.enabled", "hive.cbo.enable"
-CAREFUL = {VECTORISATION: "false", OPTIMIZER: "false"}
+UNOPTIMIZED = {VECTORISATION: "false", OPTIMIZER: "false"}
 ZONED = ("from_unixtime", "unix_timestamp", "to_unix_timestamp")
 CLOCK_MARGIN_SECONDS = 1
 Views = Mapping[str, str]  # a layout's view for each table
@@ -43,7 +43,7 @@ class Verdict:
 
 @dataclass(frozen=True)
 class Response:
-    """An answer, with what it takes to ask again."""
+    """An engine's answer, with everything that is needed to run the query again."""
 
     cell: Hashable
     views: Views
@@ -56,14 +56,13 @@ class Response:
 class _Peer:
     """One of Hive's own answers, which the others must agree with."""
 
-    cell: Hashable
     views: Views
     check: AnswerCheck
 
 
 class Judge:
     def __init__(self, sql: str) -> None:
-        self.verdicts: dict[Hashable, Verdict] = {}  # a later answer can change an earlier one's
+        self.verdicts: dict[Hashable, Verdict] = {}  # a later answer can change a verdict
         self.unverified: str | None = None
         self.sql = sql
         self._reference: tuple[AnswerCheck, Fetch] | None = None
@@ -76,7 +75,7 @@ class Judge:
             self.query = None
 
     def trust(self, check: AnswerCheck, fetch: Fetch) -> None:
-        """Take an answer that Hive had no part in."""
+        """Set the reference answer, which was computed independently of Hive."""
         self._reference = check, fetch
 
     @property
@@ -85,12 +84,12 @@ class Judge:
 
     @property
     def is_unanimous(self) -> bool:
-        """A dispute lasts only while all of Hive's answers get the same verdict."""
+        """Tell whether all of Hive's answers got the same verdict, which a dispute requires."""
         return len(self._states) < 2
 
     def start_from(self, views: Views, answer: Answer) -> None:
-        """Take the answer of the user's own table."""
-        self._peer = _Peer(None, views, AnswerCheck(self.query, answer.columns, answer.whole()))
+        """Set the answer from the user's own table as the one that the others must agree with."""
+        self._peer = _Peer(views, AnswerCheck(self.query, answer.columns, answer.whole()))
 
     def judge(self, response: Response) -> Verdict:
         ended = time.monotonic()
@@ -106,7 +105,7 @@ class Judge:
         return self.verdicts[response.cell]
 
     def state_alone(self, response: Response) -> State:
-        """For a variation of the query, whose answer must not change any layout's verdict."""
+        """Judge a variation of the query without changing any layout's verdict."""
         apart = copy(self)
         apart.verdicts, apart._states = {}, set()
         return apart.judge(response).state
@@ -123,23 +122,21 @@ class Judge:
         if self._is_in_another_zone(response.session):
             self._reference, self.unverified = None, "a server whose time zone is not UTC"
             return None
-        again = self._carefully(response, response.views)
-        if again is not None and not check.outcome(again, fetch, clock).difference:
-            cure = self._cure(
-                response, response.views, lambda x: not check.outcome(x, fetch, clock).difference
-            )
+
+        def is_right(answer: list[Row]) -> bool:
+            return not check.outcome(answer, fetch, clock).difference
+
+        again = self._rerun_unoptimized(response, response.views)
+        if again is not None and is_right(again):
+            cure = self._cure(response, response.views, is_right)
             return Verdict("mismatch", difference.text, difference, cure)
-        self._peer = self._peer or _Peer(
-            response.cell, response.views, AnswerCheck(self.query, response.execution.columns, rows)
-        )
+        self._keep_first_answer(response, rows)
         answers = [rows] if again is None else [rows, again]
         agree = not any(self._against_peer(each, response, clock).difference for each in answers)
         return Verdict("disputed" if agree else "mismatch", difference.text, difference)
 
     def _by_peer(self, response: Response, rows: list[Row], clock: Callable[[], Clock]) -> Verdict:
-        self._peer = self._peer or _Peer(
-            response.cell, response.views, AnswerCheck(self.query, response.execution.columns, rows)
-        )
+        self._keep_first_answer(response, rows)
         if self._against_peer(rows, response, clock).difference and not self._is_peer_confirmed:
             self._confirm_peer(response, clock)
         outcome = self._against_peer(rows, response, clock)
@@ -147,11 +144,16 @@ class Judge:
             return self._passed(outcome, "consistent")
         return self._contradiction(response, response.views, difference, clock)
 
+    def _keep_first_answer(self, response: Response, rows: list[Row]) -> None:
+        if not self._peer:
+            check = AnswerCheck(self.query, response.execution.columns, rows)
+            self._peer = _Peer(response.views, check)
+
     def _confirm_peer(self, response: Response, clock: Callable[[], Clock]) -> None:
-        """The first answer may be the wrong one of the two."""
+        """Run the first answer's query again, because of two answers the first may be wrong."""
         assert self._peer
         first, self._is_peer_confirmed = self._peer, True
-        again = self._carefully(response, first.views)
+        again = self._rerun_unoptimized(response, first.views)
         if again is not None and self._against_peer(again, response, clock).difference:
             self._peer = replace(first, check=AnswerCheck(self.query, first.check.columns, again))
             difference = RowDifference.between(first.check.rows, again, len(again))
@@ -168,10 +170,9 @@ class Judge:
         def is_right(rows: list[Row]) -> bool:
             return not self._against_peer(rows, response, clock).difference
 
-        again = self._carefully(response, views)
-        cure = (
-            self._cure(response, views, is_right) if again is not None and is_right(again) else {}
-        )
+        again = self._rerun_unoptimized(response, views)
+        is_cured = again is not None and is_right(again)
+        cure = self._cure(response, views, is_right) if is_cured else {}
         return Verdict("mismatch", f"Hive's answers differ. {difference.text}", difference, cure)
 
     def _against_peer(
@@ -193,26 +194,25 @@ class Judge:
     def _cure(
         self, response: Response, views: Views, is_right: Callable[[list[Row]], bool]
     ) -> dict[str, str]:
-        """The one setting that is enough, or else both."""
-        for name, value in CAREFUL.items():
-            if (rows := self._again(response, views, {name: value})) is not None and is_right(rows):
+        """Return the single setting that makes the answer right, or else both settings."""
+        for name, value in UNOPTIMIZED.items():
+            if (rows := self._rerun(response, views, {name: value})) is not None and is_right(rows):
                 return {name: value}
-        return CAREFUL
+        return UNOPTIMIZED
 
-    def _carefully(self, response: Response, views: Views) -> list[Row] | None:
-        """USING, EXCEPT and most subqueries compile only with the optimizer."""
-        rows = self._again(response, views, CAREFUL)
-        return self._again(response, views, {VECTORISATION: "false"}) if rows is None else rows
+    def _rerun_unoptimized(self, response: Response, views: Views) -> list[Row] | None:
+        """Rerun without vectorisation, and without the optimizer unless the query needs it."""
+        rows = self._rerun(response, views, UNOPTIMIZED)  # fails for USING, EXCEPT, most subqueries
+        return self._rerun(response, views, {VECTORISATION: "false"}) if rows is None else rows
 
-    def _again(
+    def _rerun(
         self, response: Response, views: Views, settings: dict[str, str]
     ) -> list[Row] | None:
-        """None, where the server does not allow the settings or cannot run the query with them."""
+        """Rerun the query, or return None if the server refuses the settings or the query."""
+        sql = replace_tables(self.sql, views)
         try:
             with response.session.changed(settings):
-                return _rows(
-                    response.session.run(replace_tables(self.sql, views), response.limit_seconds)
-                )
+                return _rows(response.session.run(sql, response.limit_seconds))
         except QueryError:
             return None
 

@@ -1,4 +1,4 @@
-"""The lists of collect_list and collect_set have no fixed order. What in an answer follows it?"""
+"""Finding the parts of an answer that depend on the arbitrary order of a collected list."""
 
 from collections.abc import Iterable
 
@@ -16,9 +16,9 @@ BLIND_TO_ORDER = ("size", "sort_array", "array_contains", "explode", "str_to_map
 
 class Lists:
     def __init__(self, query: exp.Expr, columns: list[str]) -> None:
-        self.decide_rows = False  # whether the order is filtered, grouped, joined or sorted by
+        self.decide_rows = False  # whether a filter, group, join or sort depends on the order
         self.separators: dict[int, str] = {}
-        self.open: set[int] = set()  # columns that no sorting can settle, such as a first item
+        self.open: set[int] = set()  # columns that sorting cannot repair, such as a first item
         if not shapes.calls(query, *UNORDERED):
             return
         names = self._following(query)
@@ -29,7 +29,7 @@ class Lists:
         self.open = {at for at, x in enumerate(titles) if x in names} - self.separators.keys()
 
     def settled(self, row: Row) -> Row:
-        """With each list in one order, and NULL in the open columns."""
+        """Return the row with each list sorted, and with NULL in the open columns."""
         if not (self.separators or self.open):
             return row
         return tuple(map(self._settled, range(len(row)), row))
@@ -43,7 +43,7 @@ class Lists:
         return None if at in self.open else value
 
     def _following(self, query: exp.Expr) -> set[str]:
-        """The names of the query's columns that change with the order of a list."""
+        """Return the names of the query's columns that change with the order of a list."""
         if isinstance(query, exp.Subquery):
             return self._following(query.this)
         if isinstance(query, exp.SetOperation):
@@ -101,12 +101,14 @@ def _titles(query: exp.Expr) -> list[str]:
 def _sources(select: exp.Expr) -> Iterable[exp.Expr]:
     for clause in filter(None, [select.args.get("from_"), *(select.args.get("joins") or [])]):
         inner = shapes.behind(clause.this)
-        if inner and not shapes.is_within(select, inner):  # a WITH may bear its own table's name
+        if inner and not shapes.is_within(
+            select, inner
+        ):  # a CTE may be named like the table it reads
             yield inner
 
 
 def _separator(item: exp.Expr, select: exp.Expr) -> str | None:
-    """For a list in no fixed order, the text that joins its items, if any does."""
+    """Return the separator of an unordered list: "" for an array, None for any other value."""
     if called(item.this if isinstance(item, exp.Window) else item) in UNORDERED:
         return ""
     if called(item) == "concat_ws" and len(item.expressions) == 2:
@@ -114,9 +116,8 @@ def _separator(item: exp.Expr, select: exp.Expr) -> str | None:
         return separator.name if _separator(listing, select) is not None else None
     if called(item) in ("coalesce", "nvl"):
         first, *others = item.expressions
-        return (
-            _separator(first, select) if all(isinstance(x, exp.Literal) for x in others) else None
-        )
+        are_constant = all(isinstance(x, exp.Literal) for x in others)
+        return _separator(first, select) if are_constant else None
     if isinstance(item, exp.Column):
         for inner in _sources(_first_select(select)):
             if (found := _separator_of(item.name.lower(), _first_select(inner))) is not None:
@@ -131,6 +132,6 @@ def _separator_of(name: str, select: exp.Expr) -> str | None:
 
 
 def _first_select(query: exp.Expr) -> exp.Expr:
-    return (
-        _first_select(query.this) if isinstance(query, exp.SetOperation | exp.Subquery) else query
-    )
+    while isinstance(query, exp.SetOperation | exp.Subquery):
+        query = query.this
+    return query

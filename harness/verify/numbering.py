@@ -13,7 +13,7 @@ from itertools import accumulate
 
 from sqlglot import exp
 
-from harness.verify.answers import Fetch, RowDifference
+from harness.verify.answers import ROWS_SHOWN, Fetch, RowDifference
 from harness.verify.order import Keyed
 from harness.verify.ranked import ADDED, RankingRewrite
 from harness.verify.values import Between, Row, is_loose, is_number, same
@@ -55,9 +55,8 @@ class Numbering:
         index, counts = _Index(list(self._options)), Counter(answer)
         matches = {row: index.matches(row) for row in counts}
         if strays := [row for row in counts if not matches[row]]:
-            return replace(
-                RowDifference.between(strays, [], len(strays)), expected=list(one_right[:10])
-            )
+            difference = RowDifference.between(strays, [], len(strays))
+            return replace(difference, expected=list(one_right[:ROWS_SHOWN]))
         reached: float = 0
         for row in answer:
             ranks = (each.rank for each in matches[row] if each.rank >= reached)
@@ -81,7 +80,7 @@ class Numbering:
     def _counts_fit(
         self, counts: Counter[Row], matches: dict[Row, list[NumberedRow]], cut: float
     ) -> bool:
-        """A number that went to a row which a later filter or the LIMIT drops is not missed."""
+        """Check the count from each tie, allowing for rows that a later filter or LIMIT drops."""
         kept = Counter[int]()
         for option, count in self._options.items():
             kept[option.tie] += count if option.rank < cut else 0
@@ -110,7 +109,7 @@ class Numbering:
 
 
 class _Index:
-    """Finds the options that a row can be, without trying each."""
+    """An index that finds the options that a row can match, without trying each option."""
 
     def __init__(self, options: list[NumberedRow]) -> None:
         self._loose = sorted({at for x in options for at, v in enumerate(x.row) if is_loose(v)})

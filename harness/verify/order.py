@@ -18,7 +18,7 @@ MOST_COLUMNS_LOOKED_UP = 3
 
 
 class Keyed:
-    """A query with its sort keys in view, so that its ties can be seen."""
+    """A query that also selects its sort keys, so that its tied rows can be found."""
 
     def __init__(self, query: exp.Expr, most_keys: int | None = None) -> None:
         self.query = query.copy()
@@ -29,7 +29,7 @@ class Keyed:
         self._added = len(self.query.expressions) - len(query.expressions)
 
     def rows(self, answer: Answer) -> Iterator[tuple[Row, Row]]:
-        """Each row's key, and the row as the query gives it."""
+        """Yield each row's sort key, and the row as the original query returns it."""
         names = [name.lower() for name in answer.columns]
         places = [names.index(key) if isinstance(key, str) else key for key in self._keys]
         for row in answer.rows:
@@ -59,9 +59,9 @@ class Keyed:
 def with_tied_rows(
     expected: Expected, query: exp.Expr, answer: Sequence[Row], columns: list[str], fetch: Fetch
 ) -> Expected:
-    """Adds the rows of the answer that the LIMIT could have taken in the place of others.
+    """Add the answer's rows that the LIMIT could have taken instead of the expected ones.
 
-    They are looked up, since the rows that tie may be the whole table.
+    Only those rows are looked up, because the whole table may be tied.
     """
     if not expected.ties or not query.args.get("limit"):
         return expected
@@ -112,7 +112,7 @@ class _Sought:
 
 
 def _narrow(query: exp.Expr, rows: list[Row], columns: list[str]) -> None:
-    """Let the engine leave out the rows that cannot be among these."""
+    """Add filters, so that the engine skips the rows that cannot match the given rows."""
     if not shapes.is_row_by_row(query) or len(rows) > MOST_VALUES_LOOKED_UP:
         return
     assert isinstance(query, exp.Select)

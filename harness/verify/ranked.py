@@ -7,7 +7,7 @@ from sqlglot import exp
 from harness.sql import dialect
 from harness.verify import choices, shapes
 
-# Which set of tied rows a row is in, the set's first number, and its size.
+# The added columns: a row's set of tied rows, that set's first number, and its size.
 ADDED = TIE, FIRST, PEERS = "tie_", "tie_first_", "tie_peers_"
 
 
@@ -17,7 +17,7 @@ class UntrackedError(Exception):
 
 class RankingRewrite:
     def __init__(self, query: exp.Expr) -> None:
-        self.query, self.name = query, ""  # the number's name in the SELECT at hand
+        self.query, self.name = query, ""  # the row number's name in the current SELECT
         self.low, self.high = 1, math.inf
         places = choices.tie_breaks(query)
         if len(places) != 1 or query.args.get("offset"):
@@ -75,18 +75,16 @@ class RankingRewrite:
             self._relax(qualify.this)
         if qualify or place is select:
             tests = [qualify.this] if qualify else []
-            select.set(
-                "qualify", exp.Qualify(this=exp.and_(*tests, self._could_be_kept(first, peers)))
-            )
+            condition = exp.and_(*tests, self._could_be_kept(first, peers))
+            select.set("qualify", exp.Qualify(this=condition))
         select.select(*map(exp.alias_, (tie, first, peers), ADDED), copy=False)
 
     def _replace(self, window: exp.Expr, select: exp.Expr, first: exp.Expr) -> None:
+        item = window.parent if isinstance(window.parent, exp.Alias) else window
         if window.find_ancestor(exp.Qualify):
             self.name = "tie_number_"
             window.replace(exp.column(self.name))
-        elif (
-            item := window.parent if isinstance(window.parent, exp.Alias) else window
-        ).parent is select:
+        elif item.parent is select:
             self.name = item.alias.lower() if item is not window else "tie_number_"
             item.replace(exp.alias_(first.copy(), self.name))
         else:
@@ -106,15 +104,12 @@ class RankingRewrite:
             select.select(*ADDED, copy=False)
 
     def _relax(self, condition: exp.Expr) -> None:
-        """Takes out the tests of the number, and notes which numbers they keep."""
+        """Remove the conditions on the row number, and record which numbers they keep."""
         for test in filter(self._uses, shapes.conjuncts(condition)):
             bounds = [test.args.get(name) for name in ("expression", "low", "high")]
             numbers = [int(x.name) for x in bounds if x and isinstance(x, exp.Literal) and x.is_int]
-            if (
-                not isinstance(test.this, exp.Column)
-                or len(numbers) != len(list(filter(None, bounds)))
-                or not numbers
-            ):
+            are_integers = numbers and len(numbers) == len(list(filter(None, bounds)))
+            if not (isinstance(test.this, exp.Column) and are_integers):
                 raise UntrackedError
             low, high = numbers[0], numbers[-1]
             ranges: dict[type, tuple[float, float]] = {

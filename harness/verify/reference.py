@@ -7,7 +7,7 @@ from typing import Self
 
 from harness.connect.hive import ROW_LIMIT, Hive
 from harness.engines.hive import HiveSession
-from harness.errors import HarnessError
+from harness.errors import InputError
 from harness.sql.names import replace_tables
 from harness.verify.answers import Answer
 from harness.verify.asking import ask
@@ -18,22 +18,22 @@ from harness.verify.values import Row, plain
 
 class Reference(ABC):
     engine: str
-    local_tables: frozenset[str] = frozenset()  # those that it reads without the cluster
+    local_tables: frozenset[str] = frozenset()  # the tables that are read without the cluster
 
     @abstractmethod
     def answer(self, hiveql: str) -> Answer: ...
 
     @abstractmethod
     def give_answer(self, judge: Judge, duckdb_sql: str | None) -> None:
-        """Give the judge the answer to its query. The user may have written it for DuckDB too."""
+        """Give the judge the reference answer, from the user's DuckDB query if there is one."""
 
     @abstractmethod
     def merged(self, other: Self) -> Self:
-        """One that has the tables of both."""
+        """Return a reference that has the tables of both."""
 
     @abstractmethod
     def close(self) -> None:
-        """Frees its memory. It can still be asked afterwards."""
+        """Free the memory. The reference can still be queried afterwards."""
 
     def row(self, hiveql: str, purpose: str) -> Row | None:
         return next(iter(self.rows(hiveql, purpose, most=1)), None)
@@ -42,7 +42,7 @@ class Reference(ABC):
         try:
             return list(map(plain, islice(self._any_answer(hiveql).rows, most)))
         except UNANSWERABLE as error:
-            raise HarnessError(
+            raise InputError(
                 f"{self.engine} cannot compute {purpose}: {cause(error)}\nCorrect workload.yaml."
             ) from None
 
@@ -68,4 +68,4 @@ class HiveReference(Reference):
         return type(self)(self._connection, self._views | other._views)
 
     def close(self) -> None:
-        """It holds no rows, and the connection is not its own."""
+        """Do nothing: no rows are held, and the caller owns the connection."""

@@ -1,7 +1,5 @@
 """Questions about a parsed query's shape."""
 
-from collections.abc import Iterator
-
 from sqlglot import exp
 
 from harness.sql.dialect import called, sort_keys
@@ -10,11 +8,6 @@ from harness.translation.aggregates import AGGREGATES
 
 def calls(node: exp.Expr, *names: str) -> list[exp.Expr]:
     return [each for each in node.walk() if called(each) in names]
-
-
-def own_nodes(select: exp.Expr) -> Iterator[exp.Expr]:
-    """Those that belong to no query inside it."""
-    return select.walk(prune=lambda node: node is not select and isinstance(node, exp.Query))
 
 
 def is_within(node: exp.Expr, other: exp.Expr) -> bool:
@@ -28,17 +21,15 @@ def is_aggregate(node: exp.Expr) -> bool:
 
 
 def is_row_by_row(query: exp.Expr) -> bool:
-    """Whether each row of the answer comes from one row of the FROM, and from nothing else."""
+    """Tell whether each row of the answer comes from exactly one row of the FROM clause."""
     if not isinstance(query, exp.Select) or query.args.get("group"):
         return False
-    return not any(
-        isinstance(node, exp.Window | exp.AggFunc) or is_aggregate(node)
-        for node in own_nodes(query)
-    )
+    own = query.walk(prune=lambda node: node is not query and isinstance(node, exp.Query))
+    return not any(isinstance(x, exp.Window | exp.AggFunc) or is_aggregate(x) for x in own)
 
 
 def items(query: exp.Expr, columns: list[str]) -> list[exp.Expr]:
-    """The expression behind each column of the answer."""
+    """Return the expression behind each column of the answer."""
     selects = query.selects if isinstance(query, exp.Query) else []
     if not any(each.is_star for each in selects):
         return [each.unalias() for each in selects]
@@ -51,7 +42,7 @@ def items(query: exp.Expr, columns: list[str]) -> list[exp.Expr]:
 
 
 def unaliased(node: exp.Expr, select: exp.Expr) -> exp.Expr:
-    """A sort key, as the select list must spell it."""
+    """Replace the aliases and positions in a sort key, so that the key can be selected."""
     if node.is_int:
         return select.expressions[int(node.name) - 1].unalias().copy()
     named = {x.alias.lower(): x.this for x in select.expressions if isinstance(x, exp.Alias)}
@@ -59,22 +50,19 @@ def unaliased(node: exp.Expr, select: exp.Expr) -> exp.Expr:
     def spelled_out(part: exp.Expr) -> exp.Expr:
         is_alias = isinstance(part, exp.Column) and not part.table and part.name.lower() in named
         inside = part.find_ancestor(exp.Anonymous)
-        return (
-            named[part.name.lower()].copy()
-            if is_alias and not (inside and is_aggregate(inside))
-            else part
-        )
+        is_aggregated = inside and is_aggregate(inside)
+        return named[part.name.lower()].copy() if is_alias and not is_aggregated else part
 
     return node.transform(spelled_out)
 
 
 def source(select: exp.Expr) -> exp.Expr | None:
-    """The query that a SELECT reads first, in its FROM or by a WITH."""
+    """Return the subquery or CTE that a SELECT reads first."""
     return behind(select.args["from_"].this) if select.args.get("from_") else None
 
 
 def behind(table: exp.Expr) -> exp.Expr | None:
-    """The query that a FROM or a JOIN names."""
+    """Return the subquery or CTE that a FROM or a JOIN names."""
     if isinstance(table, exp.Table) and not table.db:
         ctes = table.root().find_all(exp.CTE)
         return next((x.this for x in ctes if x.alias.lower() == table.name.lower()), None)
@@ -83,13 +71,12 @@ def behind(table: exp.Expr) -> exp.Expr | None:
 
 def conjuncts(condition: exp.Expr) -> list[exp.Expr]:
     bare = condition.unnest() if isinstance(condition, exp.Paren) else condition
-    return (
-        conjuncts(bare.this) + conjuncts(bare.expression) if isinstance(bare, exp.And) else [bare]
-    )
+    is_and = isinstance(bare, exp.And)
+    return conjuncts(bare.this) + conjuncts(bare.expression) if is_and else [bare]
 
 
 def drop_limit(query: exp.Expr) -> tuple[int, int | None]:
-    """Gives the OFFSET and the LIMIT, and keeps the order that the LIMIT had."""
+    """Remove and return the OFFSET and the LIMIT, and keep the order that they applied to."""
     keys = [each.copy() for each in sort_keys(query)]
     offset, limit = (query.args.get(name) for name in ("offset", "limit"))
     for name in ("offset", "limit", "sort", "cluster", "distribute"):

@@ -1,4 +1,4 @@
-"""Values from two engines in one spelling, and when two of them are the same."""
+"""Converting the values of different engines to one form, and comparing them."""
 
 import json
 import math
@@ -32,7 +32,7 @@ class Between:
 
 
 def plain(row: Iterable[Any]) -> Row:
-    """As a result stores it."""
+    """Convert a row to the form that a result file stores."""
     return tuple(map(_plain, row))
 
 
@@ -52,12 +52,12 @@ def is_number(value: Any) -> bool:
 
 
 def is_loose(value: Any) -> bool:
-    """Whether a value can be the same as one that it does not equal."""
+    """Tell whether a value is compared with a tolerance or as a range."""
     return any(map(is_loose, value)) if type(value) is tuple else isinstance(value, float | Between)
 
 
 def same(one: Any, other: Any) -> bool:
-    """Of two values or rows. Only `other` may be a range."""
+    """Tell whether two values or rows match. Only `other` may be a range."""
     if type(one) is type(other) is tuple:
         return len(one) == len(other) and all(map(same, one, other))
     if isinstance(other, Between):
@@ -71,7 +71,7 @@ def same(one: Any, other: Any) -> bool:
 
 
 def span(values: Sequence[Any]) -> Any:
-    """What covers all of some values, or of some rows. The first, if nothing does."""
+    """Return the range that covers the values or rows, or the first if they have no order."""
     first = values[0]
     if all(type(each) is tuple and len(each) == len(first) for each in values):
         return tuple(map(span, zip(*values, strict=True)))
@@ -98,7 +98,7 @@ def _parsed(printed: str) -> Any:
 
 
 def _nested(value: Any) -> Any:
-    """A map has no order, so its entries are sorted."""
+    """Convert a nested value to tuples. A map has no order, so its entries are sorted."""
     if value == [""]:  # Hive's result files cannot tell it from an empty array
         return ()
     if isinstance(value, dict):
@@ -116,6 +116,6 @@ def _key(value: Any) -> str:
 
 
 def _rounding(number: Any) -> float:
-    """Hive rounds a mean or a quotient of decimals, where a query for DuckDB gives a float."""
+    """Return the rounding error of a decimal that Hive rounds and DuckDB gives as a float."""
     places = -int(number.as_tuple().exponent) if isinstance(number, Decimal) else 0
     return 0.5 * 10**-places if places >= LEAST_ROUNDED_PLACES else 0

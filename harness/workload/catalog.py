@@ -1,4 +1,4 @@
-"""Finding a workload by name or path, and choosing among its parts."""
+"""Finding a workload by name or path, and choosing its layouts and queries."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
@@ -14,7 +14,7 @@ from harness.workload.schema import FORMAT, Definition
 from harness.workload.table import WHOLE_SOURCE, TableDefinition
 
 FILE_NAME = "workload.yaml"
-SAMPLE_SUFFIX = "_sample"  # of the name under which a part of it is stored
+SAMPLE_SUFFIX = "_sample"  # ends the name under which a sample of a workload is stored
 OVERRIDE_SUFFIX = ".duckdb.sql"
 
 
@@ -22,7 +22,7 @@ OVERRIDE_SUFFIX = ".duckdb.sql"
 class QueryFile:
     name: str
     sql: str
-    duckdb_sql: str | None  # written by hand, where the translation would not do
+    duckdb_sql: str | None  # written by the user, for a query that cannot be translated
 
 
 @dataclass(frozen=True)
@@ -55,7 +55,7 @@ class Workload:
 
 
 def choose(kind: str, wanted: Iterable[str], known: Mapping[str, object]) -> list[str]:
-    """The wanted names, once each, in the workload's order."""
+    """Check the wanted names, and return each once, in the workload's order."""
     if unknown := [name for name in wanted if name not in known]:
         choices = ", ".join(known) or "none"
         raise InputError(f"There is no {kind} {unknown[0]!r}. Choose from: {choices}.")
@@ -107,16 +107,14 @@ def _migrate_format_1(document: dict[str, Any], file: Path) -> dict[str, Any]:
 
 def _query(file: Path) -> QueryFile:
     override = file.with_suffix(OVERRIDE_SUFFIX)
-    duckdb_sql = (
-        one_statement(read_text(override), override, "duckdb") if override.exists() else None
-    )
-    return QueryFile(file.stem, one_statement(read_text(file), file), duckdb_sql)
+    by_hand = one_statement(read_text(override), override, "duckdb") if override.exists() else None
+    return QueryFile(file.stem, one_statement(read_text(file), file), by_hand)
 
 
 def with_source(dataset: str | None, source: Path | None, scale: str | None) -> Workload:
     """Find a workload, and refuse a source or a scale that it would ignore."""
     if source and scale:
-        raise InputError("--scale sizes generated data, so it cannot go with --source.")
+        raise InputError("--scale sets the size of generated data, so it cannot go with --source.")
     found = find(dataset)
     if (source or scale) and any(table.table for table in found.definition.tables):
         raise InputError(f"{dataset} reads a table, so it takes neither --source nor --scale.")

@@ -1,4 +1,4 @@
-"""What `workload.yaml` says of the source: its files' dialect, its columns and their values."""
+"""The parts of `workload.yaml` that describe the source's files and columns."""
 
 import codecs
 import re
@@ -10,7 +10,7 @@ from harness.documents import Strict
 
 LONGEST_NAME = 60
 Name = Annotated[str, Field(pattern=r"^[a-z][a-z0-9_]*$", max_length=LONGEST_NAME)]
-# Any of Hive's types, for a table's columns. Those that delimited text can have are fewer.
+# A table's column may have any of Hive's types. Delimited text allows only TEXT_TYPES.
 Type = Annotated[str, Field(pattern=r"^[a-z][\w<>(),:$. ]*$")]
 DECIMAL = re.compile(r"decimal\((\d+),(\d+)\)")
 TEXT_TYPES = re.compile(
@@ -30,19 +30,21 @@ class FileSettings(Strict):
     # Each file's header shows which of these it uses.
     separators: list[Separator] = Field([",", ";", "\t", "|"], min_length=1)
     header: bool = True
-    header_repeats: bool = True  # if not, a line that is like the header is a row
-    quotes: bool | None = None  # None is yes, with a warning where a quote joins whole rows
+    header_repeats: bool = True  # if false, a later line that equals the header is a row
+    quotes: bool | None = None  # None means true, with a warning if a quote spans whole rows
     escapes: Escapes = "none"
     bare_empty_is_null: bool = False  # and `""` is an empty text
     trim: bool = False
-    title_lines: int = Field(0, ge=0)  # so many lines above a header are titles, however full
-    loose_notes: bool = False  # `Source: …` at the foot is a note, also with no blank row above it
+    title_lines: int = Field(0, ge=0)  # this many lines above the header are always titles
+    loose_notes: bool = (
+        False  # a last line like `Source: …` is a note, even with no blank line above
+    )
     footer_lines: int | None = Field(None, ge=0, le=25)  # if set, no other line is a footnote
     drop_totals: bool = False
 
     @property
     def are_kept(self) -> bool:
-        """Whether the starting layout is these very files, and not their rows as Hive's text."""
+        """Tell whether the starting layout keeps these files, instead of rewriting them as text."""
         return self.format in ("parquet", "orc", "jsonl")
 
     @field_validator("encoding")
@@ -56,7 +58,7 @@ class FileSettings(Strict):
 
 
 class Checked(Strict):
-    """Something whose text must match `pattern`, which `example` shows in messages."""
+    """A value that must match `pattern`. Messages show `example` instead of the pattern."""
 
     pattern: str | None = None
     example: str | None = None
@@ -67,7 +69,7 @@ class Checked(Strict):
         try:
             re.compile(pattern or "")
         except re.error as error:
-            raise ValueError(f"not a regular expression: {error}") from None
+            raise ValueError(f"this is not a regular expression: {error}") from None
         return pattern
 
     @property
@@ -86,7 +88,7 @@ class Column(Checked):
     optional: bool = False  # NULL in the files that lack it
     one_value_per_file: bool = False
     from_folder: str | None = None  # the key of `key=value` folders
-    from_name: str | None = None  # a pattern that finds it in the file's name
+    from_name: str | None = None  # a pattern that finds the value in the file's name
 
     @property
     def is_from_path(self) -> bool:
@@ -94,12 +96,12 @@ class Column(Checked):
 
     @property
     def may_be_absent(self) -> bool:
-        """From a file's own columns."""
+        """Tell whether a file may lack this column."""
         return self.optional or self.is_from_path
 
     @property
     def stored_name(self) -> str:
-        """What Hive calls it in files that are kept as they are."""
+        """Return the column's name inside files that are kept as they are."""
         return (self.headers or [self.name])[0].lower()
 
     @field_validator("type")

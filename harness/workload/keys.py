@@ -14,21 +14,21 @@ _WITH_SIZE = rf"(bucket|truncate)\({_NAME}, ?[1-9][0-9]{{0,5}}\)"
 def _is_a_key(text: str) -> str:
     if not re.fullmatch(f"{_NAME}|{_OF_TIME}|{_WITH_SIZE}", text):
         raise ValueError(
-            f"{text!r} is no key. Take a column or year(), month(), day() or hour() of one, or, in "
-            'quotes, "bucket(column, 16)" or "truncate(column, 10)"'
+            f"{text!r} is not a partition key. Use a column, year(column), month(column), "
+            'day(column), hour(column), or in quotes "bucket(column, 16)" or "truncate(column, 10)"'
         )
     return text
 
 
 KeyText = Annotated[str, AfterValidator(_is_a_key)]
-# Iceberg's functions, with the types that each takes.
+# Iceberg's partition transforms, with the column types that each accepts.
 TRANSFORMS = {
     **dict.fromkeys(["year", "month", "day"], ("date", "timestamp")),
     "hour": ("timestamp",),
     "truncate": ("string", "varchar", "int", "bigint"),
     "bucket": ("string", "varchar", "int", "bigint", "decimal", "date", "timestamp"),
 }
-# How the text of a date starts. It may be spelled 2024-03-02, 2024/03/02 or 20240302.
+# Patterns for the start of a date, which may be 2024-03-02, 2024/03/02 or 20240302.
 PERIODS = {"month": "[0-9]{4}[-/]?[0-9]{2}", "year": "[0-9]{4}"}
 DATE = re.compile(r"[12]\d{3}([-/]?)(0[1-9]|1[0-2])\1(0[1-9]|[12]\d|3[01])([ T].*)?", re.ASCII)
 
@@ -36,7 +36,7 @@ DATE = re.compile(r"[12]\d{3}([-/]?)(0[1-9]|1[0-2])\1(0[1-9]|[12]\d|3[01])([ T].
 @dataclass(frozen=True)
 class Key:
     column: str
-    period: str | None = None  # or another of the functions
+    period: str | None = None  # the name of the transform, including `bucket` and `truncate`
     size: int | None = None  # of `bucket` or `truncate`
 
     @classmethod
@@ -54,16 +54,16 @@ class Key:
 
     @property
     def name(self) -> str:
-        """The name of the partition column."""
+        """Return the name of the partition column."""
         return f"{self.column}_{self.period}" if self.period else self.column
 
     @property
     def selected(self) -> str:
-        """As an item of a SELECT."""
+        """Return the key as an item of a SELECT list."""
         if not self.period:
             return f"`{self.column}`"
         text = f"CAST(`{self.column}` AS STRING)"
-        if self.period not in PERIODS:  # only ever counted, since Iceberg computes its own
+        if self.period not in PERIODS:  # only used to count partitions; Iceberg computes its own
             length = {"day": 10, "hour": 13}.get(self.period, self.size)
             return f"substr({text}, 1, {length}) AS `{self.name}`"
         return f"regexp_extract({text}, '^({PERIODS[self.period]})', 1) AS `{self.name}`"

@@ -21,27 +21,27 @@ CODECS: dict[Format, list[Codec]] = {
     "table": ["none"],
 }
 
-ONLY_HIVES = {
-    "source_mb_per_file": "`file_mb`, the size of its largest file, for `source_mb_per_file`",
-    "bucket_by": "`bucket(COLUMN, N)` in `partition_by` for `bucket_by`",
-    "partitioning": "no `partitioning`",
-    "keep_newest": "no `keep_newest`",
+NOT_FOR_ICEBERG = {
+    "source_mb_per_file": "Use `file_mb`, the size of the largest file",
+    "bucket_by": "Put `bucket(COLUMN, N)` into `partition_by`",
+    "partitioning": "Remove that key",
+    "keep_newest": "Remove that key",
 }
 
 
 class Storage(Strict):
     """How one table is stored."""
 
-    format: Format  # `table` is the format, SerDe and codec of the user's own
+    format: Format  # `table` keeps the format, SerDe and codec of the user's table
     codec: Codec | None = None
     # Megabytes of source data per output file. Only the starting layout has none.
     source_mb_per_file: int | None = Field(None, gt=0)
-    file_mb: int | None = Field(None, gt=0)  # in its place for Iceberg: the largest file
+    file_mb: int | None = Field(None, gt=0)  # for Iceberg only: the size of the largest file
     partition_by: list[KeyText] = []
     # `static` fills each partition by a statement that names its key.
     partitioning: Literal["dynamic", "static"] = "dynamic"
     sort_by: list[Name] = []
-    descending: list[Name] = []  # those of `sort_by` that go from high to low
+    descending: list[Name] = []  # the columns of `sort_by` that sort in descending order
     bucket_by: list[Name] = []
     buckets: int | None = Field(None, gt=0, le=100_000)
     bloom_filters: list[Name] = []
@@ -57,12 +57,12 @@ class Storage(Strict):
 
     @property
     def keyed_columns(self) -> list[str]:
-        """Those that are stored for the keys' sake, even if they are derived."""
+        """Return the columns that partitioning needs in the table, even if they are derived."""
         return [key.column for key in self.keys] if self.is_iceberg else self.partition_by
 
     @property
     def folder_columns(self) -> list[str]:
-        """Those that only the folders' names hold."""
+        """Return the columns whose values are only in the folders' names."""
         return [] if self.is_iceberg else self.partition_by
 
     @property
@@ -75,52 +75,52 @@ class Storage(Strict):
 
     @property
     def arranged_by(self) -> list[str]:
-        """The columns that shape the files' insides, and so must be stored in them."""
+        """Return the columns that arrange the rows inside the files, and so must be stored."""
         return [*self.sort_by, *self.bucket_by, *self.bloom_filters]
 
     @property
     def choices(self) -> dict[str, object]:
-        """As `workload.yaml` would give them."""
+        """Return the settings that differ from the defaults, as `workload.yaml` has them."""
         return self.model_dump(exclude_defaults=True, exclude={"on_request", "adds_queries"})
 
     @model_validator(mode="after")
     def _parts_fit(self) -> Self:
         if self.format == "table" and self.codec:
-            raise ValueError("the format `table` keeps the table's codec. Name a format")
+            raise ValueError("the format `table` keeps the table's codec. Name a file format")
         if self.compression not in (codecs := CODECS[self.format]):
             raise ValueError(f"{self.format} takes the codecs {', '.join(codecs)}")
-        if self.is_iceberg and (key := next((x for x in ONLY_HIVES if x in self.choices), None)):
-            raise ValueError(f"iceberg takes {ONLY_HIVES[key]}")
+        if self.is_iceberg and (refused := [x for x in NOT_FOR_ICEBERG if x in self.choices]):
+            raise ValueError(f"iceberg has no `{refused[0]}`. {NOT_FOR_ICEBERG[refused[0]]}")
         if self.is_iceberg and len({key.column for key in self.keys}) < len(self.keys):
             raise ValueError("iceberg takes one partition key of each column")
         if not self.is_iceberg and self.file_mb:
-            raise ValueError("only iceberg has `file_mb`. Take `source_mb_per_file`")
+            raise ValueError("only iceberg has `file_mb`. Use `source_mb_per_file`")
         if not self.is_iceberg and {key.period for key in self.keys} - {None, *PERIODS}:
             raise ValueError("only iceberg is partitioned by day(), hour(), bucket() or truncate()")
         if self.partitioning == "static" and not self.partition_by:
             raise ValueError("static partitions need `partition_by`")
         if self.partitioning == "static" and any(key.period for key in self.keys):
-            raise ValueError("static partitions take columns, and not their month or year")
+            raise ValueError("a static partition key must be a column, not its month or year")
         if set(self.descending) - set(self.sort_by):
-            raise ValueError("`descending` takes columns of `sort_by`")
+            raise ValueError("each column of `descending` must also be in `sort_by`")
         if self.keep_newest is not None and not self.partition_by:
             raise ValueError("`keep_newest` needs `partition_by`")
         if bool(self.bucket_by) != bool(self.buckets):
-            raise ValueError("`bucket_by` and `buckets` go together")
+            raise ValueError("`bucket_by` and `buckets` must be given together")
         if self.bloom_filters and self.format != "orc":
             raise ValueError("only orc has `bloom_filters`")
         for columns in (self.partition_by, self.sort_by, self.bucket_by):
             if len(set(columns)) < len(columns):
-                raise ValueError(f"a column stands twice in {columns}")
+                raise ValueError(f"a column is listed twice in {columns}")
         return self
 
 
 class Layout(Storage):
-    """Its own keys hold for each table that `tables` does not name."""
+    """A layout's own settings apply to each table that `tables` does not name."""
 
     tables: dict[Name, Storage] = {}
     on_request: bool = False
-    adds_queries: list[str] = []  # they run only with a layout that adds them, or by name
+    adds_queries: list[str] = []  # these queries run only with this layout, or when named
 
     def storage(self, table: str) -> Storage:
         own = {key: getattr(self, key) for key in Storage.model_fields}
@@ -129,7 +129,7 @@ class Layout(Storage):
     @model_validator(mode="before")
     @classmethod
     def _complete_tables(cls, given: Any) -> Any:
-        """An entry that names no format takes the layout's format, codec and file size."""
+        """Give each table that names no format the layout's format, codec and file size."""
         if not (isinstance(given, dict) and isinstance(tables := given.get("tables"), dict)):
             return given
         inherited = ("format", "codec", "source_mb_per_file", "file_mb")

@@ -1,10 +1,10 @@
-"""Names that Hive takes without quotes."""
+"""Making names that Hive accepts without quotes."""
 
 import re
 import unicodedata
 from collections.abc import Callable
 
-LONGEST = 50  # leaves room for a number behind it
+LONGEST = 50  # leaves room for a numeric suffix
 _WORDS = """
 all alter and any array as authorization between bigint binary boolean both by cache case cast char
 column commit compactionid conf connector constraint create cross cube current current_date
@@ -22,12 +22,12 @@ RESERVED = frozenset(_WORDS.split())
 
 
 def slug(text: str) -> str:
-    """Empty where the text has no Latin letter or digit."""
+    """Join the text's Latin letters and digits with underscores. The result may be empty."""
     return "_".join(re.findall("[a-z0-9]+", words(text)))[:LONGEST].rstrip("_")
 
 
 def words(text: str) -> str:
-    """Without letter case, accents and punctuation. Unlike a slug, it keeps every script."""
+    """Remove letter case, accents and punctuation. Unlike `slug`, keep every script."""
     bare = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text))
     return "_".join(re.findall(r"[^\W_]+", unicodedata.normalize("NFC", bare).casefold()))
 

@@ -20,7 +20,7 @@ class Definition(Strict):
     format: Literal[2]
     name: Name
     description: str = ""
-    source: str | None = None  # as for --source, from the workload's folder
+    source: str | None = None  # like --source, but relative to the workload's folder
     parameters: dict[Name, Parameter] = {}
     weights: dict[str, Annotated[float, Field(gt=0, allow_inf_nan=False)]] = {}
     layouts: dict[Name, Layout]
@@ -36,14 +36,14 @@ class Definition(Strict):
 
     @property
     def base(self) -> str:
-        """The starting layout, which the others are built from and compared with."""
+        """Return the name of the starting layout, from which the others are built."""
         return max(self.tables, key=lambda table: table.is_kept).base
 
     def table(self, name: str) -> TableDefinition:
         return next(table for table in self.tables if table.name == name)
 
     def prefix(self, table: str) -> str:
-        """What the names of a table's views and folders on the cluster start with."""
+        """Return the prefix of the names of a table's views and folders on the cluster."""
         return f"{self.name}__{table}" if self.has_several_tables else self.name
 
     def storage(self, layout: Layout, table: str) -> Storage:
@@ -51,7 +51,7 @@ class Definition(Strict):
         return own.start if own.unchanged else own.meant_by(layout.storage(table))
 
     def varied(self, layout: Layout, changed: dict[str, Storage]) -> Layout:
-        """The layout with these tables stored in another way."""
+        """Return a copy of the layout that stores these tables differently."""
         if self.has_several_tables:
             return layout.model_copy(update={"tables": layout.tables | changed})
         (storage,) = changed.values()
@@ -70,25 +70,20 @@ class Definition(Strict):
         if self.source and self.tables[0].table:
             raise ValueError("name a `source` or a `table`, and not both")
         start = self.layouts.get(self.base)
-        if (
-            not start
-            or start.on_request
-            or any(self.storage(start, x.name) != x.start for x in self.tables)
-        ):
+        is_changed = start and any(self.storage(start, x.name) != x.start for x in self.tables)
+        if not start or start.on_request or is_changed:
             format = "text" if self.base == "text" else "table"
-            raise ValueError(
-                f"layouts must have `{self.base}: {{format: {format}}}`, the others' source"
-            )
+            raise ValueError(f"add the starting layout, `{self.base}: {{format: {format}}}`")
         for name, layout in self.layouts.items():
             self._check_layout(name, layout)
         return self
 
     def _check_layout(self, name: str, layout: Layout) -> None:
         if "__" in name:
-            raise ValueError(f"layout {name} has two underscores in a row. Use one")
+            raise ValueError(f"layout {name} has two underscores in a row. Rename the layout")
         if unknown := set(layout.tables) - {x.name for x in self.tables if not x.unchanged}:
             raise ValueError(
-                f"layout {name} names {min(unknown)!r}, which is no table or is `unchanged`"
+                f"layout {name} names {min(unknown)!r}, which is not a table or is `unchanged`"
             )
         stored = [(table, self.storage(layout, table.name)) for table in self.tables]
         if name != self.base and all(storage == table.start for table, storage in stored):

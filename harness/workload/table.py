@@ -1,4 +1,4 @@
-"""What `workload.yaml` says of one table: its source and its columns."""
+"""The part of `workload.yaml` that describes one table: its source and its columns."""
 
 from typing import Self
 
@@ -14,7 +14,7 @@ WHOLE_SOURCE = "."
 
 
 class ClusterTable(Strict):
-    """A table of the user's, which takes the place of source files."""
+    """A user's table on the cluster, which is read instead of source files."""
 
     name: str = Field(pattern=r"^[a-z0-9_]+\.[a-z0-9_]+$")
     where: str | None = None
@@ -33,7 +33,7 @@ class ClusterTable(Strict):
 
     @property
     def rows(self) -> str:
-        """What follows FROM. The line break ends a comment in the filter."""
+        """Return the text after FROM. The line break ends any comment in the filter."""
         return self.quoted + (f" WHERE ({self.where}\n)" if self.where else "")
 
 
@@ -41,7 +41,7 @@ class TableDefinition(Strict):
     name: Name
     source: str | None = None  # relative to the workload's source
     table: ClusterTable | None = None
-    unchanged: bool = False  # every layout keeps it as it starts
+    unchanged: bool = False  # every layout stores the table as the starting layout does
     files: FileSettings = FileSettings()
     columns: list[Column] = Field(min_length=1)
     derived: list[Derived] = []
@@ -60,27 +60,27 @@ class TableDefinition(Strict):
 
     @property
     def is_kept(self) -> bool:
-        """Whether it starts as the user has it, and not as Hive's text."""
+        """Tell whether the starting layout is the user's own data, not a copy as text."""
         return bool(self.table) or self.files.are_kept
 
     @property
     def base(self) -> str:
-        """The name of the starting layout."""
+        """Return the name of the starting layout."""
         return "current" if self.is_kept else "text"
 
     @property
     def start_keys(self) -> list[Column]:
-        """Files that are kept cannot gain a column, so one from their names is a key too."""
+        """Return the starting partition keys. Kept files can gain a column only as such a key."""
         return [x for x in self.columns if x.from_folder or (x.from_name and self.files.are_kept)]
 
     @property
     def start(self) -> Storage:
-        """How the starting layout stores it."""
+        """Return how the starting layout stores the table."""
         keys = [column.name for column in self.start_keys]
         return Storage(format="table" if self.is_kept else "text", partition_by=keys)
 
     def meant_by(self, storage: Storage) -> Storage:
-        """`table` is the format that it starts in. With no other choice, it stays as it starts."""
+        """Resolve the format `table`. The starting format alone means the starting layout."""
         if storage in (Storage(format="table"), Storage(format=self.start.format)):
             return self.start
         if storage.format == "table" and not self.is_kept:
@@ -88,25 +88,25 @@ class TableDefinition(Strict):
         return storage
 
     def objection(self, storage: Storage) -> str | None:
-        """Why this table cannot be stored that way."""
+        """Return the reason why the table cannot be stored this way, if there is one."""
         stored = {column.name for column in self.columns} - set(storage.folder_columns)
         if unknown := {key.column for key in storage.keys} - self.types.keys():
-            return f"is partitioned by {min(unknown)!r}, not a column"
+            return f"is partitioned by {min(unknown)!r}, which is not a column"
         if taken := {key.name for key in storage.keys if key.period} & self.types.keys():
-            return f"would add {min(taken)!r}, which is a column"
+            return f"would add the partition column {min(taken)!r}, but a column has that name"
         for key in storage.keys if storage.is_iceberg else []:
             kinds = TRANSFORMS.get(key.period or "")
             if kinds and not self.types[key.column].startswith(kinds):
-                return f"has {key}, which takes a column of one of: {', '.join(kinds)}"
+                return f"has {key}, which needs a column of one of these types: {', '.join(kinds)}"
         if not stored:
-            return "needs a column that is no partition key"
+            return "needs at least one column that is not a partition key"
         if unknown := set(storage.arranged_by) - stored:
             return (
                 f"names {min(unknown)!r}. Sorting, buckets and bloom filters "
                 "take a column that is neither derived nor a partition key"
             )
         if self.table and storage.keep_newest is not None:
-            return "has `keep_newest`, which takes source files"
+            return "has `keep_newest`, which works only for source files"
         if storage != self.start and not (storage.source_mb_per_file or storage.is_iceberg):
             return "needs `source_mb_per_file` and a file format"
         return None
@@ -122,9 +122,9 @@ class TableDefinition(Strict):
             is_text = isinstance(column, Derived) or column.is_from_path or not self.files.are_kept
             if is_text and not TEXT_TYPES.fullmatch(column.type):
                 raise ValueError(
-                    f"{column.name} has the type {column.type}. Take string, boolean, tinyint, "
+                    f"{column.name} has the type {column.type}. Use string, boolean, tinyint, "
                     "smallint, int, bigint, float, double, decimal(P,S), date or timestamp"
                 )
         if all(column.is_from_path for column in self.columns):
-            raise ValueError("one column at least must be in the files")
+            raise ValueError("at least one column must come from the files' contents")
         return self

@@ -11,7 +11,7 @@ from harness.connect import fair
 from harness.engines.hive import HiveSession
 from harness.formats.hive import file_checks
 from harness.sql.statements import bind
-from harness.verify.answers import plain
+from harness.verify.values import plain
 from harness.workload import catalog
 from support import workload
 

@@ -10,7 +10,7 @@ from harness.engines.hive import HiveSession
 from harness.sql.names import replace_tables
 from harness.verify.answers import Expected
 from harness.verify.asking import ask
-from harness.verify.judge import CAREFUL, VECTORISATION
+from harness.verify.judge import UNOPTIMIZED, VECTORISATION
 from harness.verify.values import same
 from harness.workload import catalog
 from support import loaded
@@ -24,7 +24,7 @@ def engines(cluster, tmp_path_factory):
     folder = tmp_path_factory.mktemp("proof")
     dataset, file = proof.dataset(folder)
     # Hive's plain code is the measure: its vectorised code has faults that the harness must find.
-    settings = CAREFUL | {"hive.fetch.task.conversion": "more"}
+    settings = UNOPTIMIZED | {"hive.fetch.task.conversion": "more"}
     with (
         loaded(catalog.find(str(dataset)), file, folder, layouts=["text"]) as ready,
         fair.connect(cluster.hive, settings) as hive,

@@ -27,7 +27,7 @@ from harness.translation import PROVED
 from harness.translation.trino import SPELLINGS
 from harness.verify.answers import Expected
 from harness.verify.asking import ask
-from harness.verify.judge import CAREFUL
+from harness.verify.judge import UNOPTIMIZED
 from harness.verify.values import same
 from harness.workload.layout import CODECS
 from journeys import numbers_source
@@ -87,7 +87,7 @@ def sessions(gained, tmp_path_factory):
     dataset, file = proof.dataset(tmp_path_factory.mktemp("proof"), {"parquet": proof.PARQUET})
     harness("load", "--dataset", dataset, "--source", file)
     with (
-        fair.connect(gained.hive, CAREFUL | {"hive.fetch.task.conversion": "more"}) as hive,
+        fair.connect(gained.hive, UNOPTIMIZED | {"hive.fetch.task.conversion": "more"}) as hive,
         fair_trino(gained.trino) as connection,
     ):
         (table,) = (x for (x,) in hive.rows("SHOW TABLES") if x.startswith("proof__parquet__"))

@@ -7,7 +7,7 @@ HEADER = "id,name,age,address,salary"
 
 
 def files(scale: str) -> Iterator[tuple[str, bytes]]:
-    """The lesson has one size, whatever the scale."""
+    """Yield the same seven files at every scale."""
     rows = Path(__file__).with_name("customers.csv").read_text().splitlines()
     for number, row in enumerate(rows, start=1):
         yield f"customer-{number}.csv", f"{HEADER}\n{row}\n".encode()

@@ -32,7 +32,7 @@ def files(scale: str) -> Iterator[tuple[str, bytes]]:
 
 
 def _prices(symbol: str, days: list[date], chance: random.Random) -> Iterator[str]:
-    """A random walk in whole cents, so that some days close where they opened."""
+    """Yield a random walk in whole cents, so that some days close at their opening price."""
     close, adjustment = chance.uniform(3, 80), chance.choice([1, 1, 0.5, 0.92])
     for day in days:
         opening = max(close * chance.gauss(1, 0.005), 0.5)

@@ -37,7 +37,7 @@ VEHICLES = ["Sedan", "Station Wagon/Sport Utility Vehicle", "Taxi", "Bike", "Box
 
 
 def files(scale: str) -> Iterator[tuple[str, bytes]]:
-    """A file a year: odd years as CSV with no last newline, even ones as TSV with a BOM."""
+    """Yield a file a year: odd years as CSV with no final newline, even years as TSV with a BOM."""
     chance, ids = random.Random(SEED), count(3_000_000)
     first = FIRST_DAY[scale]
     all_days = (first + timedelta(offset) for offset in range((LAST_DAY - first).days + 1))

@@ -7,7 +7,7 @@ from math import ceil
 from pathlib import Path
 
 FACTORS = {"small": 0.05, "full": 1}
-# At scale 1, which makes files of about 30 MB.
+# The number of files at scale factor 1, chosen so that each has about 30 MB.
 FILES = {"lineitem": 24, "orders": 6, "partsupp": 4}
 PROGRAM = Path(sysconfig.get_path("scripts"), "tpchgen-cli")
 

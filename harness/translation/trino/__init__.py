@@ -1,4 +1,4 @@
-"""HiveQL as Trino's SQL with Hive's meaning, or not at all.
+"""Translating HiveQL into Trino's SQL, only where the meaning stays the same.
 
 The query is walked as for DuckDB, which gives each expression Hive's type. `SPELLINGS` holds what
 Trino gets in its place, and the same test compares each with the real Hive. Where Hive would let a
@@ -16,13 +16,7 @@ from harness.translation.nested import Rows
 from harness.translation.queries import Translator
 from harness.translation.scope import Relation, Scope
 from harness.translation.table import require, spelled
-from harness.translation.trino import (  # noqa: F401  # importing them fills the table
-    aggregates,
-    casts,
-    dates,
-    functions,
-    operators,
-)
+from harness.translation.trino import aggregates, casts, dates, functions, operators  # noqa: F401  # importing them fills the table
 from harness.translation.trino.table import SPELLINGS
 from harness.translation.types import DURATION, MONTHS, Type, UnprovedError, quoted
 
@@ -38,14 +32,14 @@ def translate(hiveql: str, tables: Mapping[str, Relation]) -> Relation:
 
 
 def relation(name: str, columns: Mapping[str, str], spelling: str = "hive") -> Relation:
-    """A stored table, from its columns' types in Hive's or Trino's spelling."""
+    """Describe a stored table, from its column types in Hive's or Trino's spelling."""
     listing = ", ".join(f"{quoted(column)} AS c{at}" for at, column in enumerate(columns))
     typed = [(column, _type(written, spelling)) for column, written in columns.items()]
     return Relation(f"SELECT {listing} FROM {name}", typed)
 
 
 def _type(written: str, spelling: str) -> Type:
-    """One that is not known can be selected, and nothing can be computed from it."""
+    """Parse a type. A column of an unknown type can be selected, but not computed with."""
     try:
         if spelling == "hive":
             return types.of_column(written)
@@ -55,7 +49,7 @@ def _type(written: str, spelling: str) -> Type:
 
 
 class _ForTrino(Translator):
-    has_qualify = False
+    features = frozenset()
 
     def lateral(self, rows: Rows, name: str, is_outer: bool) -> tuple[str, str]:
         joined = f"{rows.sql} {name}({', '.join(f'c{x}' for x in range(len(rows.columns)))})"

@@ -26,7 +26,7 @@ def _sum(result: Value, call: Call, value: Value) -> str:
 
 @spells("avg")
 def _mean(result: Value, call: Call, value: Value) -> str:
-    """Trino's mean of decimals has only as many places as they have."""
+    """Widen decimals first, because Trino's mean keeps only the scale of its input."""
     kind = DOUBLE if result.type == DOUBLE else decimal(MOST_DIGITS, result.type.scale)
     return typed(call("avg", cast(value, kind)), result)
 
@@ -73,7 +73,7 @@ def _end(name: str, result: Value, call: Call, value: Value, skips: Value = NULL
 
 
 def _without_frame(call: Call) -> Call:
-    """These functions take no notice of it, and Trino forbids it."""
+    """Remove the window frame, which these functions ignore in Hive and refuse in Trino."""
     return replace(call, suffix=re.sub(r"(?i)\b(ROWS|RANGE) BETWEEN [\w ]+\)$", ")", call.suffix))
 
 

@@ -1,4 +1,4 @@
-"""Casts. Trino rounds where Hive cuts, and fails where Hive gives NULL."""
+"""Casts. Trino rounds where Hive truncates, and fails where Hive gives NULL."""
 
 from harness.translation.casts import CLOCK, DAY, NUMBER, SPACES
 from harness.translation.table import Value
@@ -27,7 +27,7 @@ def _plain(result: Value, value: Value, to: Type) -> str:
     *("CAST(float AS decimal)", "CAST(string AS double)", "CAST(string AS float)"),
 )
 def _or_null(result: Value, value: Value, to: Type) -> str:
-    """Trino pushes a filter into the files only through a plain CAST, so that stands if it fits."""
+    """Use TRY_CAST only if a value may not fit, because TRY_CAST prevents predicate pushdown."""
     fits = value.type.is_exact and value.type.whole_digits <= to.whole_digits
     return f"{'' if fits and value.type.scale <= to.scale else 'TRY_'}{typed(value.sql, result)}"
 
@@ -93,7 +93,7 @@ def _read_date(result: Value, value: Value, to: Type) -> str:
 
 @spells("CAST(string AS timestamp)")
 def _read_timestamp(result: Value, value: Value, to: Type) -> str:
-    """Text that only starts like a date is read by rules that differ between Hive's versions."""
+    """Parse a timestamp. Refuse text that only starts like one: Hive's versions differ there."""
     read = _read(f"replace({value}, 'T', ' ')", f" *({DAY}(?: {CLOCK})?) *", to)
     nearly = rf"regexp_like({value}, '\A\s*[+-]?\d+-\d+-\d+[ T]\d')"
     return f"coalesce({read}, {unless(nearly, 'NULL', 'text that is nearly a timestamp')})"

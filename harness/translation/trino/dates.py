@@ -29,7 +29,7 @@ template(
 
 
 def _clock_part(name: str, result: Value, value: Value) -> str:
-    """These also read a time of day that has no date."""
+    """Extract the hour, minute or second, also from a time of day that has no date."""
     if value.type == STRING:
         dated = rf"regexp_replace({value}, '\A *(\d\d:\d\d)(:\d\d)?\z', '1970-01-01 $1$2')"
         with_seconds = rf"regexp_replace({dated}, '\A(1970-01-01 \d\d:\d\d)\z', '$1:00')"

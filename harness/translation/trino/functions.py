@@ -7,11 +7,11 @@ from harness.translation.casts import alike, as_number, cast
 from harness.translation.nested import Rows
 from harness.translation.numbers import NO_PLACES, OF_DOUBLES
 from harness.translation.strings import ONE, SPACE, SPECIAL_CASES, STRINGS
-from harness.translation.table import Value, constant, require, text
+from harness.translation.table import Value, constant, inline, require, text
 from harness.translation.trino.table import listed, spell_each, spells, template, typed, unless
 from harness.translation.types import BIGINT, DOUBLE, INT, MOST_DIGITS, STRING
 
-# In Trino these classes take in other scripts too, and in Java they do not.
+# In Trino these classes also match other scripts. In Java they match only ASCII.
 IN_ASCII = {r"\d": "0-9", r"\w": "0-9A-Za-z_", r"\s": patterns.SPACES}
 
 # Java knows more line ends.
@@ -27,9 +27,8 @@ FOLDED = r"[ßİŉſǰ\x{1E96}-\x{1E9E}\x{212A}\x{FB00}-\x{FB06}]"
 
 
 def _without(unlike: str, construct: str) -> str:
-    """A template of the text {0}, which stops the query if it holds one of these."""
-    pattern = text(unlike).sql.replace("{", "{{").replace("}", "}}")
-    return unless(f"regexp_like({{0}}, {pattern})", "{0}", construct)
+    """Return a template for the text {0} that fails the query if the text matches `unlike`."""
+    return unless(f"regexp_like({{0}}, {inline(text(unlike))})", "{0}", construct)
 
 
 UPPER = _without(SPECIAL_CASES["upper"], "upper() of a ligature")
@@ -95,7 +94,7 @@ def _joined(result: Value, separator: Value, *values: Value) -> str:
 
 @spells("substr", "substring")
 def _substring(result: Value, value: Value, start: Value, length: Value | None = None) -> str:
-    """Hive takes 0 for the first character, where Trino would give nothing."""
+    """Treat position 0 as the first character, as Hive does. Trino would return nothing."""
     first = cast(start, BIGINT).sql
     first = first if start.literal and start.type.is_whole else f"if({first} = 0, 1, {first})"
     rest = f", {cast(length, BIGINT)}" if length else ""
@@ -131,7 +130,7 @@ def _regex(pattern: Value) -> Value:
             piece = f"[^{members}]" if piece.isupper() else members if in_class else f"[{members}]"
         elif piece == "-" and in_class and {before.lower(), after.lower()} & IN_ASCII.keys():
             piece = r"\-"
-        elif piece.startswith(r"\x"):  # there, it would be one byte of UTF-8
+        elif piece.startswith(r"\x"):  # in Trino, this would be one byte of UTF-8
             piece = rf"\u00{piece[2:]}"
         else:
             was_in_class, in_class = in_class, piece != "]" if in_class else piece == "["
@@ -141,7 +140,7 @@ def _regex(pattern: Value) -> Value:
 
 
 def _searched(value: Value, pattern: Value) -> str:
-    """The first two arguments of a function of regular expressions."""
+    """Return the text and pattern arguments of a regular expression function."""
     whole = _without(FOLDED, "ß or the like under (?i)") if "(?i)" in pattern.literal else "{0}"
     return f"{whole.format(cast(value, STRING))}, {_regex(pattern)}"
 
@@ -226,7 +225,7 @@ spell_each(_side_of_map, ["map_keys", "map_values"])
 
 @spells("explode")
 def _explode(result: Rows, value: Value) -> str:
-    """UNNEST would take a struct apart."""
+    """Wrap each struct in a row, because UNNEST would expand its fields."""
     is_plain = value.type.kind == "map" or value.type.parts[0].kind != "struct"
     return f"UNNEST({value})" if is_plain else f"UNNEST(transform({value}, item -> ROW(item)))"
 

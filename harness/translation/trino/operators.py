@@ -3,7 +3,7 @@
 from harness.translation.casts import alike, as_number, cast
 from harness.translation.operators import COMPARISONS, for_comparing, operands, truth
 from harness.translation.table import NULL, Value, apply, require
-from harness.translation.trino.table import listed, spell_each, spells, template, type_name, typed
+from harness.translation.trino.table import listed, spell_each, spells, template, typed
 from harness.translation.types import (
     BIGINT,
     BOOLEAN,
@@ -37,12 +37,8 @@ def _arithmetic(sign: str, result: Value, left: Value, right: Value) -> str:
 
 
 def _fitted(sql: str, result: Value) -> str:
-    """The two engines give a decimal result different digits."""
-    return (
-        f"TRY_CAST({sql} AS {type_name(result.type)})"
-        if result.type.kind == "decimal"
-        else f"({sql})"
-    )
+    """Cast a decimal result to Hive's precision and scale, which differ from Trino's."""
+    return f"TRY_{typed(sql, result)}" if result.type.kind == "decimal" else f"({sql})"
 
 
 @spells("/")
@@ -114,7 +110,7 @@ def _case(result: Value, *parts: Value) -> str:
 
 @spells("coalesce", "nvl")
 def _coalesce(result: Value, *values: Value) -> str:
-    return f"coalesce({listed(*alike(*values), NULL)})"  # Trino's takes two at least
+    return f"coalesce({listed(*alike(*values), NULL)})"  # Trino needs two arguments
 
 
 @spells("nullif")
