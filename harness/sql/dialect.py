@@ -71,10 +71,7 @@ def for_one_job() -> Iterator[None]:
 
 
 def parse(hiveql: str) -> exp.Expr:
-    try:
-        return sqlglot.parse_one(hiveql, Verbatim)
-    except RecursionError:
-        raise sqlglot.ParseError(TOO_DEEP) from None
+    return sqlglot.parse_one(hiveql, Verbatim)
 
 
 def write(query: exp.Expr) -> str:

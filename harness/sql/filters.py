@@ -24,7 +24,7 @@ class TableColumn(NamedTuple):
 def columns_in(expression: str) -> set[str]:
     try:
         tree = sqlglot.parse_one(expression, "hive")
-    except (sqlglot.errors.SqlglotError, RecursionError):
+    except sqlglot.errors.SqlglotError:
         return {expression}
     return {column.name.lower() for column in tree.find_all(exp.Column)}
 

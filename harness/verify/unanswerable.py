@@ -18,8 +18,8 @@ UNANSWERABLE = (
 
 def cause(error: BaseException) -> str:
     """Describe the cause as a short phrase."""
+    if isinstance(error, RecursionError) or isinstance(error.__cause__, RecursionError):
+        return TOO_DEEP
     if isinstance(error, sqlglot.ParseError) and error.errors:
         return f"the syntax near {error.errors[0].get('highlight', '')!r}"
-    if isinstance(error, RecursionError):
-        return TOO_DEEP
     return re.sub("^Invalid Input Error: ", "", str(error).partition("\n")[0])[:200]
