@@ -25,7 +25,7 @@ DATA ?= ../shared/data
 HOURLY ?= $(DATA)/twmask-hourly.tar.xz
 FULL ?= $(DATA)/twmask-full.tar.xz
 
-.PHONY: perf perf-reading perf-maintenance perf-experiment perf-settings perf-endurance perf-scale perf-gate
+.PHONY: perf perf-reading perf-mending perf-experiment perf-settings perf-endurance perf-scale perf-gate
 .PHONY: perf-release perf-sample perf-stopping perf-ratios perf-explore
 .NOTPARALLEL:
 .PHONY: bench regression install test-quick test test-docker test-servers test-faults test-all lint schema lock lock-stack $(CLUSTER_COMMANDS)
@@ -48,7 +48,7 @@ perf-ratios: $(INSTALLED)
 perf-explore: $(INSTALLED)
 	$(BIN)/python -m perf explore --data "$(DATA)" $(ARGS)
 
-perf-experiment perf-maintenance perf-release perf-settings perf-endurance: perf-%: $(INSTALLED)
+perf-experiment perf-mending perf-release perf-settings perf-endurance: perf-%: $(INSTALLED)
 	$(BIN)/python -m perf $* --hourly "$(HOURLY)" $(ARGS)
 
 perf-reading perf-scale perf-gate perf-stopping: perf-%: $(INSTALLED)

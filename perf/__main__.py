@@ -78,7 +78,7 @@ def measure_reading(runs: int = 3) -> None:
         _print(reading.HEADER, chain(reading.rows(Path(name), runs), reading.odd_rows(Path(name))))
 
 
-@app.command("maintenance")
+@app.command("mending")
 def measure_maintenance(hourly: Source, runs: int = 3) -> None:
     """Compare `compact` with a plain INSERT OVERWRITE, and time a survey of many partitions."""
     _write("maintenance", maintenance.HEADER, lambda folder: maintenance.rows(hourly, folder, runs))

@@ -63,3 +63,12 @@ def test_hives_own_compaction_takes_no_size_and_keeps_no_files(option, monkeypat
 )
 def test_other_combinations_reach_the_cluster(line, tmp_path):
     assert "harness cluster up" in in_process(*line.split(), status=2, HARNESS_HOME=tmp_path).stderr
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "option"),
+    [("t.csv", "n\n1\n", ["--sheet", "a"]), ("t.json", '{"n": 1}\n', ["--no-header"])],
+)
+def test_an_option_for_another_format_of_files(name, content, option, tmp_path):
+    (tmp_path / name).write_text(content)
+    assert "has no effect on" in in_process("init", name, "--out", "o", *option, status=2).stderr

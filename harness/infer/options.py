@@ -1,7 +1,7 @@
 """The options that say how to read the files. Each applies to every table that it fits."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -12,6 +12,20 @@ from harness.sources.delimited.header import folded
 from harness.workload.columns import Column, Escapes, FileSettings
 
 Tables = Mapping[str, list[Column]]
+TEXT, ROWS = {"delimited"}, {"delimited", "excel"}
+FORMATS_OF_OPTIONS = {
+    "encoding": ("--encoding", {"delimited", "jsonl"}),
+    "sheet": ("--sheet", {"excel"}),
+    "separator": ("--separator", TEXT),
+    "quotes": ("--quotes or --no-quotes", TEXT),
+    "escapes": ("--escapes", TEXT),
+    "header_line": ("--header-line or --no-header", ROWS),
+    "trim": ("--trim", ROWS),
+    "day_first": ("--day-first or --month-first", ROWS),
+    "decimal_comma": ("--decimal-comma or --thousands-comma", ROWS),
+    "footer_lines": ("--footer-lines", ROWS),
+    "drop_totals": ("--drop-totals", ROWS),
+}
 
 
 @dataclass(frozen=True)
@@ -46,6 +60,14 @@ class ReadingOptions:
                 "--encoding or --separator is invalid. Give a Python codec's name, and a separator "
                 f"of up to 8 characters without quotes or line breaks:\n{explain(error)}"
             ) from None
+
+    def require_used(self, formats: Collection[str]) -> None:
+        """Refuse an option that means nothing for any of these formats of files."""
+        for key, (option, fitting) in FORMATS_OF_OPTIONS.items():
+            if getattr(self, key) != getattr(ReadingOptions, key) and fitting.isdisjoint(formats):
+                raise InputError(
+                    f"{option} has no effect on {' or '.join(sorted(formats))} files. Leave it out."
+                )
 
     def leaves_out(self, *spellings: str) -> bool:
         return bool(set(map(folded, spellings)) & set(map(folded, self.left_out)))

@@ -25,6 +25,8 @@ def tables(sources: Mapping[str, Path], options: ReadingOptions) -> dict[str, Sc
             else:
                 styles[name] = style.find_style(found, options, declared[name])
                 names[name] = found.names
+    found_files = [*(x.files for x in scans.values()), *(x.files for x in styles.values())]
+    options.require_used({each.format for each in found_files})
     renames = options.renamed(x for each in styles.values() for s in each.starts for x in s.header)
     paths, non_latin_names = {}, dict[str, str]()
     for name, own in styles.items():

@@ -89,8 +89,12 @@ def _load(folder: Path) -> Workload:
             f"{file} has format {version}, and this release reads up to {FORMAT}. Upgrade harness."
         )
     if version == 1:
-        document = _migrate_format_1(keys, file)
-    return Workload(folder, validated(document, Definition, file))
+        return Workload(folder, validated(_migrate_format_1(keys, file), Definition, file))
+    definition = validated(document, Definition, file)
+    is_here = any(table.has_whole_source for table in definition.tables)
+    if is_here and not (definition.source or (folder / "generate.py").exists()):
+        definition = definition.model_copy(update={"source": WHOLE_SOURCE})  # its own folder
+    return Workload(folder, definition)
 
 
 def _migrate_format_1(document: dict[str, Any], file: Path) -> dict[str, Any]:
