@@ -13,7 +13,7 @@ from harness import results
 from harness.cluster.file import ClusterFile
 from harness.cluster.manifest import Managed
 from harness.cluster.target import OwnCluster
-from harness.layouts.receipt import Receipt
+from harness.layouts.store import Receipt
 from harness.maintain.tier.journal import TierJournal
 from harness.report import benchmark, formats, gate, stress
 from harness.results import storage

@@ -16,6 +16,7 @@ from harness.report import benchmark as reporting
 from harness.results import choice, statistics, storage
 from harness.results.model import DEFAULT_BUILDER, Result
 from harness.run import benchmark, folders, wiring
+from harness.run.benchmark import RunSettings
 from harness.workload import catalog
 
 REPORT_FILES = ("report.md", "report.html")
@@ -76,6 +77,8 @@ def bench(
     catalog.choose("scale", [scale or "small"], dict.fromkeys(["small", "full"]))
     if sample and (resume or explore):
         raise InputError("--sample cannot be combined with --resume or --explore. Leave one out.")
+    if for_gate and runs and runs < GATE_RUNS:
+        raise InputError(f"--for-gate takes at least {GATE_RUNS} timed runs. Leave out --runs.")
     if budget and not explore:
         raise InputError("--budget is the time for --explore. Add --explore, or leave it out.")
     deadline = time_limit and time.monotonic() + time_limit
@@ -87,10 +90,8 @@ def bench(
         outputs.require_folder(folder, [storage.FILE_NAME, *REPORT_FILES, advice.FILE_NAME])
         if (saved := folder / storage.FILE_NAME).exists() and not resume:
             raise InputError(f"{folder} holds a result. Choose another --out, or add --resume.")
-        asked, where = (
-            workload.queries(calls.listed(queries) or None, named),
-            target.choose(calls.path(cluster)),
-        )
+        asked = workload.queries(calls.listed(queries) or None, named)
+        where = target.choose(calls.path(cluster))
         request = wiring.JobRequest(
             workload,
             files,
@@ -102,18 +103,16 @@ def bench(
             builder=builder,
             engines=calls.listed(engine) or [where.engine],
         )
-        job, fixed = wiring.wire(request, where), max(runs or 0, GATE_RUNS if for_gate else 0)
+        job, fixed = wiring.wire(request, where), runs or (GATE_RUNS if for_gate else 0)
         exploring = (budget or EXPLORING_SECONDS) if explore else None
         rounds = fixed or statistics.MOST_ROUNDS
-        sampling = benchmark.RunSettings(
-            job.engines, rounds, timeout, exploring, not fixed, deadline
-        )
+        settings = RunSettings(job.engines, rounds, timeout, exploring, not fixed, deadline)
         with where.exclusive("bench"):
             if sample:
-                result = benchmark.run_on_samples(request, where, sample, sampling, folder)
+                result = benchmark.run_on_samples(request, where, sample, settings, folder)
             else:
                 earlier = storage.read(saved) if saved.exists() else None
-                result = benchmark.run(job, sampling, folder, earlier)
+                result = benchmark.run(job, settings, folder, earlier)
         _write_report(result, folder)
         return Benchmark(folder, result)
 

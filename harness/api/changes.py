@@ -48,11 +48,14 @@ class ChangePlan:
             outcome.notes += self._changes.clean(time.time()).kept
         return outcome
 
-    def __enter__(self) -> "ChangePlan":
-        return self
 
-    def __exit__(self, *_: object) -> None:
-        self._is_open = False
+def _offered(table: Changes, steps: Plan) -> Iterator[ChangePlan]:
+    """Yield a plan that can no longer run once the caller's block has ended."""
+    plan = ChangePlan(table, steps)
+    try:
+        yield plan
+    finally:
+        plan._is_open = False
 
 
 @contextmanager
@@ -68,12 +71,8 @@ def compact(
 ) -> Iterator[ChangePlan]:
     """Plan to merge the small files of a table. Sizes are in bytes, and times in seconds."""
     calls.require_positive(target_size=target_size, grace=grace, keep=keep)
-    with (
-        calls.job(progress),
-        _settled(_target(cluster), table, "compact", grace, keep) as locked,
-        ChangePlan(locked, locked.plan_compaction(where, target_size)) as plan,
-    ):
-        yield plan
+    with calls.job(progress), _settled(_target(cluster), table, "compact", grace, keep) as locked:
+        yield from _offered(locked, locked.plan_compaction(where, target_size))
 
 
 @contextmanager
@@ -107,13 +106,9 @@ def apply(
                 f"This result was measured on {measured.environment.address or own}, and not on "
                 f"{address or own}. Give the --cluster that it was measured on."
             )
-        with (
-            _settled(aimed, str(dataset.table), "apply", grace, keep) as locked,
-            ChangePlan(
-                locked, locked.plan_layout(dataset.definition, storage, accept_loss)
-            ) as plan,
-        ):
-            yield plan
+        with _settled(aimed, str(dataset.table), "apply", grace, keep) as locked:
+            steps = locked.plan_layout(dataset.definition, storage, accept_loss)
+            yield from _offered(locked, steps)
 
 
 @contextmanager
@@ -127,12 +122,8 @@ def undo(
 ) -> Iterator[ChangePlan]:
     """Plan to roll back a table's last change, keeping whatever was written since."""
     calls.require_positive(grace=grace)
-    with (
-        calls.job(progress),
-        _settled(_target(cluster), table, "undo", grace) as locked,
-        ChangePlan(locked, locked.plan_undo(accept_loss)) as plan,
-    ):
-        yield plan
+    with calls.job(progress), _settled(_target(cluster), table, "undo", grace) as locked:
+        yield from _offered(locked, locked.plan_undo(accept_loss))
 
 
 def clean(
@@ -152,6 +143,7 @@ def recover(
     progress: Progress | None = None,
 ) -> Outcome:
     """Finish or roll back a change of the table that was interrupted."""
+    calls.require_positive(grace=grace, keep=keep)
     with calls.job(progress), _locked(_target(cluster), table, "recover", grace, keep) as locked:
         return locked.recover()
 

@@ -1,9 +1,8 @@
 """Compares two runs."""
 
-import os
 from pathlib import Path
 
-from harness.api.calls import AnyPath
+from harness.api.calls import AnyPath, job
 from harness.results import comparison, storage
 from harness.results.comparison import Comparison
 from harness.results.model import Result
@@ -14,8 +13,9 @@ def compare(base: AnyPath | Result, new: AnyPath | Result) -> Comparison:
 
     A regression raises no error: read the comparison's `outcome`.
     """
-    return comparison.compare(result_of(base), result_of(new))
+    with job(None):
+        return comparison.compare(result_of(base), result_of(new))
 
 
 def result_of(run: AnyPath | Result) -> Result:
-    return run if isinstance(run, Result) else storage.read(Path(os.fspath(run)))
+    return run if isinstance(run, Result) else storage.read(Path(run))

@@ -72,9 +72,8 @@ def init(
         writing.require_free(folder, path)
         outputs.require_folder(folder)
         outputs.require_folder(folder / "queries")
-        learned = from_log.WeightedQueries(
-            user_queries.read(Path(queries)) if queries else [], {}, []
-        )
+        given = user_queries.read(Path(queries)) if queries else []
+        learned = from_log.WeightedQueries(given, {}, [])
         log = logs.read([Path(each) for each in calls.listed(query_log)]) if query_log else None
         checked = []
         if path:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from contextlib import AbstractContextManager
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
 import typer
 
@@ -13,9 +13,8 @@ from harness import api, progress
 from harness.cli import options
 from harness.cli.options import argument, duration, flag, option
 from harness.errors import CheckFailedError, InputError, UnfinishedChangeError
-
-if TYPE_CHECKING:
-    from harness.report.document import Block
+from harness.report import terminal
+from harness.report.document import Block, Paragraph
 
 Returned = TypeVar("Returned")
 TABLE = option("DB.TABLE", "Change this table.", default=...)
@@ -63,7 +62,6 @@ def apply(
     """
     from harness.api import descriptions
     from harness.cluster import target
-    from harness.report import terminal
     from harness.results import storage
     from harness.run import promise
 
@@ -97,12 +95,9 @@ def undo(
 
 def clean(table: str, yes: bool, cluster: Path | None) -> None:
     from harness.api import descriptions
-    from harness.report import terminal
-    from harness.report.document import Paragraph
 
-    _confirm(
-        [Paragraph(f"This deletes the old files of {table}. `undo` cannot work without them.")], yes
-    )
+    warning = f"This deletes the old files of {table}. `undo` cannot work without them."
+    _confirm([Paragraph(warning)], yes)
     cleaning = _recovering(api.clean, table, True, cluster=cluster)
     terminal.show(descriptions.cleaned(table, cleaning))
     if cleaning.kept:
@@ -124,7 +119,6 @@ def _change(
     """
     from harness.api import descriptions
     from harness.maintain.compaction.transactional import TransactionalPlan
-    from harness.report import terminal
 
     def carry_out(**arguments: Any) -> bool:
         with planned(**arguments) as plan:
@@ -143,8 +137,6 @@ def _change(
 
 
 def _recovering(call: Callable[..., Returned], table: str, yes: bool, **shared: Any) -> Returned:
-    from harness.report.document import Paragraph
-
     arguments = {"table": table, "progress": progress.current(), **shared}
     try:
         return call(**arguments)
@@ -156,9 +148,7 @@ def _recovering(call: Callable[..., Returned], table: str, yes: bool, **shared: 
     return call(**arguments)
 
 
-def _confirm(plan: Iterable["Block"], yes: bool) -> None:
-    from harness.report import terminal
-
+def _confirm(plan: Iterable[Block], yes: bool) -> None:
     terminal.show(plan)
     if not yes and not sys.stdin.isatty():
         raise InputError("Nothing was changed, because there is no terminal to ask on. Add --yes.")

@@ -12,6 +12,8 @@ from harness import paths
 from harness.cli import options, tools
 from harness.cli.options import argument, option
 from harness.errors import InputError
+from harness.report import terminal
+from harness.report.document import Paragraph, Table
 
 ProviderName = Literal["native", "docker"]
 ProfileName = Literal["tuned", "stock"]
@@ -89,8 +91,6 @@ def destroy(yes: bool = options.YES) -> None:
 def status(as_json: bool = options.JSON, cluster: Path | None = options.CLUSTER) -> None:
     """Show the health and address of each service. The exit status is 2 unless all are healthy."""
     from harness.cluster import manifest, target
-    from harness.report import terminal
-    from harness.report.document import Paragraph, Table
 
     where, is_absent = target.choose(cluster), not (cluster or manifest.find())
     found = None if as_json and is_absent else where.found()
@@ -138,8 +138,6 @@ def check(cluster: Path = option("FILE", "Check the cluster in this file.", defa
 def apps(as_json: bool = options.JSON) -> None:
     """List the YARN applications that have run since the harness's own cluster started."""
     from harness.cluster import manifest, overview
-    from harness.report import terminal
-    from harness.report.document import Table
 
     found = overview.applications(manifest.require())
     if as_json:

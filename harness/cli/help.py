@@ -1,11 +1,12 @@
-"""The layout of `--help`: commands are grouped by task, and each has an example."""
+"""The commands' `--help`, grouped by task, and the refusal of options that would be ignored."""
 
 import re
+from collections.abc import Mapping
 from typing import Any
 
 from typer.core import TyperCommand, TyperGroup
 
-from harness.cli import refusals
+from harness.errors import InputError
 
 TASKS = {
     "Find and measure": ["survey", "init", "inspect", "bench", "stress", "load", "clean"],
@@ -57,6 +58,18 @@ A TIME is written as 90s, 15m, 2h or 7d. The exit status is 0 for success, 1 if 
 change was incomplete, and 2 for bad input or an unusable cluster.
 """
 SUMMARY_LIMIT = 500  # characters; typer would cut a longer summary short
+# A command, two of its options of which one would be ignored, and the reason.
+CONFLICTS = [
+    ("init", "--no-header", "--header-line", "a file without a header has no header line"),
+    ("init", "--max-rejects", "--table", "only rows of source files can be rejected"),
+    ("init", "--encoding", "--table", "Hive reads a table as its definition says"),
+    ("clean", "--dataset", "--table", "they delete different things"),
+    ("sql", "-e", "-f", "only one of them would run (-i runs a file first)"),
+    ("logs", "SERVICE", "--app", "they name different logs"),
+    ("logs", "--lines", "--app", "the logs of an application are shown in full"),
+]
+# Other options may be overridden by a later value, as `make bench ARGS=...` does.
+ONLY_ONCE = {"--table", "--where", "--day-first", "--decimal-comma", "--quotes", "-e", "-f"}
 
 
 class Command(TyperCommand):
@@ -68,7 +81,7 @@ class Command(TyperCommand):
         given = [each for each in order if values.get(each.name) is not None]
         context.meta["given"] = {each.opts[0] for each in given}
         if not context.resilient_parsing:  # as it is during shell completion
-            refusals.check(str(self.name), given, values)
+            _refuse_ignored(str(self.name), given, values)
         return rest
 
     def collect_usage_pieces(self, context: Any) -> list[str]:
@@ -98,3 +111,22 @@ class CommandGroup(TyperGroup):
             with formatter.section(task):
                 helps = (self.commands[x].get_short_help_str(SUMMARY_LIMIT) for x in names)
                 formatter.write_dl(list(zip(names, helps, strict=True)))
+
+
+def _refuse_ignored(command: str, given: list[Any], values: Mapping[str, Any]) -> None:
+    """Check a command line. `given` has a parameter once for each time that it was typed."""
+    names = [each.opts[0] if each.opts[0][0] == "-" else each.metavar for each in given]
+    for each, name in zip(given, names, strict=True):
+        if name in ONLY_ONCE and names.count(name) > 1 and not each.multiple:
+            spellings = " or ".join(each.opts + each.secondary_opts)
+            raise InputError(f"Give {spellings} only once. All but the last would be ignored.")
+    for owner, first, second, reason in CONFLICTS:
+        if owner == command and first in names and second in names:
+            raise InputError(f"{first} cannot go with {second}, because {reason}. Leave one out.")
+    if command == "clean" and "--yes" in names and "--table" not in names:
+        raise InputError("`clean` asks for confirmation only with --table. Leave out --yes.")
+    if "--max-rejects" in names and (dataset := values.get("dataset")):
+        from harness.workload import catalog
+
+        if all(each.table for each in catalog.find(dataset).definition.tables):
+            raise InputError(f"{dataset} reads no source files, so leave out --max-rejects.")

@@ -3,15 +3,13 @@
 import os
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 from harness import api, outputs
 from harness.cli.options import argument, flag, option
 from harness.errors import CheckFailedError, InputError
-
-if TYPE_CHECKING:
-    from harness.report.document import Report
-
+from harness.report import formats, terminal
+from harness.report.document import Report
 
 ReportFormat = Literal["html", "markdown", "csv", "junit"]
 FORMAT = option("html|markdown|csv|junit", "Write this format (default: by the suffix of --out).")
@@ -31,12 +29,8 @@ def report(
 
     _require_usable(out)
     if result and not history:
-        _emit(
-            benchmark.report(storage.read(result), _script_path(result, out)),
-            format,
-            out,
-            "markdown",
-        )
+        made = benchmark.report(storage.read(result), _script_path(result, out))
+        _emit(made, format, out, "markdown")
     elif history and not result:
         if format == "junit" or (out and not format and out.suffix == ".xml"):
             raise InputError("A history has no checks for JUnit. Use `harness compare`.")
@@ -56,7 +50,7 @@ def compare(
 
     The exit status is 1 if there is a regression. Make both runs with `harness bench --for-gate`.
     """
-    from harness.report import gate, terminal
+    from harness.report import gate
     from harness.report.gate.alarms import alarms
     from harness.results import comparison
 
@@ -97,11 +91,7 @@ def _require_usable(out: Path | None) -> None:
     outputs.require_file(out)
 
 
-def _emit(
-    made: "Report", format: ReportFormat | None, out: Path | None, default: ReportFormat
-) -> None:
-    from harness.report import formats
-
+def _emit(made: Report, format: ReportFormat | None, out: Path | None, default: str) -> None:
     if not out:
         sys.stdout.write(formats.render(made, format or default))
     else:

@@ -6,6 +6,7 @@ from harness import api, outputs, progress
 from harness.cli import options
 from harness.cli.options import argument, option
 from harness.errors import InputError
+from harness.report import formats, terminal
 
 
 def survey(
@@ -22,7 +23,7 @@ def survey(
     that are queried often rank higher. It suggests the next command: `harness compact` to merge
     small files, or `harness init` to start measuring other layouts.
     """
-    from harness.report import formats, survey, terminal
+    from harness.report import survey
 
     if more_logs and not query_log:
         raise InputError("Name a database with --database, or a log with --query-log.")

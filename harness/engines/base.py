@@ -1,6 +1,6 @@
 """The interface of an engine. Queries are always HiveQL, and each engine translates them."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from typing import Protocol
 
@@ -17,6 +17,8 @@ from harness.workload.table import TableDefinition
 
 class Session(Protocol):
     """A query that is refused, fails or runs past its limit raises `QueryError`."""
+
+    lost_services: Callable[[], list[str]]  # those that have died since the session began
 
     def run(
         self, hiveql: str, limit_seconds: float | None = None, by_table: bool = False
@@ -35,9 +37,6 @@ class Session(Protocol):
     def changed(self, settings: Mapping[str, object]) -> AbstractContextManager[None]:
         """Apply Hive settings for the length of a context, or raise `QueryError`."""
         raise QueryError("Hive's settings do not apply to this engine.")
-
-    def lost_services(self) -> list[str]:
-        """Return the cluster's services that have died since the session began."""
 
 
 class Contents(Protocol):

@@ -77,7 +77,7 @@ class HiveLogin:
 
 class HiveSession:
     def __init__(self, hive: Hive, lost: Callable[[], list[str]] = list) -> None:
-        self._hive, self._lost = hive, lost
+        self._hive, self.lost_services = hive, lost
 
     def run(
         self, hiveql: str, limit_seconds: float | None = None, by_table: bool = False
@@ -107,9 +107,6 @@ class HiveSession:
 
     def changed(self, settings: Mapping[str, object]) -> AbstractContextManager[None]:
         return self._hive.changed(settings)
-
-    def lost_services(self) -> list[str]:
-        return self._lost()
 
     def _log_vertices(self, undo: ExitStack) -> None:
         """Make Tez log each vertex's bytes, except under LLAP, where this enables a cache."""

@@ -76,7 +76,7 @@ class Spark(Engine):
 class SparkSession(Session):
     def __init__(self, server: Hive, events: Path, lost: Callable[[], list[str]]) -> None:
         """Spark's Thrift server speaks HiveServer2's protocol."""
-        self._server, self._events, self._lost = server, events, lost
+        self._server, self._events, self.lost_services = server, events, lost
         self._bytes_of_log_read = 0
 
     def run(
@@ -90,9 +90,6 @@ class SparkSession(Session):
 
     def explain(self, hiveql: str) -> str:
         return "\n".join(line for (line,) in self._server.rows(f"EXPLAIN {to_spark(hiveql)}"))
-
-    def lost_services(self) -> list[str]:
-        return self._lost()
 
     def _counters(self, sql: str) -> dict[str, int]:
         """Read the counters from the event log, which Spark writes a moment after the answer."""

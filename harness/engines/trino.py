@@ -112,7 +112,7 @@ class TrinoLogin:
 
 class TrinoSession(Session):
     def __init__(self, trino: Trino, catalog: TrinoCatalog, lost: Callable[[], list[str]]) -> None:
-        self._trino, self._catalog, self._lost = trino, catalog, lost
+        self._trino, self._catalog, self.lost_services = trino, catalog, lost
 
     def run(
         self, hiveql: str, limit_seconds: float | None = None, by_table: bool = False
@@ -130,6 +130,3 @@ class TrinoSession(Session):
     def explain(self, hiveql: str) -> str:
         sql = self._catalog.translated(hiveql).sql
         return f"{sql}\n\n{self._trino.rows(f'EXPLAIN {sql}')[0][0]}"
-
-    def lost_services(self) -> list[str]:
-        return self._lost()

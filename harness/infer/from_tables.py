@@ -12,7 +12,7 @@ from harness.formats.hive import inheritance
 from harness.infer import draft, layouts, matching
 from harness.infer.draft import Draft, DraftTable
 from harness.infer.queries import UserQuery
-from harness.measure import preflight
+from harness.measure.questions import require_no_refusals
 from harness.sources.table import readable_spec
 from harness.sql.spec import Spec
 from harness.workload import names
@@ -51,7 +51,7 @@ def draft_workload(
     drafted = of_specs({table: readable_spec(hive, table)[0] for table in tables}, queries, folder)
     originals = {x.name: x.table.quoted for x in drafted.definition.tables if x.table}
     statements = {x.origin: x.for_explain(drafted.queries[x.name], originals) for x in queries}
-    preflight.require_none(workspace.refusals(hive, statements))
+    require_no_refusals(workspace.refusals(hive, statements))
     return drafted
 
 

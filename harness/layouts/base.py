@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Protocol
 
+from harness.cluster.workspace import HadoopWorkspace
 from harness.formats.base import BuiltTable
 from harness.formats.table import TablePlan
 from harness.needs import Lacks
@@ -22,12 +22,16 @@ class Fill:
     warm_up: Callable[[], object] = lambda: None  # runs before the build is timed
 
 
-class Builder(Protocol):
+class Builder:
     name: str
-    lacks: Lacks
-    builds: str  # in a few words, for a message
+    lacks: Lacks = {}
+    builds = "every layout"  # in a few words, for a message
 
-    def can_build(self, storage: Storage) -> bool: ...
+    def __init__(self, workspace: HadoopWorkspace) -> None:
+        self._workspace = workspace
+
+    def can_build(self, storage: Storage) -> bool:
+        return True
 
     def adapted(self, table: TablePlan) -> TablePlan:
         """Return the plan with the column names and types that this builder can write."""
@@ -35,13 +39,16 @@ class Builder(Protocol):
 
     def fill(self, table: TablePlan, start: BuiltTable) -> Fill:
         """Plan how to fill the table from its copy in the starting layout."""
+        raise NotImplementedError
 
 
-class FormatBuilder(Builder, Protocol):
-    """The one builder of a table format that Hive cannot write."""
+class FormatBuilder(Builder):
+    """The one builder of a table format that Hive cannot write. It builds nothing else."""
 
     def cannot_start_from(self, source: SourceTable) -> str | None:
         """Return the reason, if any, why the builder would misread the starting layout."""
+        return None
 
     def script(self, table: TablePlan, start: BuiltTable) -> str:
         """Return a script that builds a permanent table beside the original."""
+        raise NotImplementedError

@@ -2,7 +2,6 @@
 
 from functools import partial
 
-from harness.cluster.workspace import HadoopWorkspace
 from harness.connect import fair
 from harness.connect.hive import QueryError
 from harness.engines.hive import execution_engine
@@ -12,7 +11,6 @@ from harness.formats.hive import ddl, file_formats
 from harness.formats.table import TablePlan
 from harness.layouts import partitions
 from harness.layouts.base import Builder, Fill
-from harness.needs import Lacks
 from harness.sql.spec import quoted
 from harness.sql.statements import literal
 from harness.workload.layout import Storage
@@ -28,14 +26,6 @@ BETWEEN_BUILDS = {
 
 class HiveBuilder(Builder):
     name = "hive"
-    lacks: Lacks = {}
-    builds = "every layout"
-
-    def __init__(self, workspace: HadoopWorkspace) -> None:
-        self._workspace = workspace
-
-    def can_build(self, storage: Storage) -> bool:
-        return True
 
     def fill(self, table: TablePlan, start: BuiltTable) -> Fill:
         engine, version = self._workspace.address.engine, self._workspace.hive_version

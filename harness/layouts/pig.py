@@ -6,11 +6,10 @@ import tempfile
 from dataclasses import replace
 
 from harness.cluster import client, manifest
-from harness.cluster.workspace import HadoopWorkspace
 from harness.errors import CheckFailedError
 from harness.formats.base import BuiltTable
 from harness.formats.table import TablePlan
-from harness.layouts.base import Fill
+from harness.layouts.base import Builder, Fill
 from harness.needs import Lacks, Need
 from harness.workload.layout import Storage
 
@@ -18,7 +17,7 @@ from harness.workload.layout import Storage
 TYPES = {"string": "chararray", "int": "int", "bigint": "long", "double": "double"}
 
 
-class PigBuilder:
+class PigBuilder(Builder):
     name = "pig"
     builds = "plain text and Parquet from files, as in compacted and parquet"
     lacks: Lacks = {
@@ -27,9 +26,6 @@ class PigBuilder:
         Need.OTHER_START: "Pig builds only from delimited text with no `key=value` folders. "
         "Leave --builder out.",
     }
-
-    def __init__(self, workspace: HadoopWorkspace) -> None:
-        self._workspace = workspace
 
     def can_build(self, storage: Storage) -> bool:
         is_plain = storage.choices.keys() == {"format", "source_mb_per_file"}

@@ -9,15 +9,17 @@ import time
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import cached_property
+from typing import Literal
+
+from pydantic import BaseModel, ValidationError
 
 from harness import progress
 from harness.cluster.workspace import Workspace
 from harness.connect.hive import QueryError
 from harness.formats.base import BuiltTable, Origin, TableFormat
 from harness.formats.table import Place, TablePlan, layout_key
-from harness.layouts import clean, partitions, receipt
+from harness.layouts import clean, partitions
 from harness.layouts.base import Builder, Fill
-from harness.layouts.receipt import Receipt
 from harness.layouts.row_check import RowCheck
 from harness.layouts.upload import upload
 from harness.results.model import DEFAULT_BUILDER, label
@@ -27,6 +29,22 @@ from harness.workload.schema import Definition
 
 TEXT_TYPES = ("string", "varchar", "char")
 Formats = Mapping[str, TableFormat]  # by a layout's `format`
+
+
+class Receipt(BaseModel):
+    format: Literal[1] = 1
+    rows: int
+    build_seconds: float
+    # An older receipt lacks these, so its table is built again.
+    files: int | None = None
+    bytes: int | None = None
+
+
+def parse_receipt(content: bytes) -> Receipt | None:
+    try:
+        return Receipt.model_validate_json(content)
+    except ValidationError:  # cut short by a kill
+        return None
 
 
 class Store:
@@ -57,9 +75,8 @@ class Store:
             stored = (x for x in definition.columns if x.name not in table.storage.partition_by)
             table = replace(table, written_as={x.stored_name: x.type for x in stored})
         format = self._formats[table.storage.format]
-        return self.load(
-            table, lambda x: upload(self.source.files, x, self.workspace.files, format)
-        )
+        files = self.workspace.files
+        return self.load(table, lambda x: upload(self.source.files, x, files, format))
 
     def copy(
         self, start: BuiltTable, layout: str, storage: Storage, builder: Builder
@@ -127,7 +144,7 @@ class Store:
         builds, place = self.workspace.index, table.place
         if not (format.exists(table) and (kept := builds.receipt(place.location, place.receipt))):
             return None
-        found, usage = receipt.parse(kept), format.usage(table)
+        found, usage = parse_receipt(kept), format.usage(table)
         if found and (found.files, found.bytes) != (usage.files, usage.bytes):
             progress.say(f"The files of {table.label} have changed since they were checked")
             return None

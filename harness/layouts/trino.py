@@ -1,6 +1,5 @@
 """Fills an Iceberg table with Trino's INSERT."""
 
-from harness.cluster.workspace import HadoopWorkspace
 from harness.connect.trino import Trino
 from harness.connect.trino_catalog import TrinoCatalog, fair_trino, full_name
 from harness.engines.trino import TrinoEngine
@@ -8,23 +7,13 @@ from harness.formats import iceberg
 from harness.formats.base import BuiltTable
 from harness.formats.table import TablePlan
 from harness.layouts.base import Fill, FormatBuilder
-from harness.needs import Lacks
 from harness.sources.base import SourceTable
 from harness.sql.spec import quoted
 from harness.translation import Relation
-from harness.workload.layout import Storage
 
 
 class TrinoBuilder(FormatBuilder):
     name = "trino"
-    lacks: Lacks = {}
-    builds = "Iceberg layouts"
-
-    def __init__(self, workspace: HadoopWorkspace) -> None:
-        self._workspace = workspace
-
-    def can_build(self, storage: Storage) -> bool:
-        return storage.format == TrinoEngine.writes_format
 
     def cannot_start_from(self, source: SourceTable) -> str | None:
         return TrinoEngine(self._workspace).cannot_read(source.definition.start, source)

@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from harness import progress
+from harness.cluster.workspace import Workspace
+from harness.errors import InputError
 from harness.sql.names import replace_tables, tables_in
 from harness.sql.statements import bind
 from harness.verify.judge import Judge
@@ -53,3 +55,21 @@ def _question(
     named = tables_in(sql)
     tables = [table.name for table in workload.tables if named is None or table.name in named]
     return Question(query.name, sql, judge, tables, workload.weights.get(query.name, 1))
+
+
+def require_compiled(
+    asked: list[Question], workload: Definition, reference: Reference, workspace: Workspace
+) -> None:
+    """Compile each query that reads a table on the cluster, which may have changed since `init`."""
+    local = reference.local_tables
+    if wanted := {x.name: x.sql for x in asked if (tables_in(x.sql) or set(x.tables)) - local}:
+        require_no_refusals(workspace.refusals(wanted, {x.name: x.types for x in workload.tables}))
+
+
+def require_no_refusals(refusals: Mapping[str, str]) -> None:
+    if refusals:
+        listing = "".join(f"\n  {name}: {error}" for name, error in refusals.items())
+        raise InputError(
+            f"Hive cannot compile these queries:{listing}\n"
+            "Correct them, or leave them out. Nothing was built."
+        )

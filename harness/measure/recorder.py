@@ -7,7 +7,7 @@ from harness.cluster.watch import require_none_lost
 from harness.connect.hive import Execution, QueryError
 from harness.engines.base import Engine, Session
 from harness.layouts.layouts import BuiltLayout
-from harness.measure import control, pruning
+from harness.measure import control
 from harness.measure.questions import Question
 from harness.measure.schedule import WARM_UP
 from harness.results.gains import PARTITIONED, UNPARTITIONED
@@ -20,6 +20,7 @@ from harness.results.model import (
     Series,
     TimedRun,
 )
+from harness.sql import filters
 from harness.verify.judge import Response
 from harness.verify.values import Row, plain
 
@@ -28,7 +29,7 @@ class Recorder:
     def __init__(self, result: Result, engine: Engine) -> None:
         self._result, self._engine = result, engine
         self._records = {layout.label: layout for layout in result.layouts}
-        self._partitions = pruning.PartitionCounter()
+        self._partitions: dict[str, set[str] | None] = {}  # by view
 
     def find(self, query: str, label: str | None) -> Measurement | None:
         wanted = (label, query, self._engine.name)
@@ -57,7 +58,7 @@ class Recorder:
             progress.warn(f"{names}: failed. {error}")
             return None
         if not known:
-            self._partitions.count(measurement, sql, layout, self._records[layout.label], session)
+            self._count_partitions(measurement, sql, layout, session)
             measurement.bytes_by_table = _by_own_names(execution.bytes_by_table, layout)
         question.judge.judge(Response(names, layout.views, execution, session, timeout))
         self._result.measurements += [] if known else [measurement]
@@ -72,6 +73,23 @@ class Recorder:
             self._time_unpruned(names, question, layout, round, session)
         return timed
 
+    def _count_partitions(
+        self, measurement: Measurement, sql: str, layout: BuiltLayout, session: Session
+    ) -> None:
+        """Record the layout's number of partitions, and how many of them the query reads."""
+        for table in layout.tables.values():
+            if table.is_partitioned and table.view not in self._partitions:
+                self._partitions[table.view] = session.partitions(f"SELECT * FROM {table.view}")
+        own = {name: self._partitions.get(view, set()) for name, view in layout.views.items()}
+        if None in own.values():
+            return
+        record, every = self._records[layout.label], set[str]().union(*filter(None, own.values()))
+        record.partitions = len(every)
+        for stored in record.tables:
+            stored.partitions = len(own[stored.name] or ())
+        if every and (needed := session.partitions(sql)) is not None:
+            measurement.partitions_read = len(every & needed)
+
     def _keep_answer(self, question: Question, execution: Execution) -> None:
         if (query := self._result.query(question.name)).rows is None:
             query.columns, query.rows = execution.columns, len(execution.rows)
@@ -80,7 +98,7 @@ class Recorder:
     def _time_unpruned(
         self, names: Cell, question: Question, layout: BuiltLayout, round: int, session: Session
     ) -> None:
-        if not (sql := pruning.unpruned(question, layout)):
+        if not (sql := _unpruned(question, layout)):
             return
         if not (measurement := next((x for x in self._result.unpruned if x.cell == names), None)):
             measurement = Measurement(**names._asdict(), answer="consistent")
@@ -106,11 +124,8 @@ class Recorder:
                 continue
             if verdict.error and verdict.state != measurement.answer:
                 progress.warn(f"{measurement.cell}: {verdict.state}. {verdict.error}")
-            measurement.answer, measurement.error, measurement.cure = (
-                verdict.state,
-                verdict.error,
-                verdict.cure,
-            )
+            measurement.answer, measurement.error = verdict.state, verdict.error
+            measurement.cure = verdict.cure
             if rows := verdict.difference:
                 found, expected = _stored(rows.found), _stored(rows.expected)
                 measurement.difference = Difference(found=found, expected=expected)
@@ -133,3 +148,22 @@ def _by_own_names(scanned: dict[str, int], layout: BuiltLayout) -> dict[str, int
 
 def _stored(rows: list[Row]) -> list[list[object]]:
     return [list(plain(row)) for row in rows]
+
+
+def _unpruned(question: Question, layout: BuiltLayout) -> str | None:
+    """Return the query with pruning on its derived partition keys disabled, if it uses any.
+
+    A derived key saves computing a value as well as reading files. This separates the two gains.
+    """
+    schema = {name: table.plan.definition.types for name, table in layout.tables.items()}
+    hidden = {}
+    for name, table in layout.tables.items():
+        derived = {each.name for each in table.plan.definition.derived}
+        filtered = filters.filtered_columns(question.sql, schema, name)
+        if keys := derived & set(filtered) & set(table.plan.storage.partition_by):
+            items = (
+                f"if(rand() < 2, `{x}`, NULL) AS `{x}`" if x in keys else f"`{x}`"
+                for x in schema[name]
+            )
+            hidden[name] = f"(SELECT {', '.join(items)} FROM {table.view})"
+    return question.on(layout.views | hidden) if hidden else None

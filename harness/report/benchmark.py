@@ -1,6 +1,7 @@
 """The report of one benchmark run."""
 
 from collections.abc import Iterator
+from functools import partial
 
 from harness.report import advice, engines, galleries, method, prediction, queries, tables, verdicts
 from harness.report.decision import decision
@@ -87,15 +88,11 @@ def _gains(result: Result) -> Iterator[Block]:
 def _checks(result: Result) -> Iterator[JunitCase]:
     name = result.dataset.name
     for each in result.measurements:
+        case = partial(JunitCase, name, str(each.cell))
         if each.is_right:
-            yield JunitCase(
-                name, str(each.cell), "passed", seconds=each.median if each.seconds else 0
-            )
+            yield case("passed", seconds=each.median if each.seconds else 0)
         else:
-            is_wrong = each.answer == "mismatch"
-            yield JunitCase(
-                name, str(each.cell), "failure" if is_wrong else "error", verdicts.problem(each)
-            )
+            yield case("failure" if each.answer == "mismatch" else "error", verdicts.problem(each))
     if not result.run.complete:
         yield JunitCase(name, "the run", "error", "The run did not finish.")
 

@@ -58,12 +58,9 @@ def _use(layout: MeasuredLayout, table: str | None) -> str:
         name = next((each.name for each in layout.tables if each.is_changed), table)
         return f"Have Hive compact {name}: its deltas slow the queries. Run ALTER TABLE … COMPACT."
     if layout.tables:
-        changed = [
-            each.name for each in sorted(layout.tables, key=lambda x: -x.bytes) if each.is_changed
-        ]
-        which = (
-            f"all {len(changed)} tables" if len(changed) == len(layout.tables) else some(changed)
-        )
+        changed = [x.name for x in sorted(layout.tables, key=lambda x: -x.bytes) if x.is_changed]
+        is_all = len(changed) == len(layout.tables)
+        which = f"all {len(changed)} tables" if is_all else some(changed)
         return f"Rewrite {which} in the {layout.name} layout."
     if not table:
         return f"Use the {layout.name} layout."
@@ -81,11 +78,8 @@ def _leave_it(choice: Recommendation) -> tuple[str, bool]:
         return f"Keep the starting layout: the best alternative saves only {saved} per query.", True
     if choice.favourite is choice.base:
         return "Keep the starting layout: no other layout is over 10% faster.", True
-    unsure = choice.favourite.layout.name
-    return (
-        f"Keep the starting layout for now: the gain of {unsure} may be noise. Raise `--runs`.",
-        False,
-    )
+    doubt = f"the gain of {choice.favourite.layout.name} may be noise"
+    return f"Keep the starting layout for now: {doubt}. Raise `--runs`.", False
 
 
 def _about_changing(result: Result, choice: Recommendation) -> Iterator[Fact]:

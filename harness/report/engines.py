@@ -68,9 +68,8 @@ def _one_for_all(result: Result, each: dict[str, Recommendation]) -> str:
     if len(each) < len(engines) or not all(choice.can_tell for choice in each.values()):
         return said
     if layout := best_for_all_engines(list(each.values())):
-        return (
-            f"{said} One layout suits all engines: {layout.name} is not measurably slower on any."
-        )
+        reason = f"{layout.name} is not measurably slower on any"
+        return f"{said} One layout suits all engines: {reason}."
     return f"{said} No layout suits all engines: each is slower or unreadable on at least one."
 
 

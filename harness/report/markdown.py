@@ -47,12 +47,8 @@ def _block(block: Block) -> str:
             lines = [map(_text, block.header), rule, *(map(_text, row) for row in block.rows)]
             return "\n".join(f"| {' | '.join(cells)} |" for cells in lines)
         case ScriptFile():
-            link = (
-                f"The script is also in [{block.name}]({quote(block.path)}).\n\n"
-                if block.path
-                else ""
-            )
-            return link + _block(Code(block.text.rstrip()))
+            link = block.path and f"The script is also in [{block.name}]({quote(block.path)}).\n\n"
+            return (link or "") + _block(Code(block.text.rstrip()))
         case Code():
             fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", block.text))])
             code = f"{fence}\n{visible(block.text)}\n{fence}"

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from harness.report.document import Block, Code, Heading, Paragraph, Table
 from harness.report.wording import count, listed, minute, seconds, size, timed_runs
-from harness.results.model import Environment, Result
+from harness.results.model import Result
 
 
 def blocks(result: Result) -> Iterator[Block]:
@@ -45,7 +45,13 @@ def _circumstances(result: Result) -> Iterator[list[str]]:
     if result.run.commit:
         yield ["Commit", result.run.commit]
     yield ["Cluster", ", ".join(filter(None, kind))]
-    yield from _machines(environment)
+    if environment.workers and environment.cores:
+        cores = f"{count(environment.cores, 'core')} of {environment.processor}"
+        yield ["Machines", f"{count(environment.workers, 'worker')}, on {cores}"]
+        master, yarn = environment.memory_mb, environment.yarn_memory_mb
+        yield ["Memory", f"{master:,} MB on the master, {yarn:,} MB in YARN"]
+    else:
+        yield ["Machines", "unknown"]
     yield ["Versions", ", ".join(f"{name} {each}" for name, each in environment.versions.items())]
     yield ["Time to read the source", seconds(result.run.read_seconds)]
     yield ["Fingerprint of the rows", result.dataset.fingerprint[:16]]
@@ -54,13 +60,3 @@ def _circumstances(result: Result) -> Iterator[list[str]]:
             spread = f"from {seconds(min(times))} to {seconds(max(times))}"
             name = f"Control query on {control.engine}"
             yield [name, f"median {seconds(control.median)}, {spread}"]
-
-
-def _machines(known: Environment) -> list[list[str]]:
-    if not (known.workers and known.cores):
-        return [["Machines", "unknown"]]
-    cores = f"{count(known.cores, 'core')} of {known.processor}"
-    return [
-        ["Machines", f"{count(known.workers, 'worker')}, on {cores}"],
-        ["Memory", f"{known.memory_mb:,} MB on the master, {known.yarn_memory_mb:,} MB in YARN"],
-    ]

@@ -18,11 +18,10 @@ def report(survey: Survey) -> Report:
         Fact("Files", f"{files:,}", f"{small:,} under {size(SMALL_BYTES)}"),
         Fact("Size", size(sum(table.bytes for table in tables)), "before replication"),
     ]
-    first = next(iter(needy), None)
-    headline = (
-        f"Start with {first.name}: {first.reason}" if first else "No table needs maintenance."
-    )
-    facts += [Fact("Next command", f"`{first.next}`")] if first else []
+    headline = "No table needs maintenance."
+    if first := next(iter(needy), None):
+        headline = f"Start with {first.name}: {first.reason}"
+        facts.append(Fact("Next command", f"`{first.next}`"))
     notes = [f"{table.name}: {table.reason}" for table in unread[:MOST_SHOWN]]
     if unread[MOST_SHOWN:]:
         notes.append(f"In total, {count(len(unread), 'table')} cannot be read.")

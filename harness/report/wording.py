@@ -3,8 +3,10 @@
 import re
 from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime
+from typing import TYPE_CHECKING
 
-from harness.results.model import Dataset, Result
+if TYPE_CHECKING:  # every command imports this module, and the models are slow to import
+    from harness.results.model import Dataset, Result
 
 ABSENT = "–"
 CODE = re.compile(r"(?<!`)`([^`\n]+)`(?!`)")
@@ -47,17 +49,17 @@ def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
-def rows(dataset: Dataset) -> str:
+def rows(dataset: "Dataset") -> str:
     return count(dataset.rows, "generated row" if dataset.origin == "generated" else "row")
 
 
-def timed_runs(result: Result) -> str:
+def timed_runs(result: "Result") -> str:
     """Return the number of timed runs per query and layout, or its range."""
     counts = [len(cell.seconds) for cell in result.measurements if cell.is_right] or [0]
     return str(max(counts)) if len(set(counts)) == 1 else f"{min(counts)} to {max(counts)}"
 
 
-def origin(dataset: Dataset) -> str:
+def origin(dataset: "Dataset") -> str:
     names = {"generated": "generated data", "files": "its source files"}
     return names.get(dataset.origin, f"the table{'s' if dataset.tables else ''} {dataset.table}")
 

@@ -96,9 +96,7 @@ def recommend(result: Result, engine: str | None = None) -> Recommendation | Non
         return None
     engine = engine or result.run.engines[0]
     queries = _queries(result, engine)
-    options = [
-        each for layout in result.layouts if (each := _option(result, layout, queries, engine))
-    ]
+    options = list(filter(None, (_option(result, x, queries, engine) for x in result.layouts)))
     if len(options) < 2:
         return None
     base = next((each for each in options if each.layout.name == result.base), None)
@@ -202,6 +200,4 @@ def _option(
     if not (rounds := ranking.means_by_round(queries, cells)):
         return None
     total = sum(query.weight for query in queries)
-    return LayoutTimes(
-        layout, cells, {query.name: query.weight / total for query in queries}, rounds
-    )
+    return LayoutTimes(layout, cells, {x.name: x.weight / total for x in queries}, rounds)

@@ -13,6 +13,7 @@ from harness.results.timing import Drift, Speed, Timing
 # Drift is the change in the machine's speed. A large drift is reported, and may hide a regression
 # if a setting or a version changed too. A huge drift may hide one in any case.
 LARGE_DRIFT, HUGE_DRIFT = 1.25, 1.75
+Figure = Literal["bytes read", "file count", "size"]
 
 
 class GateOutcome(StrEnum):
@@ -22,7 +23,7 @@ class GateOutcome(StrEnum):
 
 
 class Growth(NamedTuple):
-    what: Literal["bytes read", "file count", "size"]
+    what: Figure
     before: int
     after: int
 
@@ -138,9 +139,7 @@ def compare(base: Result, new: Result) -> Comparison:
     return Comparison(base, new, cells, layouts, unlike, drifts, doubtful)
 
 
-def _growths(
-    what: Literal["bytes read", "file count", "size"], before: int | None, after: int | None
-) -> list[Growth]:
+def _growths(what: Figure, before: int | None, after: int | None) -> list[Growth]:
     if before is None or after is None or after <= before * THRESHOLD:
         return []
     return [Growth(what, before, after)]

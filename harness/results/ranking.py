@@ -33,9 +33,7 @@ class QueryRanking:
         return [c for c in self.ranked if not statistics.differ(c.rounds, self.ranked[0].rounds)]
 
     def speed_up(self, cell: Measurement) -> float | None:
-        if self.baseline and cell in self.ranked:
-            return slowness(self.baseline, cell)
-        return None
+        return slowness(self.baseline, cell) if self.baseline and cell in self.ranked else None
 
     def differs_from_baseline(self, cell: Measurement) -> bool:
         return bool(self.baseline and statistics.differ(self.baseline.rounds, cell.rounds))

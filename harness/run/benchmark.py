@@ -17,8 +17,9 @@ from harness.interruption import TimeUp
 from harness.layouts.layouts import BuiltLayout
 from harness.measure.timer import QueryTimer
 from harness.results import prediction, storage
+from harness.results.differences import plain_ddl
 from harness.results.model import Query, Result, Run
-from harness.run import exploration, proposal, resume, sampled, wiring
+from harness.run import exploration, proposal, sampled, wiring
 from harness.run.job import Job, LoadedJob
 from harness.run.wiring import JobRequest
 from harness.workload.catalog import SAMPLE_SUFFIX
@@ -111,7 +112,7 @@ def _prepare(
             layouts += (finalists := exploration.finalists(result.exploration, job, ready))
             result.unsupported += ready.unsupported_of(finalists, settings.engines)
         result.layouts = [proposal.record(layout, ready, workspace) for layout in layouts]
-    return resume.continued(earlier, result) if earlier else result, layouts, ready
+    return _resumed(earlier, result) if earlier else result, layouts, ready
 
 
 def _empty_result(ready: LoadedJob, settings: RunSettings, started: datetime) -> Result:
@@ -149,3 +150,43 @@ def _commit() -> str | None:
         return None
     asked = [git, "rev-parse", "--quiet", "--verify", "--short=12", "HEAD"]
     return subprocess.run(asked, capture_output=True, text=True).stdout.strip() or None
+
+
+def _resumed(earlier: Result, fresh: Result) -> Result:
+    """Return the earlier result with the new number of rounds, unless the job has changed."""
+    before, now = _job_of(earlier), _job_of(fresh)
+    if changed := [what for what in now if before[what] != now[what]]:
+        raise InputError(
+            f"Cannot resume: that run had other {' and other '.join(changed)}. "
+            "Repeat its command with --resume added, or leave --resume out for a new run."
+        )
+    fixed = [x.run.rounds for x in (earlier, fresh) if not x.run.stops_early]
+    earlier.run.rounds = max(fixed or [fresh.run.rounds])
+    earlier.run.stops_early &= fresh.run.stops_early
+    earlier.run.timeout_seconds = fresh.run.timeout_seconds
+    earlier.run.complete = False
+    _drop_partners_of_flagged(earlier)
+    return earlier
+
+
+def _drop_partners_of_flagged(result: Result) -> None:
+    """Drop the timed runs in a flagged run's round, so that they are all repeated together."""
+    again = {(m.query, m.engine, x.round) for m in result.measurements for x in m.open_flags}
+    for cell in [*result.measurements, *result.unpruned]:
+        cell.samples = [
+            x for x in cell.samples if x.flags or (cell.query, cell.engine, x.round) not in again
+        ]
+
+
+def _job_of(result: Result) -> dict[str, object]:
+    return {
+        "source rows": result.dataset.fingerprint,
+        "parameters": result.parameters,
+        "queries": [(query.name, query.sql) for query in result.queries],
+        "layouts": [
+            (each.label, each.definition, plain_ddl(each), each.files, each.bytes)
+            for each in result.layouts
+        ],
+        "engines": result.run.engines,
+        "cluster settings": result.environment,
+    }

@@ -17,7 +17,7 @@ from harness.connect import fair
 from harness.connect.hive import Execution, Hive, QueryError, QueryTimeoutError
 from harness.engines import counters
 from harness.errors import HarnessError, InputError, UnavailableError
-from harness.formats.hive import sql_only
+from harness.formats.hive.format import purge
 from harness.sql.spec import text
 
 QUERY_SECONDS = 50  # with the wait for YARN
@@ -115,12 +115,10 @@ class _Trial:
                 raise
         else:
             return f"{self._cluster.hive.engine} filled the table"
-        return CheckLine(
-            "queue",
-            "failed",
-            f"YARN does not run a job in {self._cluster.file.queue or 'the default queue'}: "
-            f"{cause}\nName a `queue` that exists, that you may use, and that has room.",
-        )
+        queue = self._cluster.file.queue or "the default queue"
+        remedy = "Name a `queue` that exists, that you may use, and that has room."
+        problem = f"YARN does not run a job in {queue}: {cause}"
+        return CheckLine("queue", "failed", f"{problem}\n{remedy}")
 
     def read(self) -> str:
         query = f"SELECT sum(n) FROM {self._table}_view"
@@ -135,12 +133,9 @@ class _Trial:
     def counters(self) -> str | CheckLine:
         if found := counters.totals(self._answer.log):
             return ", ".join(name.replace("_", " ") for name in found)
-        return CheckLine(
-            "counters",
-            "limited",
-            "Hive gives no counters, so queries are only timed. To get counters, set "
-            "hive.server2.logging.operation.enabled on the server.",
-        )
+        remedy = "To get counters, set hive.server2.logging.operation.enabled on the server."
+        limit = f"Hive gives no counters, so queries are only timed. {remedy}"
+        return CheckLine("counters", "limited", limit)
 
     def drop(self) -> str:
         self._hive.run(f"DROP VIEW IF EXISTS {self._table}_view")
@@ -157,7 +152,7 @@ class _Trial:
     def _upload(self) -> None: ...
 
     def _drop_table(self) -> None:
-        sql_only.purge(self._hive, self._table)
+        purge(self._hive, self._table)
 
     def _drop_quietly(self) -> None:
         with suppress(HarnessError):

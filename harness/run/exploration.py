@@ -18,7 +18,7 @@ from harness.layouts.layouts import BuiltLayout
 from harness.layouts.partitions import UnfitKeyError
 from harness.measure.questions import Question
 from harness.measure.timer import QueryTimer
-from harness.predict import candidates, iceberg
+from harness.predict import candidates
 from harness.results import choice, statistics
 from harness.results.model import Candidate, Exploration, Result
 from harness.run import proposal
@@ -117,7 +117,7 @@ class _Search:
         source, builder = ready.tables[table], self._format_builder
         with closing(source.reference):
             obstacle = builder.cannot_start_from(source) if builder else None
-            ideas = iceberg.ideas(ready, table, obstacle) if builder else None
+            ideas = candidates.for_iceberg(ready, table, obstacle) if builder else None
             listed = self._job.layouts.values()
             proposed = candidates.propose(ready, table, best, listed, taken, ideas)
             self._candidates += proposed

@@ -14,10 +14,8 @@ REPORTS = Path("reports")
 
 def default(name: str, resume: bool = False) -> Path:
     """Return a new folder or, to resume, that of the latest unfinished run."""
-    earlier = REPORTS.glob(f"{name}-*/{storage.FILE_NAME}") if resume else []
-    unfinished = (
-        x.parent for x in sorted(earlier, reverse=True) if not storage.read(x).run.complete
-    )
+    earlier = sorted(REPORTS.glob(f"{name}-*/{storage.FILE_NAME}"), reverse=True) if resume else []
+    unfinished = (x.parent for x in earlier if not storage.read(x).run.complete)
     return next(unfinished, REPORTS / f"{name}-{datetime.now():%Y%m%d-%H%M%S}")
 
 

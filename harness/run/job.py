@@ -18,8 +18,9 @@ from harness.errors import InputError
 from harness.layouts.base import Builder, FormatBuilder
 from harness.layouts.layouts import BuiltLayout, Layouts
 from harness.layouts.store import Formats, Store
-from harness.measure import estimate, preflight, questions, support
+from harness.measure import questions, support
 from harness.measure.questions import Question
+from harness.measure.schedule import run_seconds
 from harness.predict.inputs import Inputs
 from harness.results.model import Environment, Unsupported
 from harness.sources import totals
@@ -87,7 +88,7 @@ class Job:
             with closing(reference):
                 values = {name: self._value(name, reference) for name in needed}
                 asked = questions.ask(self.queries, values, self.workload, reference)
-                preflight.check(asked, self.workload, reference, self.workspace)
+                questions.require_compiled(asked, self.workload, reference, self.workspace)
                 yield Inputs(
                     workload=self.workload,
                     tables={x.definition.name: replace(x, reference=reference) for x in read},
@@ -167,7 +168,7 @@ class Job:
             largest = max(tables, key=lambda table: table.dataset.bytes)
             name = largest.definition.name
             stored = [self.workload.storage(x, name) for x in self.layouts.values()]
-            minutes = math.ceil(estimate.seconds(largest.dataset.bytes, stored, runs, cores) / 60)
+            minutes = math.ceil(run_seconds(largest.dataset.bytes, stored, runs, cores) / 60)
             progress.say(f"Building and measuring will take roughly {minutes:,} min on Tez.")
 
     def _value(self, parameter: str, reference: Reference) -> str:

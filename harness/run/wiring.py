@@ -1,4 +1,4 @@
-"""Chooses a job's sources, formats, builders and engines."""
+"""Chooses a job's sources, formats, builders and engines, and deletes the layouts it built."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -17,9 +17,9 @@ from harness.engines.spark import Spark
 from harness.engines.trino import TrinoEngine
 from harness.errors import InputError
 from harness.formats.base import TableFormat
-from harness.formats.hive.format import HiveFormat
-from harness.formats.hive.sql_only import SqlOnlyHiveFormat
+from harness.formats.hive.format import HiveFormat, SqlOnlyHiveFormat
 from harness.formats.iceberg import IcebergFormat
+from harness.layouts import clean
 from harness.layouts.base import Builder
 from harness.layouts.hive import HiveBuilder
 from harness.layouts.pig import PigBuilder
@@ -34,7 +34,8 @@ from harness.sources.base import Source
 from harness.sources.files import FileSource
 from harness.sources.table import TableSource
 from harness.workload import parameters
-from harness.workload.catalog import QueryFile, Workload, choose
+from harness.workload.catalog import SAMPLE_SUFFIX, QueryFile, Workload, choose, find
+from harness.workload.schema import Definition
 
 ENGINES: dict[str, type[Engine]] = {
     engine.name: engine for engine in (HiveOnTez, HiveOnMapReduce, Spark, TrinoEngine)
@@ -117,3 +118,20 @@ def _sources(request: JobRequest, workspace: HadoopWorkspace) -> list[Source]:
         else FileSource(replace(files[table.name], share=request.shares.get(table.name, 1)))
         for table in definition.tables
     ]
+
+
+def delete_layouts(target: Target, dataset: str | None) -> list[str]:
+    """Delete the layouts, and return the names of the data sets that had any."""
+    prefixes = _prefixes(find(dataset).definition) if dataset else None
+    target.found()  # fails if there is no cluster, so that none is started only to be cleaned
+    with target.exclusive("clean"):
+        started = target.started(set())
+        workspace, formats = workspace_of(target, lambda: started)
+        return clean.clear(workspace, formats["text"], started, prefixes)
+
+
+def _prefixes(definition: Definition) -> set[str]:
+    """Return the prefixes of the workload's tables, and of their samples."""
+    name = definition.name
+    whole = {name, *(definition.prefix(table.name) for table in definition.tables)}
+    return whole | {each.replace(name, name + SAMPLE_SUFFIX, 1) for each in whole}

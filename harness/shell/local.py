@@ -22,13 +22,9 @@ HIDDEN = (".", "_")  # Hadoop skips files whose names start with these
 
 
 class LocalFiles:
-    def __init__(self, hdfs: Hdfs, cancel: threading.Event) -> None:
-        self._hdfs, self._cancel = hdfs, cancel
-        self._until_closed = ExitStack()
+    def __init__(self, hdfs: Hdfs, cancel: threading.Event, until_closed: ExitStack) -> None:
+        self._hdfs, self._cancel, self._until_closed = hdfs, cancel, until_closed
         self._resources: dict[Path, str] = {}
-
-    def close(self) -> None:
-        self._until_closed.close()
 
     @contextmanager
     def staged(self, sql: str) -> Iterator[str]:

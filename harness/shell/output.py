@@ -4,8 +4,7 @@ import base64
 import json
 import math
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import partial
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 
 from rich.cells import cell_len
@@ -21,15 +20,9 @@ BARE_IN_NESTED = re.compile(r'"(?:[^"\\]|\\.)*"|(?<=[{,])([^"{}\[\],:]+)(?=:)|(N
 
 
 def render(result: RowStream, format: str) -> Iterator[str]:
-    writers: dict[str, Callable[[RowStream], Iterator[str]]] = {
-        "table": _table,
-        "tsv": partial(_tsv, header=False),
-        "tsv with header": partial(_tsv, header=True),
-        "lines": _verbatim,
-        "csv": _csv,
-        "json": _json,
-    }
-    return writers[format](result)
+    if format in ("tsv", "tsv with header"):
+        return _tsv(result, header=format != "tsv")
+    return {"table": _table, "lines": _verbatim, "csv": _csv, "json": _json}[format](result)
 
 
 def _text(value: object) -> str:

@@ -7,7 +7,7 @@ import sys
 import threading
 import time
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import ExitStack, closing, contextmanager, nullcontext, suppress
+from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from pathlib import Path
 
 from harness import progress
@@ -31,17 +31,14 @@ class Quit(Exception):
 
 
 class ShellSession:
-    def __init__(self, target: Target, hive: Hive, format: str) -> None:
+    def __init__(self, target: Target, hive: Hive, format: str, until_closed: ExitStack) -> None:
         self.hive = hive
         self.silent = True
         self.cancel = threading.Event()
         self._file_shell, self._format = target.file_shell(), format
-        self._files = LocalFiles(target.found().hdfs(), self.cancel)
+        self._files = LocalFiles(target.found().hdfs(), self.cancel, until_closed)
         self._hivevars: dict[str, str] = {}
         self._sourcing: list[Path] = []
-
-    def close(self) -> None:
-        self._files.close()
 
     def prepare(
         self, hivevars: Mapping[str, str], settings: Mapping[str, str], database: str | None
@@ -136,9 +133,9 @@ def connect(target: Target, format: str) -> Iterator[ShellSession]:
     with (
         Hive(cluster.hive, {"hive.variable.substitute": "true"}) as hive,
         Watch(cluster.services, hive),
-        closing(ShellSession(target, hive, format)) as session,
+        ExitStack() as until_closed,
     ):
-        yield session
+        yield ShellSession(target, hive, format, until_closed)
 
 
 def _print(result: RowStream, format: str) -> int:

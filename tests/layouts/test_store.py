@@ -8,7 +8,7 @@ import shop
 from doubles.fuse import each_crash
 from doubles.warehouse import MemoryBuilder, MemoryEngine, MemoryWorkspace
 from harness.errors import CheckFailedError
-from harness.layouts import receipt
+from harness.layouts.store import parse_receipt
 from support import workload
 
 PARTS = {"format": "orc", "source_mb_per_file": 1, "partition_by": ["part"]}
@@ -117,5 +117,5 @@ def test_layouts_share_a_table_that_they_store_alike():
 
 def test_a_receipt_that_counts_no_files_opens_and_a_torn_one_does_not():
     content = b'{"format":1,"rows":100,"build_seconds":2.5}'
-    assert (receipt.parse(content).rows, receipt.parse(content).files) == (100, None)
-    assert receipt.parse(content[:20]) is None
+    assert (parse_receipt(content).rows, parse_receipt(content).files) == (100, None)
+    assert parse_receipt(content[:20]) is None

@@ -9,8 +9,7 @@ import shop
 from doubles.fuse import each_crash
 from doubles.warehouse import MemoryEngine, MemoryWorkspace
 from harness.errors import HarnessError
-from harness.measure import preflight
-from harness.measure.questions import Question
+from harness.measure.questions import Question, require_compiled
 from harness.report import benchmark, formats
 from harness.results import storage
 from harness.results.choice import recommend
@@ -127,4 +126,4 @@ def test_a_query_on_a_users_table_is_compiled_first_even_if_it_cannot_be_parsed(
     workload, reference = catalog.find(str(numbers())).definition, HiveReference(None, {})
     asked = Question("q", "SELECT n FROM numbers wher 1 1", None, ["numbers"])
     with pytest.raises(HarnessError, match="cannot compile"):
-        preflight.check([asked], workload, reference, MemoryWorkspace())
+        require_compiled([asked], workload, reference, MemoryWorkspace())

@@ -1,11 +1,15 @@
 """`TableFormat` for external Hive tables."""
 
 from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import replace
 from typing import Any, Protocol
 
 from harness.cluster.workspace import HadoopWorkspace
+from harness.connect import describe
+from harness.connect.hive import Hive, QueryError
 from harness.formats.base import Usage
-from harness.formats.hive import ddl, file_checks
+from harness.formats.hive import ddl, file_checks, inheritance
 from harness.formats.table import Place, TablePlan
 
 
@@ -89,3 +93,30 @@ class HiveFormat:
 
     def _full_name(self, place: Place) -> str:
         return f"{self._workspace.database}.{place.table}"
+
+
+class SqlOnlyHiveFormat(HiveFormat):
+    """The format on a cluster that is reached only through SQL. Hive chooses the locations."""
+
+    def ddl(self, table: TablePlan) -> str:
+        spec = inheritance.for_measuring(ddl.spec_of(table))
+        purged = replace(spec, properties={**spec.properties, "external.table.purge": "true"})
+        return ddl.create_table(table.place.table, purged)
+
+    def check_files(self, table: TablePlan, rows: int) -> None:
+        """Check nothing. The report says that the files were not checked."""
+
+    def usage(self, table: TablePlan) -> Usage:
+        hive, database = self._workspace.hive, self._workspace.database
+        return Usage(*describe.files_and_bytes(hive, database, table.place.table))
+
+    def drop(self, place: Place) -> None:
+        purge(self._workspace.hive, place.table)
+
+
+def purge(hive: Hive, table: str) -> None:
+    """Drop a table with its files. Before version 4, Hive deletes only a managed table's files."""
+    if not hive.version().startswith("4."):
+        with suppress(QueryError):  # no such table, or a vendor's Hive that does purge
+            hive.run(f"ALTER TABLE `{table}` SET TBLPROPERTIES ('EXTERNAL'='FALSE')")
+    hive.run(f"DROP TABLE IF EXISTS `{table}`")

@@ -63,12 +63,10 @@ def _most_changed(comparison: Comparison) -> str:
     if (best := next(gains, None)) and best.timing:
         return f"{best.cell} is {change(best.timing.ratio)}."
     drift = max(each.ratio for each in comparison.drifts.values())
-    aside = (
-        f", after allowing for a machine that was {times(drift)} as slow"
-        if drift > THRESHOLD
-        else ""
-    )
-    return f"No query that both runs timed is {times(MARGIN)} as slow{aside}."
+    text = f"No query that both runs timed is {times(MARGIN)} as slow"
+    if drift > THRESHOLD:
+        text += f", after allowing for a machine that was {times(drift)} as slow"
+    return f"{text}."
 
 
 def _facts(comparison: Comparison, places: tuple[Path, Path]) -> Iterator[Fact]:

@@ -57,9 +57,8 @@ class StressPlan:
         response = Response(layout, views, execution, session, self.timeout_seconds)
         verdict = question.judge.judge(response)
         problem = verdict.error if verdict.state == "mismatch" else None
-        return Request(
-            query=question.name, seconds=execution.seconds, answer=verdict.state, error=problem
-        )
+        seconds = execution.seconds
+        return Request(query=question.name, seconds=seconds, answer=verdict.state, error=problem)
 
     def end_disputes(self, stages: list[Stage]) -> None:
         """Mark a disputed answer as wrong if Hive has also given a different answer."""

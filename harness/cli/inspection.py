@@ -4,8 +4,9 @@ import shlex
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from harness import api
 from harness.report.document import Block, Heading, Note, Paragraph, Table
 from harness.report.wording import count, size, value
 from harness.sources import totals
@@ -16,18 +17,14 @@ from harness.workload.catalog import shipped
 from harness.workload.columns import Column
 from harness.workload.table import TableDefinition
 
-if TYPE_CHECKING:
-    from harness.api import NewWorkload
-
 
 def facts(name: str, readings: list[Reading], head: int) -> dict[str, Any]:
     """Return the JSON output. For several tables, it has totals, and details under `tables`."""
     tables = [_facts(reading, head) for reading in readings]
     if len(tables) == 1:
         return tables[0]
-    return totals.combine(name, [each.dataset for each in readings]).model_dump() | {
-        "tables": tables
-    }
+    combined = totals.combine(name, [each.dataset for each in readings])
+    return combined.model_dump() | {"tables": tables}
 
 
 def _facts(reading: Reading, head: int) -> dict[str, Any]:
@@ -90,7 +87,9 @@ def blocks(reading: Reading) -> Iterator[Block]:
         yield Table([each.name for each in columns], [list(map(value, r)) for r in reading.head])
 
 
-def written(workload: "NewWorkload", max_rejects: float, cluster: Path | None) -> Iterator[Block]:
+def written(
+    workload: "api.NewWorkload", max_rejects: float, cluster: Path | None
+) -> Iterator[Block]:
     """Describe the workload that `harness init` wrote, and give the next command."""
     for each in workload.checked:
         yield from _inferred(*each)
