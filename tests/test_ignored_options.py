@@ -8,7 +8,7 @@ import pytest
 
 import releases
 from harness import api
-from harness.maintain.compaction.transactional import TransactionalPlan
+from harness.maintain.compaction.plan import TransactionalPlan
 from support import in_process
 
 

@@ -8,8 +8,7 @@ from functools import singledispatch
 from harness.layouts import changes
 from harness.maintain.changes import Plan
 from harness.maintain.cleaning import Cleaning
-from harness.maintain.compaction.plan import CompactionPlan
-from harness.maintain.compaction.transactional import TransactionalPlan
+from harness.maintain.compaction.plan import CompactionPlan, TransactionalPlan
 from harness.maintain.compaction.undo import UndoPlan
 from harness.maintain.conversion.plan import ConversionPlan, Rewrite
 from harness.maintain.conversion.undo import ReversalPlan

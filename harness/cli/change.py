@@ -118,7 +118,7 @@ def _change(
     `not_for_hive` names the given options that Hive's own compaction would ignore.
     """
     from harness.api import descriptions
-    from harness.maintain.compaction.transactional import TransactionalPlan
+    from harness.maintain.compaction.plan import TransactionalPlan
 
     def carry_out(**arguments: Any) -> bool:
         with planned(**arguments) as plan:

@@ -25,10 +25,10 @@ def job(
     arguments: list[str] | None = ARGUMENTS,
 ) -> None:
     """Run a MapReduce job, as `hadoop jar` does. After the jar, give the class and its input."""
-    from harness.cluster import jobs, manifest
+    from harness.cluster import client, manifest
 
     manifest.require()
-    become("job", [str(jobs.jar_of(jar)), *(arguments or [])])
+    become("job", [str(client.jar_of(jar)), *(arguments or [])])
 
 
 def become(tool: str, arguments: list[str]) -> NoReturn:

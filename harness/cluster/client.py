@@ -1,6 +1,9 @@
-"""Runs Hadoop's client programs on this machine, where the user's files are."""
+"""Runs Hadoop's client programs on this machine, where the user's files are, and builds jobs."""
 
+import hashlib
+import shutil
 import subprocess
+import tempfile
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -10,7 +13,8 @@ from harness import paths
 from harness.cluster import Cluster, health, providers
 from harness.cluster.manifest import Managed
 from harness.connect import s3
-from harness.errors import UnavailableError
+from harness.errors import InputError, UnavailableError
+from harness.workload import catalog
 
 STOP_SECONDS = 30
 
@@ -75,3 +79,34 @@ def started(
                 process.wait(STOP_SECONDS)
             except subprocess.TimeoutExpired:
                 process.kill()
+
+
+def jar_of(what: str) -> Path:
+    """Return a jar, given a jar, a Java file, a folder of Java files or a bundled data set."""
+    with_jobs = {name: x / "jobs" for name, x in catalog.shipped().items() if (x / "jobs").is_dir()}
+    path = with_jobs.get(what) or Path(what)
+    if path.is_file() and path.suffix != ".java":
+        return path
+    sources = [path] if path.is_file() else sorted(path.rglob("*.java"))
+    if not sources:
+        raise InputError(
+            f"{what} is not a jar, a Java file or a folder of Java files. "
+            f"These data sets include jobs: {', '.join(with_jobs)}."
+        )
+    digest = hashlib.sha256(b"\0".join(map(Path.read_bytes, sources))).hexdigest()
+    jar = folder() / f"job-{digest[:12]}.jar"
+    if not jar.exists():
+        _build_jar(sources, jar)
+    return jar
+
+
+def _build_jar(sources: list[Path], jar: Path) -> None:
+    with tempfile.TemporaryDirectory(dir=folder()) as scratch:
+        classes = Path(scratch, "classes")
+        classes.mkdir()
+        files = [str(source.resolve()) for source in sources]
+        javac = ["bash", str(folder() / "run"), "javac", "-d", str(classes), *files]
+        done = subprocess.run(javac, capture_output=True, text=True, errors="replace")
+        if done.returncode:
+            raise InputError(f"The job does not compile as Java 8:\n{done.stderr.rstrip()}")
+        Path(shutil.make_archive(f"{scratch}/job", "zip", classes)).replace(jar)

@@ -5,7 +5,7 @@ import subprocess
 from pathlib import Path
 
 from harness import progress
-from harness.cluster import client, jobs
+from harness.cluster import client
 from harness.cluster.manifest import Managed
 from harness.connect.s3 import VARIABLES
 from harness.errors import InputError, UnavailableError
@@ -22,7 +22,7 @@ def install(cluster: Managed, given: list[str]) -> None:
     require_both(keys)
     with progress.step("Storing and testing the keys of the object store"):
         hdfs.delete(f"{FOLDER}/s3.jceks")
-        jar = jobs.jar_of(str(Path(__file__).with_name("Keys.java")))
+        jar = client.jar_of(str(Path(__file__).with_name("Keys.java")))
         command = client.command(cluster, "job", [str(jar), "Keys", f"{cluster.bucket}/"])
         done = subprocess.run(command, input="\n".join(keys), capture_output=True, text=True)
         if done.returncode:

@@ -4,10 +4,12 @@ import shutil
 import time
 
 from harness import paths, progress
-from harness.cluster import health, keys, manifest, providers, replicas
+from harness.cluster import health, keys, manifest, providers
 from harness.cluster.manifest import Managed, Options
 from harness.connect import s3
-from harness.errors import InputError
+from harness.errors import InputError, UnavailableError
+
+STALL_SECONDS = 600  # HDFS tries a failed copy again after five minutes
 
 
 def up(prove: bool = True, **chosen: object) -> Managed:
@@ -24,12 +26,12 @@ def up(prove: bool = True, **chosen: object) -> Managed:
         providers.provider_for(earlier.options).stop()
         idle = _start(earlier.options, prove=False)
         # With one replica more than the workers that leave, a remaining worker has each block.
-        replicas.replicate(idle, max(idle.replication, len(leaving) + 1))
+        _replicate(idle, max(idle.replication, len(leaving) + 1))
         providers.provider_for(earlier.options).stop()
     cluster = _start(options, prove)
     keys.install(cluster, given)
     if earlier and earlier.workers != cluster.workers:
-        replicas.replicate(cluster, cluster.replication)
+        _replicate(cluster, cluster.replication)
     if leaving:  # only now do the remaining workers surely hold every block
         providers.provider_for(options).delete(leaving)
     progress.say(f"Starting the cluster: done in {progress.duration(time.monotonic() - started)}")
@@ -101,3 +103,22 @@ def _options(earlier: Managed | None, chosen: dict[str, object]) -> Options:
 def _kind(options: Options) -> str:
     where = {"native": "native", "docker": "in Docker"}[options.provider]
     return f"{'on other hosts' if options.inventory else where} with {options.metastore}"
+
+
+def _replicate(cluster: Managed, copies: int) -> None:
+    """Set the replication and wait for the copies, so that a change of workers loses no block."""
+    hdfs = cluster.hdfs()
+    with progress.step(f"Setting HDFS's replication to {copies}") as update:
+        hdfs.set_replication("/", copies)
+        fewest, since = None, time.monotonic()
+        while (blocks := hdfs.blocks()).short_of_copies or blocks.missing:
+            if fewest is None or blocks.short_of_copies < fewest:
+                fewest, since = blocks.short_of_copies, time.monotonic()
+            if blocks.missing or time.monotonic() > since + STALL_SECONDS:
+                raise UnavailableError(
+                    f"HDFS lacks {blocks.missing:,} blocks, and cannot copy "
+                    f"{blocks.short_of_copies:,}. No worker's data was deleted. Check the free "
+                    "disk, and start the cluster with the workers that it had."
+                )
+            update(f"{blocks.short_of_copies:,} blocks to copy")
+            time.sleep(1)

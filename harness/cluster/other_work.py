@@ -51,8 +51,7 @@ def _others(yarn: Yarn) -> list[dict[str, Any]]:
     return [
         each
         for each in yarn.active_applications()
-        if each["finalStatus"]
-        == "UNDEFINED"  # an application with a final status is only cleaning up
+        if each["finalStatus"] == "UNDEFINED"  # with a final status, it is only cleaning up
         and OWN_TAG not in each.get("applicationTags", "").split(",")
     ]
 

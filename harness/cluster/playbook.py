@@ -6,6 +6,7 @@ import shutil
 import sys
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -47,7 +48,7 @@ def run(playbook: str, title: str, options: Options, **variables: object) -> Pla
                 inventory=str(inventory),
                 extravars={f"harness_{name}": value for name, value in options} | variables,
                 envvars=_environment(project, scratch, remote=bool(options.inventory)),
-                event_handler=_listener(update, outcome),
+                event_handler=partial(_listen, update, outcome),
                 cancel_callback=lambda: False,  # otherwise the runner sets signal handlers
                 settings={"pexpect_timeout": 0.2},
                 quiet=True,
@@ -87,18 +88,15 @@ def _environment(project: Path, scratch: Path, remote: bool) -> dict[str, str]:
     }
 
 
-def _listener(update: Callable[[str], None], outcome: PlaybookOutcome) -> Callable[[Any], bool]:
-    def listen(event: Any) -> bool:
-        details = event.get("event_data", {})
-        if event["event"] == "runner_on_start" and details["task_action"] != VALIDATION:
-            update(details["task"])
-        elif event["event"] in FAILURES:
-            outcome.failures.append(_failure(event["event"], details))
-        elif event["event"] == "runner_item_on_ok":
-            outcome.items.append(details["res"])
-        return event["event"] == "playbook_on_stats"  # whether the runner stores the event
-
-    return listen
+def _listen(update: Callable[[str], None], outcome: PlaybookOutcome, event: Any) -> bool:
+    details = event.get("event_data", {})
+    if event["event"] == "runner_on_start" and details["task_action"] != VALIDATION:
+        update(details["task"])
+    elif event["event"] in FAILURES:
+        outcome.failures.append(_failure(event["event"], details))
+    elif event["event"] == "runner_item_on_ok":
+        outcome.items.append(details["res"])
+    return event["event"] == "playbook_on_stats"  # whether the runner stores the event
 
 
 def _failure(kind: str, details: dict[str, Any]) -> str:

@@ -4,7 +4,7 @@ import socket
 import ssl
 import struct
 from contextlib import suppress
-from enum import Enum, auto
+from typing import Literal
 
 import requests
 from pyhive import hive
@@ -18,13 +18,8 @@ SASL_START, SASL_REFUSALS = b"\x01", (b"\x03", b"\x04")
 NEEDS_KERBEROS = (
     "The server takes only Kerberos. Add principal=hive/_HOST@REALM to `jdbc`, and run `kinit`."
 )
-
-
-class Speaks(Enum):
-    SASL = auto()
-    HTTP = auto()
-    NOTHING = auto()  # Thrift without SASL waits for the rest of what it takes for a message
-    OTHER = auto()
+# Thrift without SASL says nothing: it waits for the rest of what it takes for a message.
+Speaks = Literal["sasl", "http", "nothing", "other"]
 
 
 def diagnose(address: HiveAddress, error: Exception) -> str:
@@ -56,18 +51,18 @@ def is_refused_login(error: Exception) -> bool:
 
 
 def _of_transport(address: HiveAddress, speaks: Speaks) -> str | None:
-    if speaks == Speaks.OTHER:
+    if speaks == "other":
         return "Another kind of service listens on this port. Check the port."
-    if speaks == Speaks.HTTP and address.http_path is None:
+    if speaks == "http" and address.http_path is None:
         return (
             "The server speaks HTTP on this port. Add transportMode=http;httpPath=cliservice to "
             "`jdbc`, or check that this is not a web page's port."
         )
-    if speaks != Speaks.HTTP and address.http_path is not None:
+    if speaks != "http" and address.http_path is not None:
         return "It has the binary transport on this port. Take transportMode=http out of `jdbc`."
-    if speaks == Speaks.NOTHING and address.has_sasl:
+    if speaks == "nothing" and address.has_sasl:
         return "The server ignores the login. If it is set to NOSASL, add auth=noSasl to `jdbc`."
-    if speaks == Speaks.SASL and not address.has_sasl:
+    if speaks == "sasl" and not address.has_sasl:
         return "The server asks for a login. Take auth=noSasl out of `jdbc`."
     return None
 
@@ -123,12 +118,12 @@ def _speaks(address: HiveAddress) -> Speaks:
             sock.sendall(SASL_START + struct.pack(">I", len(mechanism)) + mechanism)
             answer = sock.recv(16)
     except OSError:
-        return Speaks.NOTHING
+        return "nothing"
     if answer.startswith(SASL_REFUSALS):
-        return Speaks.SASL
+        return "sasl"
     if not answer:
-        return Speaks.NOTHING
-    return Speaks.HTTP if answer.startswith(b"HTTP/") else Speaks.OTHER
+        return "nothing"
+    return "http" if answer.startswith(b"HTTP/") else "other"
 
 
 def _probe(address: HiveAddress, tls: bool) -> socket.socket:

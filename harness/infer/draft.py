@@ -8,7 +8,7 @@ from pydantic import ValidationError
 from harness.errors import InputError, explain
 from harness.infer import guesses
 from harness.infer.queries import UserQuery
-from harness.infer.renaming import QueriedTable, Renaming
+from harness.infer.renaming import DraftTable, Renaming
 from harness.infer.scan import Scan
 from harness.workload.schema import FORMAT, Definition, Parameter
 
@@ -23,12 +23,6 @@ class Draft:
     def weighted(self, weights: dict[str, float], notes: list[str]) -> "Draft":
         definition = self.definition.model_copy(update={"weights": weights})
         return replace(self, definition=definition, notes=notes + self.notes)
-
-
-@dataclass(frozen=True)
-class DraftTable(QueriedTable):
-    keys: dict[str, Any]  # for workload.yaml, beside its name and columns
-    distinct: dict[str, int] | None = None  # the number of distinct values in each column, if known
 
 
 def assemble(
@@ -60,7 +54,7 @@ def _fitted(
     texts, parameters, compared = {}, {}, dict[str, tuple[str, str]]()
     columns = {(table.name, each.name): each for table in tables for each in table.columns}
     for query in queries:
-        renaming = Renaming(query, list(tables))
+        renaming = Renaming(query, tables)
         texts[query.name] = renaming.text(database)
         if query.override:
             texts[f"{query.name}.duckdb"] = query.override

@@ -7,10 +7,10 @@ from pathlib import Path
 
 from harness.errors import InputError
 from harness.infer import draft, layouts, matching, scanning
-from harness.infer.draft import Draft, DraftTable
+from harness.infer.draft import Draft
 from harness.infer.options import ReadingOptions
 from harness.infer.queries import UserQuery
-from harness.infer.renaming import Renaming
+from harness.infer.renaming import DraftTable, Renaming
 from harness.infer.scan import Scan
 from harness.sources import locations
 from harness.sources.diagnostics import listed
@@ -109,7 +109,7 @@ def _require_unambiguous(
     path: Path, table: DraftTable, tables: list[DraftTable], scanned: Scan, queries: list[UserQuery]
 ) -> None:
     # With an `NA` among its numbers a column is text, which a query would compare wrongly.
-    used = {each for query in queries for each in Renaming(query, list(tables)).used_columns()}
+    used = {each for query in queries for each in Renaming(query, tables).used_columns()}
     is_misread = any((table.name, column) in used for column in scanned.tokens)
     if scanned.questions or is_misread:
         doubts = dict.fromkeys(chain(scanned.questions, *scanned.tokens.values()))

@@ -10,8 +10,9 @@ from harness.connect.hive import Hive
 from harness.errors import InputError, TableRefusedError
 from harness.formats.hive import inheritance
 from harness.infer import draft, layouts, matching
-from harness.infer.draft import Draft, DraftTable
+from harness.infer.draft import Draft
 from harness.infer.queries import UserQuery
+from harness.infer.renaming import DraftTable
 from harness.measure.questions import require_no_refusals
 from harness.sources.table import readable_spec
 from harness.sql.spec import Spec

@@ -53,13 +53,8 @@ def read(source: Path, files: FileSettings) -> SourceOverview:
             raise failure
         files = FileSettings.model_validate(files.model_dump() | {"format": format})
         if format == "excel":
-            excerpts = _of_sheets(source, files)
+            excerpts = Excerpts()
+            for _, file in readers.own_files(streams.stored(source), format, Tally()):
+                with readers.TEXTS[format](file, files) as text:
+                    excerpts.add_start(file.name, text)
     return SourceOverview(source, files, names[format], excerpts, kinds.INDENTED in sizes)
-
-
-def _of_sheets(source: Path, files: FileSettings) -> Excerpts:
-    excerpts = Excerpts()
-    for _, file in readers.own_files(streams.stored(source), files.format, Tally()):
-        with readers.TEXTS[files.format](file, files) as text:
-            excerpts.add_start(file.name, text)
-    return excerpts

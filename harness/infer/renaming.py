@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any
 
 from sqlglot import ErrorLevel, exp
 
@@ -18,16 +19,18 @@ from harness.workload.names import RESERVED
 
 
 @dataclass(frozen=True)
-class QueriedTable:
-    """A table of the workload, as the user's queries know it."""
+class DraftTable:
+    """A table of the workload, with the names by which the user's queries know it."""
 
     name: str
     spellings: frozenset[str]  # such as `sales` and `shop.sales`
     columns: list[Column]
+    keys: dict[str, Any]  # for workload.yaml, beside its name and columns
+    distinct: dict[str, int] | None = None  # the number of distinct values in each column, if known
 
 
 class Renaming:
-    def __init__(self, query: UserQuery, tables: list[QueriedTable]) -> None:
+    def __init__(self, query: UserQuery, tables: list[DraftTable]) -> None:
         self._query = query
         named = set(map(full_name, query.tables))
         self._tables = {x: table for table in tables for x in sorted(table.spellings & named)}

@@ -31,14 +31,11 @@ class Texts:
         encoded = buffers.translated(values, ONES).dictionary_encode()
         self.values, self.shapes, self._indices = values, encoded.dictionary, encoded.indices
 
-    def spread(self, of_shapes: pa.Array) -> pa.Array:
-        return of_shapes.take(self._indices)
-
     def shaped(self, of_shapes: pa.Array) -> pa.Array:
         if not pc.any(of_shapes).as_py():
             return self.values[:0]
         is_all = of_shapes.true_count == len(of_shapes)
-        return self.values if is_all else self.values.filter(self.spread(of_shapes))
+        return self.values if is_all else self.values.filter(of_shapes.take(self._indices))
 
 
 class TypeGuess(ABC):

@@ -16,12 +16,10 @@ from harness.maintain import cleaning, migration, refusals, state_folder
 from harness.maintain import table as tables
 from harness.maintain.cleaning import Cleaning
 from harness.maintain.compaction import plan as compaction
-from harness.maintain.compaction import transactional
 from harness.maintain.compaction import undo as compaction_undo
 from harness.maintain.compaction.merging import HiveCheck, Merger
-from harness.maintain.compaction.plan import CompactionPlan
+from harness.maintain.compaction.plan import CompactionPlan, TransactionalPlan
 from harness.maintain.compaction.steps import CompactionSteps
-from harness.maintain.compaction.transactional import TransactionalPlan
 from harness.maintain.compaction.undo import UndoPlan
 from harness.maintain.conversion import plan as conversion
 from harness.maintain.conversion import running, writing
@@ -85,7 +83,7 @@ class Changes:
 
     def plan_compaction(self, where: str | None, target: int) -> CompactionPlan | TransactionalPlan:
         if self.table.spec.is_transactional:
-            return transactional.make(self.table, where)
+            return compaction.make_transactional(self.table, where)
         plan = compaction.make(self.table, where, target)
         if plan.batches:
             copies = max(batch.protection.replication for batch in plan.batches)

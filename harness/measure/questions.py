@@ -8,9 +8,9 @@ from harness.cluster.workspace import Workspace
 from harness.errors import InputError
 from harness.sql.names import replace_tables, tables_in
 from harness.sql.statements import bind
+from harness.verify.answers import UNANSWERABLE, cause
 from harness.verify.judge import Judge
 from harness.verify.reference import Reference
-from harness.verify.unanswerable import UNANSWERABLE, cause
 from harness.workload.catalog import QueryFile
 from harness.workload.schema import Definition
 

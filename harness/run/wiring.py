@@ -24,7 +24,7 @@ from harness.layouts.base import Builder
 from harness.layouts.hive import HiveBuilder
 from harness.layouts.pig import PigBuilder
 from harness.layouts.trino import TrinoBuilder
-from harness.maintain.tier.cold import TieredLayouts
+from harness.maintain.tier.commands import TieredLayouts
 from harness.needs import Need
 from harness.results.model import DEFAULT_BUILDER
 from harness.run import check

@@ -67,18 +67,15 @@ def warnings(tally: Tally) -> Iterator[str]:
     if tally.joined_rows:
         yield JOINED_ROWS.format(tally.joined_rows)
     hidden = sorted(set(tally.left_out.hidden))
+    repeats, rewritten = list(map(str, tally.left_out.repeats)), tally.rewritten_files
     notes = {
         "Skipped files that are not data in the table's format": tally.skipped_files,
         f"Skipped files that are hidden or temporary ({len(hidden):,})": hidden,
-        "Several links lead to these files, so each was read once": list(
-            map(str, tally.left_out.repeats)
-        ),
+        "Several links lead to these files, so each was read once": repeats,
         "Files without a header, read in the workload's column order": tally.files_without_header,
         "The files have columns that the workload does not use": sorted(tally.unused_columns),
         "Reference answers use times truncated to microseconds in": sorted(tally.cut_columns),
-        "Hive cannot read these files, so it gets a plain copy of the rows": (
-            tally.rewritten_files
-        ),
+        "Hive cannot read these files, so it gets a plain copy of the rows": rewritten,
     }
     yield from (f"{note}: {listed(names)}" for note, names in notes.items() if names)
 

@@ -56,12 +56,11 @@ class JsonLinesReader:
                         kept.write("".join(good).encode())
                         yield Part.from_file(id, batch)
                 is_whole = self._tally.lines - lines == self._tally.rows - rows
-                is_whole &= not records.is_reshaped
-                codec, is_utf_8 = file.codec, self._table.files.encoding == "utf-8"
+                is_whole &= not records.is_reshaped and self._table.files.encoding == "utf-8"
                 with read_errors(id.name):
-                    if is_whole and is_utf_8 and not codec:
+                    if is_whole and not file.codec:
                         yield from pieces(id, file.content, "none")
-                    elif is_whole and is_utf_8 and codec and codec.hadoop_reads:
+                    elif is_whole and (codec := file.codec) and codec.hadoop_reads:
                         yield from pieces(id, file.content, codec.name, codec.suffixes[0])
                     else:
                         self._tally.rewritten_files.append(id.name)

@@ -53,7 +53,7 @@ class LeftOut:
                 f"{shown(name)} is part of {list(TABLE_LOGS)[(log.lastindex or 1) - 1]}, whose "
                 "data files may still hold deleted rows. Export the table's rows, or use --table."
             )
-        if is_hidden(name):
+        if HIDDEN.search(name):
             self.hidden.append(shown(name))
             return True
         return False
@@ -134,10 +134,6 @@ class Listing:
 
     def _name(self, path: Path) -> str:
         return path.relative_to(self._root).as_posix()
-
-
-def is_hidden(name: str) -> bool:
-    return bool(HIDDEN.search(name))
 
 
 def shown(name: str) -> str:

@@ -8,7 +8,7 @@ from pathlib import Path
 from harness.errors import InputError
 from harness.sources import streams
 from harness.sources.file import SourceFile
-from harness.sources.listing import LeftOut, is_hidden
+from harness.sources.listing import HIDDEN, LeftOut
 from harness.workload.catalog import Workload
 from harness.workload.names import words
 from harness.workload.table import TableDefinition
@@ -67,7 +67,7 @@ def entries(folder: Path) -> dict[str, list[Path]]:
     found: dict[str, list[Path]] = {}
     for path in sorted(folder.iterdir()):
         stem = path.name if path.is_dir() else streams.stem(path.name)
-        if stem and not is_hidden(path.name):
+        if stem and not HIDDEN.search(path.name):
             found.setdefault(words(stem), []).append(path)
     return found
 

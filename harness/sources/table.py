@@ -39,9 +39,8 @@ class TableSource:
     def read(self, options: ReadOptions) -> SourceTable:
         own, workspace = self._own, self._workspace
         spec, settings = readable_spec(workspace.hive, own)
-        settings |= file_formats.needed_settings(
-            spec
-        )  # the reference must not invent values either
+        # The reference must not invent values either.
+        settings |= file_formats.needed_settings(spec)
         workspace.use(settings)
         started = time.perf_counter()
         with progress.step(f"Reading {own.name} on the cluster"):

@@ -47,9 +47,6 @@ def parameter_names(sql: str) -> set[str]:
 def bind(sql: str, values: Mapping[str, str], dialect: str = "hive") -> str:
     """Fill in each `${name}`: as text inside quotes, and elsewhere only as a number."""
 
-    def as_text(match: re.Match[str]) -> str:
-        return values[match[1]]
-
     def as_number(match: re.Match[str]) -> str:
         value = values[match[1]]
         if not re.fullmatch(r"-?[0-9]+(\.[0-9]+)?", value):
@@ -64,6 +61,6 @@ def bind(sql: str, values: Mapping[str, str], dialect: str = "hive") -> str:
         if token.token_type == TokenType.STRING:
             edits.append(PLACEHOLDER.sub(as_number, sql[position : token.start]))
             original, position = sql[token.start : token.end + 1], token.end + 1
-            filled = PLACEHOLDER.sub(as_text, token.text)
+            filled = PLACEHOLDER.sub(lambda match: values[match[1]], token.text)
             edits.append(original if filled == token.text else literal(filled, dialect))
     return "".join(edits) + PLACEHOLDER.sub(as_number, sql[position:])

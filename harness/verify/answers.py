@@ -1,14 +1,20 @@
-"""How an answer differs from the rows that it should have."""
+"""Fetching an answer, and finding how it differs from the rows that it should have."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 
+import duckdb
+import sqlglot
 from sqlglot import exp
 
-from harness.connect.hive import ROW_LIMIT
-from harness.verify.values import Between, Row, is_loose, is_number, plain, same
+from harness.connect.hive import ROW_LIMIT, QueryError
+from harness.engines.base import Session
+from harness.sql.dialect import TOO_DEEP
+from harness.translation import UnprovedError
+from harness.verify.values import Between, Row, from_hive, is_loose, is_number, plain, same
 
 ROWS_SHOWN = 10
 
@@ -16,6 +22,22 @@ ROWS_SHOWN = 10
 class TooLargeError(Exception):
     def __str__(self) -> str:
         return f"an answer of over {ROW_LIMIT:,} rows"
+
+
+# The ways in which a reference can fail to answer a query.
+UNANSWERABLE = (
+    *(sqlglot.errors.SqlglotError, duckdb.Error, QueryError),
+    *(UnprovedError, TooLargeError, RecursionError),
+)
+
+
+def cause(error: BaseException) -> str:
+    """Describe the cause as a short phrase."""
+    if isinstance(error, RecursionError) or isinstance(error.__cause__, RecursionError):
+        return TOO_DEEP
+    if isinstance(error, sqlglot.ParseError) and error.errors:
+        return f"the syntax near {error.errors[0].get('highlight', '')!r}"
+    return re.sub("^Invalid Input Error: ", "", str(error).partition("\n")[0])[:200]
 
 
 @dataclass(frozen=True)
@@ -31,6 +53,12 @@ class Answer:
 
 
 Fetch = Callable[[exp.Expr], Answer]
+
+
+def ask(session: Session, hiveql: str) -> Answer:
+    columns, rows = session.each_row(hiveql)
+    types = [column.type for column in columns]
+    return Answer([column.name for column in columns], (from_hive(row, types) for row in rows))
 
 
 @dataclass(frozen=True)

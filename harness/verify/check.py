@@ -12,13 +12,19 @@ from sqlglot import exp
 
 from harness.sql import dialect
 from harness.verify import choices, order, shapes
-from harness.verify.answers import Answer, Expected, Fetch, RowDifference, Tie, unmatched
+from harness.verify.answers import (
+    UNANSWERABLE,
+    Answer,
+    Expected,
+    Fetch,
+    RowDifference,
+    Tie,
+    unmatched,
+)
 from harness.verify.choices import Clock
 from harness.verify.lists import Lists
-from harness.verify.numbering import Numbering
+from harness.verify.numbering import Numbering, UntrackedError
 from harness.verify.order import Keyed
-from harness.verify.ranked import UntrackedError
-from harness.verify.unanswerable import UNANSWERABLE
 from harness.verify.values import Row, span
 
 TIE_BREAKS_TRIED = 8

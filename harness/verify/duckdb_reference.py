@@ -1,8 +1,9 @@
 """Reference answers that DuckDB computes from the source's rows, independently of Hive."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
+from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
@@ -19,7 +20,7 @@ from harness.verify.answers import Answer
 from harness.verify.check import AnswerCheck
 from harness.verify.judge import Judge
 from harness.verify.reference import Reference
-from harness.verify.values import Row, from_duckdb
+from harness.verify.values import from_duckdb
 from harness.workload.table import TableDefinition
 
 
@@ -64,12 +65,8 @@ class DuckDbReference(Reference):
 
     def run(self, sql: str) -> Answer:
         cursor = self._database.execute(sql)
-
-        def rows() -> Iterator[Row]:
-            while batch := cursor.fetchmany(10_000):
-                yield from map(from_duckdb, batch)
-
-        return Answer([column[0] for column in cursor.description], rows())
+        rows = chain.from_iterable(iter(lambda: cursor.fetchmany(10_000), []))
+        return Answer([column[0] for column in cursor.description], map(from_duckdb, rows))
 
     def _fetch_untranslated(self, query: exp.Expr) -> Answer:
         return self.run(query.sql("duckdb", identify=True))

@@ -9,7 +9,6 @@ from collections.abc import Callable, Hashable, Mapping
 from copy import copy
 from dataclasses import dataclass, field, replace
 from datetime import timedelta
-from functools import partial
 
 from sqlglot import exp
 
@@ -19,17 +18,20 @@ from harness.results.model import Answer as State
 from harness.sql import dialect
 from harness.sql.names import replace_tables
 from harness.verify import shapes
-from harness.verify.answers import Answer, Fetch, RowDifference
-from harness.verify.asking import as_hiveql, ask
+from harness.verify.answers import UNANSWERABLE, Answer, Fetch, RowDifference, ask
 from harness.verify.check import AnswerCheck, AnswerOutcome
 from harness.verify.choices import Clock
-from harness.verify.unanswerable import UNANSWERABLE
 from harness.verify.values import Row, from_hive
 
 VECTORISATION, OPTIMIZER = "hive.vectorized.execution.enabled", "hive.cbo.enable"
 UNOPTIMIZED = {VECTORISATION: "false", OPTIMIZER: "false"}
 ZONED = ("from_unixtime", "unix_timestamp", "to_unix_timestamp")
 CLOCK_MARGIN_SECONDS = 1
+# HiveQL for the two functions that only the translation has.
+HIVE_SPELLINGS = {
+    "tie_break": lambda seed, *parts: f"md5(concat({seed}, ' ', hash({', '.join(parts) or 0})))",
+    "nudge": lambda value, sign: f"({value} * (1e0 + {sign} * 1e-12))",
+}
 Views = Mapping[str, str]  # a layout's view for each table
 
 
@@ -50,6 +52,12 @@ class Response:
     execution: Execution
     session: Session
     limit_seconds: float | None = None
+    ended: float = field(default_factory=time.monotonic)
+
+    def clock(self) -> Clock:
+        ((now,),) = self.session.run("SELECT current_timestamp()").rows
+        seconds = time.monotonic() - self.ended + self.execution.seconds
+        return now - timedelta(seconds=seconds + CLOCK_MARGIN_SECONDS), now
 
 
 @dataclass(frozen=True)
@@ -92,10 +100,8 @@ class Judge:
         self._peer = _Peer(views, AnswerCheck(self.query, answer.columns, answer.whole()))
 
     def judge(self, response: Response) -> Verdict:
-        ended = time.monotonic()
-        clock = partial(_clock, response.session, ended - response.execution.seconds)
         rows = _rows(response.execution)
-        verdict = self._by_reference(response, rows, clock) or self._by_peer(response, rows, clock)
+        verdict = self._by_reference(response, rows) or self._by_peer(response, rows)
         self.verdicts[response.cell] = verdict
         self._states.add(verdict.state)
         if not self.is_unanimous:
@@ -110,13 +116,11 @@ class Judge:
         apart.verdicts, apart._states = {}, set()
         return apart.judge(response).state
 
-    def _by_reference(
-        self, response: Response, rows: list[Row], clock: Callable[[], Clock]
-    ) -> Verdict | None:
+    def _by_reference(self, response: Response, rows: list[Row]) -> Verdict | None:
         if not self._reference:
             return None
         check, fetch = self._reference
-        outcome = check.outcome(rows, fetch, clock)
+        outcome = check.outcome(rows, fetch, response.clock)
         if not (difference := outcome.difference):
             return self._passed(outcome, "verified")
         if self._is_in_another_zone(response.session):
@@ -124,7 +128,7 @@ class Judge:
             return None
 
         def is_right(answer: list[Row]) -> bool:
-            return not check.outcome(answer, fetch, clock).difference
+            return not check.outcome(answer, fetch, response.clock).difference
 
         again = self._rerun_unoptimized(response, response.views)
         if again is not None and is_right(again):
@@ -132,59 +136,53 @@ class Judge:
             return Verdict("mismatch", difference.text, difference, cure)
         self._keep_first_answer(response, rows)
         answers = [rows] if again is None else [rows, again]
-        agree = not any(self._against_peer(each, response, clock).difference for each in answers)
+        agree = not any(self._against_peer(each, response).difference for each in answers)
         return Verdict("disputed" if agree else "mismatch", difference.text, difference)
 
-    def _by_peer(self, response: Response, rows: list[Row], clock: Callable[[], Clock]) -> Verdict:
+    def _by_peer(self, response: Response, rows: list[Row]) -> Verdict:
         self._keep_first_answer(response, rows)
-        if self._against_peer(rows, response, clock).difference and not self._is_peer_confirmed:
-            self._confirm_peer(response, clock)
-        outcome = self._against_peer(rows, response, clock)
+        if self._against_peer(rows, response).difference and not self._is_peer_confirmed:
+            self._confirm_peer(response)
+        outcome = self._against_peer(rows, response)
         if not (difference := outcome.difference):
             return self._passed(outcome, "consistent")
-        return self._contradiction(response, response.views, difference, clock)
+        return self._contradiction(response, response.views, difference)
 
     def _keep_first_answer(self, response: Response, rows: list[Row]) -> None:
         if not self._peer:
             check = AnswerCheck(self.query, response.execution.columns, rows)
             self._peer = _Peer(response.views, check)
 
-    def _confirm_peer(self, response: Response, clock: Callable[[], Clock]) -> None:
+    def _confirm_peer(self, response: Response) -> None:
         """Run the first answer's query again, because of two answers the first may be wrong."""
         assert self._peer
         first, self._is_peer_confirmed = self._peer, True
         again = self._rerun_unoptimized(response, first.views)
-        if again is not None and self._against_peer(again, response, clock).difference:
+        if again is not None and self._against_peer(again, response).difference:
             self._peer = replace(first, check=AnswerCheck(self.query, first.check.columns, again))
             difference = RowDifference.between(first.check.rows, again, len(again))
-            wrong = self._contradiction(response, first.views, difference, clock)
+            wrong = self._contradiction(response, first.views, difference)
             self.verdicts = dict.fromkeys(self.verdicts, wrong)
 
     def _contradiction(
-        self,
-        response: Response,
-        views: Views,
-        difference: RowDifference,
-        clock: Callable[[], Clock],
+        self, response: Response, views: Views, difference: RowDifference
     ) -> Verdict:
         def is_right(rows: list[Row]) -> bool:
-            return not self._against_peer(rows, response, clock).difference
+            return not self._against_peer(rows, response).difference
 
         again = self._rerun_unoptimized(response, views)
         is_cured = again is not None and is_right(again)
         cure = self._cure(response, views, is_right) if is_cured else {}
         return Verdict("mismatch", f"Hive's answers differ. {difference.text}", difference, cure)
 
-    def _against_peer(
-        self, rows: list[Row], response: Response, clock: Callable[[], Clock]
-    ) -> AnswerOutcome:
+    def _against_peer(self, rows: list[Row], response: Response) -> AnswerOutcome:
         assert self._peer
         views = self._peer.views
 
         def fetch(query: exp.Expr) -> Answer:
-            return ask(response.session, replace_tables(as_hiveql(query), views))
+            return ask(response.session, replace_tables(_as_hiveql(query), views))
 
-        return self._peer.check.outcome(rows, fetch, clock)
+        return self._peer.check.outcome(rows, fetch, response.clock)
 
     def _passed(self, outcome: AnswerOutcome, state: State) -> Verdict:
         if outcome.unchecked:
@@ -228,6 +226,9 @@ def _rows(execution: Execution) -> list[Row]:
     return [from_hive(row, execution.types) for row in execution.rows]
 
 
-def _clock(session: Session, started: float) -> Clock:
-    ((now,),) = session.run("SELECT current_timestamp()").rows
-    return now - timedelta(seconds=time.monotonic() - started + CLOCK_MARGIN_SECONDS), now
+def _as_hiveql(query: exp.Expr) -> str:
+    query = query.copy()
+    for node in reversed(list(query.walk())):
+        if spelling := HIVE_SPELLINGS.get(dialect.called(node)):
+            node.replace(dialect.parse(spelling(*map(dialect.write, node.expressions))))
+    return dialect.write(query)

@@ -101,9 +101,8 @@ def _titles(query: exp.Expr) -> list[str]:
 def _sources(select: exp.Expr) -> Iterable[exp.Expr]:
     for clause in filter(None, [select.args.get("from_"), *(select.args.get("joins") or [])]):
         inner = shapes.behind(clause.this)
-        if inner and not shapes.is_within(
-            select, inner
-        ):  # a CTE may be named like the table it reads
+        # A CTE may be named like the table that it reads.
+        if inner and not shapes.is_within(select, inner):
             yield inner
 
 

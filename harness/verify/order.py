@@ -76,7 +76,7 @@ def with_tied_rows(
         is_last = same(key, parts[-1][0].key)
         for each in sought.values():
             each.offer(key, row)
-        if (was_last and not is_last) or all(each.is_found for each in sought.values()):
+        if (was_last and not is_last) or not any(each.rows_left for each in sought.values()):
             break
         was_last = is_last
     return Expected([sought[at].tie if at in ends else tie for at, (tie, _) in enumerate(parts)])
@@ -84,16 +84,12 @@ def with_tied_rows(
 
 class _Sought:
     def __init__(self, tie: Tie, rows: Sequence[Row]) -> None:
-        self._tie, self._found, self._count = tie, Counter[Row](), len(rows)
+        self._tie, self._found, self.rows_left = tie, Counter[Row](), len(rows)
         width = len(rows[0]) if rows else 0
         self._exact = [at for at in range(width) if not any(is_loose(row[at]) for row in rows)]
         self._missing = defaultdict(list)
         for row in rows:
             self._missing[self._exact_part(row)].append(row)
-
-    @property
-    def is_found(self) -> bool:
-        return not self._count
 
     @property
     def tie(self) -> Tie:
@@ -105,7 +101,7 @@ class _Sought:
         if match is not None and same(key, self._tie.key):
             missing.remove(match)
             self._found[row] += 1
-            self._count -= 1
+            self.rows_left -= 1
 
     def _exact_part(self, row: Row) -> Row:
         return tuple(row[at] for at in self._exact)

@@ -9,10 +9,8 @@ from harness.connect.hive import ROW_LIMIT, Hive
 from harness.engines.hive import HiveSession
 from harness.errors import InputError
 from harness.sql.names import replace_tables
-from harness.verify.answers import Answer
-from harness.verify.asking import ask
+from harness.verify.answers import UNANSWERABLE, Answer, ask, cause
 from harness.verify.judge import Judge
-from harness.verify.unanswerable import UNANSWERABLE, cause
 from harness.verify.values import Row, plain
 
 

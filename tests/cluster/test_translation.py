@@ -8,8 +8,7 @@ import pytest
 from harness.connect import fair
 from harness.engines.hive import HiveSession
 from harness.sql.names import replace_tables
-from harness.verify.answers import Expected
-from harness.verify.asking import ask
+from harness.verify.answers import Expected, ask
 from harness.verify.judge import UNOPTIMIZED, VECTORISATION
 from harness.verify.values import same
 from harness.workload import catalog

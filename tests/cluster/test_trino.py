@@ -25,8 +25,7 @@ from harness.sources.table import TRANSACTIONS
 from harness.sql.names import replace_tables
 from harness.translation import PROVED
 from harness.translation.trino import SPELLINGS
-from harness.verify.answers import Expected
-from harness.verify.asking import ask
+from harness.verify.answers import Expected, ask
 from harness.verify.judge import UNOPTIMIZED
 from harness.verify.values import same
 from harness.workload.layout import CODECS

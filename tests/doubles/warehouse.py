@@ -26,8 +26,8 @@ from harness.run import benchmark as bench
 from harness.run import wiring
 from harness.sources import locations, types
 from harness.sql.names import tables_in
+from harness.verify.answers import UNANSWERABLE
 from harness.verify.duckdb_reference import DuckDbReference, LocalTable
-from harness.verify.unanswerable import UNANSWERABLE
 from harness.workload import catalog
 from harness.workload.table import TableDefinition
 

@@ -15,11 +15,8 @@ from harness.workload import names
 from harness.workload.columns import Column
 
 LIKENESS = 0.8
-VALUE_KINDS = (
-    r"[-+$€£]?[\d,]*\.?\d+",
-    r"\d+[-/.:]\w+[-/.:].*",
-    r"(?s).*",
-)  # a number, a time, text
+# A number, a time, and any other text.
+VALUE_KINDS = (r"[-+$€£]?[\d,]*\.?\d+", r"\d+[-/.:]\w+[-/.:].*", r"(?s).*")
 Key = tuple[str, int]  # a normalized header, and how often it occurred earlier in its line
 
 
@@ -112,11 +109,8 @@ def _require_one_table(
         otherwise = (
             "If they are different columns, add --keep-apart."
             if one & other
-            else (
-                "If they are different tables, select one table's files with a glob. "
-                "If they have "
-                "no header, add --no-header."
-            )
+            else "If they are different tables, select one table's files with a glob. "
+            "If they have no header, add --no-header."
         )
         raise InputError(
             f"The headers differ: {files[one]} has {str([*gone])[1:-1][:300]}, while "

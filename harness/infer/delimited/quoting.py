@@ -74,10 +74,8 @@ class Quoting:
             return None
         if not (first := self._find(r'{start}"')):
             return False if escapes == "all" else None
-        with_them, without = (
-            self._count_malformed(True, escapes),
-            self._count_malformed(False, escapes),
-        )
+        with_them = self._count_malformed(True, escapes)
+        without = self._count_malformed(False, escapes)
         if with_them < without:
             return None
         enclosed = self._count(r'{start}"(?:[^"\\\r\n]++|\\.|"")*+"{end}')

@@ -15,6 +15,8 @@ from harness.maintain.files.listing import Listing, data_of, joined, parent, unf
 from harness.maintain.files.web import path_of
 from harness.maintain.table import UserTable
 from harness.maintain.work import tasks
+from harness.sources import table_files
+from harness.sources.table import TRANSACTIONS
 from harness.sql.spec import Spec
 
 
@@ -126,3 +128,20 @@ def _bucket(spec: Spec, name: str) -> int | None:
     found = pattern.match(name) if pattern else None
     buckets = int(spec.properties.get(refusals.SPARK_BUCKETS) or spec.buckets or 0)
     return int(found[1]) if found and int(found[1]) < buckets else None
+
+
+@dataclass(frozen=True)
+class TransactionalPlan:
+    statements: list[str]  # one for each partition that has deltas
+
+
+def make_transactional(table: UserTable, where: str | None) -> TransactionalPlan:
+    """Plan the compaction of a transactional table, which only Hive's own compactor may do."""
+    table.hive.prefer(TRANSACTIONS)
+    wanted = table.catalog.keys_where(where)
+    chosen = [each for each in table.catalog.partitions() if each.values in wanted]
+    listings = table.files.listings((each.location for each in chosen), finds_open=False)
+    due = (
+        x for x, files in zip(chosen, listings, strict=True) if table_files.needs_compaction(files)
+    )
+    return TransactionalPlan([table_files.compaction(table.own, each.values) for each in due])

@@ -8,7 +8,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from harness.cluster import Managed, client, jobs
+from harness.cluster import Managed, client
 from harness.errors import TableRefusedError, UnavailableError
 from harness.maintain.files.listing import Entry, Listing
 
@@ -55,7 +55,7 @@ class HadoopFiles:
 
 @contextmanager
 def connect(cluster: Managed) -> Iterator[HadoopFiles]:
-    jar = jobs.jar_of(str(Path(__file__).with_name("Files.java")))
+    jar = client.jar_of(str(Path(__file__).with_name("Files.java")))
     with (
         (client.folder() / "tiering.log").open("w") as log,
         subprocess.Popen(

@@ -4,14 +4,15 @@ from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import partial
 
-from harness.cluster import Cluster, Managed, client, workspace
+from harness.cluster import Cluster, Managed, client, manifest, workspace
 from harness.connect import catalog
 from harness.connect.catalog import HiveCatalog
 from harness.connect.filesystem import FileSystem
-from harness.errors import InputError, UnfinishedChangeError
+from harness.errors import CheckFailedError, InputError, UnfinishedChangeError
 from harness.maintain import migration, state_folder
 from harness.maintain.files import hadoop
 from harness.maintain.files.base import TierFiles
+from harness.maintain.files.listing import files_of
 from harness.maintain.files.web import WebFiles
 from harness.maintain.owners import PartitionCatalog
 from harness.maintain.readers import Readers
@@ -148,3 +149,24 @@ def _bring_back_grown(work: Transfer) -> None:
         written = {move.name: WRITTEN for move in grown}
         outcome.skipped = written | back.skipped | outcome.skipped
         outcome.moved = moved
+
+
+class TieredLayouts:
+    """Moves the cold partitions of the layouts that the harness builds on its own cluster."""
+
+    def journal(self, table: str) -> str:
+        return journal.path(table)
+
+    def move(self, table: str, keep_newest: int, label: str) -> None:
+        tiers = Tiers(manifest.require())
+        choice = Choice(keep_newest=keep_newest, to=tiers.place(None))
+        # The caller's lock keeps other runs off the table, so no query needs a grace period.
+        for partition, reason in tiers.transfer(table, choice, 0).skipped.items():
+            raise CheckFailedError(f"{partition} of the layout {label} is not in S3. {reason}")
+
+    def sizes(self, table: str) -> list[int]:
+        cluster = manifest.require()
+        with catalog.connect(cluster.hive) as hive, hadoop.connect(cluster) as access:
+            partitions = catalog.HiveCatalog(hive, table).partitions()
+            listings = access.listings(x.location for x in partitions if not x.is_hot)
+        return [entry.size for listing in listings for entry in files_of(listing).values()]

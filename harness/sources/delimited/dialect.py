@@ -16,7 +16,7 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from harness.sources import buffers, long_csv
-from harness.workload.columns import Escapes, FileSettings
+from harness.workload.columns import Escapes
 
 SEPARATOR, ESCAPED_SEPARATOR, NULL, DAMAGED = b"\xf5", b"\xf6", b"\xc0", b"\xc1"
 BACKSLASH, QUOTE, ESCAPED_LINE_END = b"\xf7", b"\xf8", b"\xf9"
@@ -42,11 +42,6 @@ class Dialect:
     escapes: Escapes = "none"
     bare_empty_is_null: bool = False
     trim: bool = False
-
-    @classmethod
-    def from_settings(cls, files: FileSettings, separator: str) -> "Dialect":
-        quotes = files.quotes is not False
-        return cls(separator, quotes, files.escapes, files.bare_empty_is_null, files.trim)
 
     @property
     def has_spacing(self) -> bool:

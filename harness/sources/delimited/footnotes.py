@@ -123,16 +123,13 @@ def _filled_lines(records: Records) -> int:
 
 def _backwards(chunks: deque[Records]) -> Iterator[TrailingLine]:
     for records in reversed(chunks):
-        yield from heapq.merge(_whole_lines(records), _malformed_lines(records), reverse=True)
+        # A line that could not be split is damaged. Two cells keep it from passing for a note.
+        malformed = reversed(records.malformed_lines)
+        others = (TrailingLine(each.line, each.fields or [each.text] * 2) for each in malformed)
+        yield from heapq.merge(_whole_lines(records), others, reverse=True)
 
 
 def _whole_lines(records: Records) -> Iterator[TrailingLine]:
     for index in reversed(range(len(records.line_numbers))):
         cells = [field[index].as_py() or "" for field in records.fields]
         yield TrailingLine(int(records.line_numbers[index]), cells)
-
-
-def _malformed_lines(records: Records) -> Iterator[TrailingLine]:
-    for malformed in reversed(records.malformed_lines):
-        # A line that could not be split is damaged. Two cells keep it from passing for a note.
-        yield TrailingLine(malformed.line, malformed.fields or [malformed.text] * 2)

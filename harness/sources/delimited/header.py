@@ -39,7 +39,8 @@ class Shape:
 class Headers:
     def __init__(self, definition: TableDefinition) -> None:
         self._columns, files = definition.columns, definition.files
-        self._dialects = [Dialect.from_settings(files, each) for each in files.separators]
+        style = files.quotes is not False, files.escapes, files.bare_empty_is_null, files.trim
+        self._dialects = [Dialect(separator, *style) for separator in files.separators]
         self._required = {column.name for column in self._columns if not column.may_be_absent}
         self._exact: defaultdict[str, list[str]] = defaultdict(list)
         self._folded: defaultdict[str, list[str]] = defaultdict(list)

@@ -69,10 +69,8 @@ class DelimitedReader:
             self._group = SmallFileGroup("".join(first[:above]), shape)
         splitter = Splitter(shape.dialect, shape.width, id.name, self._files.encoding)
         chunks = splitter.split("".join(first[above:]) + start.read(), text, above + 1)
-        foot, checks = (
-            footnotes.FootnoteFinder(self._files, shape),
-            RowChecker(self._table, self._headers, shape),
-        )
+        foot = footnotes.FootnoteFinder(self._files, shape)
+        checks = RowChecker(self._table, self._headers, shape)
         for chunk, notes in foot.mark(chunks):
             yield Part.from_file(id, checks.rows(chunk, notes, id.name, self._tally))
         if (last := foot.last_row) and last.is_total:
