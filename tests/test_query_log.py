@@ -5,7 +5,7 @@ import pytest
 
 from harness.errors import HarnessError
 from harness.history import query_log
-from harness.maintain.survey import ranking
+from harness.maintain.survey import ranked
 from harness.results.survey import TableFacts
 from harness.workload import catalog
 from support import in_process
@@ -112,10 +112,10 @@ def test_a_survey_ranks_by_saving_and_by_use():
             TableFacts(name="a.small", format="orc", files=500, files_after_compaction=1),
         ]
 
-    assert [(x.name, x.next) for x in ranking.ranked(tables(), None, "")] == [
+    assert [(x.name, x.next) for x in ranked(tables(), None, "")] == [
         ("a.small", "harness compact --table a.small"),
         ("a.text", "harness init --table a.text --out text"),
         ("a.fine", None),
         ("a.lost", None),
     ]
-    assert ranking.ranked(tables(), read(log("SELECT 1 FROM a.text")), "")[0].name == "a.text"
+    assert ranked(tables(), read(log("SELECT 1 FROM a.text")), "")[0].name == "a.text"

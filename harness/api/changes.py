@@ -12,7 +12,7 @@ from harness.cluster.target import Target
 from harness.errors import InputError, UnfinishedChangeError
 from harness.maintain import changes
 from harness.maintain.changes import KEEP_SECONDS, Changes, Plan
-from harness.maintain.cleaning import Cleaning
+from harness.maintain.expiry import Cleaning
 from harness.maintain.outcome import Outcome
 from harness.progress import Progress
 from harness.report import markdown

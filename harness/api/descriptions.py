@@ -7,11 +7,11 @@ from functools import singledispatch
 
 from harness.layouts import changes
 from harness.maintain.changes import Plan
-from harness.maintain.cleaning import Cleaning
 from harness.maintain.compaction.plan import CompactionPlan, TransactionalPlan
 from harness.maintain.compaction.undo import UndoPlan
 from harness.maintain.conversion.plan import ConversionPlan, Rewrite
 from harness.maintain.conversion.undo import ReversalPlan
+from harness.maintain.expiry import Cleaning
 from harness.maintain.files.listing import data_of, size_of
 from harness.maintain.outcome import Outcome
 from harness.maintain.table import UserTable

@@ -9,7 +9,7 @@ from harness.api.calls import AnyPath
 from harness.cluster import client, target
 from harness.errors import InputError
 from harness.history import query_log as logs
-from harness.maintain.survey import ranking, tables
+from harness.maintain.survey import ranked, survey_tables
 from harness.progress import Progress
 from harness.results.survey import Survey
 
@@ -30,4 +30,4 @@ def survey(
             raise InputError(f"A survey lists the tables' files. Add `webhdfs` to {cluster}.")
         ending = f" --cluster {shlex.quote(str(cluster))}" if cluster else ""
         names = [name.lower() for name in calls.listed(database)]
-        return Survey(tables=ranking.ranked(tables.survey_tables(found, names), log, ending))
+        return Survey(tables=ranked(survey_tables(found, names), log, ending))

@@ -9,7 +9,7 @@ from typing import Any
 from harness import api
 from harness.report.document import Block, Heading, Note, Paragraph, Table
 from harness.report.wording import count, size, value
-from harness.sources import totals
+from harness.sources.base import combined
 from harness.sources.locations import TableFiles
 from harness.sources.reading import Reading
 from harness.sources.tally import Tally
@@ -23,8 +23,7 @@ def facts(name: str, readings: list[Reading], head: int) -> dict[str, Any]:
     tables = [_facts(reading, head) for reading in readings]
     if len(tables) == 1:
         return tables[0]
-    combined = totals.combine(name, [each.dataset for each in readings])
-    return combined.model_dump() | {"tables": tables}
+    return combined(name, [each.dataset for each in readings]).model_dump() | {"tables": tables}
 
 
 def _facts(reading: Reading, head: int) -> dict[str, Any]:

@@ -57,9 +57,8 @@ def run(playbook: str, title: str, options: Options, **variables: object) -> Pla
                 raise UnavailableError("Ansible was killed. Check the free memory, and try again.")
             if runner.rc:
                 with runner.stdout as output:
-                    raise UnavailableError(
-                        next(iter(outcome.failures), output.read()[-2000:].strip())
-                    )
+                    ending = output.read()[-2000:].strip()
+                raise UnavailableError(next(iter(outcome.failures), ending))
         outcome.changed = any(runner.stats["changed"].values())
         return outcome
     finally:

@@ -138,6 +138,9 @@ class Hive(contextlib.AbstractContextManager["Hive"]):
                 return answer.removeprefix(f"{name}=")
         return None
 
+    def is_on(self, name: str) -> bool:
+        return (self.setting(name) or "").lower() == "true"
+
     def rows(self, sql: str) -> list[Row]:
         return self.run(sql).rows
 

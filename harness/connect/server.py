@@ -38,22 +38,18 @@ class Server:
             engine="tez" if engine == "tez" else "mr",
             refused=[name for name in left if name not in unknown],
             unknown=unknown,
-            sorts_nulls_last=_is_on(hive, "hive.default.nulls.last"),
-            creates_transactional=any(_is_on(hive, name) for name in MAKE_TRANSACTIONAL),
+            sorts_nulls_last=hive.is_on("hive.default.nulls.last"),
+            creates_transactional=any(hive.is_on(name) for name in MAKE_TRANSACTIONAL),
             has_ranger="ranger" in (hive.setting("hive.security.authorization.manager") or ""),
             acts_as=_acting_user(hive),
             yarn=(yarn[1], yarn[2]) if yarn else None,
         )
 
 
-def _is_on(hive: Hive, name: str) -> bool:
-    return (hive.setting(name) or "").lower() == "true"
-
-
 def _acting_user(hive: Hive) -> str:
     """Return the user that Hive acts as, whose name is in the session's scratch path."""
     if scratch := hive.setting("_hive.hdfs.session.path"):
         return scratch.rstrip("/").split("/")[-2]
-    if _is_on(hive, "hive.server2.enable.doAs"):
+    if hive.is_on("hive.server2.enable.doAs"):
         return hive.address.user
     return re.split("[/@]", hive.address.principal or "hive")[0]

@@ -60,8 +60,8 @@ class PathColumns:
         if keys := [each.name for each in self.columns if each.from_folder]:
             yield f"{', '.join(keys)}: read from the folder names, unless you add --ignore-folders."
         elif ranges is not None and not self.columns and (dates := self._dates()):
-            ends = min(dates), max(dates)
-            if len(dates) > 1 and not any(_are_near(ends, each) for each in ranges):
+            gaps = (max(abs(min(dates) - x[0]), abs(max(dates) - x[1])) for x in ranges if x)
+            if len(dates) > 1 and all(gap >= timedelta(days=1) for gap in gaps):
                 yield (
                     "The file names contain dates that are not in the rows. To read those dates as "
                     "a column, add --column-from-name file_date."
@@ -110,7 +110,3 @@ class PathColumns:
         texts = pa.array(sorted({paths.text(column, file) or "" for file in self._files}))
         spellings = [DATES[pattern] or "%d-%m-%Y", "%m-%d-%Y", "%d.%m.%Y"]
         return times.parse(texts, spellings).drop_null().to_pylist()
-
-
-def _are_near(one: tuple[datetime, datetime], other: list[datetime]) -> bool:
-    return bool(other) and all(abs(x - y) < timedelta(1) for x, y in zip(one, other, strict=True))

@@ -12,9 +12,8 @@ from harness.connect import catalog
 from harness.connect.hdfs import BLOCK_BYTES
 from harness.errors import HarnessError, TableRefusedError
 from harness.formats.hive import inheritance
-from harness.maintain import cleaning, migration, refusals, state_folder
+from harness.maintain import expiry, migration, refusals, state_folder
 from harness.maintain import table as tables
-from harness.maintain.cleaning import Cleaning
 from harness.maintain.compaction import plan as compaction
 from harness.maintain.compaction import undo as compaction_undo
 from harness.maintain.compaction.merging import HiveCheck, Merger
@@ -29,6 +28,7 @@ from harness.maintain.conversion.plan import ConversionPlan
 from harness.maintain.conversion.queries import RunningQueries
 from harness.maintain.conversion.steps import ConversionSteps
 from harness.maintain.conversion.undo import ReversalPlan
+from harness.maintain.expiry import Cleaning
 from harness.maintain.files import protections
 from harness.maintain.files.listing import data_of, joined
 from harness.maintain.files.web import path_of
@@ -143,7 +143,7 @@ class Changes:
             self.table.forget_definition()
 
     def clean(self, now: float = math.inf) -> Cleaning:
-        return cleaning.run(self.table, self._state, now)
+        return expiry.clean(self.table, self._state, now)
 
     def _run(self, plan: Plan) -> Outcome:
         table, state = self.table, self._state

@@ -23,11 +23,9 @@ from harness.measure.questions import Question
 from harness.measure.schedule import run_seconds
 from harness.predict.inputs import Inputs
 from harness.results.model import Environment, Unsupported
-from harness.sources import totals
-from harness.sources.base import ReadOptions, Source, SourceTable
+from harness.sources.base import ReadOptions, Source, SourceTable, combined
 from harness.verify.reference import Reference
-from harness.workload import parameters
-from harness.workload.catalog import QueryFile
+from harness.workload.catalog import QueryFile, needed_parameters
 from harness.workload.layout import Layout
 from harness.workload.schema import Definition
 
@@ -78,7 +76,7 @@ class Job:
         Rejected rows are written to the folder `out`. The caller holds the cluster's lock, and
         must call `build`, if at all, inside this context, which keeps the files to be uploaded.
         """
-        needed = parameters.needed(self.workload, self.queries)
+        needed = needed_parameters(self.workload, self.queries)
         self.check()
         with _read_options(out / REJECTS_FILE, self.max_rejects) as options:
             read = [source.read(options) for source in self.sources]
@@ -92,7 +90,7 @@ class Job:
                 yield Inputs(
                     workload=self.workload,
                     tables={x.definition.name: replace(x, reference=reference) for x in read},
-                    dataset=totals.combine(self.workload.name, [x.dataset for x in read]),
+                    dataset=combined(self.workload.name, [x.dataset for x in read]),
                     parameters=values,
                     parameters_from_data=[x for x in needed if x not in self.parameters],
                     questions=asked,

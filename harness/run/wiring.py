@@ -33,7 +33,7 @@ from harness.sources import locations
 from harness.sources.base import Source
 from harness.sources.files import FileSource
 from harness.sources.table import TableSource
-from harness.workload import parameters
+from harness.workload import catalog
 from harness.workload.catalog import SAMPLE_SUFFIX, QueryFile, Workload, choose, find
 from harness.workload.schema import Definition
 
@@ -71,7 +71,7 @@ def wire(request: JobRequest, target: Target) -> Job:
         workload=definition,
         layouts=layouts,
         queries=list(request.queries),
-        parameters=parameters.given(definition, request.parameters),
+        parameters=catalog.given_parameters(definition, request.parameters),
         max_rejects=request.max_rejects,
         sources=_sources(request, workspace),
         workspace=workspace,

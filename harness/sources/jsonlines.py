@@ -11,7 +11,7 @@ from typing import Any, NoReturn
 import pyarrow as pa
 import pyarrow.json
 
-from harness.sources import calendars, types
+from harness.sources import calendars, limits, types
 from harness.sources.file import SourceFile, read_errors
 from harness.sources.json_records import Chunk, JsonRecords
 from harness.sources.parts import FileId, Part, Piece, pieces
@@ -86,7 +86,8 @@ class JsonLinesReader:
                 rejects.append(Reject(file, number, error.cause, shown, error.kind))
                 continue
             good.append(line)
-            self._tally.unused(key for key in found if keys.get_field_index(key.lower()) < 0)
+            if len(unused := self._tally.unused_columns) < limits.COLUMNS:
+                unused.update(key for key in found if keys.get_field_index(key.lower()) < 0)
         self._tally.reject(rejects)
         self._tally.rows += len(rows)
         return pa.record_batch(pa.array(rows, keys).flatten(), self._schema), good

@@ -29,18 +29,17 @@ class TableFiles:
         return str(self.path or f"generated files{of_table} ({self.scale})")
 
     def each(self, left_out: LeftOut) -> Iterator[SourceFile]:
+        if self.path:
+            # Each table's folder may have a `part-0`.
+            is_shared = self.workload.definition.has_several_tables and self.path.is_dir()
+            files = streams.stored(self.path, left_out, f"{self.path.name}/" if is_shared else "")
+        else:
+            which = [] if self.table.has_whole_source else [self.table.name]
+            files = streams.generated(self.workload, self.scale, *which)
         numbers = count()
-        for file in self._all(left_out):
+        for file in files:
             if not file.is_data or is_taken(next(numbers), self.share):
                 yield file
-
-    def _all(self, left_out: LeftOut) -> Iterator[SourceFile]:
-        if not self.path:
-            which = [] if self.table.has_whole_source else [self.table.name]
-            return streams.generated(self.workload, self.scale, *which)
-        # Each table's folder may have a `part-0`.
-        needs_prefix = self.workload.definition.has_several_tables and self.path.is_dir()
-        return streams.stored(self.path, left_out, f"{self.path.name}/" if needs_prefix else "")
 
 
 def is_taken(number: int, share: float) -> bool:

@@ -2,12 +2,10 @@
 
 import csv
 from collections import Counter
-from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from harness.sources.limits import COLUMNS
 from harness.sources.listing import LeftOut
 
 EXAMPLES_KEPT = 10
@@ -68,10 +66,6 @@ class Tally:
     @property
     def rejected_share(self) -> float:
         return self.rejected_rows / max(1, self.rows + self.rejected_rows)
-
-    def unused(self, columns: Iterable[str]) -> None:
-        if len(self.unused_columns) < COLUMNS:
-            self.unused_columns.update(columns)
 
     def footnote(self, note: Footnote) -> None:
         self.footnote_lines += 1

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
+from harness.translation import types
 from harness.translation.casts import cast, wrapped
 from harness.translation.operators import quotient
 from harness.translation.table import (
@@ -17,18 +18,7 @@ from harness.translation.table import (
     require,
     whole,
 )
-from harness.translation.types import (
-    BIGINT,
-    DOUBLE,
-    INT,
-    MOST_DIGITS,
-    STRING,
-    VOID,
-    Type,
-    array,
-    decimal,
-    quoted,
-)
+from harness.translation.types import BIGINT, DOUBLE, INT, STRING, VOID, Type, array, decimal
 
 AGGREGATES: set[str] = set()
 SPREADS = {
@@ -75,7 +65,7 @@ def _sum(call: Call, value: Value) -> Value:
     if value.type.is_whole:
         return wrapped(call("sum", value), BIGINT)
     if value.type.kind == "decimal":
-        result = decimal(min(value.type.precision + 10, MOST_DIGITS), value.type.scale)
+        result = decimal(min(value.type.precision + 10, types.MOST_DIGITS), value.type.scale)
         return Value(f"TRY_CAST({call('sum', value)} AS {result.sql})", result)
     number = cast(value, DOUBLE)
     if value.type == STRING:  # only in sum(), text that is not a number counts as 0
@@ -87,7 +77,7 @@ def _sum(call: Call, value: Value) -> Value:
 def _mean(call: Call, value: Value) -> Value:
     if value.type.kind != "decimal":
         return Value(call("avg", cast(value, DOUBLE)), DOUBLE)
-    scale = min(value.type.scale + 4, MOST_DIGITS - value.type.whole_digits)
+    scale = min(value.type.scale + 4, types.MOST_DIGITS - value.type.whole_digits)
     result = decimal(value.type.whole_digits + scale, scale)
     return quotient(_sum(call, value), _count(call, value), result)
 
@@ -96,7 +86,7 @@ def _extreme(name: str, call: Call, value: Value) -> Value:
     is_flat = value.type.kind == "struct" and not any(each.parts for each in value.type.parts)
     require(is_flat or not value.type.parts, f"{name}() of a nested {value.type.kind}")
     if is_flat:  # Hive's min() and max() sort a NULL field differently
-        nulls = " OR ".join(f"({{0}}).{inline(quoted(x))} IS NULL" for x in value.type.names)
+        nulls = " OR ".join(f"({{0}}).{inline(types.quoted(x))} IS NULL" for x in value.type.names)
         stop = refusal(f"{name}() of a struct that holds NULL")
         value = fill(f"if({nulls}, {stop}, {{0}})", value.type, value)
     return Value(call(name, value), value.type)

@@ -26,7 +26,8 @@ EXTRACTED = {"week": "weekofyear"}
 
 
 def value(node: exp.Expr, scope: Scope) -> Value:
-    found = _negated(_value(node, scope), bool(node.args.get("negate")))
+    found = _value(node, scope)
+    found = apply("NOT", found) if node.args.get("negate") else found
     require(isinstance(found, Value), f"{dialect.called(node)}() beside other columns")
     return found
 
@@ -48,10 +49,6 @@ def only(node: exp.Expr, *known: str) -> None:
     """Refuse any other clause of the node, so that no clause is dropped silently."""
     for name, part in node.args.items():
         require(name in known or not part, f"{name.strip('_').upper()} in {node.key.upper()}")
-
-
-def _negated(found: Value, negate: bool) -> Value:
-    return apply("NOT", found) if negate else found
 
 
 def _value(node: exp.Expr, scope: Scope) -> Value:
@@ -84,8 +81,10 @@ def _value(node: exp.Expr, scope: Scope) -> Value:
             return apply("negative", *of("this"))
         case exp.Is() if isinstance(node.expression, exp.Null):
             return apply("isnull", *of("this"))
-        case exp.Is() | exp.NullSafeNEQ():
-            return _negated(apply("<=>", *of("this", "expression")), not isinstance(node, exp.Is))
+        case exp.Is():
+            return apply("<=>", *of("this", "expression"))
+        case exp.NullSafeNEQ():
+            return apply("NOT", apply("<=>", *of("this", "expression")))
         case exp.Between():
             return apply("BETWEEN", *of("this", "low", "high"))
         case exp.In():

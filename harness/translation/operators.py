@@ -5,21 +5,7 @@ from functools import partial, reduce
 from harness.translation import types
 from harness.translation.casts import alike, as_number, cast, wrapped
 from harness.translation.table import NULL, PROVED, Value, fill, proved, refusal, require
-from harness.translation.types import (
-    BIGINT,
-    BOOLEAN,
-    DATE,
-    DOUBLE,
-    DURATION,
-    INT,
-    LEAST_SCALE,
-    MONTHS,
-    MOST_DIGITS,
-    TIMESTAMP,
-    VOID,
-    Type,
-    decimal,
-)
+from harness.translation.types import BIGINT, BOOLEAN, DOUBLE, DURATION, MONTHS, TIMESTAMP, decimal
 
 COMPARISONS = {"<=>": "IS NOT DISTINCT FROM"} | {x: x for x in ("=", "<>", "<", "<=", ">", ">=")}
 
@@ -27,10 +13,8 @@ COMPARISONS = {"<=>": "IS NOT DISTINCT FROM"} | {x: x for x in ("=", "<>", "<", 
 def operands(left: Value, right: Value) -> tuple[Value, Value]:
     """Cast two operands. Next to a decimal, an integer constant has only its own digits."""
     pair = as_number(left), as_number(right)
-    if types.common(pair[0].type, pair[1].type).kind != "decimal":
-        one, other = alike(*pair)
-    else:
-        one, other = map(_as_decimal, pair)
+    is_decimal = types.common(pair[0].type, pair[1].type).kind == "decimal"
+    one, other = map(_as_decimal, pair) if is_decimal else alike(*pair)
     return one, other
 
 
@@ -41,7 +25,7 @@ def _as_decimal(value: Value) -> Value:
 
 
 def _wide(value: Value) -> str:
-    return f"CAST({value} AS DECIMAL({MOST_DIGITS}, {value.type.scale}))"
+    return f"CAST({value} AS DECIMAL({types.MOST_DIGITS}, {value.type.scale}))"
 
 
 def _arithmetic(sign: str, left: Value, right: Value) -> Value:
@@ -71,8 +55,8 @@ def _with_times(sign: str, left: Value, right: Value) -> Value:
         return Value(f"CAST({left} {sign} to_months({right}) AS {left.type.sql})", left.type)
     if left.type.is_time and right.type == DURATION:
         return Value(f"({cast(left, TIMESTAMP)} {sign} to_microseconds({right}))", TIMESTAMP)
-    if left.type == DATE and right.type == INT:
-        return Value(f"({left} {sign} {right})", DATE)
+    if left.type == types.DATE and right.type == types.INT:
+        return Value(f"({left} {sign} {right})", types.DATE)
     are_times = left.type.is_time and right.type.is_time
     require(sign == "-" and are_times, f"{left.type.kind} {sign} {right.type.kind}")
     # Hive's result is one second off in this case.
@@ -90,18 +74,18 @@ def _divide(left: Value, right: Value) -> Value:
     one, other = left.type, right.type
     if one.kind != "decimal":
         return Value(f"({cast(left, DOUBLE)} / nullif({cast(right, DOUBLE)}, 0))", DOUBLE)
-    scale = max(LEAST_SCALE, one.scale + other.precision + 1)
+    scale = max(types.LEAST_SCALE, one.scale + other.precision + 1)
     return quotient(left, right, decimal(one.whole_digits + other.scale + scale, scale))
 
 
-def quotient(left: Value, right: Value, result: Type) -> Value:
+def quotient(left: Value, right: Value, result: types.Type) -> Value:
     """Divide decimals as integers, since DuckDB would divide them as doubles."""
     shift = result.scale + 1 + right.type.scale - left.type.scale  # one more digit, to round by
     top, bottom = (
         f"CAST(replace(CAST({x} AS VARCHAR), '.', '') AS HUGEINT)" for x in (left, right)
     )
     digits = f"{top} * {10 ** max(shift, 0)} // (nullif({bottom}, 0) * {10 ** max(-shift, 0)})"
-    unit = f"CAST('.{'0' * result.scale}1' AS DECIMAL({MOST_DIGITS}, {result.scale + 1}))"
+    unit = f"CAST('.{'0' * result.scale}1' AS DECIMAL({types.MOST_DIGITS}, {result.scale + 1}))"
     return Value(f"TRY_CAST(CAST({digits} AS DECIMAL(38, 0)) * {unit} AS {result.sql})", result)
 
 
@@ -174,7 +158,7 @@ def _between(value: Value, low: Value, high: Value) -> Value:
 
 
 def truth(value: Value) -> Value:
-    require(value.type in (BOOLEAN, VOID), f"a {value.type.kind} as a condition")
+    require(value.type in (BOOLEAN, types.VOID), f"a {value.type.kind} as a condition")
     return cast(value, BOOLEAN)
 
 

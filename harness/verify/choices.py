@@ -45,7 +45,9 @@ def with_ties_broken(query: exp.Expr, seed: int) -> exp.Expr:
         parts = [exp.Literal.number(seed // 2), *_identity(select, place)]
         key = exp.Ordered(this=exp.Anonymous(this="tie_break", expressions=parts), desc=seed % 2)
         if isinstance(place, exp.Window) and not keys and not place.args.get("spec"):
-            place.set("spec", None if called(place.this) in BY_POSITION[:4] else _whole_frame())
+            sides = {"start_side": "PRECEDING", "end_side": "FOLLOWING"}
+            whole = exp.WindowSpec(kind="ROWS", start="UNBOUNDED", end="UNBOUNDED", **sides)
+            place.set("spec", None if called(place.this) in BY_POSITION[:4] else whole)
         place.set("order", exp.Order(expressions=[*keys, key]))
         for name in ("sort", "cluster", "distribute") if place is select else ():
             place.set(name, None)
@@ -179,11 +181,6 @@ def _frames(window: exp.Expr) -> list[exp.Expr]:
     named = select.args.get("windows") or [] if select and window.args.get("alias") else []
     frames = [x.args["spec"] for x in [window, *named] if x.args.get("spec")]
     return [x for x in frames if {x.text("start").upper(), x.text("end").upper()} != {"UNBOUNDED"}]
-
-
-def _whole_frame() -> exp.Expr:
-    sides = {"start_side": "PRECEDING", "end_side": "FOLLOWING"}
-    return exp.WindowSpec(kind="ROWS", start="UNBOUNDED", end="UNBOUNDED", **sides)
 
 
 def _identity(select: exp.Expr, place: exp.Expr) -> list[exp.Expr]:

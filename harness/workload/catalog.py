@@ -1,5 +1,6 @@
-"""Finding a workload by name or path, and choosing its layouts and queries."""
+"""Finding a workload by name or path, and choosing its layouts, queries and parameters."""
 
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,7 +9,7 @@ from typing import Any
 from harness import paths
 from harness.documents import load_yaml, read_text, validated
 from harness.errors import InputError
-from harness.sql.statements import one_statement
+from harness.sql.statements import one_statement, parameter_names
 from harness.workload.layout import Layout
 from harness.workload.schema import FORMAT, Definition
 from harness.workload.table import WHOLE_SOURCE, TableDefinition
@@ -123,3 +124,31 @@ def with_source(dataset: str | None, source: Path | None, scale: str | None) -> 
     if (source or scale) and any(table.table for table in found.definition.tables):
         raise InputError(f"{dataset} reads a table, so it takes neither --source nor --scale.")
     return found
+
+
+def needed_parameters(definition: Definition, queries: Iterable[QueryFile]) -> list[str]:
+    names: set[str] = set()
+    for query in queries:
+        used = parameter_names(query.sql + (query.duckdb_sql or ""))
+        if unknown := used - set(definition.parameters):
+            raise InputError(
+                f"The query {query.name} uses ${{{min(unknown)}}}. "
+                "Add it to `parameters` in workload.yaml."
+            )
+        names |= used
+    return [name for name in definition.parameters if name in names]
+
+
+def given_parameters(definition: Definition, assignments: Iterable[str]) -> dict[str, str]:
+    """Parse and check each `name=value`."""
+    values = {}
+    for assignment in assignments:
+        name, equals, value = assignment.partition("=")
+        if not equals:
+            raise InputError(f"--param takes NAME=VALUE, not {assignment!r}.")
+        choose("parameter", [name], definition.parameters)
+        parameter = definition.parameters[name]
+        if parameter.pattern and not re.fullmatch(parameter.pattern, value, re.ASCII):
+            raise InputError(f"--param {name} takes a value {parameter.expectation}: {value!r}.")
+        values[name] = value
+    return values

@@ -36,7 +36,7 @@ class FileSettings(Strict):
     bare_empty_is_null: bool = False  # and `""` is an empty text
     trim: bool = False
     title_lines: int = Field(0, ge=0)  # this many lines above the header are always titles
-    loose_notes: bool = False  # a last line like `Source: …` is a note without a blank line above
+    loose_notes: bool = False  # a last `Source: …` is a note, even with no blank line above
     footer_lines: int | None = Field(None, ge=0, le=25)  # if set, no other line is a footnote
     drop_totals: bool = False
 

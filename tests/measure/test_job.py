@@ -32,7 +32,9 @@ def hive_refusing(word):
             raise QueryError("Refused.")
         return [("a plan",)]
 
-    return SimpleNamespace(rows=rows, setting=lambda name: None, prefer=lambda settings: [])
+    return SimpleNamespace(
+        rows=rows, setting=lambda name: None, is_on=lambda name: False, prefer=lambda settings: []
+    )
 
 
 def test_the_order_check_is_skipped_only_where_reflect_is_forbidden():

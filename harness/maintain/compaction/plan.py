@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import compress
 from pathlib import PurePosixPath
 
 from harness.connect.catalog import Partition
@@ -141,7 +142,5 @@ def make_transactional(table: UserTable, where: str | None) -> TransactionalPlan
     wanted = table.catalog.keys_where(where)
     chosen = [each for each in table.catalog.partitions() if each.values in wanted]
     listings = table.files.listings((each.location for each in chosen), finds_open=False)
-    due = (
-        x for x, files in zip(chosen, listings, strict=True) if table_files.needs_compaction(files)
-    )
+    due = compress(chosen, map(table_files.needs_compaction, listings))
     return TransactionalPlan([table_files.compaction(table.own, each.values) for each in due])

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
-from itertools import accumulate
+from itertools import accumulate, chain
 
 from harness.errors import TableRefusedError, UnavailableError
 from harness.formats.hive.folders import escaped
@@ -73,7 +73,6 @@ def usual_place(values: Mapping[str, str]) -> PartitionFolder:
 def merged_places(spec: Spec, *groups: Iterable[PartitionFolder]) -> list[PartitionFolder]:
     """Return one folder for each partition. An earlier group wins."""
     found: dict[Identity, PartitionFolder] = {}
-    for group in groups:
-        for place in group:
-            found.setdefault(identity(spec, place), place)
+    for place in chain(*groups):
+        found.setdefault(identity(spec, place), place)
     return list(found.values())

@@ -132,9 +132,8 @@ class Splitter:
         if joined_rows is not None:
             joined_rows = int(numbers[np.searchsorted(records.line_numbers, joined_rows)])
         lines = good_lines[-1] + empty_lines + len(malformed_lines)
-        return Records(
-            records.fields, numbers, lines, malformed_lines, empty_lines, joined_rows
-        ), position
+        whole = Records(records.fields, numbers, lines, malformed_lines, empty_lines, joined_rows)
+        return whole, position
 
     def _is_unfinished(self, data: bytes, position: int) -> bool:
         may_be_open = self._dialect.quotes and len(data) - position < limits.LINE_CHARACTERS
@@ -175,10 +174,8 @@ class Splitter:
         numbers = line + np.cumsum(lines) - lines
         held = counts(rb"\x%02x" % self._dialect.parsed_mark[0], broken)
         suspects = np.flatnonzero((lines > 1) & (held == (lines - 1) * (self._width - 1))).tolist()
-        joined_rows = next(
-            (int(numbers[at]) for at in suspects if self._joins_rows(records, at)), None
-        )
-        return Records(records.fields, numbers, int(lines.sum()), joined_rows=joined_rows)
+        joined = (int(numbers[at]) for at in suspects if self._joins_rows(records, at))
+        return Records(records.fields, numbers, int(lines.sum()), joined_rows=next(joined, None))
 
     def _joins_rows(self, records: Records, row: int) -> bool:
         mark = self._dialect.parsed_mark

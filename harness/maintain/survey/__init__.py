@@ -1,1 +1,0 @@
-"""Finds the tables that need maintenance, from metadata and file listings alone."""
