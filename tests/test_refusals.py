@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from harness.cluster import health, lifecycle, manifest, playbook
+from harness.cluster import health, keys, lifecycle, manifest, playbook
 from harness.cluster.providers.native import Native
 from harness.errors import HarnessError
 from support import CHECKOUT, HEADER, in_process, mask_files, mask_row
@@ -136,7 +136,7 @@ def test_a_playbook_runs_in_any_thread_without_the_keys_and_changes_no_setting(
     monkeypatch.setenv("HARNESS_S3_SECRET_KEY", "made-up")
     monkeypatch.setattr(manifest, "require", lambda: None)
     monkeypatch.setattr(health, "wait_until_healthy", lambda _: None)
-    monkeypatch.setattr(lifecycle, "_install_keys", lambda *_: None)
+    monkeypatch.setattr(keys, "install", lambda *_: None)
     before = settings()
     lifecycle.up(prove=False)
     with ThreadPoolExecutor() as pool:

@@ -13,7 +13,7 @@ from harness.errors import InputError
 from harness.progress import Progress
 from harness.report import advice, engines, formats
 from harness.report import benchmark as reporting
-from harness.results import choice, statistics, storage
+from harness.results import choice, prediction, statistics, storage
 from harness.results.model import DEFAULT_BUILDER, Result
 from harness.run import benchmark, folders, wiring
 from harness.run.benchmark import RunSettings
@@ -31,13 +31,14 @@ class Benchmark:
 
     @property
     def recommended(self) -> str | None:
-        """The name of the layout to use, which may be the starting one, or None with no advice."""
-        found = choice.recommend(self.result)
-        return found.chosen.layout.name if found and found.can_tell else None
+        """The name of the layout to use, which may be the starting one, or else None."""
+        if not ((found := choice.recommend(self.result)) and found.can_tell):
+            return None
+        return (prediction.chosen(self.result) or found.chosen.layout).name
 
     @property
     def wrong_answers(self) -> int:
-        """The number of cells whose query failed or gave a wrong answer."""
+        """The number of measurements whose query failed or gave a wrong answer."""
         return sum(not cell.is_right for cell in self.result.measurements)
 
 
@@ -72,6 +73,8 @@ def bench(
     calls.require_positive(
         runs=runs, budget=budget, sample=sample, time_limit=time_limit, timeout=timeout
     )
+    if not isinstance(runs, int | None):
+        raise InputError(f"`runs` must be a whole number, but it is {runs!r}.")
     calls.require_share(max_rejects)
     catalog.choose("builder", [builder], wiring.BUILDERS)
     catalog.choose("scale", [scale or "small"], dict.fromkeys(["small", "full"]))

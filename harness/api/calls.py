@@ -13,11 +13,17 @@ from harness.sql import dialect
 AnyPath = str | os.PathLike[str]
 
 
+class CallersError(Exception):
+    """Carries an `OSError` of the caller's own code through `job`, which would explain it."""
+
+
 @contextmanager
 def job(receiver: Progress | None) -> Iterator[None]:
     with progress.sent_to(receiver), dialect.for_one_job():
         try:
             yield
+        except CallersError as passing:
+            raise passing.args[0] from None
         except OSError as error:
             raise InputError(explain_os_error(error)) from error
 

@@ -9,7 +9,7 @@ from harness.api.calls import AnyPath
 from harness.api.comparisons import result_of
 from harness.cluster import target
 from harness.cluster.target import Target
-from harness.errors import InputError, UnfinishedChangeError
+from harness.errors import InputError, UnfinishedChangeError, explain_os_error
 from harness.maintain import changes
 from harness.maintain.changes import KEEP_SECONDS, Changes, Plan
 from harness.maintain.expiry import Cleaning
@@ -43,9 +43,11 @@ class ChangePlan:
         if not self._is_open:
             raise InputError("A plan runs once, inside its `with` block. Plan the change again.")
         self._is_open = False
-        outcome = self._changes.run(self.steps)
-        if delete_expired:
-            outcome.notes += self._changes.clean(time.time()).kept
+        try:
+            outcome = self._changes.run(self.steps)
+            outcome.notes += self._changes.clean(time.time()).kept if delete_expired else []
+        except OSError as error:
+            raise InputError(explain_os_error(error)) from error
         return outcome
 
 
@@ -54,6 +56,8 @@ def _offered(table: Changes, steps: Plan) -> Iterator[ChangePlan]:
     plan = ChangePlan(table, steps)
     try:
         yield plan
+    except OSError as error:
+        raise calls.CallersError(error) from None
     finally:
         plan._is_open = False
 

@@ -65,7 +65,7 @@ def init(
         raise InputError("Name either a SOURCE of files or a --table DB.TABLE.")
     if source and (where or cluster):
         raise InputError("--where and --cluster go with --table, not with files.")
-    if tables and (name or reading != ReadingOptions()):
+    if tables and (name or reading != ReadingOptions() or max_rejects != 0.01):
         raise InputError("The options for reading files do not go with --table. Leave them out.")
     with calls.job(progress):
         folder, path = Path(out), Path(source).expanduser().absolute() if source else None

@@ -9,7 +9,20 @@ from collections.abc import Callable
 import typer
 
 from harness import paths, progress
-from harness.cli import bench, change, children, cluster, init, report, sql, survey, tier, tools
+from harness.cli import (
+    bench,
+    change,
+    children,
+    cluster,
+    init,
+    load,
+    report,
+    sql,
+    stress,
+    survey,
+    tier,
+    tools,
+)
 from harness.cli.help import OVERVIEW, Command, CommandGroup
 from harness.errors import HarnessError, exit_status, explain_os_error
 from harness.terminal_progress import TerminalProgress
@@ -27,7 +40,7 @@ def _group(help: str, *commands: Callable[..., None]) -> typer.Typer:
 
 app = _group(
     OVERVIEW,
-    *(survey.survey, init.init, init.inspect, bench.bench, bench.stress, bench.load, bench.clean),
+    *(survey.survey, init.init, init.inspect, bench.bench, stress.stress, load.load, load.clean),
     *(change.compact, change.apply, change.undo, report.report, report.compare, sql.sql),
 )
 app.pretty_exceptions_enable = False

@@ -1,20 +1,15 @@
 """Starts, stops and destroys the cluster. The caller holds the cluster's lock."""
 
-import re
 import shutil
-import subprocess
 import time
-from pathlib import Path
 
 from harness import paths, progress
-from harness.cluster import client, health, manifest, providers
+from harness.cluster import health, keys, manifest, providers
 from harness.cluster.manifest import Managed, Options
 from harness.connect import s3
 from harness.errors import InputError, UnavailableError
 
 STALL_SECONDS = 600  # HDFS tries a failed copy again after five minutes
-KEYS_FOLDER = "/harness-keys"
-KEYS_TESTED = f"{KEYS_FOLDER}/proved"
 
 
 def up(prove: bool = True, **chosen: object) -> Managed:
@@ -23,7 +18,7 @@ def up(prove: bool = True, **chosen: object) -> Managed:
     earlier, given = manifest.find(), s3.keys_from_environment()
     options = _options(earlier, {k: v for k, v in chosen.items() if v is not None})
     if options.s3 not in (None, "own", earlier and earlier.options.s3):
-        _require_both_keys(given)
+        keys.require_both(given)
     leaving = earlier.workers[options.workers :] if earlier and not options.inventory else []
     if earlier and leaving:
         # A file written after the copying could be lost, and YARN writes an application's logs
@@ -34,7 +29,7 @@ def up(prove: bool = True, **chosen: object) -> Managed:
         _replicate(idle, max(idle.replication, len(leaving) + 1))
         providers.provider_for(earlier.options).stop()
     cluster = _start(options, prove)
-    _install_keys(cluster, given)
+    keys.install(cluster, given)
     if earlier and earlier.workers != cluster.workers:
         _replicate(cluster, cluster.replication)
     if leaving:  # only now do the remaining workers surely hold every block
@@ -92,7 +87,7 @@ def _options(earlier: Managed | None, chosen: dict[str, object]) -> Options:
         raise InputError(
             "--with s3 runs on this machine only. For other hosts, name a store with --s3."
         )
-    if earlier and earlier.options.s3 not in (None, options.s3) and _keys_have_worked(earlier):
+    if earlier and earlier.options.s3 not in (None, options.s3) and keys.have_worked(earlier):
         raise InputError(
             "The cluster's object store may hold cold partitions, and it cannot have two stores. "
             "Destroy the cluster first, or choose another HARNESS_HOME."
@@ -127,36 +122,3 @@ def _replicate(cluster: Managed, copies: int) -> None:
                 )
             update(f"{blocks.short_of_copies:,} blocks to copy")
             time.sleep(1)
-
-
-def _install_keys(cluster: Managed, given: list[str]) -> None:
-    """Copy the object store's keys into Hadoop's credential store, and test them."""
-    hdfs, is_own = cluster.hdfs(), cluster.options.s3 == "own"
-    if not cluster.options.s3 or (hdfs.exists(KEYS_TESTED) and (is_own or not given)):
-        return
-    keys = cluster.generated_keys() if is_own else given
-    _require_both_keys(keys)
-    with progress.step("Storing and testing the keys of the object store"):
-        hdfs.delete(f"{KEYS_FOLDER}/s3.jceks")
-        jar = client.jar_of(str(Path(__file__).with_name("Keys.java")))
-        command = client.command(cluster, "job", [str(jar), "Keys", f"{cluster.bucket}/"])
-        done = subprocess.run(command, input="\n".join(keys), capture_output=True, text=True)
-        if done.returncode:
-            thrown = re.search(r"Exception in thread \S+ (.*)", done.stderr)
-            cause = thrown[1] if thrown else done.stderr
-            for key in keys:
-                cause = cause.replace(key, "…")
-            remedy = "See `harness cluster logs s3`." if is_own else "Check --s3 and the keys."
-            kind = UnavailableError if is_own else InputError
-            raise kind(f"Cannot list {cluster.bucket}: {cause[:400]}\n{remedy}")
-        hdfs.write(KEYS_TESTED, b"")
-
-
-def _keys_have_worked(cluster: Managed) -> bool:
-    client.require_running(cluster)
-    return cluster.hdfs().exists(KEYS_TESTED)
-
-
-def _require_both_keys(keys: list[str]) -> None:
-    if len(keys) != len(s3.VARIABLES):
-        raise InputError(f"The store needs its keys. Set {' and '.join(s3.VARIABLES)} and retry.")

@@ -8,7 +8,7 @@ from functools import partial
 
 from harness import progress
 from harness.cluster.workspace import HadoopWorkspace
-from harness.connect import describe
+from harness.connect import describe, masks
 from harness.connect.hive import Hive, QueryError, Row
 from harness.errors import InputError, TableRefusedError
 from harness.formats.base import BuiltTable, Origin, Usage
@@ -81,7 +81,7 @@ class TableSource:
         is_whole = not (own.where or self._table.derived)
         rows = own.quoted if is_whole else f"({current.select_from(own.rows)}) original"
         hive = self._workspace.hive
-        reader = hive.rows("SELECT current_user()")[0][0] if describe.has_authorizer(hive) else None
+        reader = hive.rows("SELECT current_user()")[0][0] if masks.has_authorizer(hive) else None
         return BuiltTable(
             plan=current,
             scanned=own.name,
@@ -147,8 +147,8 @@ def _require_comparable(hive: Hive, own: ClusterTable, spec: Spec) -> None:
             f"than it is. {keys}, {'or' if spec.keys else 'so'} leave the filter out."
         )
     try:
-        is_guarded = describe.has_authorizer(hive)
-        if not (is_guarded and describe.is_filtered_or_masked(hive, own.quoted, spec.types)):
+        is_guarded = masks.has_authorizer(hive)
+        if not (is_guarded and masks.is_filtered_or_masked(hive, own.quoted, spec.types)):
             return
     except QueryError as error:
         raise TableRefusedError(

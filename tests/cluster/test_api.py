@@ -5,9 +5,22 @@ import signal
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import pytest
+
+from harness import api
 from support import CHECKOUT, clear
 
 EXAMPLES = re.findall(r"^```python\n(.*?)^```", (CHECKOUT / "docs/api.md").read_text(), re.M | re.S)
+
+
+def test_a_plan_that_is_not_run_changes_nothing_and_lets_the_callers_error_through(database):
+    table = database.sales()
+    before = table.contents()
+    with pytest.raises(FileNotFoundError), api.compact(table.name) as plan:
+        Path("absent").read_text()
+    with pytest.raises(api.InputError, match="inside its `with` block"):
+        plan.run()
+    assert "6 files" in str(plan) and table.contents() == before
 
 
 def test_the_manuals_examples_go_from_a_survey_to_an_undo(database, capfd):
