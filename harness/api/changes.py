@@ -105,7 +105,7 @@ def apply(
             raise InputError(f"The layout changes {names}. Name one of them as `table`.")
         ((dataset, storage),), aimed = named, _target(cluster)
         if (address := aimed.found().environment.address) != measured.environment.address:
-            own = "the harness's own cluster"
+            own = "the local cluster"
             raise InputError(
                 f"This result was measured on {measured.environment.address or own}, and not on "
                 f"{address or own}. Give the --cluster that it was measured on."

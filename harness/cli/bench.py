@@ -17,13 +17,13 @@ def bench(
     queries: str | None = options.QUERIES,
     engine: str | None = option("A,B", "Run on tez, mr, spark or trino (default: the cluster's)."),
     builder: options.BuilderName = options.BUILDER,
-    runs: int | None = option("N", "Time each query this often on each layout.", min=1, max=1000),
+    runs: int | None = option("N", "Time each query N times on each layout.", min=1, max=1000),
     for_gate: bool = flag("--for-gate", "Take at least 10 timed runs, for `harness compare`."),
     explore: bool = flag("--explore", "Also search for layouts that suit the queries' filters."),
     budget: float | None = duration("Let --explore search for this long (default: 15m)."),
     sample: float | None = option(
         "10%|1GB",
-        "Measure a sample of the largest table, at most half, and predict the times for all of it.",
+        "Measure a sample (up to 50%) of the largest table, and predict the times for the whole.",
         parser=options.parse_share_or_size,
     ),
     time_limit: float | None = duration("Stop after this long, and report the timed runs so far."),
@@ -36,8 +36,8 @@ def bench(
 ) -> None:
     """Time a workload's queries on several layouts, and recommend the best layout.
 
-    Each layout is built as a copy, so your table or files are only read. Every answer is checked.
-    Without --runs, each query gets 3 timed runs per layout, or up to 10 if the choice is close.
+    Each layout is built as a copy, so your table or files are only read. It must give the same
+    answers as the original. By default, a query is timed 3 times, or up to 10 if layouts are tied.
 
     The output folder gets report.html and result.json. To convert your table to the recommended
     layout, pass that folder to `harness apply`. `harness clean` deletes the copies.

@@ -18,8 +18,7 @@ from harness.report.document import Block, Paragraph
 
 Returned = TypeVar("Returned")
 TABLE = option("DB.TABLE", "Change this table.", default=...)
-ACCEPT_LOSS = flag("--accept-loss", "Convert even if values in the files would be lost or changed.")
-GRACE = duration("Wait at most this long for running queries to finish (default: 1m).")
+GRACE = duration("Wait this long for running queries (default: 1m). Longer ones may fail.")
 KEEP = duration("Keep the old files for this long, so that `undo` can restore them.", "7d")
 
 
@@ -38,7 +37,7 @@ def compact(
     """Merge the small files of a table, without changing its format.
 
     The command shows its plan and asks before it changes anything. If it is interrupted, run it
-    again. Hive itself compacts a transactional table, and that cannot be undone.
+    again. For a transactional table, it starts Hive's own compaction, which has no `undo`.
     """
     planned = partial(api.compact, where=where, target_size=target_size)
     not_for_hive = sorted(context.meta["given"] & {"--target-size", "--keep"})
@@ -48,7 +47,7 @@ def compact(
 def apply(
     result: Path = argument("RUN", "The output folder of `harness bench`, or its result.json."),
     layout: str | None = option("NAME", "Apply this layout instead of the recommended one."),
-    accept_loss: bool = ACCEPT_LOSS,
+    accept_loss: bool = flag("--accept-loss", "Accept losing values, such as undeclared fields."),
     grace: float | None = GRACE,
     keep: float = KEEP,
     yes: bool = options.YES,
@@ -56,9 +55,9 @@ def apply(
 ) -> None:
     """Convert a table to the layout that a benchmark run recommends.
 
-    The run must have measured a whole table (`harness init --table`). Stop the table's writers
-    first. The command shows its plan and asks before it changes anything. The table keeps its name
-    and location, and its queries are then timed again. `harness undo` rolls the change back.
+    RUN must be of a workload from `harness init --table`, with no --where and no --sample. Stop the
+    table's writers first. The command shows its plan and asks first. The table keeps its name and
+    location, and its queries are then timed again. `harness undo` rolls the change back.
     """
     from harness.api import descriptions
     from harness.cluster import target
@@ -80,15 +79,17 @@ def apply(
 
 def undo(
     table: str = TABLE,
-    accept_loss: bool = ACCEPT_LOSS,
+    accept_loss: bool = flag(
+        "--accept-loss", "Accept that newer rows lose values in the old format."
+    ),
     grace: float | None = GRACE,
     yes: bool = options.YES,
     cluster: Path | None = options.CLUSTER,
 ) -> None:
     """Roll back the last `compact` or `apply` of a table.
 
-    Rows that were written since the change are kept. The command shows its plan and asks first. It
-    needs the old files, which stay for the change's --keep period or until `harness clean --table`.
+    Rows that were written since the change are kept. The command shows its plan and asks first. You
+    can undo for 7 days, or the change's --keep, unless `harness clean --table` was run.
     """
     _change(partial(api.undo, accept_loss=accept_loss), table, yes, grace=grace, cluster=cluster)
 

@@ -39,10 +39,10 @@ def up(
     port_offset: int | None = option("N", "Add this number to every port.", min=0, max=12_000),
     memory: int | None = option("GB", "Use at most this many gigabytes of memory.", min=1),
 ) -> None:
-    """Install, start or repair the harness's own cluster.
+    """Install, start or repair the local cluster.
 
-    An option that you leave out keeps its value from the last start. A new cluster is native and
-    tuned, with one worker and a Derby metastore.
+    An option that you leave out keeps its value from the last start. At first, the defaults are
+    --provider native, --profile tuned, --workers 1 and --metastore derby.
     """
     from harness.cluster import lifecycle, lock
 
@@ -70,7 +70,7 @@ def up(
 
 
 def down() -> None:
-    """Stop the harness's own cluster, and keep its data."""
+    """Stop the local cluster, and keep its data."""
     from harness.cluster import lifecycle, lock
 
     with lock.exclusive("cluster down"):
@@ -78,7 +78,7 @@ def down() -> None:
 
 
 def destroy(yes: bool = options.YES) -> None:
-    """Stop the harness's own cluster and delete its data. Downloads and reports are kept."""
+    """Stop the local cluster and delete its data. Downloads and reports are kept."""
     from harness.cluster import lifecycle, lock
 
     question = f"Delete every table and HDFS file of the cluster in {paths.home()}?"
@@ -136,7 +136,7 @@ def check(cluster: Path = option("FILE", "Check the cluster in this file.", defa
 
 
 def apps(as_json: bool = options.JSON) -> None:
-    """List the YARN applications that have run since the harness's own cluster started."""
+    """List the YARN applications that have run since the local cluster started."""
     from harness.cluster import manifest, overview
 
     found = overview.applications(manifest.require())

@@ -51,8 +51,8 @@ size. A workload is a folder that names the data, its queries and the layouts to
 To speed up a table, run `survey` to find it, `init` to write its workload, `bench` to measure the
 layouts, and `apply` to convert it to the recommended layout. `undo` rolls that change back.
 
-Commands use the harness's own cluster, which `harness cluster up` starts. To use yours instead, add
-`--cluster FILE` to each command. `harness cluster check --help` describes that file.
+Commands use the local cluster, which `harness cluster up` starts. To use yours instead, add
+`--cluster FILE` to each command that lists it. `harness cluster check --help` describes that file.
 
 A TIME is written as 90s, 15m, 2h or 7d. The exit status is 0 for success, 1 if a check failed or a
 change was incomplete, and 2 for bad input or an unusable cluster.

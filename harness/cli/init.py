@@ -17,7 +17,7 @@ def init(
     source: list[Path] | None = argument("SOURCE", "A file, folder, archive or quoted glob.", None),
     out: Path = option("DIR", "Write the workload into this new folder.", default=...),
     table: list[str] | None = option("DB.TABLE", "Use this Hive table instead of files."),
-    where: list[str] | None = option("[TABLE:]SQL", "Use only the table's rows that match."),
+    where: list[str] | None = option("[TABLE:]SQL", "Use only the partitions that match."),
     cluster: Path | None = options.CLUSTER,
     queries: Path | None = option("FILE|DIR", "Read SELECT statements, separated by semicolons."),
     query_log: list[Path] | None = options.QUERY_LOG,
@@ -29,10 +29,10 @@ def init(
         "--day-first/--month-first", "Read 01/02/2024 as 1 February, or as January 2."
     ),
     decimal_comma: bool | None = flag(
-        "--decimal-comma/--thousands-comma", "Read 1,234 as 1.234, or as 1234."
+        "--decimal-comma/--thousands-comma", "Read the comma in 1,234 as a decimal point, or not."
     ),
     rename: list[str] | None = option("OLD=NEW", "Read these two headers as the same column."),
-    keep_apart: bool = flag("--keep-apart", "Read headers that differ as separate columns."),
+    keep_apart: bool = flag("--keep-apart", "If files name a column differently, keep both."),
     header_line: int | None = option("N", "Read the column names from this line.", min=1, max=50),
     no_header: bool = flag("--no-header", "Read the first line as data, not as column names."),
     trim: bool = flag("--trim", "Remove the spaces around text values."),
@@ -41,14 +41,14 @@ def init(
         "--quotes/--no-quotes", "Read quotation marks as enclosing a value, or as part of it."
     ),
     escapes: Escapes | None = option(
-        "none|quoted|all", "Let a backslash escape a character in no, quoted or all values."
+        "none|quoted|all", "A backslash escapes nowhere, in quoted values, or everywhere."
     ),
     footer_lines: int | None = option("N", "Skip the last N lines of each file.", min=0, max=25),
     drop_totals: bool = flag("--drop-totals", "Skip a last row that is labelled as a total."),
     sheet: str | None = option("NAME", "Read this sheet of an Excel workbook."),
     schema: Path | None = option("FILE", "Take column names and types from this CREATE TABLE."),
     column_from_name: list[str] | None = option(
-        "COLUMN[=REGEX]", "Add a column with the date in each file's name, or with REGEX's group."
+        "COLUMN[=REGEX]", "Add a column from the file's name: its date, or what REGEX captures."
     ),
     ignore_folders: bool = flag("--ignore-folders", "Do not turn key=value folders into columns."),
     leave_out: list[str] | None = option("COLUMN", "Do not read this column."),
@@ -57,9 +57,9 @@ def init(
     """Write a workload for your tables or files, as the input of `harness bench`.
 
     Give either --table or a SOURCE of delimited text, Excel, Parquet, ORC or JSON Lines files. The
-    data is only read. Give your queries with --queries or --query-log, or a few are made up.
+    data is only read. Give your queries with --queries or --query-log. Otherwise it guesses some.
 
-    The options from --name on apply only to files, and you rarely need them. If the files can be
+    --name and the options below it are only for files, and are rarely needed. If the files can be
     read in two ways, the command stops and names the option to add.
     """
     from harness.cli import inspection

@@ -71,12 +71,14 @@ def parse_share_or_size(text: str) -> float:
     raise typer.BadParameter(f"{text!r} is neither a share up to 50% nor a size, such as 1GB.")
 
 
-DATASET = option("NAME|DIR", "Use this workload: a folder from `init`, or a built-in data set.")
+DATASET = option(
+    "NAME|DIR", "The workload: a folder from `init`, or a built-in one such as twmask."
+)
 SOURCE = option("PATH", "Read this file, folder, glob or archive instead of the workload's source.")
-SCALE = option("small|full", "Generate this much data for a built-in data set (default: small).")
-LAYOUTS = option("A,B", "Use these layouts from workload.yaml instead of its default layouts.")
+SCALE = option("small|full", "Generate this much data for a built-in workload (default: small).")
+LAYOUTS = option("A,B", "Use only these layouts, such as current,orc. workload.yaml lists them.")
 QUERIES = option("A,B", "Run only these queries. Each is named after its file in queries/.")
-BUILDER = option("hive|pig", "With pig, Pig also builds text and Parquet layouts.", default="hive")
+BUILDER = option("hive|pig", "With pig, add text and Parquet copies built by Pig.", default="hive")
 PARAM = option("NAME=VALUE", "Set a query parameter. By default, its value comes from the data.")
 OUT_FOLDER = option("DIR", "Write the results into this folder (default: a new one in reports/).")
 CLUSTER = option("FILE", "Use the cluster in this file (see `harness cluster check --help`).")

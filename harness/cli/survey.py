@@ -10,14 +10,14 @@ from harness.report import formats, terminal
 
 
 def survey(
-    more_logs: list[Path] | None = argument("LOG", "More logs, as in --query-log *.log.", None),
+    more_logs: list[Path] | None = argument("LOG", "Further logs, for --query-log *.log.", None),
     database: list[str] | None = option("NAME", "Survey only this database (default: all)."),
     query_log: list[Path] | None = options.QUERY_LOG,
     as_json: bool = options.JSON,
     out: Path | None = option("FILE", "Also write the report into this .html, .md or .csv file."),
     cluster: Path | None = options.CLUSTER,
 ) -> None:
-    """Rank tables by how much compaction or a better layout would save.
+    """Rank tables by the query time that compaction or a better layout would save.
 
     The survey reads only metadata and file listings, and changes nothing. With --query-log, tables
     that are queried often rank higher. It suggests the next command: `harness compact` to merge

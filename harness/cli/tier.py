@@ -10,9 +10,9 @@ from harness.report.document import Table
 
 TABLE = option("DB.TABLE", "Use this partitioned table.", default=...)
 WHERE = option("SQL", "Choose the partitions whose keys match this condition.")
-KEEP_NEWEST = option("N", "Have the newest N partitions in HDFS, and the others in S3.", min=0)
+KEEP_NEWEST = option("N", "Keep the newest N partitions in HDFS, and the others in S3.", min=0)
 TO = option("s3a://BUCKET/PREFIX", "Move the files here (default: the cluster's bucket).")
-NO_WAIT = flag("--no-wait", "Do not wait for --grace. Repeat the command to delete the old copy.")
+NO_WAIT = flag("--no-wait", "Return at once. To delete the old copy, repeat it after --grace.")
 GRACE = duration("Keep the old copy for this long, for queries that still read it.", "10m")
 
 

@@ -25,7 +25,8 @@ lease.RENEWAL_SECONDS = 0.1
 cluster = External.reach(Path("theirs.yaml"))
 with lease.held(cluster.hdfs(), cluster.folder, "bench"):
     print(flush=True)
-    time.sleep(100)
+    for _ in range(1000):  # as a client polls its query
+        time.sleep(0.1)
 """
 
 
