@@ -27,7 +27,10 @@ FULL ?= $(DATA)/twmask-full.tar.xz
 
 .PHONY: perf perf-reading perf-mending perf-experiment perf-settings perf-endurance perf-scale perf-gate
 .PHONY: perf-release perf-sample perf-stopping perf-ratios perf-explore
+.PHONY: stack test-with-cluster test-without-cluster
+ifeq ($(filter test-with-cluster,$(MAKECMDGOALS)),)
 .NOTPARALLEL:
+endif
 .PHONY: bench regression install test-quick test test-docker test-servers test-faults test-all lint schema lock lock-stack $(CLUSTER_COMMANDS)
 
 bench: $(INSTALLED)
@@ -66,9 +69,19 @@ install: $(INSTALLED)
 test-quick: $(INSTALLED)
 	$(BIN)/pytest -n auto -m "not (cluster or thorough or slow)" $(ARGS)
 
-test: $(INSTALLED)
-	$(BIN)/pytest -n auto -m "not (cluster or slow)" $(ARGS) || test $$? = $(NO_TEST_CHOSEN)
+# The cluster's tests leave a core idle much of the time, so the others run beside them.
+test: stack
+	$(MAKE) --jobs=2 --output-sync --keep-going test-with-cluster test-without-cluster
+
+test-with-cluster:
 	$(BIN)/pytest -m "cluster and not slow" $(ARGS) || test $$? = $(NO_TEST_CHOSEN)
+
+test-without-cluster:
+	$(BIN)/pytest -m "not (cluster or slow)" $(ARGS) || test $$? = $(NO_TEST_CHOSEN)
+
+# Both kinds of test need Java and Hive's libraries, and must not download them at the same time.
+stack: $(INSTALLED)
+	$(BIN)/python -c "from harness.maintain.work import program; program.built()"
 
 # Some of the faults and providers need root, and what .ci/tools installs.
 test-faults: $(INSTALLED)

@@ -74,6 +74,7 @@ class TestOnFourSnapshots:
         assert list(answers(result).values()) == ["verified", "mismatch", *["verified"] * 3]
 
 
+@pytest.mark.slow
 def test_a_query_that_goes_wrong_is_recorded_and_the_run_goes_on(cluster, tmp_path):
     queries = {
         "a_broken": "SELECT nowhere FROM numbers",

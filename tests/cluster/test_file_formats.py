@@ -50,6 +50,7 @@ def bench_all_formats(layouts):
     return result
 
 
+@pytest.mark.slow
 def test_a_join_of_every_format_is_verified_on_the_files_as_they_are(cluster):
     result = bench_all_formats("current")
     stored = {each["name"]: each for each in result["layouts"][0]["tables"]}

@@ -37,6 +37,7 @@ def built_by(script, tmp_path):
     return re.match(r"-- Builds (\S+),", script)[1]
 
 
+@pytest.mark.slow
 def test_a_table_made_by_hand_gives_a_report_and_stays_as_it_was(cluster, hive, tmp_path):
     harness("sql", "-e", BY_HAND)
     try:

@@ -52,6 +52,7 @@ def test_a_service_that_cannot_start_is_named_with_its_cause(cluster, home):
     assert "IncorrectVersionException" in failure
 
 
+@pytest.mark.slow
 def test_up_repairs_it_and_the_data_outlives_a_change_of_ports_and_profile(cluster):
     harness("cluster", "up", "--port-offset", 3400, "--profile", "stock")
     moved = manifest.require()

@@ -34,6 +34,7 @@ def test_running_the_playbook_again_and_directly_changes_nothing(cluster, home):
     assert re.search(r"^local .*changed=0 +unreachable=0 +failed=0", printed, re.MULTILINE), printed
 
 
+@pytest.mark.slow
 def test_the_tag_stack_only_installs(cluster, tmp_path):
     playbook("site.yml", tmp_path, "stack", harness_port_offset=3400)
     assert (tmp_path / "nodes/local/stack/jdk/bin/java").exists()

@@ -11,6 +11,7 @@ from pathlib import Path
 import psutil
 import pytest
 
+from companies import Company
 from harness.cluster import health
 from harness.connect.hive import Hive
 from harness.connect.web import get_json
@@ -99,6 +100,28 @@ def secret_of(home):
     return (home / "nodes/local/s3.env").read_text().split()[1].partition("=")[2]
 
 
+def test_a_partition_goes_to_the_store_and_comes_back_through_a_cluster_file(sales, monkeypatch):
+    cluster = sales.cluster
+    for name, key in zip(["ACCESS", "SECRET"], cluster.generated_keys(), strict=True):
+        monkeypatch.setenv(f"HARNESS_S3_{name}_KEY", key)
+    theirs = Company(
+        jdbc=cluster.hive.jdbc_url,
+        user=cluster.user,
+        webhdfs=cluster.service("namenode").web,
+        database="tiering_work",
+        hdfs_folder=f"{sales.folder}_work",
+        s3={"endpoint": f"http://localhost:{cluster.service('s3').port}"},
+    )
+    table, chosen = ["--table", sales.name], ["--keep-newest", 3, "--to", cluster.bucket]
+    assert "Would move 1 partition" in theirs.run("tier", "plan", *table, *chosen).stdout
+    theirs.run("tier", "move", *table, *chosen, "--grace", "1s")
+    assert (sales.tiers(), sales.hot_days()) == (["cold", "hot", "hot", "hot"], DAYS[1:])
+    theirs.run("tier", "restore", *table, "--grace", "1s")
+    assert sales.hot_days() == DAYS
+    sales.check()
+
+
+@pytest.mark.slow
 def test_partitions_go_and_come_back_and_the_secret_shows_nowhere(sales, home, monkeypatch):
     planned = sales.tier("plan", "--keep-newest", 2)
     assert "Would move 2 partitions: 4 files, 12 B. This frees 12 B" in planned.stdout
@@ -138,6 +161,7 @@ def test_partitions_go_and_come_back_and_the_secret_shows_nowhere(sales, home, m
     assert not [each for each in contents if secret_of(home).encode() in each]
 
 
+@pytest.mark.slow
 def test_what_is_unsafe_is_refused_with_its_reason(sales):
     def refusal(name=sales.name, where="day = 8", to="s3a://cold"):
         with pytest.raises(HarnessError) as refused:

@@ -14,7 +14,7 @@ from harness.maintain.files.web import WebFiles
 DAYS = {"10": {"a": b"3\n"}, "9": {"a": b"1\n2\n", "b": b"4\n"}}
 
 
-@pytest.fixture(params=["through Hadoop", "through the web"])
+@pytest.fixture(params=[pytest.param("through Hadoop", marks=pytest.mark.slow), "through the web"])
 def table_and_files(real, request):
     if not real:
         yield (table := MemoryCatalog(DAYS)), table.files
