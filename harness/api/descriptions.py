@@ -40,17 +40,21 @@ def _compacting(plan: CompactionPlan, table: UserTable) -> Iterator[Block]:
         [name or table.name, f"{files[name]:,}", f"{files[name] - saved[name]:,}", size(size_of(x))]
         for name, x in list(plan.listings.items())[:ROWS_SHOWN]
     ]
+    if (more := len(files) - ROWS_SHOWN) > 0:
+        rows.append([f"and {more:,} more", "", "", ""])
     yield Table(header := ["Partition", "Files", "Afterwards", "Size"], rows, header[1:])
     before = sum(files.values())
     yield Paragraph(
-        f"In {_partitions_of(table.name, list(files))}, {count(before, 'file')} become "
-        f"{before - saved.total():,}, or more if they differ in schema, codec or header. The old "
-        f"files ({size(plan.bytes)}) are kept for `harness undo`. To delete them sooner, run "
-        f"`harness clean --table {table.name}`."
+        f"In {_partitions_of(table.name, list(files))}, {count(before, 'file')} will be merged "
+        f"into {before - saved.total():,}. Files that differ in schema, codec or header stay "
+        f"apart. The old files ({size(plan.bytes)}) are kept for `harness undo`, by default for 7 "
+        f"days. To delete them sooner, run `harness clean --table {table.name}`."
     )
     yield from _local_copy_note(plan.fallback_reason, 4 * plan.bytes)
     if table.readers.are_visible:
-        yield Paragraph("Running queries get time to finish. A query that takes longer may fail.")
+        yield Paragraph(
+            "Running queries get one minute, or --grace, to finish. Then they may fail."
+        )
     else:
         yield Paragraph("HiveServer2 does not list its queries, so a running query may fail.")
 
@@ -88,8 +92,8 @@ def _converting(plan: ConversionPlan, table: UserTable) -> Iterator[Block]:
 def _undoing_compaction(plan: UndoPlan, table: UserTable) -> Iterator[Block]:
     if partitions := list({exchange.partition for exchange in plan.exchanges}):
         yield Paragraph(
-            f"This restores the files that {_partitions_of(table.name, partitions)} had before the "
-            f"compaction at {_time(plan.change.number)}. Files written since then are kept."
+            f"This rolls back the change of {_time(plan.change.number)}, which merged files in "
+            f"{_partitions_of(table.name, partitions)}. Files written since then are kept."
         )
 
 

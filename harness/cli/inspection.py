@@ -103,8 +103,9 @@ def written(
         bench += ["--max-rejects", f"{max_rejects:g}"]
     bench += ["--cluster", str(cluster)] if cluster else []
     files = ", ".join(f"{name}.sql" for name in workload.queries)
-    wrote = f"\nWrote {folder / 'workload.yaml'}, and {files} in queries/."
-    yield Paragraph(f"{wrote} Next:\n  {shlex.join(bench)}")
+    wrote = f"\nWrote {folder / 'workload.yaml'}, and {files} in {folder / 'queries'}."
+    layouts = f"The layouts are {', '.join(workload.definition.layouts)}."
+    yield Paragraph(f"{wrote}\n{layouts} Next:\n  {shlex.join([*bench, '--out', 'run'])}")
 
 
 def _inferred(source: TableFiles, tally: Tally, nulls: Counter[str]) -> Iterator[Block]:

@@ -76,7 +76,7 @@ DATASET = option(
 )
 SOURCE = option("PATH", "Read this file, folder, glob or archive instead of the workload's source.")
 SCALE = option("small|full", "Generate this much data for a built-in workload (default: small).")
-LAYOUTS = option("A,B", "Use only these layouts, such as current,orc. workload.yaml lists them.")
+LAYOUTS = option("A,B", "Use only these layouts, such as text,orc. workload.yaml lists them.")
 QUERIES = option("A,B", "Run only these queries. Each is named after its file in queries/.")
 BUILDER = option("hive|pig", "With pig, add text and Parquet copies built by Pig.", default="hive")
 PARAM = option("NAME=VALUE", "Set a query parameter. By default, its value comes from the data.")

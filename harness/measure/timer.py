@@ -113,6 +113,6 @@ class QueryTimer:
 def _status(turn: Turn, run: Run, remaining: list[Turn], latest: dict[Turn, float]) -> str:
     most, least = ("at most ", "at least") if run.stops_early else ("", "about")
     when = "warm-up" if turn.round == WARM_UP else f"round {turn.round} of {most}{run.rounds}"
-    what = f"{turn.query} on {turn.layout}" if turn.query else "the control query"
+    what = f"{turn.query} on {turn.layout}" if turn.query else "the cluster's own speed"
     left = progress.duration(schedule.seconds_left(remaining, latest))
     return f"{when}, {what}" + (f", {least} {left} left" if len(latest) > 4 else "")

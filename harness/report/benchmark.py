@@ -41,8 +41,8 @@ def _evidence(result: Result, choice: Recommendation | None) -> Iterator[Block]:
     yield Paragraph(finding(result))
     yield _times_table(result)
     yield Paragraph(
-        f"Speed-ups are relative to {result.base}, over the rounds in which both layouts were "
-        "timed. A speed-up in parentheses may be noise."
+        f"Speed-ups are relative to the layout {result.base}. One in parentheses may be noise. If "
+        "one layout was timed in more rounds than the other, the extra rounds do not count."
     )
     yield from _parameters(result)
     yield from galleries.of_queries(result)

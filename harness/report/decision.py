@@ -22,7 +22,10 @@ def decision(result: Result, choice: Recommendation | None, notes: list[str]) ->
         headline = f"No recommendation: too few timed runs. {how_to_add_rounds(result)}"
     elif choice.keeps_base:
         headline, is_decided = _leave_it(choice)
-        facts[:0] = _speed(choice.chosen, choice.rival), Fact("Size", _stored(choice.chosen.layout))
+        facts[:0] = (
+            _speed(choice.chosen, choice.rival),
+            Fact(f"Size of {choice.chosen.layout.name}", _stored(choice.chosen.layout)),
+        )
     else:
         headline, is_decided = _use(choice.chosen.layout, result.dataset.table), True
         facts = [*_about_changing(result, choice), *facts]
@@ -78,8 +81,9 @@ def _leave_it(choice: Recommendation) -> tuple[str, bool]:
         return f"Keep the starting layout: the best alternative saves only {saved} per query.", True
     if choice.favourite is choice.base:
         return "Keep the starting layout: no other layout is over 10% faster.", True
+    more = max(statistics.MOST_ROUNDS, 2 * len(choice.favourite.rounds))
     doubt = f"the gain of {choice.favourite.layout.name} may be noise"
-    return f"Keep the starting layout for now: {doubt}. Raise `--runs`.", False
+    return f"Keep {base.layout.name} for now: {doubt}. Repeat with `--runs {more}`.", False
 
 
 def _about_changing(result: Result, choice: Recommendation) -> Iterator[Fact]:

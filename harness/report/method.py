@@ -13,9 +13,10 @@ def blocks(result: Result) -> Iterator[Block]:
     yield Paragraph(
         "Each round times every layout once, with Hive's caches off. Layouts are compared round by "
         "round, with a paired t-test of the logarithms of their times. The interval contains the "
-        "true ratio in at least 95 of 100 runs, even if a run stops early. A difference counts if "
-        "it exceeds 10% and the interval rules out noise, or if it is twofold in every round. The "
-        "figures apply only to this data size, cluster and mix of queries."
+        "true ratio in at least 95 of 100 benchmarks, even those that stop early. A layout counts "
+        "as faster if it gains over 10% and its whole interval is above 1×, or if it is twice as "
+        "fast in every round. The control query is fixed work that shows the cluster's own speed. "
+        "The figures apply only to this data size, cluster and mix of queries."
     )
     yield Table(["Item", "Value"], list(_circumstances(result)))
     settings = "\n".join(f"{name} = {value}" for name, value in result.environment.settings.items())

@@ -6,7 +6,8 @@ from harness.report.wording import count, size
 from harness.results.survey import SIZE_CLASSES, SMALL_BYTES, Survey, TableFacts
 
 MOST_SHOWN, MOST_DRAWN = 20, 6
-FIGURES = ["Partitions", "Empty", "Files", "Small files", "Median file", "Size", "Deltas", "Reads"]
+FIGURES = ["Partitions", "Empty partitions", "Files", "Small files", "Median file", "Size"]
+FIGURES += ["ACID deltas", "Logged queries"]
 
 
 def report(survey: Survey) -> Report:
@@ -26,7 +27,7 @@ def report(survey: Survey) -> Report:
     if unread[MOST_SHOWN:]:
         notes.append(f"In total, {count(len(unread), 'table')} cannot be read.")
     if first:
-        notes.append("The order is estimated from file sizes. Run `harness bench` to measure it.")
+        notes.append("Gains are estimated. To measure one, run `harness init`, then `bench`.")
     steps = [[x.name, x.reason, f"`{x.next}`"] for x in needy[:MOST_SHOWN]]
     summary: list[Block] = [Heading("Tables"), _figures(tables[:MOST_SHOWN])]
     if steps:

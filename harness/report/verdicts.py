@@ -35,7 +35,9 @@ def fact(result: Result) -> Fact:
         return Fact("Answers", "None yet")
     is_whole = not any(query.unverified for query in result.queries)
     if states["consistent"] == total and result.dataset.table and is_whole:
-        return Fact("Answers", f"All {total} consistent{so_far}", "with the original table")
+        return Fact(
+            "Answers", f"All {total} consistent{so_far}", "each agrees with the original table"
+        )
     return tally(states, so_far)
 
 

@@ -48,9 +48,11 @@ def layout_of(result: Result, name: str | None) -> MeasuredLayout:
     if result.prediction:
         raise InputError(OF_A_SAMPLE)
     if not advice or not advice.script:
+        is_sure = advice and advice.can_tell and advice.favourite is advice.base
+        cause = "found no layout that is worth a rewrite" if is_sure else "has too few timed runs"
         raise InputError(
-            "This result recommends no change, or has too few timed runs to recommend one. To "
-            "apply a layout anyway, name it with --layout."
+            f"This run {cause}, so it recommends no change. To apply a layout anyway, name one "
+            f"with --layout: {', '.join(right) or 'none gave every answer right'}."
         )
     return advice.chosen.layout
 

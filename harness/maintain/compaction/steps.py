@@ -88,7 +88,7 @@ class CompactionSteps:
         self.save()
 
     def _exchange(self, exchanges: list[Exchange], outcome: Outcome) -> list[Exchange]:
-        with progress.step("Exchanging the files"):
+        with progress.step("Swapping the files in the partitions"):
             problems = in_parallel(lambda each: self._swap(each).run(), exchanges)
         outcome.left |= {x.partition: y for x, y in zip(exchanges, problems, strict=True) if y}
         return [x for x, problem in zip(exchanges, problems, strict=True) if not problem]
