@@ -50,7 +50,7 @@ def test_a_time_limit_cancels_the_query_and_ends_in_a_report(cluster, tmp_path):
     )
     queries = {"a_quick": "SELECT sum(n) FROM late", "b_endless": sleepy}
     own = workload(tmp_path / "late", [{"name": "n", "type": "int"}], queries, source="../n.csv")
-    harness("bench", "--dataset", own, "--time-limit", "60s", "--out", "run")
+    harness("bench", "--dataset", own, "--time-limit", "60s", "--out", "run", status=2)
     assert "did not finish" in Path("run/report.md").read_text()
     assert [x["query"] for x in saved(Path("run"))["measurements"]] == ["a_quick"]
     eventually(lambda: not cluster.running_applications(), 60)
