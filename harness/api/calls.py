@@ -19,13 +19,18 @@ class CallersError(Exception):
 
 @contextmanager
 def job(receiver: Progress | None) -> Iterator[None]:
-    with progress.sent_to(receiver), dialect.for_one_job():
-        try:
-            yield
-        except CallersError as passing:
-            raise passing.args[0] from None
-        except OSError as error:
-            raise InputError(explain_os_error(error)) from error
+    with progress.sent_to(receiver), dialect.for_one_job(), explaining_os_errors():
+        yield
+
+
+@contextmanager
+def explaining_os_errors() -> Iterator[None]:
+    try:
+        yield
+    except CallersError as passing:
+        raise passing.args[0] from None
+    except OSError as error:
+        raise InputError(explain_os_error(error)) from error
 
 
 def path(given: AnyPath | None) -> Path | None:

@@ -9,7 +9,7 @@ from harness.api.calls import AnyPath
 from harness.api.comparisons import result_of
 from harness.cluster import target
 from harness.cluster.target import Target
-from harness.errors import InputError, UnfinishedChangeError, explain_os_error
+from harness.errors import InputError, UnfinishedChangeError
 from harness.maintain import changes
 from harness.maintain.changes import KEEP_SECONDS, Changes, Plan
 from harness.maintain.expiry import Cleaning
@@ -43,11 +43,9 @@ class ChangePlan:
         if not self._is_open:
             raise InputError("A plan runs once, inside its `with` block. Plan the change again.")
         self._is_open = False
-        try:
+        with calls.explaining_os_errors():
             outcome = self._changes.run(self.steps)
             outcome.notes += self._changes.clean(time.time()).kept if delete_expired else []
-        except OSError as error:
-            raise InputError(explain_os_error(error)) from error
         return outcome
 
 

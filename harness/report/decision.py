@@ -106,8 +106,7 @@ def _stored(layout: MeasuredLayout) -> str:
 
 
 def _speed(base: LayoutTimes, other: LayoutTimes) -> Fact:
-    ratio = base.beside(other).seconds / other.beside(base).seconds
-    interval = other.speed_up_interval(base)
+    ratio, interval = other.speed_up(base), other.speed_up_interval(base)
     detail = "too few rounds for an interval"
     if interval:
         low, high = interval if ratio >= 1 else (1 / interval[1], 1 / interval[0])

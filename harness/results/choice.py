@@ -44,10 +44,12 @@ class LayoutTimes:
         cells = {query: cell.within(other.rounds) for query, cell in self.cells.items()}
         return replace(self, cells=cells)
 
+    def speed_up(self, base: "LayoutTimes") -> float:
+        return base.beside(self).seconds / self.beside(base).seconds
+
     def speed_up_interval(self, base: "LayoutTimes") -> tuple[float, float] | None:
         """Return the 95% interval, or None if the two have too few rounds in common."""
-        found = statistics.ratio(base.rounds, self.rounds)
-        shown = base.beside(self).seconds / self.beside(base).seconds
+        found, shown = statistics.ratio(base.rounds, self.rounds), self.speed_up(base)
         return (min(found.low, shown), max(found.high, shown)) if found.low else None
 
 
