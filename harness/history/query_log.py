@@ -12,7 +12,8 @@ from sqlglot import Token, TokenType
 
 from harness import progress
 from harness.errors import InputError
-from harness.history.log_formats import LogEntry, read_entries
+from harness.history.logs import read_entries
+from harness.history.logs.entry import LogEntry
 from harness.sql import dialect
 from harness.sql.names import full_name, stored_tables
 from harness.sql.statements import one_statement

@@ -4,10 +4,11 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import chain
 from pathlib import Path
-from typing import NamedTuple, TextIO
+from typing import TextIO
 
 from harness import progress
 from harness.errors import InputError
+from harness.history.logs.entry import LogEntry
 from harness.sources import limits, long_csv, streams
 from harness.sources.delimited.dialect import Dialect
 from harness.sources.file import read_line
@@ -24,14 +25,6 @@ USE = re.compile(r"(?i)\s*USE\s+`?(\w+)`?\s*;?\s*")
 # The accepted names of a CSV's columns, in order of preference.
 STATEMENTS = ("statement", "query_text", "sql", "query")
 COUNTS = ("count", "cnt", "runs", "executions", "calls", "n")
-
-
-class LogEntry(NamedTuple):
-    text: str
-    origin: str
-    database: str | None
-    runs: float = 1
-    seconds: float | None = None  # the total of all executions
 
 
 def read_entries(path: Path) -> Iterator[LogEntry]:
