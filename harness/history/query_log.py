@@ -4,7 +4,6 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from itertools import chain
 from pathlib import Path
 
 import sqlglot
@@ -57,7 +56,7 @@ class Log:
 def read(paths: Iterable[Path]) -> Log:
     log, shapes = Log(), dict[object, Logged | None]()
     with progress.step("Reading the query log"):
-        for ran in chain.from_iterable(map(read_entries, paths)):
+        for ran in read_entries(paths):
             if not (found := _extract_select(ran.text, log.passed_over)):
                 continue
             if (key := (found[1], ran.database)) not in shapes:
