@@ -12,6 +12,7 @@ from sqlglot.generators.hive import HiveGenerator
 from sqlglot.parsers.hive import HiveParser
 
 TOO_DEEP = "an expression that is nested too deeply"
+TIME_UNITS = ("YEAR", "MONTH", "DAY", "HOUR", "MINUTE", "SECOND")
 # Each thread has its own value, so jobs that run side by side may use different servers.
 _nulls_last = ContextVar("nulls_last", default=True)
 
@@ -22,11 +23,35 @@ class Hive4(Hive):
     def NULL_ORDERING(self) -> str:  # type: ignore[override]
         return "nulls_are_large" if _nulls_last.get() else "nulls_are_small"
 
+    class Parser(HiveParser):
+        """Reads `30 days` as an interval, as Hive does. sqlglot would take `days` for an alias."""
+
+        _is_in_interval = False
+
+        def _parse_interval(self, require_interval: bool = True, *args: Any, **options: Any) -> Any:
+            if require_interval and not self._match(TokenType.INTERVAL, advance=False):
+                return None
+            before, self._is_in_interval = self._is_in_interval, True
+            try:
+                return super()._parse_interval(require_interval, *args, **options)
+            finally:
+                self._is_in_interval = before
+
+        def _parse_unary(self) -> exp.Expr | None:
+            node = super()._parse_unary()
+            count = node.this if isinstance(node, exp.Paren) else node
+            if not isinstance(count, exp.Literal) or self._is_in_interval or not self._curr:
+                return node
+            is_word = self._curr.token_type not in (TokenType.IDENTIFIER, TokenType.STRING)
+            if is_word and self._curr.text.upper().removesuffix("S") in TIME_UNITS:
+                return self._parse_interval_span(count, parse_function_unit=False)
+            return node
+
 
 class Verbatim(Hive4):
     """A dialect that keeps each function's name, where sqlglot would substitute a similar one."""
 
-    class Parser(HiveParser):
+    class Parser(Hive4.Parser):
         FUNCTIONS = {}
         ARRAY_CONSTRUCTORS = {}
         FUNCTION_PARSERS = {
