@@ -7,8 +7,11 @@ from pathlib import Path
 from harness.api import calls
 from harness.api.calls import AnyPath
 from harness.cluster import client, target
+from harness.connect.hive import Hive
 from harness.errors import InputError
 from harness.history import query_log as logs
+from harness.history.usage import Usage
+from harness.history.warehouse import Warehouse
 from harness.maintain.survey import ranked, survey_tables
 from harness.progress import Progress
 from harness.results.survey import Survey
@@ -30,4 +33,6 @@ def survey(
             raise InputError(f"A survey lists the tables' files. Add `webhdfs` to {cluster}.")
         ending = f" --cluster {shlex.quote(str(cluster))}" if cluster else ""
         names = [name.lower() for name in calls.listed(database)]
-        return Survey(tables=ranked(survey_tables(found, names), log, ending))
+        with Hive(found.hive) as hive:
+            usage = log and Usage(log, Warehouse.on(hive))
+        return Survey(tables=ranked(survey_tables(found, names), usage, ending))

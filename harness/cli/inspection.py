@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from harness import api
+from harness.report import coverage, writers
 from harness.report.document import Block, Heading, Note, Paragraph, Table
 from harness.report.wording import count, size, value
 from harness.sources.base import combined
@@ -95,6 +96,8 @@ def written(
     for table in [] if workload.checked else workload.definition.tables:
         yield from _described(table)
     yield from map(Note, workload.notes)
+    yield from coverage.blocks(workload.history)
+    yield from writers.blocks(workload.history)
     folder = workload.folder
     # A bare name would mean the shipped data set.
     dataset = f"./{folder}" if str(folder) in shipped() else str(folder)

@@ -82,7 +82,7 @@ BUILDER = option("hive|pig", "With pig, add text and Parquet copies built by Pig
 PARAM = option("NAME=VALUE", "Set a query parameter. By default, its value comes from the data.")
 OUT_FOLDER = option("DIR", "Write the results into this folder (default: a new one in reports/).")
 CLUSTER = option("FILE", "Use the cluster in this file (see `harness cluster check --help`).")
-QUERY_LOG = option("FILE", "Read past queries from a HiveServer2 log or a CSV of statements.")
+QUERY_LOG = option("FILE", "Read past queries from the history of Hive, Trino, Athena or Spark.")
 JSON = flag("--json", "Print JSON instead of a table.")
 YES = flag("--yes", "Do not ask for confirmation.")
 MAX_REJECTS = option(

@@ -35,7 +35,8 @@ def sql(
 ) -> None:
     """Run HiveQL from -e, -f or standard input, or at an interactive prompt."""
     from harness.cluster import target
-    from harness.shell import script, session
+    from harness.shell import session
+    from harness.sql import script
 
     variables, settings = assignments("--hivevar", hivevar), assignments("--hiveconf", hiveconf)
     hiverc = Path.home() / ".hiverc"

@@ -17,7 +17,7 @@ from harness.connect.hive import Hive, LoginError, UnreachableError
 from harness.connect.s3 import S3, keys_from_environment
 from harness.connect.server import Server
 from harness.connect.webhdfs import WebHdfsAddress
-from harness.connect.yarn import HIVE_TAGGING, OWN_TAG, TAGS, Yarn
+from harness.connect.yarn import HIVE_TAGGING, TAGS, Yarn
 from harness.errors import InputError
 from harness.results.model import Environment
 from harness.sql import dialect
@@ -39,11 +39,11 @@ class External:
             self.server = Server.behind(hive)
         self.server = replace(self.server, engine=file.engine or self.server.engine)
         tags = {name: tag for name, tag in TAGS.items() if name not in left}
+        self._tags_applications = HIVE_TAGGING.keys() <= tags.keys()
         self.hive = replace(
             hive.address,
             settings={**hive.address.settings, **tags},
             engine=self.server.engine,
-            comment=None if HIVE_TAGGING.keys() <= tags.keys() else OWN_TAG,
             sorts_nulls_last=self.server.sorts_nulls_last,
         )
         self.folder = file.hdfs_folder or f"/user/{self.hive.user}/harness"
@@ -90,7 +90,7 @@ class External:
 
     def yarn(self) -> Yarn | None:
         """Return the YARN that HiveServer2 names, if the harness can tag its own applications."""
-        if not self.server.yarn or self.hive.comment:
+        if not (self.server.yarn and self._tags_applications):
             return None
         host, port = self.server.yarn
         is_beside_hive = host in ("0.0.0.0", "127.0.0.1", "localhost")

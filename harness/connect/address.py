@@ -24,7 +24,7 @@ class HiveAddress:
     has_sasl: bool = True
     principal: str | None = None  # the server's, for Kerberos
     first_database: str | None = None  # where a session starts, if not where the server puts it
-    comment: str | None = None  # ends each query, so that an administrator can find it
+    tags_statements: bool = True  # with a comment, by which the server's log shows them as ours
 
     def __str__(self) -> str:
         return f"{self.host}:{self.port}"

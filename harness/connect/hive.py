@@ -14,12 +14,17 @@ from thrift.Thrift import TException
 
 from harness.connect import diagnosis, transport
 from harness.connect.address import HiveAddress
+from harness.connect.yarn import OWN_TAG
 from harness.errors import CheckFailedError, HarnessError, InputError, UnavailableError
 
 Row = tuple[Any, ...]
 BATCH_ROWS = 1000
 LOG = 1  # the fetch type that gives the operation's log
 ROW_LIMIT = 1_000_000  # for an answer that is held in memory
+TOUCHES_DATA = re.compile(
+    r"(?i)(\s|\(|--.*\n)*+(SELECT|WITH|INSERT|FROM|LOAD|ANALYZE|MSCK|TRUNCATE|ALTER TABLE"
+    r"|CREATE (\w+ ){,2}TABLE)\b"
+)
 
 State = ttypes.TOperationState
 BUSY = {State.INITIALIZED_STATE, State.PENDING_STATE, State.RUNNING_STATE}
@@ -206,9 +211,9 @@ class Hive(contextlib.AbstractContextManager["Hive"]):
                 cursor.close()
 
     def _tagged(self, sql: str) -> str:
-        """Append the comment to queries only, since SET would take it as part of the value."""
-        is_query = re.match(r"(?i)[\s(]*(SELECT|WITH|INSERT|FROM|--)", sql)
-        return f"{sql}\n-- {self.address.comment}" if self.address.comment and is_query else sql
+        """Append the harness's tag as a comment. SET and CREATE VIEW would store the comment."""
+        is_tagged = self.address.tags_statements and TOUCHES_DATA.match(sql)
+        return f"{sql}\n-- {OWN_TAG}" if is_tagged else sql
 
     def _log(self, cursor: hive.Cursor) -> str:
         """Fetch the operation's log, if any. PyHive would first try a call of Hive 0.13."""

@@ -87,7 +87,7 @@ def _settings(cluster: Managed, scratch: Path, port: int) -> dict[str, object]:
 
 
 def _reach(cluster: Managed, port: int, server: "subprocess.Popen[str]", log: Path) -> Hive:
-    address = dataclasses.replace(cluster.hive, host="127.0.0.1", port=port)
+    address = dataclasses.replace(cluster.hive, host="127.0.0.1", port=port, tags_statements=False)
     deadline = time.monotonic() + START_SECONDS
     while server.poll() is None and time.monotonic() < deadline:
         with suppress(UnreachableError):

@@ -1,132 +1,147 @@
-"""The queries that a warehouse runs, with how often each ran and how long it took."""
+"""The statements that a warehouse ran, with how often each ran and how long it took."""
 
+import random
 import re
+import sys
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from datetime import datetime
 from pathlib import Path
-
-import sqlglot
-from sqlglot import Token, TokenType
 
 from harness import progress
 from harness.errors import InputError
+from harness.history import shapes
 from harness.history.logs import read_entries
-from harness.history.logs.entry import LogEntry
-from harness.sql import dialect
-from harness.sql.names import full_name, stored_tables
-from harness.sql.statements import one_statement
+from harness.history.logs.entry import LogEntry, LoggedEngine
 
-MOST_SHAPES = 100_000
-CAN_HOLD_A_QUERY = re.compile(
-    r"(?is)(\s|--[^\n]*\n|/\*.*?\*/|\()*+(SELECT|WITH|FROM|INSERT|CREATE)\b"
+MOST_SHAPES, MOST_BYTES = 100_000, 120 * 10**6
+MOST_EXAMPLES, MOST_USERS = 24, 10  # of each shape
+EXAMPLES_BYTES = 60 * 10**6  # once all examples take this much, no shape gains another
+EXAMPLE_BYTES = 600  # beside its text
+TOUCHES_DATA = re.compile(
+    r"[( ]*(select|with|from|insert|merge|update|delete|load|truncate|analyze|msck|export"
+    r"|alter table|(create|replace) .*\bas)\b"
 )
-RUNS_CODE = re.compile(r"(?i)\b(transform|reflect2?|java_method) \(|\b(map|reduce) [^(].* using\b")
-LITERALS = (TokenType.STRING, TokenType.NUMBER)
-UNREADABLE = "could not be read as HiveQL"
+# The tag that ends the harness's statements, and the checksums that releases without it sent.
+OWN = re.compile(r"-- harness-[0-9a-f]{32}\b|INPUT__FILE__NAME AS file, hash\(")
 
 
-@dataclass
+@dataclass(slots=True)
+class Example:
+    """The runs of a shape that had the same literals."""
+
+    text: str
+    started: datetime | None  # of its latest run
+    luck: float  # the examples with the most are kept
+    runs: float = 0
+    seconds: float = 0
+
+
+@dataclass(eq=False, slots=True)
 class Logged:
-    """A group of logged queries that differ only in their literals."""
+    """The successful statements of one engine that differ only in their literals."""
 
-    sql: str  # the latest query of the group
-    origin: str
+    shape: str
+    engine: LoggedEngine
     database: str | None  # the session's current database, if the log shows it
-    tables: frozenset[str]  # as the query spells them
+    obstacle: str | None  # why the log does not give enough to measure it
+    text: str = ""  # of the latest run, as are `origin` and `settings`
+    origin: str = ""
+    settings: Mapping[str, str] | None = None
     runs: float = 0
     timed_runs: float = 0
     timed_seconds: float = 0
+    cpu_seconds: float | None = None  # these three are totals, of the runs that give them
+    bytes_read: int | None = None
+    files_written: int | None = None
+    users: tuple[str, ...] = ()
+    examples: dict[int, Example] = field(default_factory=dict)  # by a hash of the literals
 
-    def reads(self, table: str) -> bool:
-        database, _, name = table.rpartition(".")
-        return table in self.tables or (name in self.tables and self.database in (None, database))
+    @property
+    def seconds(self) -> float:
+        """The total time. A run without a duration counts as the shape's mean, or as 1 s."""
+        return self.runs * (self.timed_seconds / self.timed_runs if self.timed_runs else 1)
+
+    def count(self, entry: LogEntry) -> None:
+        self.text, self.origin, self.settings = entry.text, entry.origin, entry.settings
+        self.runs += entry.runs
+        if entry.seconds is not None:
+            self.timed_runs += entry.runs
+            self.timed_seconds += entry.seconds
+        for total in ("cpu_seconds", "bytes_read", "files_written"):
+            if (more := getattr(entry, total)) is not None:
+                setattr(self, total, (getattr(self, total) or 0) + more)
+        if entry.user and entry.user not in self.users and len(self.users) < MOST_USERS:
+            self.users += (entry.user,)
 
 
-@dataclass
 class Log:
-    queries: list[Logged] = field(default_factory=list)
-    passed_over: Counter[str] = field(default_factory=Counter)  # by the reason
+    def __init__(self, entries: Iterable[LogEntry]) -> None:
+        self.passed_over = Counter[str]()  # the numbers of statements, by the reason
+        self.first: datetime | None = None
+        self.last: datetime | None = None
+        self._statements: dict[object, Logged] = {}
+        self._shape_bytes = self._example_bytes = 0
+        for entry in entries:
+            self._add(entry)
+        self.statements = list(self._statements.values())
 
-    def seconds(self, query: Logged) -> float:
-        """Return the total time. An untimed execution counts as the query's mean, or as 1 s."""
-        return query.runs * (query.timed_seconds / query.timed_runs if query.timed_runs else 1)
+    @property
+    def days(self) -> float | None:
+        """The period from the first statement to the last, if the log has times."""
+        if not (self.first and self.last):
+            return None
+        return (self.last - self.first).total_seconds() / 86_400
+
+    def _add(self, entry: LogEntry) -> None:
+        if entry.is_own or OWN.search(entry.text):
+            self.passed_over["came from the harness itself"] += 1
+            return
+        if when := entry.started:
+            self.first, self.last = min(self.first or when, when), max(self.last or when, when)
+        shape, literals = shapes.shaped(entry.text, entry.engine)
+        if entry.has_failed or not TOUCHES_DATA.match(shape):
+            reason = "failed or were cancelled" if entry.has_failed else "read and write no rows"
+            self.passed_over[reason] += 1
+            return
+        key = (shape, entry.engine, entry.database, entry.obstacle)
+        if not (logged := self._statements.get(key)):
+            logged = self._statements[key] = Logged(*key)
+        self._shape_bytes += sys.getsizeof(entry.text) - sys.getsizeof(logged.text)
+        self._shape_bytes += 0 if logged.runs else sys.getsizeof(shape) + sys.getsizeof(entry.text)
+        if len(self._statements) > MOST_SHAPES or self._shape_bytes > MOST_BYTES:
+            raise InputError(
+                f"The log has too many different statements. The limit is {MOST_SHAPES:,} of them, "
+                f"with {MOST_BYTES // 3 // 10**6} MB of text. Use a log of a shorter period."
+            )
+        logged.count(entry)
+        self._keep_example(logged, entry, hash(literals))
+
+    def _keep_example(self, logged: Logged, entry: LogEntry, literals: int) -> None:
+        """Keep a random choice of the runs' literals, in which each run has the same chance."""
+        # The draw depends on nothing but the shape's own runs, so a log always gives the same.
+        luck = _draw(logged.runs) ** (1 / entry.runs)
+        examples = logged.examples
+        if not (example := examples.get(literals)):
+            size = sys.getsizeof(entry.text) + EXAMPLE_BYTES
+            is_full = len(examples) == MOST_EXAMPLES or self._example_bytes > EXAMPLES_BYTES
+            if examples and is_full:
+                worst = min(examples, key=lambda each: examples[each].luck)
+                if examples[worst].luck > luck:
+                    return
+                size -= sys.getsizeof(examples.pop(worst).text) + EXAMPLE_BYTES
+            self._example_bytes += size if examples or is_full else 0
+            example = examples[literals] = Example(entry.text, entry.started, luck)
+        example.luck, example.started = max(example.luck, luck), entry.started
+        example.runs += entry.runs
+        example.seconds += entry.seconds or 0
+
+
+def _draw(seed: float) -> float:
+    return random.Random(seed).random()
 
 
 def read(paths: Iterable[Path]) -> Log:
-    log, shapes = Log(), dict[object, Logged | None]()
     with progress.step("Reading the query log"):
-        for ran in read_entries(paths):
-            if not (found := _extract_select(ran.text, log.passed_over)):
-                continue
-            if (key := (found[1], ran.database)) not in shapes:
-                if len(shapes) == MOST_SHAPES:
-                    raise InputError(
-                        f"The log has over {MOST_SHAPES:,} different queries, which is the limit. "
-                        "Use a log of a shorter period."
-                    )
-                shapes[key] = _parsed(found[0], ran)
-            if query := shapes[key]:
-                query.sql, query.origin, query.runs = found[0], ran.origin, query.runs + ran.runs
-                query.timed_runs += ran.runs if ran.seconds is not None else 0
-                query.timed_seconds += ran.seconds or 0
-            else:
-                log.passed_over[UNREADABLE] += 1
-    log.queries = sorted(filter(None, shapes.values()), key=log.seconds, reverse=True)
-    return log
-
-
-def _parsed(sql: str, ran: LogEntry) -> Logged | None:
-    try:
-        tree = dialect.parse(one_statement(sql, Path(ran.origin)))
-    except (InputError, sqlglot.errors.SqlglotError):
-        return None
-    return Logged(sql, ran.origin, ran.database, frozenset(map(full_name, stored_tables(tree))))
-
-
-def _extract_select(text: str, passed_over: Counter[str]) -> tuple[str, str] | None:
-    """Return the query and its text without literals, or count the reason for skipping it.
-
-    Only the SELECT is kept, so that nothing taken from a log can write.
-    """
-    if not CAN_HOLD_A_QUERY.match(text):
-        is_set = re.match(r"(?i)\s*SET\b", text)
-        passed_over["are SET, which is not applied" if is_set else "hold no query"] += 1
-        return None
-    try:
-        tokens = _without_write(sqlglot.tokenize(text, "hive"))
-    except sqlglot.TokenError:
-        passed_over[UNREADABLE] += 1
-        return None
-    kept = [token for run in tokens for token in run]
-    if RUNS_CODE.search(" ".join(x.text for x in kept if x.token_type != TokenType.STRING)):
-        passed_over["run a script or a Java method, which may write"] += 1
-        return None
-    if not kept or any(each.text.upper() == "INPUT__FILE__NAME" for each in kept):
-        passed_over["hold no query, or several"] += 1  # this also skips the harness's own scans
-        return None
-    shape = " ".join("?" if x.token_type in LITERALS else x.text.lower() for x in kept)
-    shape = re.sub(r"(- )?\?( , (- )?\?)*", "?", shape)
-    return " ".join(text[run[0].start : run[-1].end + 1] for run in tokens if run), shape
-
-
-def _without_write(tokens: list[Token]) -> list[list[Token]]:
-    """Return the stretches of tokens that remain without INSERT … or CREATE TABLE … AS."""
-    while tokens and tokens[-1].token_type == TokenType.SEMICOLON:
-        tokens = tokens[:-1]
-    depth, outermost = 0, []
-    for at, token in enumerate(tokens):
-        depth -= token.token_type == TokenType.R_PAREN
-        outermost += [] if depth else [(at, token.token_type)]
-        depth += token.token_type == TokenType.L_PAREN
-    writes = [at for at, kind in outermost if kind in (TokenType.INSERT, TokenType.CREATE)]
-    if not writes:
-        return [tokens]
-    starts = (TokenType.SELECT, TokenType.WITH, TokenType.L_PAREN)
-    if tokens[writes[0]].token_type == TokenType.CREATE:
-        is_table = any(each.token_type == TokenType.TABLE for each in tokens[:5])
-        after = (at + 1 for at, kind in outermost if kind == TokenType.ALIAS and is_table)
-        found = [at for at in after if tokens[at:] and tokens[at].token_type in starts]
-    else:
-        found = [at for at, kind in outermost if at > writes[0] and kind == TokenType.SELECT]
-    return [tokens[: writes[0]], tokens[found[0] :]] if found and len(writes) == 1 else []
+        return Log(entry for path in paths for entry in read_entries(path))

@@ -1,76 +1,114 @@
 """A draft is a workload that is not yet written: its tables, and the queries fitted to them."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any
 
 from pydantic import ValidationError
 
 from harness.errors import InputError, explain
-from harness.infer import guesses
+from harness.infer import guesses, today
+from harness.infer.choosing import ChosenQueries
 from harness.infer.queries import UserQuery
 from harness.infer.renaming import DraftTable, Renaming
 from harness.infer.scan import Scan
+from harness.results.history import History
+from harness.sql.statements import parameter_names
+from harness.workload.catalog import EXAMPLES
 from harness.workload.schema import FORMAT, Definition, Parameter
 
 
 @dataclass(frozen=True)
 class Draft:
     definition: Definition
-    queries: dict[str, str]  # by the names of their files, without `.sql`
+    queries: dict[str, str]  # by the paths of their files in queries/, without `.sql`
+    notes: list[str]
+    history: History
+
+
+@dataclass
+class _Fitted:
+    texts: dict[str, str] = field(default_factory=dict)
+    parameters: dict[str, Parameter] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Outline:
+    """A workload's tables and layouts, before its queries are chosen."""
+
+    tables: list[DraftTable]
+    database: str  # of the queries' other tables
+    notes: list[str]
+    keys: dict[str, Any]  # the top-level keys of workload.yaml
     scans: list[Scan] = field(default_factory=list)  # of each table's files
 
-    def weighted(self, weights: dict[str, float], notes: list[str]) -> "Draft":
-        definition = self.definition.model_copy(update={"weights": weights})
-        return replace(self, definition=definition, notes=notes + self.notes)
+    def fitted(self, query: UserQuery) -> str:
+        """Return the query as the workload would have it, or raise `InputError`."""
+        return self._fitted([query]).texts[query.name]
 
+    def objection(self, query: UserQuery) -> str | None:
+        try:
+            self.fitted(query)
+        except InputError as error:
+            return str(error)
+        return None
 
-def assemble(
-    tables: list[DraftTable], queries: list[UserQuery], database: str, notes: list[str], **keys: Any
-) -> Draft:
-    """Build a draft with the top-level `keys`. Other tables of the queries are in `database`."""
-    notes = list(notes)
-    texts, parameters = _fitted(tables, queries, database, notes) if queries else _guessed(tables)
-    if not queries:
-        notes.append("The queries are guesses. Replace them with your own, or use --queries.")
-    for table in tables if queries else []:
-        if table.name not in {each.rpartition(".")[2] for each in table.spellings}:
-            notes.append(f"In the queries, {min(table.spellings)} was renamed to {table.name}.")
-    try:
-        definition = Definition(
-            format=FORMAT,
-            tables=[{"name": x.name, "columns": x.columns, **x.keys} for x in tables],
-            parameters=parameters,
-            **keys,
-        )
-    except ValidationError as error:
-        raise InputError(f"The drafted workload is not valid:\n{explain(error)}") from None
-    return Draft(definition, texts, list(dict.fromkeys(notes)))
+    def drafted(self, chosen: ChosenQueries) -> Draft:
+        found = self._fitted(chosen.queries) if chosen.queries else self._guessed()
+        try:
+            definition = Definition(
+                format=FORMAT,
+                tables=[{"name": x.name, "columns": x.columns, **x.keys} for x in self.tables],
+                parameters=found.parameters,
+                **self.keys,
+                **chosen.keys,
+            )
+        except ValidationError as error:
+            raise InputError(f"The drafted workload is not valid:\n{explain(error)}") from None
+        further = {name for each in definition.examples.values() for name in each}
+        texts = {f"{EXAMPLES}/{x}" if x in further else x: sql for x, sql in found.texts.items()}
+        notes = dict.fromkeys([*chosen.notes, *self.notes, *found.notes])
+        return Draft(definition, texts, list(notes), chosen.history)
 
+    def _fitted(self, queries: list[UserQuery]) -> _Fitted:
+        found, compared = _Fitted(), dict[str, tuple[str, str]]()
+        columns = {(x.name, each.name): each for x in self.tables for each in x.columns}
+        for query in queries:
+            if query.is_learnt:
+                query = query.with_text(today.with_pinned_clock(query.text, query.tree))
+            renaming = Renaming(query, self.tables)
+            found.texts[query.name] = renaming.text(self.database)
+            if query.override:
+                found.texts[f"{query.name}.duckdb"] = query.override
+            named = parameter_names(query.text) if query.is_learnt else set()
+            days = sorted(filter(today.PARAMETER.fullmatch, named))
+            compared |= renaming.compared_columns(optional=days)
+            for name in (each for each in days if each not in found.parameters):
+                source = renaming.column_beside(name)
+                beside = source and (source[0], columns[source])
+                found.parameters[name] = today.default(name, beside, query.ran_on)
+                found.notes.append(
+                    "Dates that follow the clock count back from the last day in the data, so that "
+                    "their filters still select rows. `parameters` in workload.yaml has them."
+                )
+        for name, (table, column) in compared.items():
+            if name not in found.parameters:
+                found.parameters[name] = guesses.commonest(table, columns[table, column])
+                found.notes.append(
+                    f"${{{name}}} defaults to the most common {column}. --param changes this."
+                )
+        for each in self.tables:
+            if each.name not in {spelling.rpartition(".")[2] for spelling in each.spellings}:
+                old = min(each.spellings)
+                found.notes.append(f"In the queries, {old} was renamed to {each.name}.")
+        return found
 
-def _fitted(
-    tables: list[DraftTable], queries: list[UserQuery], database: str, notes: list[str]
-) -> tuple[dict[str, str], dict[str, Parameter]]:
-    texts, parameters, compared = {}, {}, dict[str, tuple[str, str]]()
-    columns = {(table.name, each.name): each for table in tables for each in table.columns}
-    for query in queries:
-        renaming = Renaming(query, tables)
-        texts[query.name] = renaming.text(database)
-        if query.override:
-            texts[f"{query.name}.duckdb"] = query.override
-        compared |= renaming.compared_columns()
-    for parameter, (table, column) in compared.items():
-        parameters[parameter] = guesses.commonest(table, columns[table, column])
-        notes.append(
-            f"${{{parameter}}} defaults to the most common {column}. --param changes this."
-        )
-    return texts, parameters
-
-
-def _guessed(tables: list[DraftTable]) -> tuple[dict[str, str], dict[str, Parameter]]:
-    texts, parameters = dict[str, str](), dict[str, Parameter]()
-    for table in tables:
-        prefix = f"{table.name}_" if len(tables) > 1 else ""
-        queries, defaults = guesses.guess(table.name, table.columns, table.distinct, prefix)
-        texts, parameters = texts | queries, parameters | defaults
-    return texts, parameters
+    def _guessed(self) -> _Fitted:
+        note = "The queries are guesses. Replace them with your own, or use --queries."
+        found = _Fitted(notes=[note])
+        for table in self.tables:
+            prefix = f"{table.name}_" if len(self.tables) > 1 else ""
+            queries, defaults = guesses.guess(table.name, table.columns, table.distinct, prefix)
+            found.texts |= queries
+            found.parameters |= defaults
+        return found

@@ -1,19 +1,19 @@
-"""Drafts a workload from files."""
+"""Outlines a workload from files."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 
 from harness.errors import InputError
-from harness.infer import draft, layouts, matching, scanning
-from harness.infer.draft import Draft
+from harness.infer import layouts, matching, scanning
+from harness.infer.draft import Outline
 from harness.infer.options import ReadingOptions
 from harness.infer.queries import UserQuery
 from harness.infer.renaming import DraftTable, Renaming
 from harness.infer.scan import Scan
 from harness.sources import locations
 from harness.sources.diagnostics import listed
+from harness.sql.names import full_name
 from harness.workload import names
 from harness.workload.table import WHOLE_SOURCE, TableDefinition
 
@@ -21,10 +21,10 @@ from harness.workload.table import WHOLE_SOURCE, TableDefinition
 SMALL_BYTES, SMALL_SHARE = 16 * 10**6, 0.01
 
 
-def draft_workload(
+def outline(
     source: Path, folder: Path, name: str | None, options: ReadingOptions, queries: list[UserQuery]
-) -> Draft:
-    """Draft a workload for the source. With a `name`, all its files belong to that one table."""
+) -> Outline:
+    """Find the source's tables. With a `name`, all its files belong to that one table."""
     if not name and (paths := matching.several_tables(source, queries)):
         return _several(source, paths, folder, options, queries)
     (scanned,) = scanning.tables({(name or "").lower(): source}, options).values()
@@ -40,7 +40,7 @@ def draft_workload(
             f"All {scanned.tally.files:,} files are read as the table {table.name}, not only "
             f"{own[0].name}. If the other files are other tables, give {own[0]} as the SOURCE."
         )
-    return _drafted(table.name, source, [table], [scanned], queries, remarks)
+    return _outlined(table.name, source, [table], [scanned], queries, remarks)
 
 
 def _several(
@@ -49,7 +49,7 @@ def _several(
     folder: Path,
     options: ReadingOptions,
     queries: list[UserQuery],
-) -> Draft:
+) -> Outline:
     scans, tables, remarks = scanning.tables(paths, options), list[DraftTable](), list[str]()
     small = min(SMALL_BYTES, SMALL_SHARE * max(each.tally.bytes for each in scans.values()))
     for spelling, scanned in scans.items():
@@ -67,22 +67,22 @@ def _several(
     if unread := [path.name for path in every if path not in paths.values() and path != folder]:
         remarks.append(f"Skipped these files, as no query names them: {listed(unread)}.")
     name = names.hive_name(folder.name, "data", "t").rstrip("_")
-    return _drafted(name, source, tables, list(scans.values()), queries, remarks)
+    return _outlined(name, source, tables, list(scans.values()), queries, remarks)
 
 
-def _drafted(
+def _outlined(
     name: str,
     source: Path,
     tables: list[DraftTable],
     scans: list[Scan],
     queries: list[UserQuery],
     remarks: list[str],
-) -> Draft:
+) -> Outline:
     defined = [
         TableDefinition.model_construct(name=x.name, columns=x.columns, **x.keys) for x in tables
     ]
     keys = {"name": name, "source": str(source), "layouts": layouts.of_files(defined)}
-    return replace(draft.assemble(tables, queries, "default", remarks, **keys), scans=scans)
+    return Outline(tables, "default", remarks, keys, scans)
 
 
 def _notes(scanned: Scan) -> Iterator[str]:
@@ -109,7 +109,8 @@ def _require_unambiguous(
     path: Path, table: DraftTable, tables: list[DraftTable], scanned: Scan, queries: list[UserQuery]
 ) -> None:
     # With an `NA` among its numbers a column is text, which a query would compare wrongly.
-    used = {each for query in queries for each in Renaming(query, tables).used_columns()}
+    own = (x for x in queries if not table.spellings.isdisjoint(map(full_name, x.tables)))
+    used = {each for query in own for each in Renaming(query, tables).used_columns()}
     is_misread = any((table.name, column) in used for column in scanned.tokens)
     if scanned.questions or is_misread:
         doubts = dict.fromkeys(chain(scanned.questions, *scanned.tokens.values()))

@@ -1,4 +1,4 @@
-"""Drafts a workload from tables of the cluster."""
+"""Outlines a workload from tables of the cluster."""
 
 import re
 from collections.abc import Mapping
@@ -9,12 +9,11 @@ from harness.cluster import workspace
 from harness.connect.hive import Hive
 from harness.errors import InputError, TableRefusedError
 from harness.formats.hive import inheritance
-from harness.infer import draft, layouts, matching
-from harness.infer.draft import Draft
+from harness.history.warehouse import Warehouse
+from harness.infer import layouts, matching
+from harness.infer.draft import Outline
 from harness.infer.queries import UserQuery
 from harness.infer.renaming import DraftTable
-from harness.measure.questions import require_no_refusals
-from harness.sources.table import readable_spec
 from harness.sql.spec import Spec
 from harness.workload import names
 from harness.workload.columns import Column
@@ -45,20 +44,36 @@ def named(tables: list[str], filters: list[str], database: str | None = None) ->
     return [ClusterTable(name=name, where=where) for name, where in wheres.items()]
 
 
-def draft_workload(
-    hive: Hive, tables: list[ClusterTable], queries: list[UserQuery], folder: str
-) -> Draft:
-    """Draft a workload, and let Hive compile its queries to find missing tables and columns."""
-    drafted = of_specs({table: readable_spec(hive, table)[0] for table in tables}, queries, folder)
-    originals = {x.name: x.table.quoted for x in drafted.definition.tables if x.table}
-    statements = {x.origin: x.for_explain(drafted.queries[x.name], originals) for x in queries}
-    require_no_refusals(workspace.refusals(hive, statements))
-    return drafted
+def without_views(tables: list[ClusterTable], warehouse: Warehouse) -> list[ClusterTable]:
+    """Replace each view by the tables under it."""
+    found = {table.name: table for table in tables}
+    for view in (table for table in tables if table.name in warehouse.views):
+        if not (under := sorted(x for x in warehouse.tables_under(view.name) if x in warehouse)):
+            raise TableRefusedError(f"The view {view.name} reads no table. Name a table instead.")
+        if view.where and under[1:]:
+            raise InputError(
+                f"The view {view.name} reads several tables, so --where cannot apply to it. Name "
+                f"the tables instead: {', '.join(under)}."
+            )
+        del found[view.name]
+        found |= {x: ClusterTable(name=x, where=view.where) for x in under if x not in found}
+    return list(found.values())
 
 
-def of_specs(specs: Mapping[ClusterTable, Spec], queries: list[UserQuery], folder: str) -> Draft:
-    """Draft a workload. The default database of the queries is that of the first table."""
-    tables, notes, database = list[DraftTable](), list[str](), next(iter(specs)).database
+def objection(hive: Hive, outlined: Outline, query: UserQuery) -> str | None:
+    """Let Hive compile the query too, which finds missing tables and columns."""
+    if reason := outlined.objection(query):
+        return reason
+    originals = {table.name: table.keys["table"].quoted for table in outlined.tables}
+    error = workspace.refusals(hive, {"": query.for_explain(outlined.fitted(query), originals)})
+    return f"{query.origin}: Hive cannot compile the query: {error[''][:300]}" if error else None
+
+
+def of_specs(
+    specs: Mapping[ClusterTable, Spec], queries: list[UserQuery], folder: str, database: str
+) -> Outline:
+    """Outline a workload. `database` is the default one of the queries."""
+    tables, notes = list[DraftTable](), list[str]()
     for own, spec in specs.items():
         is_alone = [each.short_name for each in specs].count(own.short_name) == 1
         has_short_name = is_alone or own.database == database
@@ -78,7 +93,7 @@ def of_specs(specs: Mapping[ClusterTable, Spec], queries: list[UserQuery], folde
     by_name = {x.name: spec for x, spec in zip(tables, specs.values(), strict=True)}
     name = names.hive_name(folder, "data", "t").rstrip("_") if tables[1:] else tables[0].name
     proposed = layouts.of_specs(by_name, len(tables) > 1)
-    return draft.assemble(tables, queries, database, notes, name=name, layouts=proposed)
+    return Outline(tables, database, notes, {"name": name, "layouts": proposed})
 
 
 def _columns(own: ClusterTable, spec: Spec) -> list[Column]:

@@ -33,7 +33,7 @@ def guess(
         # A sum of whole numbers may overflow, as those may be ids.
         is_decimal = each.type.startswith("decimal")
         function = "sum" if is_decimal else "max" if each in numbers else "count"
-        measures.append(f"{function}({_quoted(each)}) AS {function}_{each.name}")
+        measures.append(f"{function}({quoted(each)}) AS {function}_{each.name}")
     select = f"SELECT {', '.join(measures)}\nFROM {table}"
 
     queries, parameters = {f"{prefix}totals": f"{WARNING}\n-- It reads every row.\n{select}"}, {}
@@ -46,7 +46,7 @@ def guess(
 
 
 def commonest(table: str, column: Column) -> Parameter:
-    name = _quoted(column)
+    name = quoted(column)
     filled = f"{name} <> ''" if column.type.startswith(TEXT) else f"{name} IS NOT NULL"
     return Parameter(
         default=f"SELECT {name} FROM {table} WHERE {filled} GROUP BY {name} "
@@ -55,7 +55,7 @@ def commonest(table: str, column: Column) -> Parameter:
 
 
 def _test(table: str, column: Column, parameter: str) -> tuple[str, Parameter]:
-    name, value = _quoted(column), f"${{{parameter}}}"
+    name, value = quoted(column), f"${{{parameter}}}"
     if column.type == "timestamp":
         last_day = Parameter(default=f"SELECT CAST(max({name}) AS date) FROM {table}")
         return f"{name} >= CAST('{value}' AS timestamp)", last_day
@@ -63,7 +63,7 @@ def _test(table: str, column: Column, parameter: str) -> tuple[str, Parameter]:
     return f"{name} = {value}", commonest(table, column)
 
 
-def _quoted(column: Column) -> str:
+def quoted(column: Column) -> str:
     """Quote the name if Hive, or the translation for DuckDB, would read it as a keyword."""
     is_keyword = column.name in RESERVED or column.name.upper() in Hive.Tokenizer.KEYWORDS
     return f"`{column.name}`" if is_keyword else column.name

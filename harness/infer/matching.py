@@ -42,10 +42,12 @@ def only_table(queries: list[UserQuery], columns: list[Column], hints: list[str]
     """Return the table of the queries that stands for all of the files."""
     everywhere = Counter(x for query in queries for x in set(map(full_name, query.tables)))
     known = column_names(columns)
+    is_learnt = any(query.is_learnt for query in queries)  # those read many other tables too
 
-    def likelihood(name: str) -> tuple[bool, int, bool, bool]:
+    def likelihood(name: str) -> tuple[bool, bool, int, bool, bool]:
+        is_hinted = name.rpartition(".")[2] in hints
         fits = all(column in known for query in queries for column in _qualified(query, name))
-        return "." not in name, everywhere[name], fits, name in hints
+        return is_learnt and is_hinted, "." not in name, everywhere[name], fits, is_hinted
 
     if not (ranked := sorted(everywhere, key=likelihood, reverse=True)):
         raise InputError(f"{queries[0].origin} reads no table. Add a FROM clause.")

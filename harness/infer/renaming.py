@@ -3,7 +3,7 @@
 import difflib
 import re
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -51,20 +51,27 @@ class Renaming:
     def used_columns(self) -> set[tuple[str, str]]:
         return {x for each in self._query.tree.find_all(exp.Column) for x in self._meanings(each)}
 
-    def compared_columns(self) -> dict[str, tuple[str, str]]:
+    def compared_columns(self, optional: Collection[str]) -> dict[str, tuple[str, str]]:
         """Return, for each `${parameter}`, the table and column that can give its default."""
         found: dict[str, tuple[str, str]] = {}
         for test in reversed(list(self._query.tree.find_all(exp.Predicate))):
             inside = {x for each in test.find_all(exp.Column) for x in self._meanings(each)[:1]}
             if isinstance(test.this, exp.Column) and len(inside) == 1:
                 found |= dict.fromkeys(_parameters(test), inside.pop())
-        for name in sorted(_parameters(self._query.tree)):
+        for name in sorted(_parameters(self._query.tree).difference(optional)):
             if name not in found or not re.fullmatch("[a-z][a-z0-9_]{,59}", name):
                 raise InputError(
                     f"{self._query.origin}: ${{{name}}} has no default. A parameter needs a "
-                    "lower-case name and a comparison with a column. Write a value in its place."
+                    "lower-case name and a comparison with a column. Write a value in its place, "
+                    f"or add --hivevar {name}=VALUE."
                 )
         return found
+
+    def column_beside(self, parameter: str) -> tuple[str, str] | None:
+        """Return the first column that shares a comparison with the parameter."""
+        tests = (x for x in self._query.tree.find_all(exp.Predicate) if parameter in _parameters(x))
+        columns = (column for test in tests for column in test.find_all(exp.Column))
+        return next((each for column in columns for each in self._meanings(column)), None)
 
     def _meanings(self, word: exp.Expr) -> list[tuple[str, str]]:
         """Return the tables and columns that a name or a header may stand for."""

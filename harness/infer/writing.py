@@ -10,6 +10,7 @@ import yaml
 
 from harness.errors import InputError
 from harness.infer.draft import Draft
+from harness.results import history
 from harness.sources import streams
 from harness.workload.catalog import FILE_NAME
 from harness.workload.schema import Definition
@@ -22,6 +23,7 @@ COMMENTS = {  # in the order in which the keys are written
     "tables": "The queries in queries/ refer to each table by its `name`.",
     "parameters": "Each default is a query on the data. Set another value with --param NAME=VALUE.",
     "weights": "How often each query ran, according to the query log.",
+    "examples": "Runs with other literals, in queries/examples/, and their shares of the weight.",
     "layouts": "`harness bench --explore` also tries partitions and sort orders.",
 }
 
@@ -31,15 +33,17 @@ def require_free(folder: Path, source: Path | None) -> None:
         raise InputError(f"{folder} is inside the source, {source}. Choose another --out.")
     if folder.exists() and not folder.is_dir():
         raise InputError(f"{folder} is a file. Choose a new folder with --out.")
-    for path in (folder / FILE_NAME, *folder.glob("queries/*")):
+    for path in (folder / FILE_NAME, folder / history.FILE_NAME, *folder.glob("queries/*")):
         if path.exists() or path.is_symlink():
             raise InputError(f"{path} already exists. Choose a new folder with --out.")
 
 
 def write(draft: Draft, folder: Path) -> None:
-    (folder / "queries").mkdir(parents=True, exist_ok=True)
     files = {f"queries/{name}.sql": f"{text.rstrip()}\n" for name, text in draft.queries.items()}
+    if draft.history.seconds or any(x.views or x.writers for x in draft.history.tables.values()):
+        files[history.FILE_NAME] = draft.history.model_dump_json(indent=1) + "\n"
     for name, text in (files | {FILE_NAME: as_yaml(draft.definition)}).items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
         with (folder / name).open("x", encoding="utf-8") as file:
             file.write(text)
 

@@ -10,9 +10,10 @@ from harness.cluster import Cluster
 from harness.connect import catalog, describe, describe_text
 from harness.connect.catalog import HiveCatalog
 from harness.connect.hive import Hive, QueryError, UnreachableError
+from harness.connect.views import SYSTEM_DATABASES
 from harness.errors import HarnessError, InputError
 from harness.formats.hive.folders import escaped
-from harness.history.query_log import Log
+from harness.history.usage import Usage
 from harness.maintain.files.listing import Listing, data_of
 from harness.maintain.files.web import WebFiles
 from harness.results.survey import SIZE_CLASSES, SMALL_BYTES, TableFacts
@@ -20,7 +21,6 @@ from harness.sources.table_files import DELTA
 
 TARGET_BYTES = 256 * 10**6
 PLANNED_PARTITIONS = 20_000  # a query plan for more would exceed the limit on a result's size
-SYSTEM_DATABASES = ("sys", "information_schema")
 FILE_BYTES = 4 * 10**6  # opening a file costs about as much as reading this, as Spark also assumes
 SAVED_BY_COLUMNS = 0.75
 LEAST_SAVING_BYTES = 2 * FILE_BYTES
@@ -112,15 +112,15 @@ def _split(listing: Listing, top: str, places: set[str]) -> dict[str, Listing]:
     return found
 
 
-def ranked(tables: Iterable[TableFacts], log: Log | None, options: str) -> list[TableFacts]:
+def ranked(tables: Iterable[TableFacts], usage: Usage | None, options: str) -> list[TableFacts]:
     """Sort the tables by their estimated gain, which only `bench` measures.
 
     `options`, such as `--cluster FILE`, end each next command.
     """
     found = list(tables)
     for table in found:
-        if log:
-            table.uses = sum(query.runs for query in log.queries if query.reads(table.name))
+        if usage:
+            table.uses = sum(use.logged.runs for use in usage.reads([table.name]))
         if table.error:
             table.reason = f"The table cannot be read: {table.error}"
         else:

@@ -54,7 +54,7 @@ def _question(
         )
     named = tables_in(sql)
     tables = [table.name for table in workload.tables if named is None or table.name in named]
-    return Question(query.name, sql, judge, tables, workload.weights.get(query.name, 1))
+    return Question(query.name, sql, judge, tables, workload.weight(query.name))
 
 
 def require_compiled(
@@ -63,13 +63,9 @@ def require_compiled(
     """Compile each query that reads a table on the cluster, which may have changed since `init`."""
     local = reference.local_tables
     if wanted := {x.name: x.sql for x in asked if (tables_in(x.sql) or set(x.tables)) - local}:
-        require_no_refusals(workspace.refusals(wanted, {x.name: x.types for x in workload.tables}))
-
-
-def require_no_refusals(refusals: Mapping[str, str]) -> None:
-    if refusals:
-        listing = "".join(f"\n  {name}: {error}" for name, error in refusals.items())
-        raise InputError(
-            f"Hive cannot compile these queries:{listing}\n"
-            "Correct them, or leave them out. Nothing was built."
-        )
+        if refusals := workspace.refusals(wanted, {x.name: x.types for x in workload.tables}):
+            listing = "".join(f"\n  {name}: {error}" for name, error in refusals.items())
+            raise InputError(
+                f"Hive cannot compile these queries:{listing}\n"
+                "Correct them, or leave them out. Nothing was built."
+            )

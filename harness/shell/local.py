@@ -11,7 +11,7 @@ from pathlib import Path
 
 from harness.connect.hdfs import Hdfs
 from harness.errors import CheckFailedError, HarnessError, InputError
-from harness.shell.script import QUOTED, STRING
+from harness.sql.script import QUOTED, STRING
 
 LOAD = re.compile(rf"((?:explain\s+(?:\w+\s+)?)?load\s+data\s+)local\s+inpath\s*({STRING})", re.I)
 EXPORT = re.compile(rf"{QUOTED}|\b(overwrite\s+)local\s+directory\s*({STRING})", re.I | re.DOTALL)

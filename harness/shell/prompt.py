@@ -15,9 +15,9 @@ from prompt_toolkit.output import create_output
 from harness import paths, progress
 from harness.connect.hive import UnreachableError
 from harness.errors import HarnessError
-from harness.shell import script
 from harness.shell.completion import NameCompleter
 from harness.shell.session import ShellSession
+from harness.sql import script
 
 keys = KeyBindings()
 

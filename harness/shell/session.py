@@ -16,9 +16,10 @@ from harness.cluster.target import Target
 from harness.cluster.watch import Watch
 from harness.connect.hive import Hive, QueryError, Row, RowStream
 from harness.errors import CheckFailedError, HarnessError, InputError
-from harness.shell import output, script, variables
+from harness.shell import output
 from harness.shell.local import LocalFiles, local_path
-from harness.shell.script import Statement
+from harness.sql import script, variables
+from harness.sql.script import Statement
 from harness.terminal_progress import TerminalProgress
 
 SET_HIVEVAR = re.compile(r"set\s+hivevar:([^=]+?)\s*=\s*(.*)", re.I | re.DOTALL)

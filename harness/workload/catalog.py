@@ -17,6 +17,7 @@ from harness.workload.table import WHOLE_SOURCE, TableDefinition
 FILE_NAME = "workload.yaml"
 SAMPLE_SUFFIX = "_sample"  # ends the name under which a sample of a workload is stored
 OVERRIDE_SUFFIX = ".duckdb.sql"
+EXAMPLES = "examples"  # a folder in queries/
 
 
 @dataclass(frozen=True)
@@ -52,7 +53,18 @@ class Workload:
         optional = set(choose("query to add", list(added), files))
         optional -= {x for each in self.layouts(layouts).values() for x in each.adds_queries}
         usual = [name for name in files if name not in optional]
-        return [_query(files[name]) for name in choose("query", wanted or usual, files)]
+        examples = self.definition.examples
+        choose("query for these examples", examples, files)
+        further = {file.stem: file for file in (folder / EXAMPLES).glob("*.sql")}
+        listed = [name for shares in examples.values() for name in shares]
+        choose(f"file in {folder / EXAMPLES} for the example", listed, further)
+        if twice := [name for name in listed if name in files or listed.count(name) > 1]:
+            raise InputError(f"{twice[0]} names two queries or examples. Rename one of them.")
+        return [
+            _query(file)
+            for name in choose("query", wanted or usual, files)
+            for file in (files[name], *(further[each] for each in examples.get(name, ())))
+        ]
 
 
 def choose(kind: str, wanted: Iterable[str], known: Mapping[str, object]) -> list[str]:

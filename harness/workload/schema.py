@@ -23,6 +23,8 @@ class Definition(Strict):
     source: str | None = None  # like --source, but relative to the workload's folder
     parameters: dict[Name, Parameter] = {}
     weights: dict[str, Annotated[float, Field(gt=0, allow_inf_nan=False)]] = {}
+    # By query: the same query with other literals, each with its share of the query's weight.
+    examples: dict[str, dict[Name, Annotated[float, Field(gt=0, lt=1)]]] = {}
     layouts: dict[Name, Layout]
     tables: list[TableDefinition] = Field(min_length=1)
 
@@ -38,6 +40,13 @@ class Definition(Strict):
     def base(self) -> str:
         """Return the name of the starting layout, from which the others are built."""
         return max(self.tables, key=lambda table: table.is_kept).base
+
+    def weight(self, name: str) -> float:
+        """Return the weight of a query or of an example. A query keeps what its examples leave."""
+        for query, shares in self.examples.items():
+            if name in (query, *shares):
+                return self.weights.get(query, 1) * shares.get(name, 1 - sum(shares.values()))
+        return self.weights.get(name, 1)
 
     def table(self, name: str) -> TableDefinition:
         return next(table for table in self.tables if table.name == name)
@@ -67,6 +76,8 @@ class Definition(Strict):
                 "either every table has files or every table is on the cluster. A query can "
                 "still join a table of the cluster that is not listed here, as DATABASE.TABLE"
             )
+        if full := [query for query, shares in self.examples.items() if sum(shares.values()) >= 1]:
+            raise ValueError(f"the shares of the examples of {full[0]} must add up to less than 1")
         if self.source and self.tables[0].table:
             raise ValueError("name a `source` or a `table`, and not both")
         start = self.layouts.get(self.base)

@@ -11,8 +11,10 @@ from harness.connect import fair
 from harness.connect.hive import Hive, QueryError
 from harness.infer import from_tables
 from harness.run import proposal, wiring
+from harness.sources.table import readable_spec
 from harness.workload.catalog import Workload
 from harness.workload.layout import Layout
+from infer.drafted import of_specs
 from support import clear, harness, in_process
 
 NUMBERS = "FROM (SELECT posexplode(split(space(59), ' ')) AS (n, x)) numbers"
@@ -79,7 +81,7 @@ def rebuilt(cluster, database):
         (own,) = from_tables.named([f"{database}.sales"], [])
         with Hive(cluster.hive) as hive:
             hive.run(f"CREATE {create.format(own.name)}")
-            definition = from_tables.draft_workload(hive, [own], [], "").definition
+            definition = of_specs({own: readable_spec(hive, own)[0]}).definition
         with fair.connect(cluster.hive, settings) as hive:
             for _ in range(2):
                 hive.run(f"INSERT INTO {own.name} SELECT {row} {NUMBERS}")
@@ -178,4 +180,5 @@ def test_a_filter_that_is_not_on_partition_keys_is_refused(cluster, database):
 def test_a_view_is_named_as_such(cluster, database):
     with Hive(cluster.hive) as hive:
         hive.run("CREATE VIEW kept.one AS SELECT 1 AS n")
-    assert "is a view" in harness("init", "--table", "kept.one", "--out", "own", status=2).stderr
+    refused = harness("init", "--table", "kept.one", "--out", "own", status=2)
+    assert "reads no table" in refused.stderr

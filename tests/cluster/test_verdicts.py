@@ -6,7 +6,7 @@ import support
 from harness.connect import fair
 from harness.connect.hive import QueryError
 from harness.engines.hive import HiveSession
-from harness.infer import queries
+from harness.infer import scripts
 from harness.measure import questions
 from harness.sql.names import replace_tables
 from harness.verify.judge import VECTORISATION, Judge, Response
@@ -30,7 +30,7 @@ def test_only_hives_own_fault_among_the_cases_is_not_verified(cluster, tmp_path)
     bench = ["bench", "--dataset", drafted(tmp_path), "--layouts", "text,parquet", "--runs", 1]
     shown = harness(*bench, "--out", "out", status=1, TZ="Asia/Taipei").stdout
     cells = saved(tmp_path / "out")["measurements"]
-    assert len(cells) == 2 * len(queries.read(CASES / "queries.sql"))
+    assert len(cells) == 2 * len(scripts.read(CASES / "queries.sql", {}).queries)
     others = {(cell["query"], cell["answer"]) for cell in cells if cell["answer"] != "verified"}
     assert others == {("trunc_month", "mismatch")}
     assert f"SET {VECTORISATION}=false" in shown

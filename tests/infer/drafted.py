@@ -7,6 +7,9 @@ from typing import NamedTuple
 from typer.testing import CliRunner
 
 from harness.cli.main import app
+from harness.history.warehouse import Warehouse
+from harness.infer import from_tables, scripts, writing
+from harness.infer.from_scripts import ScriptChooser
 from harness.sources.reading import Reading
 from harness.workload import catalog
 from harness.workload.catalog import Workload
@@ -32,6 +35,17 @@ def run(*arguments):
     done = CliRunner().invoke(app, ["init", *map(str, arguments)], catch_exceptions=False)
     assert done.exit_code == 0, done.output
     return done.output
+
+
+def of_specs(specs, sql=None):
+    """The workload that `init --table` writes for these definitions, with no cluster."""
+    given = scripts.read(save({"q.sql": sql}), {}) if sql else scripts.Scripts()
+    chooser, names = ScriptChooser(given, Warehouse()), [each.name for each in specs]
+    database = next(iter(specs)).database
+    outline = from_tables.of_specs(specs, chooser.for_tables(names, database), "own", database)
+    folder = save({}) / "own"
+    writing.write(outline.drafted(chooser.choose(outline.objection, names)), folder)
+    return catalog.find(str(folder))
 
 
 def save(files):

@@ -4,10 +4,9 @@ from pathlib import Path
 import pytest
 
 from harness.errors import HarnessError
-from harness.infer import from_tables, queries, writing
-from harness.workload import catalog
+from harness.infer import from_tables
 from harness.workload.columns import Column
-from infer.drafted import init, run, save
+from infer.drafted import init, of_specs, run
 from infer.own_tables import EVENTS, TEXT_SERDE
 from sources.right_answers import duckdb_answers
 
@@ -83,7 +82,7 @@ def test_two_tables_that_may_both_be_the_files_need_a_name():
         ("SELECT sum(zzz) AS zzz FROM sales", "no column zzz. It has: shop, date_"),
         ("SELECT s.zzz FROM sales s JOIN d.x ON x.a = s.code", "no column zzz"),
         ("SELECT 1 FROM sales; SELECT 2 FROM sales; SELECT 3 FROM salse", "3 does not read sales"),
-        ("SELECT 1 FROM sales; DROP TABLE sales", "query 2 must hold one SELECT"),
+        ("SELECT 1 FROM sales; SELCT 2 FROM sales", "query 2 must hold one SELECT"),
         ("SELECT (1 FROM sales", "cannot be read as HiveQL"),
         ("SELECT 'a FROM sales", "never closed"),
         ("SELECT '${x}' FROM sales", "Write a value"),
@@ -104,12 +103,10 @@ COLUMNS = [
 
 
 def of_table(sql, where=None, **differences):
-    asked = queries.read(save({"q.sql": sql})) if sql else []
     spec = replace(EVENTS, columns={x.name: x.type for x in COLUMNS[:-1]}, keys={"day": "string"})
     spec = replace(spec, **differences)
     (own,) = from_tables.named(["Shop.Sales"], [where] if where else [])
-    writing.write(from_tables.of_specs({own: spec}, asked, "own"), Path("own"))
-    return catalog.find("own")
+    return of_specs({own: spec}, sql)
 
 
 def test_a_table_goes_by_both_its_names_and_its_neighbours_keep_their_database():

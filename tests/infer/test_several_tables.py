@@ -5,9 +5,9 @@ import pytest
 
 import shop
 from harness.errors import HarnessError
-from harness.infer import from_tables, queries, writing
+from harness.infer import from_tables
 from harness.workload import catalog
-from infer.drafted import run, save
+from infer.drafted import of_specs, run, save
 from infer.own_tables import EVENTS
 from sources.right_answers import duckdb_answers
 
@@ -115,7 +115,6 @@ def test_what_is_unclear_is_refused_with_its_table(more, sql, message):
 
 
 def of_tables(names, filters, sql=None):
-    asked = queries.read(save({"q.sql": sql})) if sql else []
     specs = dict(
         zip(
             from_tables.named(names, filters),
@@ -123,8 +122,7 @@ def of_tables(names, filters, sql=None):
             strict=True,
         )
     )
-    writing.write(from_tables.of_specs(specs, asked, "own"), Path("own"))
-    return catalog.find("own")
+    return of_specs(specs, sql)
 
 
 def test_tables_of_the_cluster_keep_their_partitions_and_each_may_have_a_filter():

@@ -2,7 +2,7 @@
 
 import json
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from harness.errors import InputError
@@ -36,6 +36,7 @@ class Statement:
     origin: str
     line: int
     ended: bool  # by a semicolon
+    written: str = field(default="", compare=False)  # with its comments, and those above it
 
 
 def read(file: Path) -> list[Statement]:
@@ -56,12 +57,13 @@ def decode(content: bytes, origin: str) -> list[Statement]:
 
 def split(text: str, origin: str) -> list[Statement]:
     text = re.sub(r"\r\n?", "\n", text)
-    statements, counted, line = [], 0, 1
+    statements, counted, line, end = [], 0, 1, 0
     start = _after_gap(text, 0)
     while start < len(text):
         line, counted = line + text.count("\n", counted, start), start
-        body, end = _statement_at(text, start, origin)
-        statements.append(Statement(body.rstrip(), origin, line, ended=end < len(text)))
+        previous, (body, end) = end, _statement_at(text, start, origin)
+        written = text[previous:start].lstrip("; \t\n\ufeff") + text[start:end].rstrip()
+        statements.append(Statement(body.rstrip(), origin, line, end < len(text), written))
         start = _after_gap(text, end)
     return statements
 

@@ -10,13 +10,18 @@ REFERENCE = re.compile(r"\$\{([^}$\s]+)\}")
 MAX_DEPTH = 40  # as in Hive
 
 
-def expand(text: str, hivevars: Mapping[str, str], setting: Callable[[str], str | None]) -> str:
+def expand(
+    text: str,
+    hivevars: Mapping[str, str],
+    setting: Callable[[str], str | None],
+    environment: Mapping[str, str] = os.environ,
+) -> str:
     """Substitute as Hive does: a value may name other variables, and unknown names are kept."""
 
     def value(reference: re.Match[str]) -> str:
         match reference[1].partition(":"):
             case "env", ":", name:
-                found = os.environ.get(name)
+                found = environment.get(name)
             case "hiveconf", ":", name:
                 found = setting(name)
             case "system", ":", _:

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from harness.errors import HarnessError
-from harness.shell import script, variables
+from harness.sql import script, variables
 from support import in_process
 
 
