@@ -34,5 +34,5 @@ def survey(
         ending = f" --cluster {shlex.quote(str(cluster))}" if cluster else ""
         names = [name.lower() for name in calls.listed(database)]
         with Hive(found.hive) as hive:
-            usage = log and Usage(log, Warehouse.on(hive))
+            usage = Usage(log, Warehouse.on(hive)) if log else None
         return Survey(tables=ranked(survey_tables(found, names), usage, ending))

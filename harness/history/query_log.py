@@ -57,11 +57,21 @@ class Logged:
     files_written: int | None = None
     users: tuple[str, ...] = ()
     examples: dict[int, Example] = field(default_factory=dict)  # by a hash of the literals
+    luck_needed: float = 0  # the most that an example had which was not kept
 
     @property
     def seconds(self) -> float:
         """The total time. A run without a duration counts as the shape's mean, or as 1 s."""
         return self.runs * (self.timed_seconds / self.timed_runs if self.timed_runs else 1)
+
+    def represented(self) -> list[tuple[Example, float]]:
+        """Return each example with the number of runs that it stands for.
+
+        Literals that ran rarely had little chance to be kept, so they stand for others too.
+        """
+        kept = [(x, x.runs / (1 - self.luck_needed**x.runs)) for x in self.examples.values()]
+        total = sum(runs for _, runs in kept)
+        return [(example, self.runs * runs / total) for example, runs in kept]
 
     def count(self, entry: LogEntry) -> None:
         self.text, self.origin, self.settings = entry.text, entry.origin, entry.settings
@@ -128,6 +138,7 @@ class Log:
             is_full = len(examples) == MOST_EXAMPLES or self._example_bytes > EXAMPLES_BYTES
             if examples and is_full:
                 worst = min(examples, key=lambda each: examples[each].luck)
+                logged.luck_needed = max(logged.luck_needed, min(examples[worst].luck, luck))
                 if examples[worst].luck > luck:
                     return
                 size -= sys.getsizeof(examples.pop(worst).text) + EXAMPLE_BYTES
@@ -144,4 +155,4 @@ def _draw(seed: float) -> float:
 
 def read(paths: Iterable[Path]) -> Log:
     with progress.step("Reading the query log"):
-        return Log(entry for path in paths for entry in read_entries(path))
+        return Log(read_entries(paths))

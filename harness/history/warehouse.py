@@ -95,10 +95,9 @@ class Warehouse:
         return sorted(view for view in self.views if table in self.tables_under(view))
 
     def dependents(self, table: str) -> list[str]:
-        """Return the views over the table. If the metastore was read, it alone knows which exist."""
-        return [
-            x for x in self.views_over(table) if self.views[x].is_stored or not self.own_database
-        ]
+        """Return the views over the table. Where the metastore was read, it says which exist."""
+        over = self.views_over(table)
+        return [name for name in over if self.views[name].is_stored or not self.own_database]
 
     def expanded(self, query: str, database: str | None, within: tuple[str, ...] = ()) -> str:
         """Return the query with each table in full, and each view replaced by its definition."""

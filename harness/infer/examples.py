@@ -37,12 +37,7 @@ class LearntQuery:
         The runs are ordered by their time, which follows the share of the rows that their literals
         select. They are cut into equal parts, and the run in the middle of each part is taken.
         """
-        kept = [
-            (use, example, use.logged.runs * example.runs / total)
-            for use in self.uses
-            if (total := sum(each.runs for each in use.logged.examples.values()))
-            for example in use.logged.examples.values()
-        ]
+        kept = [(use, *each) for use in self.uses for each in use.logged.represented()]
         kept.sort(key=lambda each: (each[1].seconds / each[1].runs, each[1].text))
         picked = [(use, example, runs / self.runs) for use, example, runs in kept]
         if len(kept) > MOST_EXAMPLES:

@@ -47,7 +47,7 @@ class ScriptChooser:
         return self._gather(lambda given: self._expanded(given, database))
 
     def choose(self, objection: Objection, tables: list[str]) -> ChosenQueries:
-        kept, errors = [], []
+        kept, errors = [], list[str]()
         for query in self._candidates:
             made = self._made_here.difference(tables).intersection(map(full_name, query.tables))
             reason = objection(query)

@@ -62,10 +62,11 @@ def require_compiled(
 ) -> None:
     """Compile each query that reads a table on the cluster, which may have changed since `init`."""
     local = reference.local_tables
-    if wanted := {x.name: x.sql for x in asked if (tables_in(x.sql) or set(x.tables)) - local}:
-        if refusals := workspace.refusals(wanted, {x.name: x.types for x in workload.tables}):
-            listing = "".join(f"\n  {name}: {error}" for name, error in refusals.items())
-            raise InputError(
-                f"Hive cannot compile these queries:{listing}\n"
-                "Correct them, or leave them out. Nothing was built."
-            )
+    wanted = {x.name: x.sql for x in asked if (tables_in(x.sql) or set(x.tables)) - local}
+    types = {table.name: table.types for table in workload.tables}
+    if wanted and (refusals := workspace.refusals(wanted, types)):
+        listing = "".join(f"\n  {name}: {error}" for name, error in refusals.items())
+        raise InputError(
+            f"Hive cannot compile these queries:{listing}\n"
+            "Correct them, or leave them out. Nothing was built."
+        )
