@@ -29,6 +29,7 @@ from harness.errors import InputError
 
 COUNTERS = {"bytes_read": "physicalInputBytes", "cpu_ms": "cpuTimeMillis", "tasks": "totalSplits"}
 NESTED = {"array": "array", "map": "map", "row": "struct"}  # under Hive's names
+SOURCE = "harness"  # the name of the client in Trino's history
 REQUEST_SECONDS = 60  # each of a query's polls is answered within a second or so
 
 
@@ -58,7 +59,7 @@ class Trino(AbstractContextManager["Trino"]):
         self._connection = trino.dbapi.connect(
             address.url,
             user=address.user,
-            source="harness",
+            source=SOURCE,
             session_properties=dict(properties or {}),
             timezone="UTC",
             http_session=self._http,

@@ -4,10 +4,12 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from harness.errors import InputError
-from harness.history.logs import counts, hiveserver
+from harness.history.logs import counts, hiveserver, trino_csv, trino_json
+from harness.history.logs.csv_rows import csv_log
 from harness.history.logs.entry import LogEntry
-from harness.history.logs.files import LogFile, log_files, oldest_first
-from harness.sources.file import read_line
+from harness.history.logs.files import LogFile, log_files
+from harness.history.logs.json_objects import is_json
+from harness.history.logs.seen import SeenIds
 
 
 def read_entries(paths: Iterable[Path]) -> Iterator[LogEntry]:
@@ -26,14 +28,17 @@ def read_entries(paths: Iterable[Path]) -> Iterator[LogEntry]:
 
 
 def _entries(files: list[LogFile]) -> Iterator[LogEntry]:
-    server_logs = []
+    server_logs, histories, trino_ids = [], [], SeenIds()
     for file in files:
-        first_line = file.start().partition("\n")[0]
-        if separator := counts.separator(first_line):
-            with file.text() as text:
-                yield from counts.entries(text, read_line(text, file.name), separator, file.name)
-        else:
+        start = file.start()
+        if is_json(start):
+            yield from trino_json.entries(file, trino_ids)
+        elif not (table := csv_log(file, start)):
             server_logs.append(file)
-    for file in oldest_first(server_logs):
-        with file.text() as text:
-            yield from hiveserver.entries(text, read_line(text, file.name), file.name)
+        elif trino_csv.is_history(table):
+            histories.append(table)
+        else:
+            yield from counts.entries(table)
+    for table in histories:  # after the JSON, which says more about the same query
+        yield from trino_csv.entries(table, trino_ids)
+    yield from hiveserver.entries(server_logs)

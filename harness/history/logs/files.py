@@ -1,5 +1,6 @@
 """The files that --query-log names, in a form that can be opened in any order."""
 
+import codecs
 import io
 import re
 import shutil
@@ -23,12 +24,11 @@ class LogFile(NamedTuple):
     @contextmanager
     def text(self) -> Iterator[TextIO]:
         """Open the file as text, and unpack it if it is compressed."""
-        with (
-            read_errors(self.name),
-            self.path.open("rb", BUFFER_BYTES) as content,
-            SourceFile(self.name, 0, content, True).text("utf-8") as text,
-        ):
-            yield text
+        with read_errors(self.name), self.path.open("rb", BUFFER_BYTES) as content:
+            file = SourceFile(self.name, 0, content, True)
+            is_utf16 = file.start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+            with file.text("utf-16" if is_utf16 else "utf-8") as text:
+                yield text
 
     def start(self) -> str:
         with self.text() as text:
