@@ -84,7 +84,7 @@ def test_a_workload_of_several_tables_opens():
 def test_a_survey_and_a_kept_compaction_open_whole():
     stored = releases.STORED / "a084c70"
     survey, journal = written(stored / "survey.json"), written(stored / "compaction.json")
-    assert Survey.model_validate(survey).model_dump(mode="json") == survey
+    assert Survey.model_validate(survey).model_dump(mode="json", exclude_unset=True) == survey
     assert TierJournal.model_validate(journal).model_dump(mode="json") == journal
 
 

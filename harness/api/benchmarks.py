@@ -1,8 +1,9 @@
 """Runs a benchmark, and writes its folder."""
 
+import shlex
 import time
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from harness import outputs
@@ -13,7 +14,7 @@ from harness.errors import InputError
 from harness.progress import Progress
 from harness.report import advice, engines, formats
 from harness.report import benchmark as reporting
-from harness.results import choice, prediction, statistics, storage
+from harness.results import choice, history, prediction, statistics, storage
 from harness.results.model import DEFAULT_BUILDER, Result
 from harness.run import benchmark, folders, wiring
 from harness.run.benchmark import RunSettings
@@ -110,6 +111,11 @@ def bench(
         exploring = (budget or EXPLORING_SECONDS) if explore else None
         rounds = fixed or statistics.MOST_ROUNDS
         settings = RunSettings(job.engines, rounds, timeout, exploring, not fixed, deadline)
+        if learnt := history.read(workload.folder):
+            given = {"--dataset": dataset, "--source": source, "--cluster": cluster}
+            words = [str(word) for option in given.items() if option[1] for word in option]
+            command = shlex.join(["harness", "bench", *words])
+            settings = replace(settings, history=learnt, command=command)
         with where.exclusive("bench"):
             if sample:
                 result = benchmark.run_on_samples(request, where, sample, settings, folder)

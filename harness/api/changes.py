@@ -1,7 +1,7 @@
 """Changes a table in place. Each change is planned first, so that the caller can look at it."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
 from harness.api import calls, descriptions
@@ -16,6 +16,7 @@ from harness.maintain.expiry import Cleaning
 from harness.maintain.outcome import Outcome
 from harness.progress import Progress
 from harness.report import markdown
+from harness.report.document import Block
 from harness.results.model import Result
 from harness.run import promise
 
@@ -49,9 +50,11 @@ class ChangePlan:
         return outcome
 
 
-def _offered(table: Changes, steps: Plan) -> Iterator[ChangePlan]:
+def _offered(table: Changes, steps: Plan, more: Iterable[Block] = ()) -> Iterator[ChangePlan]:
     """Yield a plan that can no longer run once the caller's block has ended."""
     plan = ChangePlan(table, steps)
+    if not plan.is_empty:
+        plan.blocks += more
     try:
         yield plan
     except OSError as error:
@@ -110,7 +113,8 @@ def apply(
             )
         with _settled(aimed, str(dataset.table), "apply", grace, keep) as locked:
             steps = locked.plan_layout(dataset.definition, storage, accept_loss)
-            yield from _offered(locked, steps)
+            dependants = descriptions.dependants(steps, locked.table, measured.history)
+            yield from _offered(locked, steps, dependants)
 
 
 @contextmanager

@@ -5,18 +5,23 @@ from collections.abc import Iterator
 from datetime import datetime
 from functools import singledispatch
 
+from harness.history.warehouse import Warehouse
+from harness.history.writers import HIDDEN
 from harness.layouts import changes
 from harness.maintain.changes import Plan
 from harness.maintain.compaction.plan import CompactionPlan, TransactionalPlan
 from harness.maintain.compaction.undo import UndoPlan
 from harness.maintain.conversion.plan import ConversionPlan, Rewrite
 from harness.maintain.conversion.undo import ReversalPlan
+from harness.maintain.conversion.writers import needed
 from harness.maintain.expiry import Cleaning
 from harness.maintain.files.listing import data_of, size_of
 from harness.maintain.outcome import Outcome
 from harness.maintain.table import UserTable
+from harness.report import writers
 from harness.report.document import Block, Code, Note, Paragraph, Table
 from harness.report.wording import count, seconds, size
+from harness.results.history import History
 from harness.run.promise import TIMED_RUNS, QueryTiming
 
 ROWS_SHOWN = 20
@@ -107,6 +112,27 @@ def _undoing_conversion(plan: ReversalPlan, table: UserTable) -> Iterator[Block]
         yield Paragraph(f"Data written since then is converted back ({_files(plan.rewrite)}).")
         yield from _local_copy_note(plan.fallback_reason, 2 * plan.rewrite.bytes)
         yield from (Note(str(loss)) for loss in plan.rewrite.audit.listed)
+
+
+def dependants(plan: Plan, table: UserTable, history: History | None) -> Iterator[Block]:
+    """Describe the table's views, its writers in the log, and how those must change."""
+    history, views = history or History(), Warehouse.on(table.hive).views_over(table.name)
+    found = history.of(table.name).model_copy(update={"views": views})
+    yield from writers.of_table(table.name, found, history.days, history.is_of_log)
+    if not isinstance(plan, ConversionPlan):
+        return
+    before, after, keys = plan.before.spec, plan.rewrite.spec, plan.rewrite.layout.storage.keys
+    for writer in found.writers:
+        if not (change := needed(writer, before, after, keys)):
+            continue
+        how = "must become the following" if change.statement else "must change"
+        yield Paragraph(
+            f"The statement at {writer.origin} {how}. {' '.join(change.remarks)}".strip()
+        )
+        if change.statement:
+            yield Code(change.statement)
+            if HIDDEN in change.statement:
+                yield Paragraph(f"{HIDDEN} stands for a value that may be a secret.")
 
 
 def done(plan: Plan, table: str, outcome: Outcome) -> Iterator[Block]:

@@ -33,6 +33,10 @@ def survey(
             raise InputError(f"A survey lists the tables' files. Add `webhdfs` to {cluster}.")
         ending = f" --cluster {shlex.quote(str(cluster))}" if cluster else ""
         names = [name.lower() for name in calls.listed(database)]
+        tables = list(survey_tables(found, names))
         with Hive(found.hive) as hive:
-            usage = Usage(log, Warehouse.on(hive)) if log else None
-        return Survey(tables=ranked(survey_tables(found, names), usage, ending))
+            warehouse = Warehouse.on(hive)
+        for table in tables:  # before the log adds its temporary views
+            table.views = warehouse.views_over(table.name)
+        usage = Usage(log, warehouse) if log else None
+        return Survey(tables=ranked(tables, usage, ending), days=log.days if log else None)

@@ -41,6 +41,10 @@ class Builder:
         """Plan how to fill the table from its copy in the starting layout."""
         raise NotImplementedError
 
+    def fill_from(self, table: TablePlan, rows: str, source_bytes: int) -> Fill:
+        """Plan how to fill the table from `rows`, which is what follows FROM in HiveQL."""
+        raise NotImplementedError
+
 
 class FormatBuilder(Builder):
     """The one builder of a table format that Hive cannot write. It builds nothing else."""

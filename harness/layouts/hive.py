@@ -28,9 +28,12 @@ class HiveBuilder(Builder):
     name = "hive"
 
     def fill(self, table: TablePlan, start: BuiltTable) -> Fill:
+        return self.fill_from(table, start.view, start.usage.bytes)
+
+    def fill_from(self, table: TablePlan, rows: str, source_bytes: int) -> Fill:
         engine, version = self._workspace.address.engine, self._workspace.hive_version
-        chosen = settings(table, start.usage.bytes, engine, version)
-        statements = inserts(table, table.place.table, start.view, version)
+        chosen = settings(table, source_bytes, engine, version)
+        statements = inserts(table, table.place.table, rows, version)
         needed = file_formats.needed_settings(table.original)
         run = partial(self._run, statements, chosen, needed)
         return Fill(lambda _: run(), statements, chosen | needed, self._start_session)

@@ -79,7 +79,7 @@ class Layouts:
     ) -> None:
         """Store the starting layout, from which all other layouts are built."""
         self.start = {name: store.start() for name, store in stores.items()}
-        self._workload, self._stores, self.by_format = workload, stores, by_format
+        self._workload, self.stores, self.by_format = workload, stores, by_format
         self._known = dict(workload.layouts)
         self._copies: dict[tuple[str, str, str], BuiltTable] = {}
 
@@ -88,15 +88,15 @@ class Layouts:
         self._known[name] = layout
 
     def build(self, name: str, builder: Builder) -> BuiltLayout:
-        tables = {table: self._table(name, table, builder) for table in self._stores}
+        tables = {table: self._table(name, table, builder) for table in self.stores}
         own = (self.by_format.get(table.plan.storage.format) for table in tables.values())
         return BuiltLayout(name, next(filter(None, own), builder).name, self._known[name], tables)
 
     def drop(self, names: Iterable[str], keep: Iterable[str]) -> None:
         """Drop these layouts' tables, except those that a layout in `keep` also uses."""
-        kept = {(self._named_after(name, table), table) for name in keep for table in self._stores}
+        kept = {(self._named_after(name, table), table) for name in keep for table in self.stores}
         for name in names:
-            for table, store in self._stores.items():
+            for table, store in self.stores.items():
                 if (name, table) not in kept:
                     store.drop(name, self._storage(name, table))
 
@@ -107,7 +107,7 @@ class Layouts:
         owner = self._named_after(layout, table)
         builder = self.by_format.get(storage.format, builder)
         if (key := (owner, table, builder.name)) not in self._copies:
-            self._copies[key] = self._stores[table].copy(start, owner, storage, builder)
+            self._copies[key] = self.stores[table].copy(start, owner, storage, builder)
         return self._copies[key]
 
     def _named_after(self, layout: str, table: str) -> str:

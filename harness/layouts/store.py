@@ -22,12 +22,13 @@ from harness.layouts import clean, partitions
 from harness.layouts.base import Builder, Fill
 from harness.layouts.row_check import RowCheck
 from harness.layouts.upload import upload
-from harness.results.model import DEFAULT_BUILDER, label
+from harness.results.model import DEFAULT_BUILDER, TimedWrite, label
 from harness.sources.base import SourceTable
 from harness.workload.layout import Storage
 from harness.workload.schema import Definition
 
 TEXT_TYPES = ("string", "varchar", "char")
+TIMED_WRITE = "timed_write"  # stands for the layout in the name of a table that is only timed
 Formats = Mapping[str, TableFormat]  # by a layout's `format`
 
 
@@ -111,6 +112,23 @@ class Store:
             build_seconds=built.build_seconds,
             reused=bool(reused),
         )
+
+    def time_write(self, table: TablePlan, fill: Callable[[TablePlan], Fill]) -> TimedWrite:
+        """Fill a new table in the workspace, and drop it. `clean` finds one that a kill leaves."""
+        table = replace(table, place=self._place(TIMED_WRITE)).with_fingerprint(TIMED_WRITE)
+        format, builds = self._formats[table.storage.format], self.workspace.index
+        clean.drop(table.place, format, builds)
+        builds.register(table.place.location)
+        try:
+            format.create(table)
+            filling, started = fill(table), time.perf_counter()
+            filling.run(lambda _: None)
+            seconds = time.perf_counter() - started
+            return TimedWrite(seconds=seconds, files=format.usage(table).files)
+        finally:
+            clean.drop(table.place, format, builds)
+            if not builds.names(table.place.folder):
+                builds.forget(table.place.folder)
 
     def drop(self, layout: str, storage: Storage) -> None:
         clean.drop_all(self._place(layout), self._formats[storage.format], self.workspace.index)

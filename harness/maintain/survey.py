@@ -13,9 +13,11 @@ from harness.connect.hive import Hive, QueryError, UnreachableError
 from harness.connect.views import SYSTEM_DATABASES
 from harness.errors import HarnessError, InputError
 from harness.formats.hive.folders import escaped
+from harness.history import writers
 from harness.history.usage import Usage
 from harness.maintain.files.listing import Listing, data_of
 from harness.maintain.files.web import WebFiles
+from harness.results import small_files
 from harness.results.survey import SIZE_CLASSES, SMALL_BYTES, TableFacts
 from harness.sources.table_files import DELTA
 
@@ -121,6 +123,9 @@ def ranked(tables: Iterable[TableFacts], usage: Usage | None, options: str) -> l
     for table in found:
         if usage:
             table.uses = sum(use.logged.runs for use in usage.reads([table.name]))
+            table.writers = writers.of(usage, table.name)
+            if (surplus := table.files - table.files_after_compaction) >= table.files / 2:
+                table.small_files_cause = small_files.cause(table.writers, surplus)
         if table.error:
             table.reason = f"The table cannot be read: {table.error}"
         else:

@@ -3,7 +3,17 @@
 from collections.abc import Iterator
 from functools import partial
 
-from harness.report import advice, engines, galleries, method, prediction, queries, tables, verdicts
+from harness.report import (
+    advice,
+    engines,
+    galleries,
+    method,
+    prediction,
+    queries,
+    tables,
+    verdicts,
+    write_cost,
+)
 from harness.report.decision import decision
 from harness.report.document import Block, Heading, JunitCase, Paragraph, Report, Table
 from harness.report.finding import finding
@@ -26,6 +36,7 @@ def report(result: Result, script_path: str | None = advice.FILE_NAME) -> Report
             *prediction.blocks(result),
             *tables.recommended(result, choice),
             *advice.script_blocks(choice, script_path),
+            *write_cost.blocks(result, choice),
             *engines.blocks(result),
             *_evidence(result, choice),
         ],

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from harness.report import engines, prediction, verdicts
+from harness.report import engines, prediction, verdicts, write_cost
 from harness.report.document import Bar, Bars, Decision, Fact, Tone
 from harness.report.notes import how_to_add_rounds, reservation
 from harness.report.wording import change, count, rows, seconds, size, some, times
-from harness.results import ranking, statistics
+from harness.results import payoff, ranking, statistics
 from harness.results.choice import LayoutTimes, Recommendation, recommend_per_engine
 from harness.results.model import MeasuredLayout, Result
 
@@ -29,6 +29,9 @@ def decision(result: Result, choice: Recommendation | None, notes: list[str]) ->
     else:
         headline, is_decided = _use(choice.chosen.layout, result.dataset.table), True
         facts = [*_about_changing(result, choice), *facts]
+        if (found := payoff.of(result, choice)) and found.queries is None:
+            name, is_decided = choice.chosen.layout.name, False
+            headline = f"{name} makes the queries faster, but never pays off: writes get slower."
     if choice and choice.can_tell and (predicted := prediction.headline(result)):
         headline, is_decided = predicted, False
         facts = [Fact(f"On the sample: {x.label}", x.value, x.detail) for x in facts]
@@ -96,9 +99,8 @@ def _about_changing(result: Result, choice: Recommendation) -> Iterator[Fact]:
     yield Fact("Size", _stored(layout), before)
     if base:
         yield _losers(result, base, chosen)
-    if (queries := choice.queries_to_pay_off) is not None:
-        after = f"after {queries:,} {'query' if queries == 1 else 'queries'}"
-        yield Fact("Break-even", after, f"the build takes {seconds(layout.build_seconds)}")
+    if found := payoff.of(result, choice):
+        yield from write_cost.facts(found, layout)
 
 
 def _stored(layout: MeasuredLayout) -> str:

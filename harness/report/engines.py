@@ -17,6 +17,31 @@ from harness.results.model import Query, Result
 from harness.results.ranking import means_by_round
 
 NOT_SUPPORTED = "not supported"
+# The values of --engine that measure each engine of a query log.
+MEASURED_BY = {"hive": ("tez", "mr"), "spark": ("spark",), "trino": ("trino",)}
+
+
+def about_history(result: Result) -> Iterator[str]:
+    """Say which engines read the tables, unless that is only one, and the run advises for it."""
+    used = {
+        x: time for x, time in (result.history.engines if result.history else {}).items() if time
+    }
+    ranked, engines = sorted(used, key=lambda name: -used[name]), result.run.engines
+    options = [MEASURED_BY.get(name, (name,)) for name in ranked]
+    wanted = [next((x for x in engines if x in each), each[0]) for each in options]
+    if not wanted or wanted == engines[:1]:
+        return
+    shares = (f"{name.title()} ({used[name] / sum(used.values()):.0%})" for name in ranked)
+    text = f"In the log, the time of the reads was spent on {listed(shares)}."
+    if set(wanted) <= set(engines):
+        yield f"{text} The headline is for {engines[0]}, and the section Engines has the others."
+        return
+    command = result.run.command or "harness bench --dataset WORKLOAD"
+    yield (
+        f"{text} This advice was measured only on {listed(engines)}, and another engine may prefer "
+        f"another layout. To measure {'each' if wanted[1:] else 'that engine'}, run "
+        f"`{command} --engine {','.join(wanted)}`."
+    )
 
 
 def facts(result: Result) -> Iterator[Fact]:

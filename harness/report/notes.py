@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from statistics import quantiles
 from urllib.parse import urlsplit
 
-from harness.report import verdicts
+from harness.report import engines, verdicts
 from harness.report.wording import count, listed, seconds, some
 from harness.results.model import Control, Dataset, Environment, Result, Unsupported
 from harness.results.statistics import FEWEST_ROUNDS
@@ -20,6 +20,7 @@ def notes(result: Result) -> Iterator[str]:
             if cell.answer == "mismatch" and not cell.cure:
                 text += " If the layout's files were changed, run `harness clean` to rebuild them."
             yield text
+    yield from engines.about_history(result)
     yield from Unsupported.in_words(result.unsupported)
     if free := [str(cell.cell) for cell in result.measurements if result.is_from_metadata(cell)]:
         yield (

@@ -1,8 +1,21 @@
 """The report of `harness survey`."""
 
-from harness.report import document
-from harness.report.document import Bar, Bars, Block, Fact, Gallery, Heading, Report, Table
+from collections.abc import Iterator
+
+from harness.report import document, writers
+from harness.report.document import (
+    Bar,
+    Bars,
+    Block,
+    Fact,
+    Gallery,
+    Heading,
+    Paragraph,
+    Report,
+    Table,
+)
 from harness.report.wording import count, size
+from harness.results.history import TableHistory
 from harness.results.survey import SIZE_CLASSES, SMALL_BYTES, Survey, TableFacts
 
 MOST_SHOWN, MOST_DRAWN = 20, 6
@@ -33,13 +46,26 @@ def report(survey: Survey) -> Report:
     if steps:
         header = ["Table", "Reason", "Next command"]
         summary += [Heading("Recommended maintenance"), Table(header, steps, sentences=header[1:])]
+    summary += _dependants("Writers and views", tables[:MOST_SHOWN], survey.days)
     charts = [_sizes(table.name, [table]) for table in needy[:MOST_DRAWN]]
     details: list[Block] = [Gallery("File sizes", "The number of files of each size.", charts)]
     details += [Heading("All tables"), _figures(tables)] if tables[MOST_SHOWN:] else []
+    details += _dependants("Writers and views of other tables", tables[MOST_SHOWN:], survey.days)
     chart = _sizes("Files by size", tables)
     decision = document.Decision(headline, "unsure" if unread else "good", facts, chart)
-    records = [table.model_dump(exclude={"size_classes"}) for table in tables]
+    lists = {"size_classes", "views", "writers"}
+    records = [table.model_dump(exclude=lists) for table in tables]
     return Report("Survey of the warehouse", decision, notes, summary, details, records)
+
+
+def _dependants(heading: str, tables: list[TableFacts], days: float | None) -> Iterator[Block]:
+    if shown := [table for table in tables if table.views or table.writers]:
+        yield Heading(heading)
+    for table in shown:
+        history = TableHistory(views=table.views, writers=table.writers)
+        yield from writers.of_table(table.name, history, days)
+        if table.small_files_cause:
+            yield Paragraph(table.small_files_cause)
 
 
 def _figures(tables: list[TableFacts]) -> Table:

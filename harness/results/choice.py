@@ -1,6 +1,5 @@
 """The recommendation of one layout for all of a result's queries."""
 
-import math
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -83,13 +82,6 @@ class Recommendation:
     @property
     def script(self) -> str | None:
         return self.chosen.layout.script if self.can_tell and not self.keeps_base else None
-
-    @property
-    def queries_to_pay_off(self) -> int | None:
-        if self.keeps_base or not self.compared:
-            return None
-        before, after = self.compared
-        return math.ceil(after.layout.build_seconds / (before.seconds - after.seconds))
 
 
 def recommend(result: Result, engine: str | None = None) -> Recommendation | None:

@@ -11,14 +11,24 @@ from harness.errors import InputError
 
 FILE_NAME = "history.json"
 
+Action = Literal[
+    "append", "overwrite", "load", "add partitions", "merge", "update", "delete", "create"
+]
+
 
 class Writer(BaseModel):
-    """A statement that writes a table."""
+    """The runs of one statement that writes a table. They may differ in their literals."""
 
     engine: str
-    statement: str
+    statement: str = Field(description="Of the latest run, without comments and likely secrets.")
+    is_whole: bool = Field(True, description="Whether `statement` is all of the writer's SQL.")
     origin: str
     runs: float
+    users: list[str] = []
+    action: Action = "append"
+    partitions: Literal["static", "dynamic"] | None = Field(None, description="By its clause.")
+    files: int | None = Field(None, description="The files that it wrote, if the log counts them.")
+    settings: dict[str, str] = Field({}, description="Those that decide the number of files.")
 
 
 class TableHistory(BaseModel):
@@ -45,6 +55,15 @@ class History(BaseModel):
     engines: dict[str, float] = Field({}, description="Each engine's seconds of reading.")
     left_out: list[LeftOut] = Field([], description="The costliest first.")
     tables: dict[str, TableHistory] = Field({}, description="By the tables' names in the log.")
+
+    @property
+    def is_of_log(self) -> bool:
+        return self.seconds > 0
+
+    def of(self, table: str) -> TableHistory:
+        """Return what is known of DATABASE.TABLE, which a log may name without its database."""
+        found = self.tables.get(table) or self.tables.get(table.rpartition(".")[2])
+        return found or TableHistory()
 
 
 def read(workload_folder: Path) -> History | None:

@@ -6,6 +6,8 @@ from typing import Annotated, Any, Literal, NamedTuple, Self
 
 from pydantic import AwareDatetime, BaseModel, Field, model_serializer
 
+from harness.results.history import History
+
 FORMAT = 1
 DEFAULT_BUILDER = "hive"
 USUAL_BUILDERS = (DEFAULT_BUILDER, "trino")  # Hive builds Hive tables, and Trino Iceberg tables
@@ -80,6 +82,7 @@ class Run(BaseModel):
     parameters_from_data: list[str] = Field(description="Parameters that the user left unset.")
     commit: str | None = Field(None, description="The git commit of the working directory.")
     other_work: list[str] = Field([], description="Other jobs that ran at the same time.")
+    command: str | None = Field(None, description="How to measure the workload again.")
     layouts_not_reached: list[str] = Field([], description="Layouts not built for lack of time.")
 
 
@@ -135,6 +138,24 @@ class LayoutTable(BaseModel):
     build_seconds: float
 
 
+class TimedWrite(BaseModel):
+    seconds: float = Field(gt=0, allow_inf_nan=False)
+    files: Count
+
+
+class WriteCost(BaseModel):
+    """One typical batch of a table, written by Hive as the table is stored and as a layout is."""
+
+    table: str
+    partition: str | None = Field(None, description="The partition whose rows are the batch.")
+    rows: Count
+    before: TimedWrite
+    after: TimedWrite
+    overwritten_share: float = Field(
+        0, description="The part of the table that shares its new partitions with an old one."
+    )
+
+
 class MeasuredLayout(BaseModel):
     name: str
     builder: str
@@ -154,6 +175,7 @@ class MeasuredLayout(BaseModel):
     build_seconds: float
     reused: bool = Field(False, description="Whether an earlier run built the layout.")
     tables: list[LayoutTable] = Field([], description="Each table, if there are several.")
+    writes: list[WriteCost] = Field([], description="Measured only for the recommended layout.")
 
     @property
     def label(self) -> str:
@@ -359,6 +381,7 @@ class Result(BaseModel):
     answers: dict[str, list[list[Any]]] = Field(description="Each query's first 500 rows.")
     exploration: Exploration | None = None
     prediction: Prediction | None = None
+    history: History | None = Field(None, description="What the workload's query log showed.")
 
     @property
     def base(self) -> str:

@@ -6,6 +6,8 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
+from harness.results.history import Writer
+
 SMALL_BYTES = 32 * 10**6
 SIZE_CLASSES = list(pairwise([0, 10**4, 10**5, 10**6, 10**7, 10**8, math.inf]))
 
@@ -29,8 +31,12 @@ class TableFacts(BaseModel):
     reason: str = ""
     next: str | None = Field(None, description="The command to run next.")
     error: str | None = None
+    views: list[str] = Field([], description="The views that read the table, at any depth.")
+    writers: list[Writer] = Field([], description="The statements in the query log that write it.")
+    small_files_cause: str | None = Field(None, description="Their writer, and what would stop it.")
 
 
 class Survey(BaseModel):
     format: Literal[1] = 1
     tables: list[TableFacts]
+    days: float | None = Field(None, description="The period of the query log, if it has times.")

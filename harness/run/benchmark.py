@@ -4,6 +4,7 @@ import math
 import shutil
 import subprocess
 import time
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from functools import partial
@@ -18,8 +19,9 @@ from harness.layouts.layouts import BuiltLayout
 from harness.measure.timer import QueryTimer
 from harness.results import prediction, storage
 from harness.results.differences import plain_ddl
+from harness.results.history import History
 from harness.results.model import Query, Result, Run
-from harness.run import exploration, proposal, sampled, wiring
+from harness.run import exploration, proposal, sampled, wiring, write_cost
 from harness.run.job import Job, LoadedJob
 from harness.run.wiring import JobRequest
 from harness.workload.catalog import SAMPLE_SUFFIX
@@ -38,6 +40,8 @@ class RunSettings:
     budget_seconds: float | None = None  # for exploring
     stops_early: bool = False
     deadline: float | None = None  # on the monotonic clock
+    history: History | None = None  # the result keeps these two for its report
+    command: str | None = None
 
     @property
     def seconds_left(self) -> float:
@@ -68,6 +72,10 @@ def run(job: Job, settings: RunSettings, folder: Path, earlier: Result | None = 
                     is_complete = False
         result.run.complete = is_complete
         save()
+        if is_complete and not job.workload.name.endswith(SAMPLE_SUFFIX):
+            with suppress(TimeUp), interruption.after(settings.seconds_left):
+                write_cost.measure(result, job, ready, layouts)
+            save()
     finally:
         if not (result.run.complete or job.workload.name.endswith(SAMPLE_SUFFIX)):
             progress.say(f"The run is saved in {folder}. To finish it, repeat with --resume.")
@@ -130,6 +138,7 @@ def _empty_result(ready: LoadedJob, settings: RunSettings, started: datetime) ->
             read_seconds=sum(table.read_seconds for table in ready.tables.values()),
             parameters_from_data=ready.parameters_from_data,
             commit=_commit(),
+            command=settings.command,
         ),
         dataset=ready.dataset,
         environment=ready.environment,
@@ -142,6 +151,7 @@ def _empty_result(ready: LoadedJob, settings: RunSettings, started: datetime) ->
         measurements=[],
         unsupported=list(ready.unsupported),
         answers={},
+        history=settings.history,
     )
 
 
@@ -164,7 +174,7 @@ def _resumed(earlier: Result, fresh: Result) -> Result:
     earlier.run.rounds = max(fixed or [fresh.run.rounds])
     earlier.run.stops_early &= fresh.run.stops_early
     earlier.run.timeout_seconds = fresh.run.timeout_seconds
-    earlier.run.complete = False
+    earlier.run.complete, earlier.history = False, fresh.history
     _drop_partners_of_flagged(earlier)
     return earlier
 

@@ -78,7 +78,7 @@ def test_a_compaction(database, step):
 @pytest.mark.parametrize(
     "step",
     [
-        "writing:Writer._insert",
+        "writing:RowWriter._insert",
         "metastore:HiveMetastore.create",
         "metastore:HiveMetastore.rename",
         "steps:ConversionSteps._switch",

@@ -29,7 +29,7 @@ class Converter:
         def write(change: Conversion) -> None:
             protections.like(table.hdfs, table.folder, change.work)
             _copy_attributes(table, state, change.incoming)
-            written = writing.Writer(table, runner, plan.rewrite).write(change, change.incoming)
+            written = writing.RowWriter(table, runner, plan.rewrite).write(change, change.incoming)
             if list(before.spec.keys) == list(written.spec.keys):
                 _keep_places(table, before, change, written)
             writing.protect(table, before, change.incoming, written)
@@ -47,7 +47,7 @@ class Converter:
             protections.like(table.hdfs, table.folder, converted := f"{change.work}/new")
             written = Version(spec=plan.spec)
             if runner and plan.rewrite:
-                written = writing.Writer(table, runner, plan.rewrite).write(change, converted)
+                written = writing.RowWriter(table, runner, plan.rewrite).write(change, converted)
             empty = [versions.usual_place(place.values) for place in plan.division.emptied]
             written.places = versions.merged_places(plan.spec, written.places, empty)
             writing.protect(table, plan.before, converted, written)

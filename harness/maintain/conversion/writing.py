@@ -41,7 +41,7 @@ def staging_table(table: UserTable, change: Conversion) -> str:
     return f"{table.hive.address.database}.converting_{change.number}"
 
 
-class Writer:
+class RowWriter:
     def __init__(self, table: UserTable, runner: Runner, rewrite: Rewrite) -> None:
         self._table, self._hive, self._runner, self._rewrite = table, table.hive, runner, rewrite
 
