@@ -6,18 +6,22 @@ meaning depends on one, as in Trino's `a / b`, the expression may only be a colu
 A translation is therefore fit to be measured, and not to replace the statement in a user's job.
 """
 
+from typing import TYPE_CHECKING
+
 from sqlglot.errors import SqlglotError
 
 from harness.history.dialects.parsing import parse, tables_named
 from harness.history.dialects.queries import write_statement
 from harness.history.dialects.terms import ForeignSqlError
-from harness.history.logs.entry import LoggedEngine
 from harness.sql import dialect
+
+if TYPE_CHECKING:  # the reader of Spark's logs imports this package
+    from harness.history.logs.entry import LoggedEngine
 
 __all__ = ["ForeignSqlError", "tables_named", "to_hiveql"]
 
 
-def to_hiveql(statement: str, engine: LoggedEngine) -> str:
+def to_hiveql(statement: str, engine: "LoggedEngine") -> str:
     """Translate a query, or the target and the query of an INSERT or CREATE … AS statement."""
     if engine == "hive":
         return statement

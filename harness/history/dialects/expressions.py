@@ -17,7 +17,6 @@ from harness.history.dialects.terms import (
     refused,
     untranslated,
 )
-from harness.history.logs.entry import LoggedEngine
 
 LONGEST = 10**6  # characters; some translations repeat an argument, and so double when nested
 COMPARISONS: dict[type[exp.Expr], str] = {
@@ -46,7 +45,7 @@ TYPES: dict[str, Kind] = {
 
 @dataclass(frozen=True)
 class ExpressionWriter:
-    engine: LoggedEngine
+    engine: str
     query: Callable[[exp.Expr], str]  # writes a subquery
     is_answer: bool = False  # the expressions are only shown, and choose no rows
 

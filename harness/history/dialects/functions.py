@@ -5,7 +5,6 @@ from collections.abc import Callable
 
 from harness.history.dialects import times
 from harness.history.dialects.terms import ForeignSqlError, Kind, Term, quote_text, untranslated
-from harness.history.logs.entry import LoggedEngine
 
 Rule = Callable[..., Term]
 Rules = dict[str, Rule]  # by `name/2` for two arguments, or by `name` for any number
@@ -208,7 +207,7 @@ SPARK: Rules = {
 RULES = {"trino": TRINO, "spark": SPARK}
 
 
-def call(name: str, arguments: list[Term], engine: LoggedEngine) -> Term:
+def call(name: str, arguments: list[Term], engine: str) -> Term:
     rules = RULES[engine]
     if rule := rules.get(f"{name}/{len(arguments)}") or rules.get(name):
         return rule(*arguments)

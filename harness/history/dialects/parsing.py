@@ -10,7 +10,6 @@ from sqlglot.dialects.trino import Trino
 from sqlglot.parsers.spark import SparkParser
 from sqlglot.parsers.trino import TrinoParser
 
-from harness.history.logs.entry import LoggedEngine
 from harness.sql import dialect, names
 
 KEYWORD_CALLS = ("CAST", "TRY_CAST", "EXTRACT", "POSITION", "SUBSTRING", "TRIM")
@@ -44,14 +43,14 @@ class VerbatimSpark(Spark):
         FUNCTION_PARSERS = {name: SparkParser.FUNCTION_PARSERS[name] for name in KEYWORD_CALLS}
 
 
-DIALECTS: dict[LoggedEngine, type[Dialect]] = {
+DIALECTS: dict[str, type[Dialect]] = {
     "hive": dialect.Verbatim,
     "trino": VerbatimTrino,
     "spark": VerbatimSpark,
 }
 
 
-def parse(statement: str, engine: LoggedEngine) -> exp.Expr | None:
+def parse(statement: str, engine: str) -> exp.Expr | None:
     """Parse exactly one statement, or return None."""
     try:
         trees = sqlglot.parse(statement, DIALECTS[engine])
@@ -70,7 +69,7 @@ def is_elsewhere(table: exp.Table) -> bool:
     )
 
 
-def tables_named(statement: str, engine: LoggedEngine) -> tuple[set[str], set[str]] | None:
+def tables_named(statement: str, engine: str) -> tuple[set[str], set[str]] | None:
     """Return the tables that a statement reads and those that it writes, or None if unparsable.
 
     MERGE, UPDATE and DELETE also read their target. DESCRIBE, DROP and the like do neither.

@@ -14,7 +14,6 @@ from harness.history.dialects.terms import (
     refused,
     untranslated,
 )
-from harness.history.logs.entry import LoggedEngine
 from harness.sql.dialect import called
 
 ENDING = ("with_", "order", "limit", "offset")
@@ -22,7 +21,7 @@ SELECTING = ("expressions", "distinct", "from_", "joins", "laterals", "where", "
 SPREADING = {"cluster": "CLUSTER BY", "distribute": "DISTRIBUTE BY", "sort": "SORT BY"}
 
 
-def write_statement(tree: exp.Expr, engine: LoggedEngine) -> str:
+def write_statement(tree: exp.Expr, engine: str) -> str:
     for column in tree.find_all(exp.Column):
         if parsing.HIVE_CATALOG.fullmatch(column.catalog):
             column.set("catalog", None)
@@ -30,7 +29,7 @@ def write_statement(tree: exp.Expr, engine: LoggedEngine) -> str:
 
 
 class QueryWriter:
-    def __init__(self, engine: LoggedEngine) -> None:
+    def __init__(self, engine: str) -> None:
         self._engine, self._aliases = engine, count(1)
         self._terms = ExpressionWriter(engine, self._query)
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from harness.errors import InputError
-from harness.history.logs import counts, hiveserver, trino_csv, trino_json
+from harness.history.logs import counts, hiveserver, spark_files, trino_csv, trino_json
 from harness.history.logs.csv_rows import csv_log
 from harness.history.logs.entry import LogEntry
 from harness.history.logs.files import LogFile, log_files
@@ -28,6 +28,9 @@ def read_entries(paths: Iterable[Path]) -> Iterator[LogEntry]:
 
 
 def _entries(files: list[LogFile]) -> Iterator[LogEntry]:
+    event_logs = dict.fromkeys(filter(spark_files.is_event_log, files))
+    files = [file for file in files if file not in event_logs]
+    yield from spark_files.entries(event_logs, files)
     server_logs, histories, trino_ids = [], [], SeenIds()
     for file in files:
         start = file.start()

@@ -1,0 +1,108 @@
+"""Trino answers each query, and Hive must give the same answer to its translation."""
+
+from decimal import Decimal
+
+import pytest
+
+from harness.cluster import manifest
+from harness.connect.trino import Trino
+from harness.history.dialects import to_hiveql
+from support import harness
+from warehouse import FETCHING, database_on
+
+pytestmark = [pytest.mark.slow, pytest.mark.cluster]
+COLUMNS = (
+    "(id INT, city STRING, price DOUBLE, d DATE, ts TIMESTAMP, tags ARRAY<STRING>, "
+    "props MAP<STRING, STRING>, doc STRING, `user` STRING) ROW FORMAT DELIMITED FIELDS TERMINATED "
+    "BY '|' COLLECTION ITEMS TERMINATED BY ',' MAP KEYS TERMINATED BY '='"
+)
+ROWS = rb"""1|Oslo|1.5|2024-01-31|2024-01-31 23:59:59.5|a,b|k=v|{"a":{"b":7}}|x_1
+2|Oslo|-2.5|2024-02-29|2024-03-01 00:00:00|b|k=w|{"a":{}}|xy1
+3|it's|10.49|2023-12-31|2023-12-30 12:30:00.25|c,a|j=v|{"a":{"b":"z"}}|a.b\c
+7|Rio|4|2024-03-04|2024-03-04 08:00:00|d|k=v|{}|20240105
+8|\N|\N|\N|\N|\N|\N|\N|\N
+"""
+VALUES = """
+"city", "user", city = 'it''s', "user" = 'a.b\\c', city || '-' || "user", city IS DISTINCT FROM 'a'
+length(city) / 3, -7 / 2, price / 2.0, id % 3, mod(-id, 3), round(price), floor(price), ceil(price)
+CAST(price AS bigint), TRY_CAST("user" AS integer), CAST(id AS varchar), CAST(id > 2 AS varchar)
+CAST(price AS decimal(5, 1)), CAST(price AS decimal), DECIMAL '1.5' * id, CAST(ts AS date), date(ts)
+substr(city, 2), substr(city, 0, 2), substr(city, -2), substring(city FROM id FOR 2), upper(city)
+strpos(city, 's'), position('o' IN city), replace(city, 'o'), lpad(city, 6, '*'), trim(city)
+split_part("user", '.', 2), split("user", '_')[1], tags[1], element_at(props, 'k')
+contains(tags, 'a'), json_extract_scalar(doc, '$.a.b'), starts_with("user", 'x_'), nullif(id, 2)
+"user" LIKE 'x_1', "user" LIKE 'x!_%' ESCAPE '!', regexp_like("user", '\\d$'), city NOT LIKE 'O%'
+regexp_extract("user", '\\d+'), regexp_extract("user", '(x)(.)', 2), regexp_replace(city, '[oi]')
+greatest(price, 2), least(price, 2), if(id > 2, 'a'), coalesce(city, '?'), id NOT BETWEEN 2 AND 3
+CASE city WHEN 'Oslo' THEN 1 END, CASE WHEN price > 2 THEN 'a' ELSE 'b' END, id NOT IN (1, 2)
+year(d), quarter(d), week(d), day_of_week(d), day_of_year(d), extract(DOW FROM ts), hour(ts)
+date_trunc('month', d), date_trunc('week', d), date_trunc('quarter', d), date_trunc('year', d)
+cardinality(tags)
+date_trunc('hour', ts), date_trunc('day', CAST(ts AS timestamp)), last_day_of_month(d)
+d + INTERVAL '1' MONTH, date(d) - INTERVAL '7' DAY, ts + INTERVAL '90' MINUTE, d - INTERVAL '1' YEAR
+date_add('day', id, date(d)), date_add('month', -id, d), date_add('week', 2, ts)
+date_diff('day', d, DATE '2024-03-01'), date_diff('day', ts, d), date_diff('hour', d, ts)
+date_format(ts, '%Y-%m-%d %H:%i:%s'), format_datetime(ts, 'yyyyMMdd'), date_format(d, '%b %e')
+try(date_parse("user", '%Y%m%d')), to_unixtime(ts), CAST(from_unixtime(id * 86400) AS date)
+CAST(DATE '2024-03-01' - INTERVAL '1' DAY AS varchar), ts > TIMESTAMP '2024-01-31 23:59', d < now()
+""".strip().splitlines()
+QUERIES = """
+SELECT id FROM {t} WHERE d >= DATE '2024-01-01' AND (city <> 'Rio' OR price IS NULL) ORDER BY 1
+SELECT id FROM {t} WHERE d < current_date - INTERVAL '7' DAY AND d > DATE '2024-02-01' ORDER BY id
+SELECT city, count(*), sum(price) FROM {t} GROUP BY 1 HAVING count(*) / 2 < 1 ORDER BY 1
+SELECT id FROM {t} ORDER BY price DESC OFFSET 1 FETCH FIRST 2 ROWS ONLY
+SELECT count_if(id > 2), count(DISTINCT city) FILTER (WHERE id > 1), approx_distinct(city) FROM {t}
+SELECT stddev(price), variance(price), bool_or(id > 7), count(*) FILTER (WHERE id < 3) FROM {t}
+SELECT id, x FROM {t} CROSS JOIN UNNEST(tags) AS u (x) ORDER BY 1, 2
+SELECT id, k, v FROM {t} LEFT JOIN UNNEST(props) AS u (k, v) ON true ORDER BY id
+SELECT id, rank() OVER (ORDER BY price DESC), sum(id) OVER (ORDER BY id ROWS 1 PRECEDING) FROM {t}
+WITH c (a, n) AS (SELECT city, count(*) FROM {t} GROUP BY 1) SELECT n FROM {t}, c WHERE a = city
+SELECT a.id, b.id FROM {t} a LEFT JOIN {t} b ON a.id = b.id + 1 WHERE a.id IN (SELECT id FROM {t})
+SELECT max(n) FROM (SELECT count(*) n FROM {t} GROUP BY year(d))
+SELECT city, year(d), count(*) FROM (SELECT * FROM {t} WHERE id < 8) GROUP BY city, year(d)
+SELECT city, id, count(*) FROM {t} GROUP BY ROLLUP (city, id)
+SELECT city, id, count(*) FROM {t} GROUP BY GROUPING SETS ((city), (id), ())
+(SELECT id FROM {t} ORDER BY id LIMIT 1) UNION ALL SELECT id FROM {t} INTERSECT SELECT 7 ORDER BY 1
+SELECT DISTINCT city FROM {t} a WHERE NOT EXISTS (SELECT 1 FROM {t} b WHERE b.id = a.id + 1)
+""".strip().splitlines()
+
+
+@pytest.fixture(scope="module")
+def compare(cluster):
+    if not cluster.trino:
+        harness("cluster", "up", "--with", "trino")
+    cluster = manifest.require()
+    with database_on(cluster) as database, Trino(cluster.trino) as trino:
+        table = database.table(COLUMNS, {"rows": ROWS})
+        database.hive.set(FETCHING)
+
+        def both(query):
+            query = query.replace("{t}", f"hive.{table.name}")
+            answers = trino.rows(query), database.hive.rows(to_hiveql(query, "trino"))
+            theirs, ours = ([list(map(plain, row)) for row in rows] for rows in answers)
+            if "ORDER BY" not in query.rpartition(")")[2]:
+                theirs.sort(), ours.sort()
+            assert theirs and ours == theirs
+
+        yield both
+
+
+def plain(value):
+    """Spell a value alike, whichever client returned it."""
+    if isinstance(value, int | float | Decimal) and not isinstance(value, bool):
+        return f"{float(value) + 0.0:.13g}"
+    return (
+        str(value).rstrip("0").rstrip(".")
+        if ":" in str(value) and "." in str(value)
+        else str(value)
+    )
+
+
+@pytest.mark.parametrize("values", VALUES)
+def test_hive_computes_the_same_values(compare, values):
+    compare(f"SELECT id, {values} FROM {{t}}")
+
+
+@pytest.mark.parametrize("query", QUERIES)
+def test_hive_chooses_the_same_rows(compare, query):
+    compare(query)
