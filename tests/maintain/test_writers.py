@@ -73,7 +73,7 @@ def test_a_static_key_becomes_a_column_and_a_column_a_dynamic_key():
 
 def test_trino_gets_its_own_dialect():
     found = change("INSERT INTO t (dt, n, kind) SELECT * FROM s", "month(dt)", engine="trino")
-    assert 'INSERT INTO t ("n", "kind", "dt", "dt_month")\n' in found.statement
+    assert found.statement.startswith('INSERT INTO t ("n", "kind", "dt", "dt_month")\nWITH ')
     assert 'regexp_extract(CAST("dt" AS VARCHAR)' in found.statement
 
 

@@ -36,13 +36,14 @@ class EngineSyntax(NamedTuple):
     quote: str = "`"
     text_type: str = "STRING"
     names_partitions: bool = True  # whether INSERT has a PARTITION clause
+    starts_with_tables: bool = True  # whether the WITH clause comes before INSERT
     can_overwrite_source: bool = False
 
 
 SYNTAX = {
     "hive": EngineSyntax(can_overwrite_source=True),
     "spark": EngineSyntax(),
-    "trino": EngineSyntax('"', "VARCHAR", names_partitions=False),
+    "trino": EngineSyntax('"', "VARCHAR", names_partitions=False, starts_with_tables=False),
 }
 
 
@@ -129,10 +130,10 @@ class _Rewriter:
             remarks.append(f"It must now write {extent} again, to keep the other rows in it.")
         if insert.overwrites and is_dynamic:
             remarks.append(STALE)
+        named = f"WITH {', '.join(filter(None, tables))}" if any(tables) else ""
         lines = [
             DYNAMIC if is_dynamic and not self._static and self.syntax.names_partitions else "",
-            f"WITH {', '.join(filter(None, tables))}" if any(tables) else "",
-            self._head(),
+            *([named, self._head()] if self.syntax.starts_with_tables else [self._head(), named]),
             f"{query};",
         ]
         return WriterChange(remarks, "\n".join(filter(None, lines)))
