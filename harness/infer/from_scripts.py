@@ -77,15 +77,18 @@ class ScriptChooser:
             except InputError as error:
                 if not given.query.is_learnt:
                     raise
-                self._left_out.append(str(error) + _unset(given.query))
+                self._left_out.append(str(error))
         return self._candidates
 
     def _expanded(self, given: GivenQuery, default: str | None) -> UserQuery:
         """Replace the views. A query with neither a view nor a USE above it stays as it is."""
         query, database = given.query, given.database or default
-        names = self._warehouse.resolved(list(map(full_name, query.tables)), database).values()
+        try:
+            names = self._warehouse.resolved(list(map(full_name, query.tables)), database).values()
+        except InputError as error:
+            raise InputError(f"{error}{_unset(query) if query.is_learnt else ''}") from None
         if not names and query.is_learnt:
-            raise InputError(f"{query.origin} reads no table.")
+            raise InputError(f"{query.origin} reads no table.{_unset(query)}")
         if query.is_learnt and selects.runs_code(query.text):
             raise InputError(f"{query.origin} runs a script or a Java method, which may write.")
         if not (given.database or self._warehouse.views.keys() & names):

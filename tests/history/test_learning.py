@@ -50,8 +50,8 @@ def init(*logs, **options):
     return api.init("events.csv", out="own", query_log=logs, **options)
 
 
-def init_case(name, **options):
-    return init(*sorted((CASES / name).iterdir()), **options)
+def init_case(case, **options):
+    return init(*sorted((CASES / case).iterdir()), **options)
 
 
 @pytest.mark.parametrize(
@@ -207,11 +207,10 @@ def test_the_coverage_counts_all_time_on_the_table_and_lists_the_rest():
 
 def test_the_examples_follow_the_logs_own_mix_of_literals():
     sql = "SELECT count(*) FROM app.events WHERE id < {}"
-    entries = [ran(sql.format((n % 2 and 5) or n), (n % 2 and 1) or n) for n in range(2, 3000, 3)]
-    entries += [ran(sql.format(5)) for _ in range(500)]
+    entries = [ran(sql.format(9 if n % 3 else n), 1 if n % 3 else n) for n in range(10, 3000)]
     chosen = learn(entries)
     common, rare = (query.text for query in chosen.queries)
-    assert (common, chosen.keys["examples"]) == (sql.format(5), {"q01": {"q01_2": 0.333333}})
+    assert (common, chosen.keys["examples"]) == (sql.format(9), {"q01": {"q01_2": 0.333333}})
     assert rare != common
     assert learn(entries).queries == chosen.queries
 
