@@ -31,7 +31,8 @@ def of(logged: Logged) -> Meaning:
         tree = dialect.parse(query_of(logged.text, logged.engine))
         return Meaning(frozenset(map(full_name, stored_tables(tree))), writes, logged.obstacle)
     except UnmeasurableError as error:
-        reads = shapes.possible_sources(logged.shape)
+        named = dialects.tables_named(logged.text, logged.engine)
+        reads = named[0] if named else shapes.possible_sources(logged.shape)
         return Meaning(frozenset(reads), writes, logged.obstacle or str(error))
 
 
