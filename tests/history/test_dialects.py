@@ -1,4 +1,4 @@
-"""The statements of Trino and Spark in HiveQL. test_dialects_on_trino.py compares real answers."""
+"""The statements of Trino and Spark in HiveQL. test_dialect_answers.py compares real answers."""
 
 import pytest
 
@@ -194,3 +194,9 @@ def test_the_tables_of_a_statement_are_found(engine, statement, read, written):
 
 def test_an_unparsable_statement_names_no_tables():
     assert tables_named("SELECT ( FROM t", "trino") is None
+
+
+@pytest.mark.parametrize("engine", ["hive", "trino", "spark"])
+def test_an_unknown_statement_is_not_printed(engine, caplog):
+    assert tables_named("CREATE CATALOG c USING x WITH (password = 'hunter2')", engine) is None
+    assert "hunter2" not in caplog.text

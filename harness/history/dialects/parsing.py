@@ -23,10 +23,20 @@ OTHER_CATALOG = re.compile(
 WRITING = (exp.Insert, exp.Create, exp.Merge, exp.Update, exp.Delete, exp.LoadData)
 
 
+def _keep_quiet(_: object) -> None:
+    """Replace sqlglot's warning on syntax, which prints the statement and its secrets."""
+
+
+class QuietHive(dialect.Verbatim):
+    class Parser(dialect.Verbatim.Parser):
+        _warn_unsupported = _keep_quiet
+
+
 class VerbatimTrino(Trino):
     """Keeps each function's name and arguments, where sqlglot would substitute similar ones."""
 
     class Parser(TrinoParser):
+        _warn_unsupported = _keep_quiet
         FUNCTIONS = {}
         FUNCTION_PARSERS = {
             name: TrinoParser.FUNCTION_PARSERS[name]
@@ -39,12 +49,13 @@ class VerbatimTrino(Trino):
 
 class VerbatimSpark(Spark):
     class Parser(SparkParser):
+        _warn_unsupported = _keep_quiet
         FUNCTIONS = {}
         FUNCTION_PARSERS = {name: SparkParser.FUNCTION_PARSERS[name] for name in KEYWORD_CALLS}
 
 
 DIALECTS: dict[str, type[Dialect]] = {
-    "hive": dialect.Verbatim,
+    "hive": QuietHive,
     "trino": VerbatimTrino,
     "spark": VerbatimSpark,
 }

@@ -1,5 +1,9 @@
-"""Trino answers each query, and Hive must give the same answer to its translation."""
+"""Trino or Spark answers each query, and Hive must give the same answer to its translation."""
 
+import json
+import os
+import shutil
+import subprocess
 from decimal import Decimal
 
 import pytest
@@ -7,7 +11,7 @@ import pytest
 from harness.cluster import manifest
 from harness.connect.trino import Trino
 from harness.history.dialects import to_hiveql
-from support import harness
+from support import CHECKOUT, harness
 from warehouse import FETCHING, database_on
 
 pytestmark = [pytest.mark.slow, pytest.mark.cluster]
@@ -66,6 +70,24 @@ SELECT city, id, count(*) FROM {t} GROUP BY GROUPING SETS ((city), (id), ())
 SELECT DISTINCT city FROM {t} a WHERE NOT EXISTS (SELECT 1 FROM {t} b WHERE b.id = a.id + 1)
 """.strip().splitlines()
 
+SPARK_VALUES = """
+"city", `user` = 'a.b\\\\c', `user` LIKE 'x\\_%', `user` RLIKE r'\\d$'
+city <=> NULL, id / 2, id DIV 2
+CAST(price AS int), CAST(id > 2 AS string), tags[0], props['k'], substr(city, 0, 2), nvl(city, '?')
+regexp_extract(`user`, '([0-9]+)', 1), get_json_object(doc, '$.a.b'), contains(city, 's'), log(id)
+add_months(d, 1), date_add(d, id), datediff(d, ts), to_date(ts) - 1, last_day(d), trunc(d, 'MM')
+date_trunc('WEEK', ts), dayofweek(d), dayofyear(d), weekofyear(d), date_format(ts, 'yyyyMMdd HH')
+ts - INTERVAL 2 HOURS, unix_timestamp(ts), from_unixtime(id, 'yyyy-MM-dd'), split(city, 's')[0]
+to_date('20240105', 'yyyyMMdd'), CAST(ts AS string), concat_ws('-', city, `user`), round(price, 1)
+""".strip().splitlines()
+SPARK_SCRIPT = """
+import json, sys
+from pyspark.sql import SparkSession
+builder = SparkSession.builder.master("local[1]").config("spark.ui.enabled", "false")
+spark = builder.config("spark.driver.host", "127.0.0.1").enableHiveSupport().getOrCreate()
+print(json.dumps([spark.sql(each).collect() for each in sys.argv[1:]], default=str))
+"""
+
 
 @pytest.fixture(scope="module")
 def compare(cluster):
@@ -106,3 +128,24 @@ def test_hive_computes_the_same_values(compare, values):
 @pytest.mark.parametrize("query", QUERIES)
 def test_hive_chooses_the_same_rows(compare, query):
     compare(query)
+
+
+def test_hive_computes_the_same_values_as_spark(database, tmp_path):
+    python = CHECKOUT / ".tools/spark4/bin/python"
+    if not (python.exists() and shutil.which("java")):
+        pytest.skip("Spark 4 or Java is missing. `.ci/tools spark` installs them.")
+    (folder := tmp_path / "rows").mkdir()
+    (folder / "rows").write_bytes(ROWS)
+    queries = [f"SELECT id, {values} FROM t" for values in SPARK_VALUES]
+    create = f"CREATE EXTERNAL TABLE t {COLUMNS} LOCATION '{folder.as_uri()}'"
+    own = {"SPARK_LOCAL_IP": "127.0.0.1", "PYSPARK_PYTHON": str(python), "TZ": "UTC"}
+    printed = subprocess.check_output(
+        [python, "-c", SPARK_SCRIPT, create, *queries], env=os.environ | own
+    )
+    database.table(COLUMNS, {"rows": ROWS})
+    database.hive.set(FETCHING)
+    database.hive.run(f"USE {database.name}")
+    answers = json.loads(printed.splitlines()[-1])[1:]
+    for query, theirs in zip(queries, answers, strict=True):
+        ours = database.hive.rows(to_hiveql(query, "spark"))
+        assert [list(map(plain, x)) for x in ours] == [list(map(plain, x)) for x in theirs], query
