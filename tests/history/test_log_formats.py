@@ -297,8 +297,12 @@ def test_a_csv_of_counts_may_have_a_title_and_use():
         (json.dumps(event()).replace("62.5", '"soon"'), "'soon' is not a duration"),
         ('statement,count\n"SELECT 1,1\nSELECT 2,1\n', "log.0, line 2"),
         ("query_id,state,query\na,FINI,SELECT 1\n", "line 2: 'FINI' is not the state of a query"),
+        (
+            "state,query,queued_time_ms,created,end\nFINISHED,SELECT 1,1.200,2024-03-01,2024-03-02",
+            "line 2: '1.200' is not a whole number",
+        ),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_bad_input_is_refused_with_its_place(text, message):
     with pytest.raises(InputError, match=message):

@@ -18,7 +18,7 @@ def entries(log: CsvLog) -> Iterator[LogEntry]:
 
     def read(row: dict[str, str], origin: str) -> LogEntry | None:
         nonlocal database
-        runs = int(row[count]) if count else 1
+        runs = int(row[count].removesuffix(".0")) if count else 1
         seconds = float(row["seconds"]) * runs if row.get("seconds") else None
         if runs < 0 or not 0 <= (seconds or 0) < float("inf"):
             raise ValueError("the count and the seconds must be finite and not negative")

@@ -30,7 +30,7 @@ KINDS = {
     ),
     "task": ("Starting ", r"Starting task \[Stage-\d+:(?P<kind>\w+)"),
     "restart": ("Starting ", r"Starting HiveServer2\b"),
-    "received": ("executing ", r"HiveSessionImpl\b.*? executing (?P<text>)"),
+    "received": ("HiveSessionImpl", r"HiveSessionImpl\b.*? executing (?P<text>)"),
     "operation": (
         "[opType=EXECUTE_STATEMENT, ",
         rf"\[opType=\w+, queryId=(?P<id>[^,]+), \S+ sessionId=(?P<session>{UUID}), \S+ "
@@ -69,7 +69,7 @@ CONSOLE = (
 HAS_HEAD = re.compile(HEAD)
 NEXT_MESSAGE = re.compile(rf"(?m)\n(?:{HEAD}|{CONSOLE}|.*ing command\(queryId=)")
 SESSION = re.compile(rf'(?:\[|\| |sessionId="?|SessionHandle=)({UUID})[ ")]')
-THREAD = re.compile(r"Thread-\d+|pool-\d+-thread-\d+|(?:\S+ )?main(?=[]( ])")
+THREAD = re.compile(r"hread-\d+")  # Thread-9 or thread-9; a fixed first letter is found faster
 CALLER = re.compile(r" \| [\w.$<>]+\([\w.: ]*\)\s*$")
 
 
@@ -90,8 +90,9 @@ class HiveMessage(NamedTuple):
 
     @property
     def thread(self) -> str | None:
-        found = THREAD.search(self.head)
-        return found[0] if found else None
+        if found := THREAD.search(head := self.head):
+            return found[0]
+        return f"{self.session} main" if "main]" in head or "main(" in head else None
 
     @property
     def session(self) -> str | None:

@@ -28,7 +28,9 @@ def seconds(value: object) -> float | None:
 
 
 def milliseconds(value: object) -> float | None:
-    """Read a number of milliseconds, and return it as seconds."""
+    """Read a whole number of milliseconds, and return it as seconds."""
+    if "." in str(value).removesuffix(".0"):
+        raise ValueError(f"{value!r:.40} is not a whole number of milliseconds")
     return _amount(value, {"": 1e-3}, "number of milliseconds")
 
 
