@@ -29,18 +29,24 @@ BOOKKEEPING = {
 
 def describe(hive: Hive, own: ClusterTable) -> Spec:
     """Return the table's definition. Its codec is `none`, since only the files show the codec."""
-    # JSON is preferred, since the text form is padded and escaped in several ways.
-    has_json = not hive.prefer({OUTPUT_FORMAT: "json"})
-    try:
-        answer = hive.rows(f"DESCRIBE {'EXTENDED' if has_json else 'FORMATTED'} {own.quoted}")
-    except QueryError as error:
-        raise InputError(f"Hive cannot read {own.name}: {error}\nCheck its name.") from None
-    finally:
-        hive.prefer({OUTPUT_FORMAT: "text"})
-    described = json.loads(answer[0][0]) if has_json else describe_text.parse(answer)
+    described = document(hive, own.name)
     if described["tableInfo"]["tableType"] == "VIRTUAL_VIEW":
         raise TableRefusedError(f"{own.name} is a view, and has no files. Name the table under it.")
     return parse(described)
+
+
+def document(hive: Hive, name: str) -> dict[str, Any]:
+    """Return all that Hive says of a table or a view, in the form of its JSON."""
+    target = "`{}`.`{}`".format(*name.split("."))
+    # JSON is preferred, since the text form is padded and escaped in several ways.
+    has_json = not hive.prefer({OUTPUT_FORMAT: "json"})
+    try:
+        answer = hive.rows(f"DESCRIBE {'EXTENDED' if has_json else 'FORMATTED'} {target}")
+    except QueryError as error:
+        raise InputError(f"Hive cannot read {name}: {error}\nCheck its name.") from None
+    finally:
+        hive.prefer({OUTPUT_FORMAT: "text"})
+    return json.loads(answer[0][0]) if has_json else describe_text.parse(answer)
 
 
 def files_and_bytes(hive: Hive, database: str, table: str) -> tuple[int, int]:

@@ -12,7 +12,7 @@ from harness.connect import describe, masks
 from harness.connect.hive import Hive, QueryError, Row
 from harness.errors import InputError, TableRefusedError
 from harness.formats.base import BuiltTable, Origin, Usage
-from harness.formats.hive import file_formats
+from harness.formats.hive import file_formats, spark_tables
 from harness.formats.table import Place, TablePlan
 from harness.needs import Need
 from harness.results.model import Dataset
@@ -121,6 +121,12 @@ class TableSource:
 def readable_spec(hive: Hive, own: ClusterTable) -> tuple[Spec, dict[str, object]]:
     """Return the table's definition and the settings needed to read it, which are applied."""
     spec = describe.describe(hive, own)
+    if spark_tables.is_hidden_from_hive(spec):
+        raise TableRefusedError(
+            f"{own.name} is a Spark table of the kind {spark_tables.provider(spec)} whose columns "
+            "Hive cannot see, so it can be neither copied nor checked. Download its files, and "
+            "name them in place of the table."
+        )
     needed = dict(TRANSACTIONS) if spec.is_transactional else {}
     if hive.prefer(needed):
         raise TableRefusedError(

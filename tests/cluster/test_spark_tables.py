@@ -1,4 +1,4 @@
-"""Tables that Spark wrote into the cluster's metastore, changed and then read by Spark."""
+"""Tables that Spark wrote into the cluster's metastore, changed or measured, and read by Spark."""
 
 import json
 import os
@@ -7,10 +7,11 @@ import subprocess
 from pathlib import Path
 
 import pytest
+from spark_runs import measured_on_spark
 
 from harness.errors import HarnessError
 from harness.maintain.compaction.exchange import Swap
-from support import CHECKOUT, harness, metastore_port
+from support import CHECKOUT, harness, in_process, metastore_port
 from warehouse import Table, around
 
 pytestmark = pytest.mark.slow
@@ -66,8 +67,8 @@ def spark(cluster, home, tmp_path_factory):
         yield ask
 
 
-def written(spark, database, how, rows=ROWS):
-    table = Table(database, "t")
+def written(spark, database, how, rows=ROWS, name="t"):
+    table = Table(database, name)
     for _ in range(2):
         spark(
             f"{rows}.write.mode('append').option('path', 'hdfs://harness{table.folder}').{how}.saveAsTable('{table.name}')"
@@ -144,3 +145,28 @@ def test_a_streaming_sink_and_a_csv_table_are_refused(spark, database):
     )
     assert "the sink of a Spark stream" in sink.run("compact", status=2)
     assert len(read(spark, sink)) == 10
+
+
+def test_sparks_own_tables_are_measured_with_their_buckets(spark, database, tmp_path):
+    rows = "spark.range(50).selectExpr('id AS myId', 'id % 2 AS part', 'id * 2 AS n').coalesce(1)"
+    buckets = "partitionBy('part').bucketBy(4, 'myId').sortBy('n')"
+    table = written(spark, database, f"format('parquet').{buckets}", rows)
+    for name, format in {"plain": "orc", "moved": "parquet", "lines": "csv"}.items():
+        written(spark, database, f"format('{format}')", rows, name)
+    database.hive.run(f"ALTER TABLE {database.name}.moved SET LOCATION '{database.folder}/new'")
+    joined = (
+        f"SELECT sum(o.n) AS n FROM {table.name} t JOIN {database.name}.{{}} o ON t.myid = o.myid"
+    )
+    queries = {
+        "grouped": f"SELECT myid, count(*) AS n FROM {table.name} WHERE myid = 7 GROUP BY myid",
+        "with_plain": joined.format("plain"),
+        "with_moved": joined.format("moved"),
+    }
+    result = measured_on_spark(tmp_path, table, queries)
+    plans = {x["query"]: x["plan"] for x in result["measurements"] if x["layout"] == "current"}
+    assert plans.keys() == {"grouped", "with_plain"}
+    assert "SelectedBucketsCount: 1 out of 4" in plans["grouped"]
+    assert (result["answers"]["grouped"], result["answers"]["with_plain"]) == ([[7, 2]], [[9800]])
+    assert all("/moved by Spark, and from" in x["reason"] for x in result["unsupported"])
+    lines = ("--table", f"{database.name}.lines", "--out", tmp_path / "lines")
+    assert "kind csv" in " ".join(in_process("init", *lines, status=2).stderr.split())
