@@ -10,7 +10,7 @@ from harness.cluster import client, target
 from harness.connect.hive import Hive
 from harness.errors import InputError
 from harness.history import query_log as logs
-from harness.history.usage import Usage
+from harness.history.usage import LogUsage
 from harness.history.warehouse import Warehouse
 from harness.maintain.survey import ranked, survey_tables
 from harness.progress import Progress
@@ -38,5 +38,5 @@ def survey(
             warehouse = Warehouse.on(hive)
         for table in tables:  # before the log adds its temporary views
             table.views = warehouse.views_over(table.name)
-        usage = Usage(log, warehouse) if log else None
+        usage = LogUsage(log, warehouse) if log else None
         return Survey(tables=ranked(tables, usage, ending), days=log.days if log else None)

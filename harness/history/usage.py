@@ -26,7 +26,7 @@ class TableUse(NamedTuple):
         return len(self.databases) > 1
 
 
-class Usage:
+class LogUsage:
     """Parses only the statements that mention a table that is asked about, or a view over it."""
 
     def __init__(self, log: Log, warehouse: Warehouse) -> None:

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from harness.history import shapes
 from harness.history.logs.entry import LoggedEngine
 from harness.history.query_log import Logged
-from harness.history.usage import Usage
+from harness.history.usage import LogUsage
 from harness.results.history import Action, Writer
 
 MOST_WRITERS, LONGEST_STATEMENT = 100, 20_000
@@ -34,7 +34,7 @@ VALUES = re.compile(r"(?i)\bvalues\s*\(")
 URL_SECRETS = re.compile(r"(?<=://)[^/\s'\"]*:[^\s'\"]*(?=@)|(?<=\?)\w+=[^\s'\"]*")
 
 
-def of(usage: Usage, table: str) -> list[Writer]:
+def of(usage: LogUsage, table: str) -> list[Writer]:
     """Return the table's writers, the most frequent first."""
     found = sorted(usage.writes(table), key=lambda each: -each.runs)
     return [_writer(each, table) for each in found[:MOST_WRITERS]]

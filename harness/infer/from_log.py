@@ -8,13 +8,13 @@ from harness.errors import InputError
 from harness.history import writers
 from harness.history.meaning import UnmeasurableError
 from harness.history.query_log import Log
-from harness.history.usage import TableUse, Usage
+from harness.history.usage import LogUsage, TableUse
 from harness.history.warehouse import Warehouse
 from harness.infer import examples
 from harness.infer.choosing import ChosenQueries, Objection
 from harness.infer.examples import LearntQuery
 from harness.infer.queries import UserQuery
-from harness.results.history import History, LeftOut, TableHistory
+from harness.results.history import History, LeftOutStatement, TableHistory
 from harness.sources import locations
 from harness.sql.names import replace_tables
 from harness.workload.names import words
@@ -26,12 +26,12 @@ SHOWN_CHARACTERS = 200
 
 class LogChooser:
     def __init__(self, log: Log, warehouse: Warehouse) -> None:
-        self._usage, self._warehouse = Usage(log, warehouse), warehouse
+        self._usage, self._warehouse = LogUsage(log, warehouse), warehouse
         self._tables: list[str] = []
         self._uses: list[TableUse] = []
         self._learnt: list[LearntQuery] = []
         self._tried: list[tuple[LearntQuery, list[tuple[UserQuery, float]]]] = []
-        self._left_out: list[LeftOut] = []
+        self._left_out: list[LeftOutStatement] = []
 
     def for_files(self, source: Path, name: str | None) -> list[UserQuery]:
         """Return the queries that read a table named after the source or one of its entries."""
@@ -115,7 +115,7 @@ class LogChooser:
     def _leave_out(self, uses: list[TableUse], reason: str) -> None:
         logged = [use.logged for use in uses]
         self._left_out.append(
-            LeftOut(
+            LeftOutStatement(
                 origin=logged[0].origin,
                 statement=logged[0].shape[:SHOWN_CHARACTERS],
                 reason=reason,
@@ -138,7 +138,7 @@ class LogChooser:
                 "queries with --queries."
             )
 
-    def _costliest(self) -> list[LeftOut]:
+    def _costliest(self) -> list[LeftOutStatement]:
         return sorted(self._left_out, key=lambda each: -each.seconds)
 
     def _history(self, covered: float) -> History:

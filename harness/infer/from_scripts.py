@@ -7,7 +7,7 @@ from harness.errors import InputError
 from harness.history import shapes, writers
 from harness.history.meaning import UnmeasurableError
 from harness.history.query_log import Log
-from harness.history.usage import Usage
+from harness.history.usage import LogUsage
 from harness.history.warehouse import Warehouse
 from harness.infer.choosing import ChosenQueries, Objection
 from harness.infer.queries import UserQuery
@@ -25,7 +25,7 @@ class ScriptChooser:
 
     def __init__(self, scripts: Scripts, warehouse: Warehouse) -> None:
         self._scripts, self._warehouse = scripts, warehouse
-        self._usage = Usage(Log(scripts.entries), warehouse)
+        self._usage = LogUsage(Log(scripts.entries), warehouse)
         self._candidates: list[UserQuery] = []
         self._left_out: list[str] = []
         self._made_here: set[str] = set()

@@ -14,7 +14,7 @@ from harness.connect.views import SYSTEM_DATABASES
 from harness.errors import HarnessError, InputError
 from harness.formats.hive.folders import escaped
 from harness.history import writers
-from harness.history.usage import Usage
+from harness.history.usage import LogUsage
 from harness.maintain.files.listing import Listing, data_of
 from harness.maintain.files.web import WebFiles
 from harness.results import small_files
@@ -114,7 +114,7 @@ def _split(listing: Listing, top: str, places: set[str]) -> dict[str, Listing]:
     return found
 
 
-def ranked(tables: Iterable[TableFacts], usage: Usage | None, options: str) -> list[TableFacts]:
+def ranked(tables: Iterable[TableFacts], usage: LogUsage | None, options: str) -> list[TableFacts]:
     """Sort the tables by their estimated gain, which only `bench` measures.
 
     `options`, such as `--cluster FILE`, end each next command.

@@ -36,7 +36,7 @@ class TableHistory(BaseModel):
     writers: list[Writer] = []
 
 
-class LeftOut(BaseModel):
+class LeftOutStatement(BaseModel):
     """Logged statements that spent time on the tables, and that the workload does not measure."""
 
     origin: str
@@ -53,7 +53,7 @@ class History(BaseModel):
     seconds: float = Field(0, description="All the time spent on the tables. 0 without a log.")
     covered_seconds: float = Field(0, description="The part that the workload's queries took.")
     engines: dict[str, float] = Field({}, description="Each engine's seconds of reading.")
-    left_out: list[LeftOut] = Field([], description="The costliest first.")
+    left_out: list[LeftOutStatement] = Field([], description="The costliest first.")
     tables: dict[str, TableHistory] = Field({}, description="By the tables' names in the log.")
 
     @property

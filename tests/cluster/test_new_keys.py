@@ -6,7 +6,7 @@ from harness.api import descriptions
 from harness.history import writers
 from harness.history.logs.entry import LogEntry
 from harness.history.query_log import Log
-from harness.history.usage import Usage
+from harness.history.usage import LogUsage
 from harness.history.warehouse import Warehouse
 from harness.maintain import changes
 from harness.report.document import Code, Paragraph
@@ -38,7 +38,7 @@ def test_the_statements_of_the_plan_give_the_same_rows(database, keys, statement
     source = database.table("(n INT, kind STRING, dt STRING)", rows, "s").name
     database.hive.run(f"CREATE VIEW {database.name}.v AS SELECT n FROM {table.name}")
     log = Log(LogEntry(x.format(table.name, source), "log", None) for x in statements)
-    found = writers.of(Usage(log, Warehouse([table.name, source])), table.name)
+    found = writers.of(LogUsage(log, Warehouse([table.name, source])), table.name)
     history = History(tables={table.name: TableHistory(writers=found)})
     storage = Storage(format="orc", source_mb_per_file=256, partition_by=keys)
     with changes.open_table(database.cluster, table.name, "apply") as locked:

@@ -12,7 +12,7 @@ from harness.errors import InputError
 from harness.history import meaning, shapes
 from harness.history.logs.entry import LogEntry
 from harness.history.query_log import Log
-from harness.history.usage import Usage
+from harness.history.usage import LogUsage
 from harness.history.warehouse import View, Warehouse
 from harness.infer.from_log import LogChooser
 from harness.maintain.survey import ranked
@@ -277,5 +277,7 @@ def test_a_survey_ranks_by_saving_and_by_use():
         ("a.fine", None),
         ("a.lost", None),
     ]
-    usage = Usage(Log([ran("SELECT 1 FROM app.v")]), warehouse("a.text", v="SELECT * FROM a.text"))
+    usage = LogUsage(
+        Log([ran("SELECT 1 FROM app.v")]), warehouse("a.text", v="SELECT * FROM a.text")
+    )
     assert ranked(tables(), usage, "")[0].name == "a.text"

@@ -388,8 +388,8 @@ def test_the_history_of_a_real_trino(cluster):
     listed = read(json.dumps([x for x in get("/v1/query").json() if x["queryId"] in ids]))
     listed.sort(key=lambda each: each.started)
     assert [(x.database, x.has_failed, x.is_own, x.user) for x in listed] == [
-        ("runtime", False, False, "ann"),
-        ("runtime", True, False, "ann"),
+        ("system:runtime", False, False, "ann"),
+        ("system:runtime", True, False, "ann"),
         (None, False, True, cluster.trino.user),
     ]
     assert listed[0].text.split() == [

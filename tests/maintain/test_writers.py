@@ -5,7 +5,7 @@ import pytest
 from harness.history import writers
 from harness.history.logs.entry import LogEntry
 from harness.history.query_log import Log
-from harness.history.usage import Usage
+from harness.history.usage import LogUsage
 from harness.history.warehouse import Warehouse
 from harness.maintain.conversion.writers import needed
 from harness.results import small_files
@@ -19,7 +19,7 @@ APPEND = NIGHTLY.replace("OVERWRITE TABLE", "INTO")
 
 def logged(*statements, **facts):
     entries = [LogEntry(x, f"log:{at}", "a", **facts) for at, x in enumerate(statements, 1)]
-    return writers.of(Usage(Log(entries), Warehouse(["a.t", "a.s", "a.other"])), "a.t")
+    return writers.of(LogUsage(Log(entries), Warehouse(["a.t", "a.s", "a.other"])), "a.t")
 
 
 def change(statement, *partition_by, format="text", **facts):

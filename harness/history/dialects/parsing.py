@@ -71,10 +71,14 @@ def parse(statement: str, engine: str) -> exp.Expr | None:
     return found[0] if len(found) == 1 and not isinstance(found[0], exp.Command) else None
 
 
+def is_other_catalog(name: str) -> bool:
+    return bool(OTHER_CATALOG.fullmatch(name) and not HIVE_CATALOG.fullmatch(name))
+
+
 def is_elsewhere(table: exp.Table) -> bool:
     """Return whether a name is surely not that of a table in the metastore."""
     return bool(
-        (OTHER_CATALOG.fullmatch(table.catalog) and not HIVE_CATALOG.fullmatch(table.catalog))
+        is_other_catalog(table.catalog)
         or table.db.lower() in ("information_schema", "global_temp")
         or re.search("[/$]", table.name)  # Spark's parquet.`/path`, and Trino's "t$partitions"
     )

@@ -6,6 +6,7 @@ from typing import Any
 
 from harness.connect.trino import SOURCE
 from harness.errors import InputError
+from harness.history.dialects.parsing import is_other_catalog
 from harness.history.logs import prepared, quantities
 from harness.history.logs.entry import LogEntry
 from harness.history.logs.files import LogFile
@@ -96,10 +97,12 @@ def _athena(query: Record, origin: str) -> LogEntry:
 
 
 def _in_session(query: Record, session: Record, settings: Record, origin: str) -> LogEntry:
+    catalog, schema = ((session.get(key) or "").lower() for key in ("catalog", "schema"))
     return LogEntry(
         prepared.executed(query["query"], query.get("preparedQuery")),
         origin,
-        (session.get("schema") or "").lower() or None,
+        # A schema of PostgreSQL must not pass for the database of that name in Hive.
+        f"{catalog}:{schema}" if is_other_catalog(catalog) else schema or None,
         is_own=session.get("source") == SOURCE,
         user=session.get("user"),
         settings={name: value for name, value in settings.items() if can_be_shown(name, value)},
