@@ -11,7 +11,7 @@ from harness.history.dialects import ForeignSqlError
 from harness.history.logs.entry import LoggedEngine
 from harness.history.query_log import Logged
 from harness.sql import dialect, selects
-from harness.sql.names import full_name, stored_tables
+from harness.sql.names import tables_in
 from harness.sql.statements import one_statement
 
 
@@ -26,14 +26,17 @@ class Meaning(NamedTuple):
 
 
 def of(logged: Logged) -> Meaning:
-    writes = frozenset(shapes.targets(logged.shape))
+    obstacle = logged.obstacle
     try:
-        tree = dialect.parse(query_of(logged.text, logged.engine))
-        return Meaning(frozenset(map(full_name, stored_tables(tree))), writes, logged.obstacle)
+        reads = tables_in(query_of(logged.text, logged.engine)) or set()
     except UnmeasurableError as error:
         named = dialects.tables_named(logged.text, logged.engine)
-        reads = named[0] if named else shapes.possible_sources(logged.shape)
-        return Meaning(frozenset(reads), writes, logged.obstacle or str(error))
+        reads = (named and named[0]) or shapes.possible_sources(logged.shape)
+        obstacle = obstacle or str(error)
+    if temporary := reads & logged.temporary:
+        obstacle = f"reads the temporary table {min(temporary)}"
+    writes = shapes.targets(logged.shape) - logged.temporary
+    return Meaning(frozenset(reads - temporary), frozenset(writes), obstacle)
 
 
 def query_of(statement: str, engine: LoggedEngine) -> str:
@@ -48,8 +51,8 @@ def query_of(statement: str, engine: LoggedEngine) -> str:
         raise UnmeasurableError(str(error)) from None
     except (InputError, sqlglot.errors.SqlglotError, RecursionError):
         raise UnmeasurableError("cannot be read as a HiveQL query") from None
-    if selects.runs_code(query):
-        raise UnmeasurableError("runs a script or a Java method, which may write")
+    if hazard := selects.hazard(query):
+        raise UnmeasurableError(hazard)
     if "input__file__name" in query.lower():
         raise UnmeasurableError("reads the names of the files, which differ between layouts")
     return query

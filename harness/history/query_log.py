@@ -14,6 +14,7 @@ from harness.errors import InputError
 from harness.history import shapes
 from harness.history.logs import read_entries
 from harness.history.logs.entry import LogEntry, LoggedEngine
+from harness.history.temporary import TemporaryTables
 
 MOST_SHAPES, MOST_BYTES = 100_000, 120 * 10**6
 MOST_EXAMPLES, MOST_USERS = 24, 10  # of each shape
@@ -21,7 +22,7 @@ EXAMPLES_BYTES = 60 * 10**6  # once all examples take this much, no shape gains 
 EXAMPLE_BYTES = 600  # beside its text
 TOUCHES_DATA = re.compile(
     r"[( ]*(select|with|from|insert|merge|update|delete|load|truncate|analyze|msck|export"
-    r"|alter table|(create|replace) .*\bas)\b"
+    r"|alter table|explain analyze|cache|(create|replace|alter view) .*\bas)\b"
 )
 # The tag that ends the harness's statements, and the checksums that releases without it sent.
 OWN = re.compile(r"-- harness-[0-9a-f]{32}\b|INPUT__FILE__NAME AS file, hash\(")
@@ -46,6 +47,7 @@ class Logged:
     engine: LoggedEngine
     database: str | None  # the session's current database, if the log shows it
     obstacle: str | None  # why the log does not give enough to measure it
+    temporary: frozenset[str]  # the names in it that mean temporary tables
     text: str = ""  # of the latest run, as are `origin` and `settings`
     origin: str = ""
     settings: Mapping[str, str] | None = None
@@ -92,6 +94,7 @@ class Log:
         self.first: datetime | None = None
         self.last: datetime | None = None
         self._statements: dict[object, Logged] = {}
+        self._temporary = TemporaryTables()
         self._shape_bytes = self._example_bytes = 0
         for entry in entries:
             self._add(entry)
@@ -111,11 +114,12 @@ class Log:
         if when := entry.started:
             self.first, self.last = min(self.first or when, when), max(self.last or when, when)
         shape, literals = shapes.shaped(entry.text, entry.engine)
+        temporary = self._temporary.named_in(shape, entry.session, entry.database)
         if entry.has_failed or not TOUCHES_DATA.match(shape):
             reason = "failed or were cancelled" if entry.has_failed else "read and write no rows"
             self.passed_over[reason] += 1
             return
-        key = (shape, entry.engine, entry.database, entry.obstacle)
+        key = (shape, entry.engine, entry.database, entry.obstacle, temporary)
         if not (logged := self._statements.get(key)):
             logged = self._statements[key] = Logged(*key)
         self._shape_bytes += sys.getsizeof(entry.text) - sys.getsizeof(logged.text)

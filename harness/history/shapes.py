@@ -25,7 +25,10 @@ TARGET = re.compile(
     r"|^(?:create|replace) (?:\w+ ){,3}?table(?: if not exists)?(?=.* as[ (])"
     rf"|^alter table(?= {NAME} (?:add (?:if not exists )?partition|exchange|recover))) ({NAME})"
 )
-VIEW = re.compile(rf"create (?:\w+ ){{,4}}?(?<!materialized )view (?:if not exists )?({NAME})")
+VIEW = re.compile(
+    rf"(?:create|alter) (?:\w+ ){{,4}}?(?<!materialized )view (?:if not exists )?({NAME})"
+    r"(?: ?\(([^)]*)\))?"
+)
 
 
 class Shaped(NamedTuple):
@@ -51,6 +54,17 @@ def targets(shape: str) -> set[str]:
 def created_view(shape: str) -> str | None:
     found = VIEW.match(shape)
     return found and _without_catalog(found[1])
+
+
+def view_columns(shape: str) -> list[str]:
+    """Return the names that a CREATE VIEW gives to its columns, if it lists any."""
+    found = VIEW.match(shape)
+    return [each.split()[0] for each in found[2].split(",")] if found and found[2] else []
+
+
+def without_text(shape: str) -> str:
+    """Cut the shape at a quote that is never closed, since a secret may follow."""
+    return re.split("['\"]", shape)[0]
 
 
 def possible_sources(shape: str) -> set[str]:

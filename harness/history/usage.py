@@ -71,10 +71,14 @@ class LogUsage:
 
     def _add_view(self, name: str, logged: Logged) -> None:
         """Add a view that the log creates, unless the metastore has something of that name."""
-        warehouse, view = self.warehouse, View(logged.text, logged.database, logged.engine, False)
+        warehouse = self.warehouse
         if not re.match(r"create (\w+ ){,3}temp(orary)? view", logged.shape):
             name = warehouse.resolved([name], logged.database)[name]
         is_replaced = name in warehouse.views and not warehouse.views[name].is_stored
+        earlier = warehouse.views[name] if is_replaced else None
+        if earlier and earlier.earlier:  # only its sources are still of use
+            earlier = View(f"SELECT 1 FROM {', '.join(sorted(earlier.sources))}", earlier.database)
+        view = View(logged.text, logged.database, logged.engine, False, earlier)
         is_taken = name in warehouse or any(warehouse.databases_of([name], None))
         if (is_replaced or not is_taken) and not (name in view.sources or self._is_own([name])):
             warehouse.add(name, view)

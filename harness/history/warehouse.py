@@ -4,16 +4,20 @@ import base64
 import json
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
+from copy import copy
 from dataclasses import dataclass
 from functools import cached_property
+
+from sqlglot import exp
 
 from harness.connect import views as stored_views
 from harness.connect.hive import Hive
 from harness.history import shapes
 from harness.history.logs.entry import LoggedEngine
 from harness.history.meaning import UnmeasurableError, query_of
+from harness.sql import dialect
 from harness.sql.names import replace_tables, tables_in
 
 LONGEST_QUERY = 10**6  # views that each read the next one twice grow exponentially
@@ -26,12 +30,39 @@ class View:
     database: str | None  # of the names that it does not qualify
     engine: LoggedEngine = "hive"
     is_stored: bool = True  # in the metastore, and not only created in a log or a script
+    earlier: "View | None" = None  # another definition that a log has, for an unknown period
 
     @cached_property
     def sources(self) -> set[str]:
-        with suppress(UnmeasurableError):
-            return tables_in(query_of(self.statement, self.engine)) or set()
-        return shapes.possible_sources(shapes.shaped(self.statement, self.engine).shape)
+        try:
+            own = tables_in(query_of(self.statement, self.engine)) or set()
+        except UnmeasurableError:
+            own = shapes.possible_sources(self._shape)
+        return own | (self.earlier.sources if self.earlier else set())
+
+    @property
+    def query(self) -> str:
+        """The view's HiveQL, with the names that the view gives to its columns."""
+        if self.earlier:
+            raise UnmeasurableError("has several definitions in the log")
+        query = query_of(self.statement, self.engine)
+        if not (names := shapes.view_columns(self._shape)):
+            return query
+        tree = dialect.parse(query)
+        assert isinstance(tree, exp.Query)
+        if tree.is_star or len(tree.selects) != len(names):
+            raise UnmeasurableError("renames columns that its query does not list")
+        renamed = []
+        for at, (item, name) in enumerate(zip(list(tree.selects), names, strict=True)):
+            is_named = isinstance(item, exp.Column | exp.Alias)
+            if not is_named or tree.named_selects.count(item.alias_or_name) > 1:
+                item = item.replace(exp.alias_(item.unalias().copy(), f"column_{at}"))
+            renamed.append(f"`{item.alias_or_name}` AS `{name}`")
+        return f"SELECT {', '.join(renamed)} FROM ({dialect.write(tree)}) renamed"
+
+    @property
+    def _shape(self) -> str:
+        return shapes.shaped(self.statement, self.engine).shape
 
 
 class Warehouse:
@@ -62,6 +93,12 @@ class Warehouse:
         self._databases[bare] |= {database} - {""}
         self.views |= {name: view} if view else {}
         self._under.clear()
+
+    def with_views(self, views: Mapping[str, View]) -> "Warehouse":
+        """Return a copy in which these views replace any of the same names."""
+        changed = copy(self)
+        changed.views, changed._under = self.views | dict(views), {}
+        return changed
 
     def databases_of(self, spellings: Collection[str], current: str | None) -> list[str | None]:
         """Return each database that the unqualified names among a statement's could be in.
@@ -104,7 +141,12 @@ class Warehouse:
         replacements = {}
         for spelling, name in self.resolved(tables_in(query) or (), database).items():
             if name in self.views:
-                replacements[spelling] = f"({self._definition(name, within)}\n)"
+                definition = self._definition(name, within)
+                if hidden := _ctes(query) & (tables_in(definition) or set()):
+                    raise UnmeasurableError(
+                        f"has a WITH clause that hides {min(hidden)}, which the view {name} reads"
+                    )
+                replacements[spelling] = f"({definition}\n)"
             elif name != spelling:
                 replacements[spelling] = f"`{database}`.`{spelling}`"
         if len(query := replace_tables(query, replacements)) > LONGEST_QUERY:
@@ -116,7 +158,7 @@ class Warehouse:
             raise UnmeasurableError(f"reads the view {name}, which reads itself")
         view = self.views[name]
         try:
-            query = query_of(view.statement, view.engine)
+            query = view.query
         except UnmeasurableError as error:
             raise UnmeasurableError(f"reads the view {name}, which {error}") from None
         return self.expanded(query, self._database_of(view), (*within, name))
@@ -124,6 +166,10 @@ class Warehouse:
     def _database_of(self, view: View) -> str | None:
         first, *others = self.databases_of(view.sources, view.database)
         return None if others else first
+
+
+def _ctes(query: str) -> set[str]:
+    return {each.alias.lower() for each in dialect.parse(query).find_all(exp.CTE)}
 
 
 def _view(name: str, view: stored_views.StoredView) -> View:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from harness.errors import InputError
-from harness.history import writers
+from harness.history import shapes, writers
 from harness.history.meaning import UnmeasurableError
 from harness.history.query_log import Log
 from harness.history.usage import LogUsage, TableUse
@@ -117,7 +117,7 @@ class LogChooser:
         self._left_out.append(
             LeftOutStatement(
                 origin=logged[0].origin,
-                statement=logged[0].shape[:SHOWN_CHARACTERS],
+                statement=shapes.without_text(logged[0].shape)[:SHOWN_CHARACTERS],
                 reason=reason,
                 runs=sum(each.runs for each in logged),
                 seconds=sum(each.seconds for each in logged),

@@ -83,18 +83,23 @@ class ScriptChooser:
     def _expanded(self, given: GivenQuery, default: str | None) -> UserQuery:
         """Replace the views. A query with neither a view nor a USE above it stays as it is."""
         query, database = given.query, given.database or default
+        created = given.views.items()
+        views = {x if "." in x or not default else f"{default}.{x}": y for x, y in created}
+        warehouse = self._warehouse.with_views(views)
         try:
-            names = self._warehouse.resolved(list(map(full_name, query.tables)), database).values()
+            names = warehouse.resolved(list(map(full_name, query.tables)), database).values()
         except InputError as error:
             raise InputError(f"{error}{_unset(query) if query.is_learnt else ''}") from None
         if not names and query.is_learnt:
             raise InputError(f"{query.origin} reads no table.{_unset(query)}")
-        if query.is_learnt and selects.runs_code(query.text):
-            raise InputError(f"{query.origin} runs a script or a Java method, which may write.")
-        if not (given.database or self._warehouse.views.keys() & names):
+        if query.is_learnt and (hazard := selects.hazard(query.text)):
+            raise InputError(f"{query.origin} {hazard}.")
+        if temporary := given.temporary.intersection(map(full_name, query.tables)):
+            raise InputError(f"{query.origin} reads the temporary table {min(temporary)}.")
+        if not (given.database or warehouse.views.keys() & names):
             return query
         try:
-            return query.with_text(self._warehouse.expanded(query.text, database))
+            return query.with_text(warehouse.expanded(query.text, database))
         except UnmeasurableError as error:
             raise InputError(f"{query.origin} {error}.") from None
 

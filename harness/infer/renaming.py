@@ -38,7 +38,8 @@ class Renaming:
         self._others = [each for each in query.tables if full_name(each) not in self._tables]
         if not self._tables:
             wanted = " or ".join(min(table.spellings) for table in tables)
-            raise InputError(f"{query.origin} does not read {wanted}. Correct or remove the query.")
+            remedy = "" if query.is_learnt else " Correct or remove the query."
+            raise InputError(f"{query.origin} does not read {wanted}.{remedy}")
 
     def text(self, database: str) -> str:
         """Return the query with the workload's names. Other tables default to `database`."""

@@ -11,7 +11,10 @@ import sqlglot
 
 from harness.documents import read_text
 from harness.errors import InputError
+from harness.history import shapes
 from harness.history.logs.entry import LogEntry
+from harness.history.temporary import TemporaryTables
+from harness.history.warehouse import View
 from harness.infer.queries import UserQuery
 from harness.sql import script, selects, variables
 from harness.sql.script import Statement
@@ -22,7 +25,6 @@ NAME_COMMENT = re.compile(r"^\s*--\s*name:(.+)", re.MULTILINE)
 SUFFIXES = (".sql", ".hql", ".q")
 SET = re.compile(r"(?is)SET\s+(?:(hivevar|hiveconf):)?([^=\s]+)\s*=\s*(.*)")
 USE = re.compile(r"(?is)USE\s+(?:`?(\w+)`?|.*)")
-VIEW = re.compile(r"(?i)CREATE\s+(\w+\s+){,4}VIEW\b")
 NOT_A_QUERY = re.compile(
     r"(?i)!|(SET|RESET|USE|ADD|DFS|SOURCE|CREATE|DROP|ALTER|TRUNCATE|MSCK|ANALYZE|LOAD|INSERT|MERGE"
     r"|UPDATE|DELETE|EXPORT|IMPORT|SHOW|DESC|DESCRIBE|EXPLAIN|GRANT|REVOKE|QUIT|EXIT)\b"
@@ -30,11 +32,16 @@ NOT_A_QUERY = re.compile(
 UNSET_DATABASE = re.compile(
     rf"({script.STRING})|(?<![\w`])`?[\w]*(\$\{{[^}}]+\}})\w*`?\.(?=[\w`$])", re.DOTALL
 )
+# Such a variable is never filled in, because the query is written to a file and to reports.
+SECRET = re.compile(r"(?i)passw|pwd|secret|token|credential|salt|(api|access|private)_?key")
+Context = tuple[str | None, Mapping[str, View], frozenset[str]]  # as in `GivenQuery`
 
 
 class GivenQuery(NamedTuple):
     query: UserQuery
     database: str | None  # of the last USE above it
+    views: Mapping[str, View]  # those that the script has created so far
+    temporary: frozenset[str]  # the temporary tables that it names
 
 
 @dataclass
@@ -54,7 +61,7 @@ def read(path: Path, hivevars: Mapping[str, str]) -> Scripts:
         reader = _ScriptReader(file, hivevars, found, others)
         texts = list(reader.queries())
         override = file.with_suffix(OVERRIDE_SUFFIX)
-        for number, (statement, text, database) in enumerate(texts, 1):
+        for number, (statement, text, context) in enumerate(texts, 1):
             origin, name = str(file), names.slug(file.stem) or "query"
             if len(texts) > 1:
                 origin, name = f"{file}, query {number}", f"{name}_{number}"
@@ -64,7 +71,7 @@ def read(path: Path, hivevars: Mapping[str, str]) -> Scripts:
             origin = f"{file}, line {statement.line}" if reader.is_script else origin
             duckdb_sql = read_text(override) if len(texts) == 1 and override.exists() else None
             query = UserQuery(name, origin, text, duckdb_sql, reader.is_script)
-            found.queries.append(GivenQuery(query, database))
+            found.queries.append(GivenQuery(query, *context))
     if not found.queries:
         raise InputError(
             f"{path} has no queries. Give --queries files with SELECT statements, which may be "
@@ -86,9 +93,10 @@ class _ScriptReader:
         self._statements = script.split(read_text(file), str(file))
         self._hivevars, self._settings = dict[str, str](), dict[str, str]()
         self._database: str | None = None
+        self._views, self._temporary = dict[str, View](), TemporaryTables()
         self.is_script = any(map(_is_more_than_a_query, self._statements))
 
-    def queries(self) -> Iterator[tuple[Statement, str, str | None]]:
+    def queries(self) -> Iterator[tuple[Statement, str, Context]]:
         for statement in self._statements:
             origin = f"{statement.origin}, line {statement.line}"
             text = self._expanded(statement.text)
@@ -99,20 +107,29 @@ class _ScriptReader:
                 self._database = used[1] and used[1].lower()
                 continue
             text = self._with_parameters(text)
-            self._found.entries.append(LogEntry(text, origin, self._database))
-            queries = [] if assigned or VIEW.match(text) else _selects(text)
+            self._found.entries.append(LogEntry(text, origin, self._database, session=self))
+            shape = shapes.shaped(text, "hive").shape
+            temporary = self._temporary.named_in(shape, self, self._database)
+            if view := shapes.created_view(shape):
+                name = f"{self._database}.{view}" if self._database and "." not in view else view
+                self._views = self._views | {name: View(text, self._database)}
+            queries = [] if assigned or view else _selects(text)
             if queries == [text] or not (queries or self.is_script):
                 is_verbatim = text == statement.text and "\\;" not in statement.written
                 queries = [statement.written if is_verbatim else text]
-            if not (queries or VIEW.match(text) or (assigned and assigned[1] == "hivevar")):
+            if not (queries or view or (assigned and assigned[1] == "hivevar")):
                 self._others[re.split(r"\W", text)[0].upper()[:20] or text[:1]] += 1
-            yield from ((statement, query, self._database) for query in queries)
+            context = self._database, self._views, temporary
+            yield from ((statement, query, context) for query in queries)
 
     def _expanded(self, text: str) -> str:
         """Substitute the variables, but never the environment, which may hold secrets."""
-        settings = self._settings | dict(self._given)
-        hivevars = self._settings | self._hivevars | dict(self._given)
-        return variables.expand(text, hivevars, settings.get, self._given)
+        known = self._settings, self._settings | self._hivevars, dict[str, str]()
+        settings, hivevars, given = (
+            {name: x for name, x in {**each, **self._given}.items() if not SECRET.search(name)}
+            for each in known
+        )
+        return variables.expand(text, hivevars, settings.get, given)
 
     def _with_parameters(self, text: str) -> str:
         """Turn each variable without a value into a parameter, or drop it if it is a database."""

@@ -5,7 +5,7 @@ The query's today becomes a parameter, whose default is the last day that the da
 
 import re
 from contextlib import suppress
-from datetime import date
+from datetime import date, timedelta
 
 import sqlglot
 from sqlglot import TokenType, exp
@@ -19,7 +19,7 @@ from harness.sql.script import STRING
 from harness.workload.columns import Column
 from harness.workload.schema import Parameter
 
-PARAMETER = re.compile(r"today(?:_minus_(\d+))?|today_time")
+PARAMETER = re.compile(r"today(_(minus|plus)_\d+)?|today_time")
 NOW = "CAST('${today_time}' AS timestamp)"
 CLOCKS = re.compile(
     rf"{STRING}|`[^`]*`|--[^\n]*|(?i:\b(?:(current_date|current_timestamp)\b(?:\s*\(\s*\))?"
@@ -31,6 +31,7 @@ PINNED = {
     "current_timestamp": NOW,
     "unix_timestamp": f"unix_timestamp({NOW})",
 }
+CONDITIONS = (exp.Where, exp.Join, exp.Having, exp.Qualify)
 TYPES = ("date", "timestamp", "string", "varchar", "char", "int", "bigint")
 
 
@@ -39,31 +40,36 @@ def with_rolling_dates(sql: str, example: Example, logged: Logged) -> str:
     dated = [each for each in logged.examples.values() if each.started]
     if not example.started or len({each.started.date() for each in dated if each.started}) < 2:
         return sql
-    ages = [_ages(each, logged) for each in dated]
-    rolling = set.intersection(*(set(each.values()) for each in ages))
-    own = {day: age for day, age in _ages(example, logged).items() if age in rolling and age >= 0}
+    ages, others = _ages(example, logged), [_ages(each, logged) for each in dated]
+    rolling = [all(each[at : at + 1] == [age] for each in others) for at, age in enumerate(ages)]
+    strings = (x for x in sqlglot.tokenize(sql, "hive") if x.token_type == TokenType.STRING)
+    dates = [token for token in strings if _date(token.text)]
+    if len(dates) != len(ages):  # an INSERT's own dates are gone, and they come first
+        gone = max(0, len(ages) - len(dates))
+        ages, rolling = ages[gone:], rolling[gone:]
     edits = {}
-    for token in sqlglot.tokenize(sql, "hive"):
-        if token.token_type == TokenType.STRING and (age := own.get(token.text[:10])) is not None:
-            name = f"today_minus_{age}" if age else "today"
+    for token, age, is_rolling in zip(dates, ages, rolling, strict=False):
+        if is_rolling and _date(token.text) == example.started.date() - timedelta(age):
+            name = f"today_{'minus' if age > 0 else 'plus'}_{abs(age)}" if age else "today"
             edits[token.start + 1, token.start + 11] = f"${{{name}}}"
     return edited(sql, edits)
 
 
-def _ages(example: Example, logged: Logged) -> dict[str, int]:
+def _ages(example: Example, logged: Logged) -> list[int]:
     """Return how many days before the run each of its dates was."""
-    ages = {}
-    for literal in shapes.shaped(example.text, logged.engine).literals:
-        if example.started and re.match(r".\d{4}-\d\d-\d\d", literal):
-            with suppress(ValueError):
-                day = literal[1:11]
-                ages[day] = (example.started.date() - date.fromisoformat(day)).days
-    return ages
+    days = (_date(literal[1:]) for literal in shapes.shaped(example.text, logged.engine).literals)
+    return [(example.started.date() - day).days for day in days if day and example.started]
+
+
+def _date(text: str) -> date | None:
+    with suppress(ValueError):
+        return date.fromisoformat(text[:10]) if text[4:5] == "-" else None
+    return None
 
 
 def with_pinned_clock(sql: str, tree: exp.Expr) -> str:
     """Replace the server's clock, if a condition of the query reads the clock."""
-    conditions = (node for test in tree.find_all(exp.Where, exp.Join) for node in test.walk())
+    conditions = (node for test in tree.find_all(*CONDITIONS) for node in test.walk())
     if not any(dialect.called(node) in PINNED for node in conditions):
         return sql
     return CLOCKS.sub(lambda found: PINNED.get((found[1] or found[2] or "").lower(), found[0]), sql)
@@ -89,4 +95,6 @@ def default(name: str, source: tuple[str, Column] | None, ran_on: date | None) -
         day = f"CAST({time} AS string)" if time else f"concat(CAST({day} AS string), ' 23:59:59')"
     elif back := name.partition("_minus_")[2]:
         day = f"date_sub({day}, {back})"
+    elif ahead := name.partition("_plus_")[2]:
+        day = f"date_add({day}, {ahead})"
     return Parameter(default=f"SELECT {day}{rows}")

@@ -73,7 +73,7 @@ def replace_tables(sql: str, replacements: Mapping[str, str]) -> str:
         edits[start, end] = new
         if not table.alias and new.rpartition(".")[2].strip("`").lower() != table.name.lower():
             at = _end_of_sample(sql, end) if table.args.get("sample") else end
-            edits[at, at] = f" `{table.name}`"
+            edits[at, at] = f" `{table.name}`" + " " * sql[at : at + 1].isalnum()
     for column in query.find_all(exp.Column):
         if column.db and f"{column.db}.{column.table}".lower() in replacements:
             edits[span(column.args["db"])[0], span(column.args["table"])[0]] = ""
@@ -87,7 +87,10 @@ def span(first: exp.Expr, last: exp.Expr | None = None) -> tuple[int, int]:
 
 def edited(sql: str, edits: Edits) -> str:
     for (start, end), new in sorted(edits.items(), reverse=True):
-        sql = sql[:start] + new + sql[end:]
+        # Backticks may have been all that kept a name apart from its neighbours.
+        before = " " if sql[start:end][:1] == "`" and sql[:start][-1:].isalnum() else ""
+        after = " " if sql[start:end][-1:] == "`" and sql[end : end + 1].isalnum() else ""
+        sql = sql[:start] + before + new + after + sql[end:]
     return sql
 
 

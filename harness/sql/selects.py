@@ -8,14 +8,19 @@ from sqlglot import Token, TokenType
 
 from harness.sql.names import PARENTHESES
 
-RUNS_CODE = re.compile(r"(?i)\b(transform|reflect2?|java_method) \(|\b(map|reduce) [^(].* using\b")
+HAZARDS = {
+    r"(?i)\b(transform|reflect2?|java_method) \(|\b(map|reduce) [^(].* using\b": (
+        "runs a script or a Java method, which may write"
+    ),
+    r"(?i)\b\w*(encrypt|decrypt|hmac)\w* \(": "may hold a secret key",
+}
 STARTS = (TokenType.SELECT, TokenType.WITH, TokenType.FROM)
 
 
 def selects_in(statement: str) -> list[str]:
     """Return the statement's query, or a query for each target of a multi-table insert.
 
-    The query of CREATE TABLE … AS and CREATE VIEW counts too. Raise `sqlglot.TokenError` for a
+    The query of CREATE TABLE … AS and of a view counts too. Raise `sqlglot.TokenError` for a
     quote that is never closed.
     """
     tokens = sqlglot.tokenize(statement, "hive")
@@ -27,18 +32,17 @@ def selects_in(statement: str) -> list[str]:
     ]
 
 
-def runs_code(query: str) -> bool:
-    """Tell whether the query starts a script or calls a Java method, either of which may write."""
+def hazard(query: str) -> str | None:
+    """Return why a query must not be kept or run unasked, as the end of the sentence "It …"."""
     tokens = sqlglot.tokenize(query, "hive")
-    return bool(
-        RUNS_CODE.search(" ".join(x.text for x in tokens if x.token_type != TokenType.STRING))
-    )
+    words = " ".join(x.text for x in tokens if x.token_type != TokenType.STRING)
+    return next((reason for pattern, reason in HAZARDS.items() if re.search(pattern, words)), None)
 
 
 def _queries(tokens: list[Token]) -> list[list[list[Token]]]:
     """Return each query as the stretches of tokens that make it up."""
     outermost = _outermost(tokens)
-    if tokens and tokens[0].token_type == TokenType.CREATE:
+    if tokens and tokens[0].token_type in (TokenType.CREATE, TokenType.ALTER):
         after = (at + 1 for at in outermost if tokens[at].token_type == TokenType.ALIAS)
         return next(([[_bare(tokens[at:])]] for at in after if _starts_query(tokens, at)), [])
     inserts = [at for at in outermost if tokens[at].token_type == TokenType.INSERT]

@@ -205,6 +205,36 @@ def test_the_coverage_counts_all_time_on_the_table_and_lists_the_rest():
     assert "secret" not in chosen.history.model_dump_json()
 
 
+def test_a_temporary_table_hides_the_stored_one_in_its_own_session():
+    statements = [
+        ("CREATE TEMPORARY TABLE events AS SELECT * FROM other.x", 1),
+        ("SELECT max(id) FROM events", 1),
+        ("SELECT min(id) FROM events", 2),
+        ("DROP TABLE events", 1),
+        ("CREATE TEMPORARY TABLE t AS SELECT 1 AS id", 1),
+        ("SELECT 1 FROM events JOIN app.t USING (id)", 1),
+    ]
+    chosen = learn([ran(sql, database="app", session=each) for sql, each in statements])
+    assert [query.text for query in chosen.queries] == ["SELECT min(id) FROM `app`.`events`"]
+    assert [x.reason for x in chosen.history.left_out] == ["It reads the temporary table app.t."]
+    assert not chosen.history.tables["app.events"].writers
+
+
+def test_reads_that_cannot_be_measured_still_count_and_show_no_secret():
+    statements = [
+        "SELECT max(id) FROM events",
+        "CREATE VIEW v AS SELECT id FROM events",
+        "SELECT max(id) FROM v",
+        "ALTER VIEW v AS SELECT id FROM other.x",
+        "EXPLAIN ANALYZE SELECT 1 FROM events",
+        "SELECT aes_encrypt(kind, 'hunter2') FROM events",
+        "SELECT 1 FROM events WHERE password = 'hunter2",
+    ]
+    chosen = learn([ran(each, database="app") for each in statements])
+    assert (chosen.history.covered_seconds, chosen.history.seconds) == (1, 5)
+    assert "hunter2" not in chosen.history.model_dump_json() + chosen.queries[0].text
+
+
 def test_the_examples_follow_the_logs_own_mix_of_literals():
     sql = "SELECT count(*) FROM app.events WHERE id < {}"
     entries = [ran(sql.format(9 if n % 3 else n), 1 if n % 3 else n) for n in range(10, 3000)]
@@ -245,6 +275,7 @@ def test_examples_share_their_querys_weight():
         "day > date_sub(current_date, 7)",
         "datediff(current_timestamp(), day) < 7",
         "day > '{week_ago}' AND day > '2001-01-01'",
+        "day > '{week_ago}' AND day < '{tomorrow}'",
     ],
 )
 def test_the_last_seven_days_are_those_of_the_data(condition):
@@ -252,7 +283,9 @@ def test_the_last_seven_days_are_those_of_the_data(condition):
     for number in range(3):
         day = datetime(2023, 3, 5) + timedelta(days=number)
         sql = "SELECT count(*) FROM events WHERE " + condition
-        sql = sql.format(week_ago=(day - timedelta(days=7)).date())
+        sql = sql.format(
+            week_ago=(day - timedelta(days=7)).date(), tomorrow=day.date() + timedelta(1)
+        )
         start = f"{day:%Y-%m-%d}T10:00:00,123  INFO [main] ql.Driver:"
         lines += [f"{start} Executing command(queryId=q{number}): {sql}"]
     Path("hs2.log").write_text("\n".join(lines))

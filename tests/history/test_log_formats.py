@@ -222,7 +222,7 @@ def test_trinos_events_count_each_ended_query_once(written, size, monkeypatch):
     first, second = read(written([*events, event("c", "FAILED", source="harness")]))
     assert first[2:] == (
         *("app", 1, 2.5, "trino", datetime(2024, 3, 1, 10), False, False, "ann", 0.5, 9, None),
-        *({"task_concurrency": "4"}, None),
+        *({"task_concurrency": "4"}, None, None),
     )
     assert (first.text, second.has_failed, second.is_own) == ('SELECT "n" FROM t', True, True)
 

@@ -47,7 +47,7 @@ def test_a_script_gives_its_selects_and_nothing_that_writes():
     }
     written = "".join(each.sql for each in drafted.workload.queries(None))
     assert not re.search("(?i)insert|create|drop|update|transform", written)
-    for reason in ("line 11 does not read sales", "only the script would create", "may write"):
+    for reason in ("line 11 does not read sales", "reads the temporary table work", "may write"):
         assert reason in drafted.output
     table = history.read(drafted.workload.folder).tables["sales"]
     assert (table.views, len(table.writers)) == (["dear"], 2)
@@ -65,3 +65,16 @@ def test_a_variable_from_the_command_line_wins_and_the_environment_is_not_read(m
 def test_a_script_with_nothing_to_measure_says_why():
     with pytest.raises(InputError, match=r"line 2 reads no table.*source.*--hivevar"):
         init(SALES, queries="DROP TABLE x;\nINSERT INTO x SELECT * FROM ${source}")
+
+
+def test_a_view_means_what_it_meant_at_that_line():
+    script = """CREATE VIEW v (price, n) AS SELECT day, price + 0 FROM sales WHERE price > 2;
+    SELECT price, n FROM`v`WHERE n > 0;
+    ALTER VIEW v AS SELECT price FROM`sales`WHERE price < 2;
+    SELECT price FROM v;
+    WITH sales AS (SELECT 9 AS price) SELECT price FROM v;
+    SET hivevar:password=hunter2;
+    SELECT count(*) FROM sales WHERE shop = '${password}'"""
+    drafted = init(SALES, queries=script)
+    assert answers(drafted) == {"q_1": [["2024-01-02", 4]], "q_2": [[1]], "q_4": [[2]]}
+    assert "hides sales" in drafted.output

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from harness.errors import InputError
-from harness.history import query_log
+from harness.history import meaning, query_log
 from harness.measure import questions
 from harness.sources.base import ReadOptions
 from harness.sources.files import FileSource
@@ -52,4 +52,5 @@ def test_the_filters_of_a_long_condition_are_found():
 def test_a_query_that_is_too_deep_to_parse_is_passed_on_or_skipped():
     assert dialect.to_spark(NEGATED) == NEGATED
     Path("log.csv").write_text(f"statement,count\n{NEGATED},1\n")
-    assert query_log.read([Path("log.csv")]).passed_over.total() == 1
+    (logged,) = query_log.read([Path("log.csv")]).statements
+    assert meaning.of(logged).obstacle == "cannot be read as a HiveQL query"

@@ -23,4 +23,5 @@ class LogEntry(NamedTuple):
     bytes_read: int | None = None
     files_written: int | None = None
     settings: Mapping[str, str] = MappingProxyType({})  # those that the session changed
+    session: object = None  # equal for the statements of one session
     obstacle: str | None = None  # why `text` only names the tables, and cannot be measured

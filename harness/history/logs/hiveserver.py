@@ -26,7 +26,7 @@ Key = TypeVar("Key")
 Value = TypeVar("Value")
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class _LoggedSession:
     database: str | None = None
     settings: Mapping[str, str] = field(default_factory=dict)  # replaced, as statements share it
@@ -84,6 +84,7 @@ class _LoggedStatement:
             bytes_read=int(totals["bytes"]) if "bytes" in totals else None,
             files_written=int(totals["files"]) if "files" in totals else None,
             settings=self.settings,
+            session=self.session,
             obstacle=None if text == self.text else "has characters that are not UTF-8",
         )
 
