@@ -99,6 +99,8 @@ def write_settings(storage: Storage, catalog: str) -> list[str]:
 def _stored_as(hive_type: str) -> str:
     def widened(type: Type) -> Type:
         """Widen the integer types below 32 bits, which Iceberg lacks."""
+        if type.is_char:
+            raise UnprovedError(type.kind)
         is_short = type.kind in ("tinyint", "smallint")
         return INT if is_short else replace(type, parts=tuple(map(widened, type.parts)))
 

@@ -82,6 +82,8 @@ def leaves(type: pa.DataType) -> Iterator[pa.DataType]:
 
 
 def _arrow(type: Type) -> pa.DataType:
+    if type.is_char:
+        raise UnprovedError(type.kind)
     parts = list(map(_arrow, type.parts))
     match type.kind:
         case "decimal":

@@ -1,14 +1,15 @@
 """Explicit and implicit casts. Hive gives NULL for a value that does not fit, never an error."""
 
 from harness.translation import types
-from harness.translation.table import Value, apply, fill, inline, proved, refusal
-from harness.translation.types import BITS, DATE, DOUBLE, STRING, TIMESTAMP, VOID, Type
+from harness.translation.table import Value, apply, fill, inline, proved, refusal, require
+from harness.translation.types import BITS, BOOLEAN, DATE, DOUBLE, STRING, TIMESTAMP, VOID, Type
 
 FAMILIES = dict.fromkeys(BITS, "integer")
 SPACES = r"[\x00-\x20]*"
 NUMBER = r"[+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?"
 DAY = r"\d{4}-\d\d?-\d\d?"
 CLOCK = r"\d\d?:\d\d?:\d\d?(?:\.\d{1,6})?"
+OUTGROWN = "a CHAR that a change of case makes too long"
 
 
 def cast(value: Value, to: Type) -> Value:
@@ -18,6 +19,9 @@ def cast(value: Value, to: Type) -> Value:
         return value
     if value.type == VOID:
         return apply("CAST(NULL)", to)
+    if value.type.is_char != to.is_char and STRING not in (value.type, to):
+        require(to != BOOLEAN, "CAST(char AS boolean)")
+        return cast(cast(value, STRING), to)
     source, target = (FAMILIES.get(each.kind, each.kind) for each in (value.type, to))
     return apply(f"CAST({source} AS {target})", value, to)
 
@@ -65,6 +69,22 @@ def _null(to: Type) -> Value:
 @proved("CAST AS varchar")
 def _shortened(value: Value, to: Type) -> Value:
     return Value(f"left({value}, {to.precision})", STRING)
+
+
+@proved("CAST(string AS char)", "CAST(char AS char)")
+def _without_padding(value: Value, to: Type) -> Value:
+    return Value(f"rtrim(left({value}, {to.precision}), ' ')", to)
+
+
+@proved("FIT char")
+def _fitted(value: Value, to: Type) -> Value:
+    """Refuse text that is too long, which Hive cuts only where the plan happens to store it."""
+    return fill(f"if(length({{0}}) > {to.precision}, {refusal(OUTGROWN)}, {{0}})", to, value)
+
+
+@proved("CAST(char AS string)")
+def _as_held(value: Value, to: Type) -> Value:
+    return Value(value.sql, to)
 
 
 @proved("CAST(boolean AS string)")

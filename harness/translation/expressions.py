@@ -11,9 +11,10 @@ from harness.sql import dialect
 from harness.translation import types
 from harness.translation.aggregates import AGGREGATES, Call
 from harness.translation.casts import cast
-from harness.translation.operators import for_comparing
+from harness.translation.chars import apply, as_text, unpadded
+from harness.translation.operators import COMPARISONS, for_comparing
 from harness.translation.scope import Scope, SqlFeature
-from harness.translation.table import NULL, Value, apply, require, text
+from harness.translation.table import NULL, Value, require, text
 from harness.translation.types import BIGINT, BOOLEAN, DOUBLE, INT, STRING, UnprovedError
 
 OPERATORS: dict[type[exp.Expr], str] = {
@@ -42,7 +43,8 @@ def values(nodes: Iterable[exp.Expr | None], scope: Scope) -> list[Value]:
 
 def ordering(key: Value, ordered: exp.Expr) -> str:
     direction = "DESC" if ordered.args.get("desc") else "ASC"
-    return f"{key} {direction} NULLS {'FIRST' if ordered.args.get('nulls_first') else 'LAST'}"
+    nulls = "FIRST" if ordered.args.get("nulls_first") else "LAST"
+    return f"{as_text(key)} {direction} NULLS {nulls}"
 
 
 def only(node: exp.Expr, *known: str) -> None:
@@ -58,6 +60,8 @@ def _value(node: exp.Expr, scope: Scope) -> Value:
     if isinstance(node, exp.Like) and isinstance(node.expression, exp.Any | exp.All):
         return _like_several(node, scope)
     if name := OPERATORS.get(type(node)):
+        if name in COMPARISONS:
+            return apply(name, *_compared([node.this, node.expression], scope))
         return apply(name, *of("this", "expression"))
     match node:
         case exp.Paren():
@@ -116,6 +120,16 @@ def _value(node: exp.Expr, scope: Scope) -> Value:
     return _call(node, scope, Call())
 
 
+def _compared(nodes: list[exp.Expr], scope: Scope) -> list[Value]:
+    """Translate the sides of a comparison. Beside a CHAR column, a constant is a CHAR too."""
+    found = [value(node, scope) for node in nodes]
+    others = [pair for pair in zip(nodes, found, strict=True) if not pair[0].is_string]
+    is_char = (
+        len(others) == 1 and isinstance(others[0][0], exp.Column) and others[0][1].type.is_char
+    )
+    return list(map(unpadded, found)) if is_char else found
+
+
 def _number(written: str) -> Value:
     if "e" in written.lower():
         return Value(f"CAST('{written}' AS DOUBLE)", DOUBLE, float(written))
@@ -164,11 +178,11 @@ def _among(node: exp.In, scope: Scope) -> Value:
     only(node, "this", "expressions", "query")
     if isinstance(node.this, exp.Tuple):
         return _among_rows(node, scope)
-    subject = value(node.this, scope)
+    subject, *options = _compared([node.this, *node.expressions], scope)
     if not node.args.get("query"):
-        options = values(node.expressions, scope)
         # For text that is not a number, Hive gives false or NULL, depending on its optimizer.
-        is_read = subject.type == STRING and any(each.type != STRING for each in options)
+        kind, *kinds = (as_text(each).type for each in (subject, *options))
+        is_read = kind == STRING and any(each != STRING for each in kinds)
         require(not is_read or _only_filters(node), "the value of text IN a list of another type")
         return apply("IN", subject, *options)
     rows = scope.subquery(node.args["query"], scope)

@@ -73,6 +73,7 @@ def _field(value: Value, name: str) -> Value:
 @proved("[]")
 def _item(value: Value, key: Value) -> Value:
     if value.type.kind == "map":
+        require(not value.type.parts[0].is_char, "a map whose keys are CHAR values")
         return Value(f"({value})[{cast(key, value.type.parts[0])}]", value.type.parts[1])
     (item,) = _of("array", value)
     return fill("CASE WHEN {1} >= 0 THEN ({0})[{1} + 1] END", item, value, cast(key, INT))
@@ -86,6 +87,7 @@ def _size(value: Value) -> Value:
 
 @proved("array_contains")
 def _contains(value: Value, item: Value) -> Value:
+    require(not value.type.holds_char, "array_contains() of CHAR values")
     item = cast(item, _of("array", value)[0])
     return Value(f"coalesce(list_contains({value}, {item}), false)", BOOLEAN)
 

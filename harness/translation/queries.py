@@ -9,11 +9,12 @@ from sqlglot import exp
 from harness.sql import dialect
 from harness.translation import types
 from harness.translation.casts import cast
+from harness.translation.chars import apply
 from harness.translation.expressions import only, ordering, value, values
 from harness.translation.nested import Rows
 from harness.translation.operators import truth
 from harness.translation.scope import Relation, Scope, ScopeColumn, SqlFeature
-from harness.translation.table import Value, apply, fill, refusal, require
+from harness.translation.table import Value, fill, refusal, require
 from harness.translation.types import DOUBLE, DURATION, FLOAT, MONTHS, STRING, UnprovedError
 
 ENDINGS = ("with_", "order", "sort", "cluster", "distribute", "limit", "offset")
@@ -33,6 +34,9 @@ def as_fetched(rows: Relation) -> str:
     columns = []
     for each in _numbered(rows, "answer"):
         require(each.type != MONTHS, "an interval of months in the answer")
+        require(not each.type.holds_char, "a CHAR inside a nested value in the answer")
+        if each.type.is_char:
+            each = fill(f"rpad({{0}}, {each.type.precision}, ' ')", STRING, each)
         if each.type == FLOAT:
             each = fill(PRINTED_FLOAT, DOUBLE, each)
         columns.append(cast(each, STRING) if each.type == DURATION else each)
@@ -241,17 +245,31 @@ def _finished(node: exp.Expr, selected: Selected, rest: str, scope: Scope) -> Re
     columns = [each for _, each in selected]
     is_distinct = isinstance(node.args.get("distinct"), exp.Distinct)
     sql = f"SELECT {'DISTINCT ' if is_distinct else ''}{_listed(columns)} {rest}"
-    sorts = []
-    for each in dialect.sort_keys(node):
-        key = Value(each.this.name, types.INT) if each.this.is_int else value(each.this, scope)
-        if each.this.is_int or key.literal is None:
-            sorts.append(ordering(key, each))
-    sql += f" ORDER BY {', '.join(sorts)}" if sorts else ""
+    rows = Relation(sql, [(name, each.type) for name, each in selected])
+    keys = [(_sort_key(each.this, columns, scope), each) for each in dialect.sort_keys(node)]
+    keys = [(key, each) for key, each in keys if key.literal is None]
+    if is_distinct and any(key.type.is_char for key, _ in keys):
+        # A CHAR is sorted as text, and SELECT DISTINCT can sort only by what it selects.
+        numbered = _numbered(rows, "different")
+        outer = dict(zip(columns, numbered, strict=True))
+        outer |= {Value(str(at), types.INT): each for at, each in enumerate(numbered, 1)}
+        require(all(key in outer for key, _ in keys), "SELECT DISTINCT sorted by another value")
+        sql, keys = f"SELECT * FROM ({sql}) different", [(outer[key], x) for key, x in keys]
+    sql += f" ORDER BY {', '.join(ordering(*each) for each in keys)}" if keys else ""
     for clause in ("offset", "limit"):
         if part := node.args.get(clause):
             require(part.expression and part.expression.is_int, f"a computed {clause.upper()}")
             sql += f" {clause} {part.expression.name}"
-    return Relation(sql, [(name, each.type) for name, each in selected])
+    return replace(rows, sql=sql)
+
+
+def _sort_key(node: exp.Expr, columns: list[Value], scope: Scope) -> Value:
+    if not node.is_int:
+        return value(node, scope)
+    place = int(node.to_py())
+    require(0 < place <= len(columns), f"ORDER BY the position {place}")
+    column = columns[place - 1]
+    return column if column.type.is_char else Value(str(place), types.INT)
 
 
 def _renamed(rows: Relation, node: exp.Expr) -> Relation:

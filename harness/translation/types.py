@@ -9,11 +9,15 @@ from harness.sql.dialect import Verbatim
 from harness.sql.spec import type_sql
 
 MOST_DIGITS = 38
+LONGEST_CHAR = 255
 LEAST_SCALE = 6  # what Hive keeps of a fraction when a decimal outgrows 38 digits
 BITS = {"tinyint": 8, "smallint": 16, "int": 32, "bigint": 64}
 DIGITS = {"tinyint": 3, "smallint": 5, "int": 10, "bigint": 19}
 NUMBERS = (*BITS, "decimal", "float", "double")  # each widens to those after it
-DUCKDB_NAMES = {"string": "VARCHAR", "void": "INTEGER", "duration": "BIGINT", "months": "INTEGER"}
+DUCKDB_NAMES = {
+    **dict.fromkeys(["string", "char"], "VARCHAR"),
+    **{"void": "INTEGER", "duration": "BIGINT", "months": "INTEGER"},
+}
 
 
 class UnprovedError(Exception):
@@ -43,6 +47,14 @@ class Type:
     @property
     def is_time(self) -> bool:
         return self.kind in ("date", "timestamp")
+
+    @property
+    def is_char(self) -> bool:
+        return self.kind == "char"
+
+    @property
+    def holds_char(self) -> bool:
+        return any(part.is_char or part.holds_char for part in self.parts)
 
     @property
     def as_decimal(self) -> "Type":
@@ -82,6 +94,10 @@ def array(item: Type) -> Type:
     return Type("array", parts=(item,))
 
 
+def char(length: int) -> Type:
+    return Type("char", length)
+
+
 def decimal(precision: int, scale: int) -> Type:
     if precision > MOST_DIGITS:
         scale = max(MOST_DIGITS - (precision - scale), min(scale, LEAST_SCALE))
@@ -92,6 +108,8 @@ def named(written: exp.DataType | str) -> Type:
     """Parse the type of a CAST. VARCHAR(n) becomes a string whose `precision` is n."""
     node = exp.DataType.build(written, dialect=Verbatim) if isinstance(written, str) else written
     kind = node.this.value.lower()
+    if kind == "char" and node.expressions:
+        return char(int(node.expressions[0].name))
     if kind not in (*NUMBERS, "text", "varchar", "boolean", "date", "timestamp"):
         raise UnprovedError(f"the type {node.sql(Verbatim)}")
     sizes = [int(each.name) for each in node.expressions]
@@ -129,7 +147,7 @@ def common(*types: Type) -> Type:
 def comparable(one: Type, other: Type) -> Type:
     """Return the type of a comparison. Text is converted to the other side's number or time."""
     for text, value in ((one, other), (other, one)):
-        if text == STRING and (value.is_number or value.is_time):
+        if (text == STRING or text.is_char) and (value.is_number or value.is_time):
             return DOUBLE if value.is_number else value
     if one.parts:
         raise UnprovedError(f"comparing two {one.kind} values")
@@ -139,6 +157,8 @@ def comparable(one: Type, other: Type) -> Type:
 def _common(one: Type, other: Type) -> Type:
     if one == other or VOID in (one, other):
         return other if one == VOID else one
+    if one.is_char and other.is_char:
+        return char(max(one.precision, other.precision))
     if one.is_exact and other.is_exact and "decimal" in (one.kind, other.kind):
         whole = max(one.whole_digits, other.whole_digits)
         scale = min(max(one.scale, other.scale), MOST_DIGITS - whole)
@@ -147,7 +167,7 @@ def _common(one: Type, other: Type) -> Type:
         return max(one, other, key=lambda each: NUMBERS.index(each.kind))
     if one.is_time and other.is_time:
         return TIMESTAMP
-    are_printable = all(x == STRING or x.is_number or x.is_time for x in (one, other))
+    are_printable = all(x == STRING or x.is_char or x.is_number or x.is_time for x in (one, other))
     if STRING in (one, other) and are_printable:
         return STRING
     raise UnprovedError(f"mixing {one.kind} and {other.kind}")

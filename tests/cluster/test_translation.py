@@ -37,7 +37,7 @@ def in_hive(hive, sql):
 
 def by_row(reference, expression):
     """Without the rows whose values the translation refuses."""
-    query = f"SELECT id, {expression} FROM proof"
+    query = f"SELECT id, {expression} FROM {proof.SOURCE}"
     try:
         return dict(reference.answer(query).rows)
     except duckdb.InvalidInputException:
@@ -65,7 +65,8 @@ def disagreements(hive, expressions, query, reference_values):
 @pytest.mark.parametrize("kind", [*proof.SCALARS, "windows"])
 def test_expressions_have_hives_values(engines, kind):
     hive, reference = engines
-    expressions, query = proof.SCALARS.get(kind, proof.WINDOWS), "SELECT id, {} FROM proof"
+    expressions = proof.SCALARS.get(kind, proof.WINDOWS)
+    query = f"SELECT id, {{}} FROM {proof.SOURCE}"
     assert not list(disagreements(hive, expressions, query, partial(by_row, reference)))
 
 
@@ -79,7 +80,7 @@ def test_vectorised_expressions_have_hives_values(engines):
 def test_aggregates_have_hives_values(engines):
     """In groups of many rows, of one row, and of NULL alone."""
     hive, reference = engines
-    query = f"SELECT {proof.GROUP}, {{}} FROM proof GROUP BY {proof.GROUP}"
+    query = f"SELECT {proof.GROUP}, {{}} FROM {proof.SOURCE} GROUP BY {proof.GROUP}"
 
     def by_group(expression):
         return dict(reference.answer(query.format(expression)).rows)

@@ -23,7 +23,7 @@ from harness.engines.hive import HiveSession
 from harness.engines.trino import TrinoSession
 from harness.sources.table import TRANSACTIONS
 from harness.sql.names import replace_tables
-from harness.translation import PROVED
+from harness.translation import PROVED, chars
 from harness.translation.trino import SPELLINGS
 from harness.verify.answers import Expected, ask
 from harness.verify.judge import UNOPTIMIZED
@@ -103,11 +103,12 @@ def test_expressions_have_hives_values_or_are_an_error(sessions, kind, monkeypat
     """A row on which Trino stops, as at an overflow, is no silent difference."""
     hive, trino = sessions
     monkeypatch.setitem(PROVED, "attempt", lambda value: value)
+    monkeypatch.setattr(chars, "KEEP_CHAR", chars.KEEP_CHAR | {"attempt"})
     monkeypatch.setitem(SPELLINGS, "attempt", lambda _, value: f"try({value})")
-    query, attempt = "SELECT id, {} FROM proof", "attempt({0}), attempt(({0}) IS NULL)"
+    query, attempt = f"SELECT id, {{}} FROM {proof.SOURCE}", "attempt({0}), attempt(({0}) IS NULL)"
     expressions = proof.SCALARS.get(kind, proof.WINDOWS)
     if kind == "aggregates":
-        query = f"SELECT {proof.GROUP}, {{}} FROM proof GROUP BY {proof.GROUP}"
+        query = f"SELECT {proof.GROUP}, {{}} FROM {proof.SOURCE} GROUP BY {proof.GROUP}"
         expressions = proof.AGGREGATES
     if kind not in proof.SCALARS:
         attempt = "{0}, true"
@@ -137,6 +138,22 @@ def test_clauses_give_hives_rows_or_are_refused(sessions, number):
         rows = in_hive(hive, sql)
     assert rows
     assert Expected.in_any_order(rows).difference(ask(trino, sql).whole()) is None
+
+
+def test_a_stored_char_is_compared_as_in_hive_and_bare_for_equality(gained, trino):
+    """Only a condition on a bare column is pushed down."""
+    session, table = TrinoSession(trino, TrinoCatalog(trino, {}), list), "default.stored_chars"
+    values = "VALUES 'a', 'a\t', 'b'"
+    trino.run(f"CREATE TABLE hive.{table} AS SELECT CAST(c AS CHAR(4)) c FROM ({values}) x(c)")
+    try:
+        with Hive(gained.hive, {"hive.fetch.task.conversion": "more"}) as hive:
+            for condition, count in (("c > 'a'", 2), ("c = 'a  '", 1)):
+                query = f"SELECT c, concat(c, '>') FROM {table} WHERE {condition}"
+                rows = sorted(hive.rows(query))
+                assert (sorted(session.run(query).rows), len(rows)) == (rows, count)
+        assert "filterPredicate = (c = char(4) " in session.explain(query)
+    finally:
+        trino.run(f"DROP TABLE hive.{table}")
 
 
 @pytest.mark.parametrize(

@@ -57,6 +57,13 @@ COLUMNS = {
     ]),
 }
 # fmt: on
+TYPES = {"id": "int"} | {name: kind for name, (kind, _) in COLUMNS.items()}
+# No source file has a CHAR column. A tab sorts before the padding.
+WITH_CHARS = (
+    "(SELECT *, CAST(s AS CHAR(7)) AS c, CAST(CASE id % 3 WHEN 0 THEN s "
+    r"WHEN 1 THEN concat(s, '\t') ELSE n END AS CHAR(12)) AS e FROM proof)"
+)
+SOURCE = f"{WITH_CHARS} wide"
 ROWS = 60
 PARQUET = {"format": "parquet", "source_mb_per_file": 64}
 # The first overflows, which stops Trino. Of a FLOAT past 2^25, Hive prints more digits.
@@ -79,13 +86,12 @@ def dataset(folder, layouts=None):
 
 
 def for_trino(sql):
-    types = {"id": "int"} | {name: kind for name, (kind, _) in COLUMNS.items()}
-    return trino.translate(sql, {"proof": trino.relation("proof", types)})
+    return trino.translate(sql, {"proof": trino.relation("proof", TYPES)})
 
 
 def is_for_trino(expression):
     try:
-        return bool(for_trino(f"SELECT {expression} FROM proof"))
+        return bool(for_trino(f"SELECT {expression} FROM {SOURCE}"))
     except UnprovedError:
         return False
 
@@ -241,7 +247,38 @@ SCALARS = {
             ts + (INTERVAL 5 MINUTES + INTERVAL 1 SECOND); ts - d > INTERVAL 30 DAYS
             date_format(if(k > 0, ts, TIMESTAMP '2024-12-31 23:59:59.9996'), 'yyyy-MM-dd HH SSS')
             from_unixtime(k + 2147483648); d - INTERVAL 30000 DAYS
+            d + 30 days; ts - '1' year; (2) hours + ts; CAST('1999-4-01' AS DATE) + 60 days > d
             current_date > d; year(current_timestamp) > 2000; unix_timestamp() > 0
+        """),
+    ],
+    "chars": [
+        *each("c @ e; c @ s; c @ 'a'; c @ 'a  '; 'Ann Lee ' @ c", "=; <>; <; <=; >; >=; <=>"),
+        *each("@(c)", "length; char_length; character_length; octet_length; reverse; md5; sha1"),
+        *each("@(c)", "trim; ltrim; rtrim; initcap; isnull; isnotnull"),
+        # A fetch task does not pad what these functions give. QUERIES has their padding.
+        *each("concat(@(c), '>')", "upper; ucase; lower; lcase"),
+        *each("concat(@, '>')", "c; c, e; c || e; concat(c, e); c, k"),
+        *each("c LIKE @", "'a'; 'a %'; 'a______'; '%e'; '_'; ''; e"),
+        *each("CAST(@ AS CHAR(3))", "s; c; i; m; d; k > 0; NULL"),
+        *each("CAST(CAST(n AS CHAR(9)) AS @)", "INT; DOUBLE; DECIMAL(10,2); VARCHAR(2); CHAR(11)"),
+        *each("CAST(n AS CHAR(9)) @ k", "+; -; *; /; %; =; <"),
+        *each(
+            "to_date(@); year(@); month(@); day(@); datediff(@, d); date_add(@, 1); "
+            "date_sub(@, k); CAST(@ AS TIMESTAMP); d = @; d < @",
+            "CAST(w AS CHAR(25))",
+        ),
+        *listed("""
+            c; e; CAST(c AS STRING); c = 'Ann Lee too'; c = ''; c = NULL; c = concat('a', ' ')
+            c = CAST(s AS VARCHAR(7)); c IN ('a ', 'Ann Lee too', ''); c NOT IN ('a', 'b')
+            c IN (s, 'a'); c IN (e, 'a'); c BETWEEN 'a' AND 'b'; e BETWEEN c AND 'z'
+            CASE c WHEN 'a' THEN 1 WHEN e THEN 2 END; if(k > 0, c, e); if(k > 0, c, 'x ')
+            CASE WHEN k > 0 THEN c END; coalesce(c, e); nvl(c, 'x '); nullif(c, 'a'); nullif(c, e)
+            greatest(c, e); least(c, e); least(c, 'b'); nullif(c, 'Ann Lee too')
+            substr(c, 1, 1); substring(CAST(n AS CHAR(9)), -2)
+            substr(c, k); concat_ws('|', c, e); lpad(c, 9, '*'); rpad(c, 9, '*'); repeat(c, 2)
+            replace(c, ' ', '_'); translate(c, ' a', '_b'); instr(c, ' '); locate(' ', c)
+            c RLIKE 'a$'; regexp_extract(c, '(.)$'); regexp_replace(c, ' ', '_'); split(c, ' ')
+            array(c, e)[0]; struct(c, k).col1; named_struct('a', e).a
         """),
     ],
     "nested": [
@@ -262,7 +299,7 @@ SCALARS = {
 VECTORISED = [*each("substr(s, @)", "0, 2; 1, 3; 2; -2; -3, 2; 20; -20, 5"), "substring(s, 2, 2)"]
 AGGREGATES = [
     *each("sum(@); avg(@); stddev(@); var_samp(@)", "i; f; m; k * 1.5"),
-    *each("min(@); max(@); count(@); count(DISTINCT @)", "i; f; m; s; d; ts"),
+    *each("min(@); max(@); count(@); count(DISTINCT @)", "i; f; m; s; d; ts; e"),
     *each("@(k)", "std; stddev_pop; stddev_samp; variance; var_pop"),
     *each("@(k, f)", "corr; covar_pop; covar_samp"),
     *each("percentile(k, @); percentile_approx(f, @)", "0.5; 0.25; 0.99; array(0.1, 0.9)"),
@@ -272,7 +309,7 @@ AGGREGATES = [
         datediff(max(ts), min(d)); round(avg(m), 2); sum(m) / count(*); sum(m) / sum(k)
         100.0 * count(k) / count(*); CAST(avg(m) AS STRING)
         percentile_cont(0.5) WITHIN GROUP (ORDER BY k); max(struct(nvl(k, 0), id)).col2; max(k > 0)
-        size(collect_list(d))
+        size(collect_list(d)); size(collect_list(c)); size(collect_set(e))
     """),
 ]
 WINDOWS = [
@@ -287,6 +324,8 @@ WINDOWS = [
     *each("@ OVER (PARTITION BY id % 3 ORDER BY k)", "sum(i); count(*); max(s); avg(f)"),
     *each("lead(@) OVER (ORDER BY id)", "d, 1, '9999-12-31'; ts, 2, '2030-01-01'; m, 1, 0.0"),
     "row_number() OVER (ORDER BY id ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING)",
+    *each("@ OVER (ORDER BY e, id)", "row_number(); lag(c); lead(c); first_value(c); max(e)"),
+    *each("@ OVER (PARTITION BY c ORDER BY id)", "count(*); last_value(e)"),
     *each("lag(@) OVER (ORDER BY id)", "f, 1, 0.5; m, 1, 1.5"),
     *each("@ OVER (PARTITION BY id % 3)", "sum(m); count(DISTINCT k); min(d); stddev(k)"),
     *each(
@@ -296,7 +335,7 @@ WINDOWS = [
         "ROWS BETWEEN CURRENT ROW AND UNBOUNDED FOLLOWING",
     ),
 ]
-QUERIES = """
+QUERIES = f"""
     SELECT k, sign(f), count(*), grouping__id, grouping(k) FROM proof GROUP BY k, sign(f) WITH
     ROLLUP;
 
@@ -334,5 +373,17 @@ QUERIES = """
 
     SELECT k, i, count(*), grouping(k) FROM proof GROUP BY k, i WITH ROLLUP;
 
+    SELECT p.c, q.e, upper(p.c), concat(p.c, q.e), count(r.id), grouping(p.c) FROM {WITH_CHARS} p
+    JOIN {WITH_CHARS} q ON p.c = q.e LEFT JOIN proof r ON r.s = p.c GROUP BY p.c, q.e WITH ROLLUP;
+
+    SELECT DISTINCT e, k > 0 FROM {SOURCE} WHERE e > 'a,' ORDER BY 1, 2 LIMIT 3;
+
+    SELECT c, if(id < 9, c, 'x '), c FROM {SOURCE} WHERE c IN (SELECT e FROM {WITH_CHARS} x)
+    UNION ALL SELECT e, e, s FROM {SOURCE} WHERE e IN (SELECT s FROM proof);
+
+    SELECT CAST(date_sub(coalesce(max(CAST(d AS date)), DATE '2024-01-01'), 7) AS string),
+    max(CAST(ts AS date)), max(CAST(w AS date)), max(CAST(s AS date)) FROM proof WHERE CAST(w AS
+    date) <= DATE '2100-01-01';
+
     SELECT id FROM proof QUALIFY rank() OVER (ORDER BY k NULLS FIRST) < 9
-""".split(";")  # noqa: SIM905
+""".split(";")

@@ -4,17 +4,21 @@ import subprocess
 import sys
 from contextlib import suppress
 
+import duckdb
 import pytest
 
 from harness import translation
+from harness.errors import InputError
+from harness.sources.types import arrow
 from harness.sql import dialect
-from harness.translation import PROVED, Relation, UnprovedError
+from harness.translation import PROVED, Relation, UnprovedError, chars
+from harness.translation.table import Value
 from harness.translation.trino import SPELLINGS
 from harness.translation.types import named
 from support import CHECKOUT
 from verify import proof
 
-COLUMNS = [("id", named("int")), *((x, named(kind)) for x, (kind, _) in proof.COLUMNS.items())]
+COLUMNS = [(name, named(kind)) for name, kind in proof.TYPES.items()]
 NOT_HIVES = {"tie_break", "nudge", "crc32"}  # the last is the control's, whose answer is checked
 
 
@@ -34,7 +38,7 @@ def test_the_proof_uses_every_entry_of_the_table(monkeypatch):
     monkeypatch.setattr("harness.translation.table.PROVED", Noting())
     scalars = [each for kind in proof.SCALARS.values() for each in kind]
     for expression in scalars + proof.VECTORISED + proof.AGGREGATES + proof.WINDOWS:
-        translated(f"SELECT {expression} FROM proof")
+        translated(f"SELECT {expression} FROM {proof.SOURCE}")
     for query in proof.QUERIES:
         translated(query)
     assert not unused
@@ -51,11 +55,27 @@ def test_the_proof_uses_every_spelling_for_trino(monkeypatch):
     monkeypatch.setattr("harness.translation.trino.SPELLINGS", Noting())
     expressions = [x for kind in proof.SCALARS.values() for x in kind]
     expressions += proof.AGGREGATES + proof.WINDOWS
-    for query in [*(f"SELECT {x} FROM proof" for x in expressions), *proof.QUERIES]:
+    for query in [*(f"SELECT {x} FROM {proof.SOURCE}" for x in expressions), *proof.QUERIES]:
         used = set()
         with suppress(UnprovedError):
             proof.for_trino(query)
             unused -= used
+    assert not unused
+
+
+def test_the_proof_gives_a_char_to_everything_that_takes_one(monkeypatch):
+    unused = chars.EQUALITIES | chars.INEQUALITIES | chars.GIVE_CHAR | chars.READ_TEXT
+    unused |= chars.KEEP_CHAR - NOT_HIVES
+
+    def noting(name, *arguments):
+        if any(isinstance(each, Value) and each.type.is_char for each in arguments):
+            unused.discard(name)
+        return chars.apply(name, *arguments)
+
+    monkeypatch.setattr("harness.translation.expressions.apply", noting)
+    expressions = proof.SCALARS["chars"] + proof.AGGREGATES + proof.WINDOWS
+    for query in [*(f"SELECT {x} FROM {proof.SOURCE}" for x in expressions), *proof.QUERIES]:
+        translated(query)
     assert not unused
 
 
@@ -74,6 +94,15 @@ def test_the_manual_lists_every_function():
     [
         ("SELECT soundex(s) FROM proof", "soundex()"),
         ("SELECT CAST(s AS BINARY) FROM proof", "the type BINARY"),
+        (f"SELECT hash(c) FROM {proof.SOURCE}", "hash() of a CHAR"),
+        (f"SELECT array(c) FROM {proof.SOURCE}", "a CHAR inside a nested value"),
+        (
+            f"SELECT CASE c WHEN 'a ' THEN 1 END FROM {proof.SOURCE}",
+            "a constant that ends in a space",
+        ),
+        (f"SELECT upper(c) = 'A ' FROM {proof.SOURCE}", "a constant that ends in a space"),
+        (f"SELECT coalesce(c, 1) FROM {proof.SOURCE}", "mixing char and int"),
+        ("SELECT k FROM proof ORDER BY 2", "ORDER BY the position 2"),
         ("SELECT CAST(d AS INT) FROM proof", "CAST(date AS integer)"),
         ("SELECT s RLIKE 'a(?=b)' FROM proof", "(? in a regular expression"),
         ("SELECT date_format(ts, 'G') FROM proof", "G in a date's pattern"),
@@ -113,3 +142,29 @@ print(*reference.row(sql, ""), *reference.run("SELECT year(to_timestamp(-1))").w
     elsewhere = os.environ | {"TZ": "Asia/Taipei", "LC_ALL": "th_TH.UTF-8"}
     printed = subprocess.check_output([sys.executable, "-c", script], env=elsewhere, text=True)
     assert printed == "1970-01-01 00:00:05 1970-01-01 09:00:05 1969\n"
+
+
+@pytest.mark.parametrize("kind", ["char(3)", "array<char(3)>"])
+def test_a_file_cannot_have_a_char_column(kind):
+    """The reference answers rely on a cast to take the padding off."""
+    with pytest.raises(InputError, match="Files cannot have the type"):
+        arrow(kind)
+
+
+@pytest.mark.parametrize(
+    ("kind", "values", "start"),
+    [
+        ("date", "DATE '2024-03-08', DATE '2100-01-02', NULL", "2024-03-01"),
+        ("timestamp", "TIMESTAMP '2024-03-08 23:59:59', TIMESTAMP '2020-01-01'", "2024-03-01"),
+        ("string", "'2024-03-08 10:00:00', 'soon', '2024-13-01', ''", "2024-03-01"),
+        ("string", "'soon'", "2023-12-25"),
+    ],
+)
+def test_the_start_of_a_columns_last_week(kind, values, start):
+    query = dialect.parse(
+        "SELECT CAST(date_sub(coalesce(max(CAST(c AS date)), DATE '2024-01-01'), 7) AS string) "
+        "FROM t WHERE CAST(c AS date) <= DATE '2100-01-01'"
+    )
+    table = Relation(f"SELECT unnest([{values}]) AS c0", [("c", named(kind))])
+    sql = translation.as_fetched(translation.translate(query, {"t": table}))
+    assert duckdb.connect().execute(sql).fetchall() == [(start,)]

@@ -1,6 +1,6 @@
 """Casts. Trino rounds where Hive truncates, and fails where Hive gives NULL."""
 
-from harness.translation.casts import CLOCK, DAY, NUMBER, SPACES
+from harness.translation.casts import CLOCK, DAY, NUMBER, OUTGROWN, SPACES
 from harness.translation.table import Value
 from harness.translation.trino.table import spells, type_name, typed, unless
 from harness.translation.types import BITS, Type
@@ -17,6 +17,7 @@ def _null(result: Value, to: Type) -> str:
     *("CAST(decimal AS string)", "CAST(decimal AS double)", "CAST(decimal AS float)"),
     *("CAST(double AS float)", "CAST(float AS double)", "CAST(date AS string)"),
     *("CAST(date AS timestamp)", "CAST(timestamp AS date)"),
+    "CAST(string AS char)",
 )
 def _plain(result: Value, value: Value, to: Type) -> str:
     return typed(value.sql, result)
@@ -35,6 +36,23 @@ def _or_null(result: Value, value: Value, to: Type) -> str:
 @spells("CAST AS varchar")
 def _shortened(result: Value, value: Value, to: Type) -> str:
     return f"substr({value}, 1, {to.precision})"
+
+
+@spells("CAST(char AS string)")
+def _without_padding(result: Value, value: Value, to: Type) -> str:
+    return f"trim(TRAILING ' ' FROM CAST({value} AS VARCHAR))"
+
+
+@spells("CAST(char AS char)")
+def _resized_char(result: Value, value: Value, to: Type) -> str:
+    """Shorten a CHAR as text, since Trino fails if the shorter one ends in a space."""
+    is_shorter = to.precision < value.type.precision
+    return typed(f"CAST({value} AS VARCHAR)" if is_shorter else value.sql, result)
+
+
+@spells("FIT char")
+def _fitted(result: Value, value: Value, to: Type) -> str:
+    return typed(unless(f"length({value}) > {to.precision}", value.sql, OUTGROWN), result)
 
 
 @spells("CAST(boolean AS string)")

@@ -212,6 +212,7 @@ def _contains(result: Value, value: Value, item: Value) -> str:
 
 @spells("sort_array")
 def _sorted(result: Value, value: Value) -> str:
+    require(not value.type.holds_char, "sort_array() of CHAR values")
     nulls, others = (f"filter({value}, item -> item IS {x}NULL)" for x in ("", "NOT "))
     return f"({nulls} || array_sort({others}))"
 

@@ -36,6 +36,8 @@ def type_name(type: Type) -> str:
         parts = [f"{quoted(name)} {part}" for name, part in zip(type.names, parts, strict=True)]
     if parts:
         return f"{'ROW' if type.kind == 'struct' else type.kind.upper()}({', '.join(parts)})"
+    if type.is_char:
+        return f"CHAR({type.precision})"
     return NAMES.get(type.kind) or type.sql
 
 
