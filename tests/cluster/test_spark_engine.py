@@ -1,11 +1,11 @@
 """Tables of the cluster, measured on Spark or left out by name."""
 
 import pytest
-from spark_runs import measured_on_spark
 
 from harness.connect import catalog
 from harness.connect.hive import QueryError
 from harness.engines.spark_catalog import SparkCatalog
+from spark_runs import measured_on_spark
 from warehouse import CSV, JSON, Table
 
 

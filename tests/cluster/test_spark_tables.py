@@ -1,21 +1,15 @@
 """Tables that Spark wrote into the cluster's metastore, changed or measured, and read by Spark."""
 
-import json
-import os
-import shutil
-import subprocess
-from pathlib import Path
-
 import pytest
-from spark_runs import measured_on_spark
 
+import users_spark
 from harness.errors import HarnessError
 from harness.maintain.compaction.exchange import Swap
-from support import CHECKOUT, harness, in_process, metastore_port
+from spark_runs import measured_on_spark
+from support import in_process
 from warehouse import Table, around
 
 pytestmark = pytest.mark.slow
-PYTHON = CHECKOUT / ".tools/spark4/bin/python"  # Spark 3 cannot talk to the metastore of Hive 4
 ROWS = (
     "spark.range(50).selectExpr('id', 'id % 2 AS part', "
     "'IF(id > 9, array(id, NULL), array()) AS myItems', "
@@ -25,45 +19,7 @@ ROWS = (
 
 @pytest.fixture(scope="module")
 def spark(cluster, home, tmp_path_factory):
-    if not (PYTHON.exists() and shutil.which("java")):
-        pytest.skip("Spark 4 or Java is missing. `.ci/tools spark` installs them.")
-    if not cluster.trino:
-        harness("cluster", "up", "--with", "trino")  # which opens the metastore's port
-    scratch = tmp_path_factory.mktemp("spark")
-    shutil.copy(home / ".client/hdfs-site.xml", scratch)
-    default = "<property><name>fs.defaultFS</name><value>hdfs://harness</value></property>"
-    (scratch / "core-site.xml").write_text(f"<configuration>{default}</configuration>")
-    libraries = ",".join(
-        f"file://{home}/nodes/local/stack/lib/{x}/*.jar" for x in ("hive", "hadoop")
-    )
-    own = {
-        "HADOOP_CONF_DIR": str(scratch),
-        "HADOOP_USER_NAME": cluster.user,
-        "SPARK_LOCAL_IP": "127.0.0.1",
-    }
-    with subprocess.Popen(
-        [
-            PYTHON,
-            Path(__file__).with_name("spark_session.py"),
-            f"thrift://{cluster.hive.host}:{metastore_port(cluster)}",
-            libraries,
-        ],
-        env=os.environ | own | {"PYSPARK_PYTHON": str(PYTHON)},
-        cwd=scratch,
-        stdin=subprocess.PIPE,
-        stdout=subprocess.PIPE,
-        text=True,
-    ) as process:
-
-        def ask(code):
-            print(json.dumps(code), file=process.stdin, flush=True)
-            answer = json.loads(
-                next(x for x in process.stdout if "ANSWER " in x).partition("ANSWER ")[2]
-            )
-            if "error" in answer:
-                raise RuntimeError(answer["error"])
-            return answer["value"]
-
+    with users_spark.started(cluster, home, tmp_path_factory.mktemp("spark"), {}) as ask:
         yield ask
 
 
