@@ -85,8 +85,9 @@ def default(name: str, source: tuple[str, Column] | None, ran_on: date | None) -
         if column.type == "timestamp":
             time = f"coalesce(max({value}), CAST({otherwise} AS timestamp))"
         elif column.type != "date":  # such as 2024-03-01, 2024/03/01 or 20240301
-            parts = "^([0-9]{4})[-/]?([0-9]{2})[-/]?([0-9]{2}).*"
-            value = f"regexp_replace(CAST({value} AS string), '{parts}', '$1-$2-$3')"
+            parts = "^([0-9]{4})[-/]?([0-9]{2})[-/]?([0-9]{2})"
+            start = f"regexp_extract(CAST({value} AS string), '{parts}', 0)"
+            value = f"regexp_replace({start}, '{parts}', '$1-$2-$3')"
         day = f"coalesce(max(CAST({value} AS date)), {otherwise})"
         rows = (
             f" FROM {table} WHERE CAST({value} AS date) BETWEEN DATE '1990-01-01' AND current_date"

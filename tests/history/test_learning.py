@@ -293,6 +293,18 @@ def test_the_last_seven_days_are_those_of_the_data(condition):
     assert duckdb_answers("own", Path("events.csv"))[0] == {"q01": [[7]]}
 
 
+@pytest.mark.parametrize(
+    ("value", "day"),
+    [("20200217", "2020-02-17"), ("2020/02/17 x", "2020-02-17"), ("17-02-2020 x", "2023-03-05")],
+)
+def test_today_is_read_from_text_and_numbers_or_else_from_the_log(value, day):
+    Path("events.csv").write_text(f"id,dt\n1,{value}\n")
+    sql = "SELECT CAST(current_date AS string) FROM events WHERE dt <> CAST(current_date AS string)"
+    Path("log").write_text(f"2023-03-05T10:00:00,123 INFO Executing command(queryId=q): {sql}")
+    api.init("events.csv", out="own", query_log="log", reading=api.ReadingOptions(texts=["dt"]))
+    assert duckdb_answers("own", Path("events.csv"))[0] == {"q01": [[day]]}
+
+
 def test_a_survey_ranks_by_saving_and_by_use():
     def tables():
         return [
