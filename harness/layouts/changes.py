@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 
+from harness.formats.hive.file_formats import ROW_GROUP_PROPERTIES
 from harness.results.model import DefinitionChange
 from harness.sql.spec import Spec
 
@@ -25,6 +26,7 @@ def _differences(
 
 
 def _shape(spec: Spec) -> dict[str, str]:
+    size = spec.properties.get(ROW_GROUP_PROPERTIES.get(spec.format, ""), "")
     return {
         "format": spec.format,
         "codec": spec.codec,
@@ -32,6 +34,7 @@ def _shape(spec: Spec) -> dict[str, str]:
         "buckets": f"{spec.buckets} by {_listed(spec.bucket_by)}" if spec.buckets else NONE,
         "order": spec.order.replace("`", "") or NONE,
         "bloom filters": spec.properties.get("orc.bloom.filter.columns", NONE),
+        "row group size": f"{int(size) / 2**20:g} MB" if size.isdecimal() else "the default",
     }
 
 

@@ -1,5 +1,6 @@
 """Fills a table with Hive's INSERT."""
 
+from collections.abc import Mapping
 from functools import partial
 
 from harness.connect import fair
@@ -97,7 +98,8 @@ def inserts(table: TablePlan, target: str, source: str, hive_version: str) -> li
     order = ""
     if _is_shuffled(storage):
         spread = quoted(keys or storage.sort_by[:1])
-        sort = ", ".join(filter(None, [quoted(keys), ddl.spec_of(table).order]))
+        ties = quoted(tie_breakers(storage, table.file_columns))
+        sort = ", ".join(filter(None, [quoted(keys), ddl.spec_of(table).order, ties]))
         order = f"\nDISTRIBUTE BY {spread} SORT BY {sort}"
     if is_static:
         each_partition = (
@@ -115,6 +117,13 @@ def inserts(table: TablePlan, target: str, source: str, hive_version: str) -> li
     # Only Hive 2 needs the keys named, and a layout's fingerprint depends on this statement.
     target += f" PARTITION ({quoted(keys)})" if keys and hive_version.startswith("2.") else ""
     return [f"INSERT INTO TABLE {target}\nSELECT {columns} FROM {source}{order}"]
+
+
+def tie_breakers(storage: Storage, columns: Mapping[str, str]) -> list[str]:
+    """Return the columns that order equal sort keys. Left to chance, sizes would vary twofold."""
+    return [
+        name for name, type in columns.items() if name not in storage.sort_by and "<" not in type
+    ]
 
 
 def _is_shuffled(storage: Storage) -> bool:

@@ -80,6 +80,7 @@ def reads(cells: dict[str, Measurement]) -> Iterator[Block]:
 
 def described(storage: LayoutDefinition) -> str:
     """Describe how a table is stored, from its keys in workload.yaml."""
+    groups = "stripes" if storage.format == "orc" else "row groups"
     format = "the table itself" if storage.format == "table" else storage.format
     if storage.source_mb_per_file and storage.format in ("text", "table"):
         format = "compacted text" if storage.format == "text" else "its own format, compacted"
@@ -90,6 +91,7 @@ def described(storage: LayoutDefinition) -> str:
         storage.file_mb and f"files of up to {storage.file_mb} MB",
         storage.bucket_by and f"{storage.buckets} buckets by {', '.join(storage.bucket_by)}",
         storage.sort_by and f"sorted by {', '.join(storage.sort_by)}",
+        storage.row_group_mb and f"{groups} of {storage.row_group_mb} MB",
         storage.bloom_filters and f"bloom filters on {', '.join(storage.bloom_filters)}",
         storage.keep_newest is not None and f"the newest {storage.keep_newest} partitions in HDFS",
     ]

@@ -21,6 +21,7 @@ UPKEEP = {
     "bloom_filters": 1,
     "bucket_by": 2,
     "codec": 0.5,
+    "row_group_mb": 0.5,
     "keep_newest": 2,
 }
 LEAVING_HIVE = 100  # Iceberg costs more than any change that the table's readers do not notice

@@ -113,6 +113,7 @@ class LayoutDefinition(BaseModel, extra="allow"):
     codec: str | None = None
     source_mb_per_file: int | None = None
     file_mb: int | None = None
+    row_group_mb: int | None = None
     partition_by: list[str] = []
     sort_by: list[str] = []
     bucket_by: list[str] = []

@@ -37,6 +37,8 @@ class Storage(Strict):
     # Megabytes of source data per output file. Only the starting layout has none.
     source_mb_per_file: int | None = Field(None, gt=0)
     file_mb: int | None = Field(None, gt=0)  # for Iceberg only: the size of the largest file
+    # The size of Parquet's row groups, or of ORC's stripes. A filter skips only whole ones.
+    row_group_mb: int | None = Field(None, gt=0, le=1024)
     partition_by: list[KeyText] = []
     # `static` fills each partition by a statement that names its key.
     partitioning: Literal["dynamic", "static"] = "dynamic"
@@ -109,6 +111,8 @@ class Storage(Strict):
             raise ValueError("`bucket_by` and `buckets` must be given together")
         if self.bloom_filters and self.format != "orc":
             raise ValueError("only orc has `bloom_filters`")
+        if self.row_group_mb and self.format not in ("orc", "parquet"):
+            raise ValueError("only orc and parquet have `row_group_mb`")
         for columns in (self.partition_by, self.sort_by, self.bucket_by):
             if len(set(columns)) < len(columns):
                 raise ValueError(f"a column is listed twice in {columns}")
@@ -132,7 +136,7 @@ class Layout(Storage):
         """Give each table that names no format the layout's format, codec and file size."""
         if not (isinstance(given, dict) and isinstance(tables := given.get("tables"), dict)):
             return given
-        inherited = ("format", "codec", "source_mb_per_file", "file_mb")
+        inherited = ("format", "codec", "source_mb_per_file", "file_mb", "row_group_mb")
         shared = {key: given[key] for key in inherited if key in given}
         tables = {name: {} if own is None else own for name, own in tables.items()}
         return given | {

@@ -15,6 +15,7 @@ HADOOP_CODECS = {
 }
 PARQUET_NAMES = {"none": "uncompressed", "lz4": "lz4_raw"}
 CODEC_PROPERTIES = {"orc": "orc.compress", "parquet": "parquet.compression"}
+ROW_GROUP_PROPERTIES = {"orc": "orc.stripe.size", "parquet": "parquet.block.size"}
 
 
 def clauses(spec: Spec) -> list[str]:
@@ -34,8 +35,10 @@ def clauses(spec: Spec) -> list[str]:
 def properties(storage: Storage, ends_empty: bool) -> dict[str, str]:
     if storage.is_columnar:
         blooms = ",".join(storage.bloom_filters)
-        codec = _codec_property(storage.format, storage.compression)
-        return codec | ({"orc.bloom.filter.columns": blooms} if blooms else {})
+        chosen = _codec_property(storage.format, storage.compression)
+        if storage.row_group_mb:
+            chosen[ROW_GROUP_PROPERTIES[storage.format]] = str(storage.row_group_mb * 2**20)
+        return chosen | ({"orc.bloom.filter.columns": blooms} if blooms else {})
     if storage.format == "table":
         return {}
     return hivetext.PROPERTIES | (hivetext.FOR_AN_EMPTY_LAST_FIELD if ends_empty else {})
