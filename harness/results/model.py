@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal, NamedTuple, Self
 
 from pydantic import AwareDatetime, BaseModel, Field, model_serializer
 
+from harness.results.forecast import Forecast
 from harness.results.history import History
 
 FORMAT = 1
@@ -382,6 +383,7 @@ class Result(BaseModel):
     answers: dict[str, list[list[Any]]] = Field(description="Each query's first 500 rows.")
     exploration: Exploration | None = None
     prediction: Prediction | None = None
+    forecast: Forecast | None = Field(None, description="What was predicted before any build.")
     history: History | None = Field(None, description="What the workload's query log showed.")
 
     @property
