@@ -4,11 +4,13 @@ import math
 import shutil
 import subprocess
 import time
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 from harness import interruption, progress
 from harness.cluster.target import Target
@@ -17,6 +19,7 @@ from harness.errors import InputError
 from harness.interruption import TimeUp
 from harness.layouts.layouts import BuiltLayout
 from harness.measure.timer import QueryTimer
+from harness.predict.inputs import Inputs
 from harness.results import prediction, storage
 from harness.results.differences import plain_ddl
 from harness.results.history import History
@@ -25,11 +28,24 @@ from harness.run import exploration, proposal, sampled, wiring, write_cost
 from harness.run.job import Job, LoadedJob
 from harness.run.wiring import JobRequest
 from harness.workload.catalog import SAMPLE_SUFFIX
+from harness.workload.layout import Layout
 
 SEED = 1
 REPORT_SECONDS = 5  # kept back from a time limit, for writing the report
 USUAL_ROUNDS = 5  # of a run that stops early, for the estimate of its time
 SMALLER_ROUNDS = 2  # on the smaller sample, which only gives the prediction its slope
+
+
+class LayoutChoice(NamedTuple):
+    """What `RunSettings.choose` returns.
+
+    `choose` is called once, when the sources are read and nothing is built yet, so it can sample
+    the inputs. The run then builds and measures the starting layout and `layouts`, in place of the
+    job's own. The workload need not list them. `note` adds to the result before it is first saved.
+    """
+
+    layouts: Mapping[str, Layout]
+    note: Callable[[Result], None] = lambda _: None
 
 
 @dataclass(frozen=True)
@@ -42,6 +58,7 @@ class RunSettings:
     deadline: float | None = None  # on the monotonic clock
     history: History | None = None  # the result keeps these two for its report
     command: str | None = None
+    choose: Callable[[Inputs], LayoutChoice] | None = None
 
     @property
     def seconds_left(self) -> float:
@@ -106,10 +123,16 @@ def _prepare(
     job: Job, settings: RunSettings, folder: Path, earlier: Result | None
 ) -> tuple[Result, list[BuiltLayout], LoadedJob]:
     started, workspace = datetime.now(UTC), job.workspace
-    with workspace.in_use():
+    build_until = time.monotonic() + settings.seconds_left / 2
+    with workspace.in_use(), job.read(folder) as inputs:
+        choice = settings.choose(inputs) if settings.choose else LayoutChoice(job.layouts)
+        if settings.choose:
+            base = job.workload.base
+            job = replace(job, layouts={base: job.workload.layouts[base], **choice.layouts})
         rounds = USUAL_ROUNDS if settings.stops_early else settings.rounds
-        ready = job.set_up(folder, rounds + 1, time.monotonic() + settings.seconds_left / 2)
+        ready = job.build(inputs, rounds + 1, build_until)
         result, layouts = _empty_result(ready, settings, started), list(ready.built)
+        choice.note(result)
         built = {layout.name for layout in layouts}
         result.run.layouts_not_reached = [name for name in job.layouts if name not in built]
         if settings.budget_seconds:

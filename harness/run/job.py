@@ -107,6 +107,8 @@ class Job:
         self._announce_time(tables.values(), runs * len(inputs.questions) * len(self.engines))
         stores = {x: Store(self.workload, tables[x], workspace, self.formats) for x in tables}
         layouts = Layouts(self.workload, stores, self.by_format)
+        for name, layout in self.layouts.items():
+            layouts.define(name, layout)
         built = [
             layouts.build(name, builder)
             for at, (name, layout) in enumerate(self.layouts.items())
