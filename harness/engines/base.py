@@ -6,6 +6,7 @@ from typing import Protocol
 
 from harness.cluster.workspace import HadoopWorkspace, Types
 from harness.connect.hive import Execution, QueryError, ResultColumn, Row
+from harness.engines.pushdown import Pushdown
 from harness.errors import InputError
 from harness.formats.base import BuiltTable
 from harness.needs import Lacks, Need
@@ -65,6 +66,7 @@ class Engine:
     name: str
     needs: set[Need] = set()
     lacks: Lacks = {}
+    pushdown = Pushdown()
     runs_in_hive = False
     counts_bytes_outside_hdfs = True
     writes_format: str | None = None  # a table format that this engine writes and Hive cannot

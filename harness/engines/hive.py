@@ -11,6 +11,7 @@ from harness.connect.address import HiveAddress
 from harness.connect.hive import Execution, Hive, QueryError, ResultColumn, Row
 from harness.engines import counters
 from harness.engines.base import Contents, Engine
+from harness.engines.pushdown import HIVE_ON_MAPREDUCE, HIVE_ON_TEZ
 from harness.formats.base import BuiltTable, abilities
 from harness.needs import Lacks, Need
 from harness.workload.layout import Storage
@@ -27,6 +28,7 @@ UNLIMITED = -1
 
 class HiveOnTez(Engine):
     name = "tez"
+    pushdown = HIVE_ON_TEZ
     runs_in_hive = True
     keeps_session = True  # the first query starts a YARN application, which later queries reuse
     groups_splits = True  # it can be told how many tasks to read the input with
@@ -51,6 +53,7 @@ class HiveOnTez(Engine):
 
 class HiveOnMapReduce(HiveOnTez):
     name = "mr"
+    pushdown = HIVE_ON_MAPREDUCE
     lacks: Lacks = {Need.OBJECT_STORE: STORE_NOT_COUNTED}
     keeps_session = groups_splits = counts_bytes_outside_hdfs = False
     sort_settings: Mapping[str, object] = {}

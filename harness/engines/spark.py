@@ -18,6 +18,7 @@ from harness.connect.hive import Execution, Hive, QueryError, ResultColumn, Row
 from harness.engines import spark_server
 from harness.engines.base import Contents, Engine, Session
 from harness.engines.hive import STORE_NOT_COUNTED
+from harness.engines.pushdown import SPARK
 from harness.engines.spark_catalog import SparkCatalog, misread_format, missing_type
 from harness.formats.base import BuiltTable, abilities
 from harness.formats.hive import ddl, inheritance
@@ -31,6 +32,7 @@ EVENTS_WAIT_SECONDS = 10
 
 class Spark(Engine):
     name = "spark"
+    pushdown = SPARK
     lacks: Lacks = {
         Need.EXTERNAL_CLUSTER: "Spark runs only on a cluster of `harness cluster up`.",
         Need.JSON_SERDE: "Spark lacks the SerDe by which Hive reads JSON Lines. Leave it out.",

@@ -14,6 +14,7 @@ from harness.connect.trino import Trino, require_client
 from harness.connect.trino_catalog import TrinoCatalog, fair_trino, full_name
 from harness.engines.base import Contents, Engine, Session
 from harness.engines.hive import STORE_NOT_COUNTED
+from harness.engines.pushdown import TRINO
 from harness.errors import UnavailableError
 from harness.formats.base import BuiltTable, abilities
 from harness.needs import Lacks, Need
@@ -35,6 +36,7 @@ def version(address: TrinoAddress) -> str:
 
 class TrinoEngine(Engine):
     name = "trino"
+    pushdown = TRINO
     needs = {Need.TRINO}
     lacks: Lacks = {Need.OBJECT_STORE: STORE_NOT_COUNTED}
     writes_format = "iceberg"
