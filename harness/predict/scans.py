@@ -8,7 +8,7 @@ import sqlglot
 from sqlglot import exp
 
 from harness.sql import comparisons, dialect, names, reads
-from harness.sql.comparisons import Comparison, Types
+from harness.sql.comparisons import ColumnTest, Types
 from harness.sql.spec import text
 from harness.workload.schema import Definition
 
@@ -78,11 +78,11 @@ def _scans(query: exp.Expr, workload: Definition) -> Iterator[TableScan]:
         yield TableScan(read.table, read.columns, conditions, calls)
 
 
-def _bounds(each: Comparison) -> bool:
+def _bounds(each: ColumnTest) -> bool:
     return each.operator != "pattern" and each.wrapper not in ("conversion", "function")
 
 
-def _lowest(each: Comparison) -> str | None:
+def _lowest(each: ColumnTest) -> str | None:
     if each.operator == "prefix":
         return text(each.prefix)
     return dialect.write(each.constants[0]) if each.sign in (">", ">=", "BETWEEN") else None

@@ -10,7 +10,7 @@ from harness.engines.pushdown import FormatRules, Pushdown
 from harness.predict import scans
 from harness.predict.scans import Condition, TableScan
 from harness.sql import comparisons, dialect, names
-from harness.sql.comparisons import Comparison, Types, kind
+from harness.sql.comparisons import ColumnTest, Types, kind
 from harness.workload.layout import Storage
 from harness.workload.table import TableDefinition
 
@@ -33,7 +33,7 @@ class StoredCondition:
     """A condition as the engine meets it, where a view computes the derived columns."""
 
     condition: Condition  # with the query's own `sql`, and the stored columns
-    leaves: tuple[Comparison | None, ...]
+    leaves: tuple[ColumnTest | None, ...]
     kinds: tuple[str, ...]  # the type of each leaf's column
 
     def obstacle(self, rules: FormatRules | None) -> Obstacle | None:

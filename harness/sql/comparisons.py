@@ -41,7 +41,7 @@ PREFIX = re.compile(r"([^%_\\]+)%+")
 
 
 @dataclass(frozen=True)
-class Comparison:
+class ColumnTest:
     column: str
     operator: Operator
     sign: str  # as if the column were on the left: `<=`, `IN`, `BETWEEN`; or `NOT`, if negated
@@ -88,7 +88,7 @@ def is_per_row(node: exp.Expr) -> bool:
     )
 
 
-def leaves(node: exp.Expr, types: Types, negated: bool = False) -> Iterator[Comparison | None]:
+def leaves(node: exp.Expr, types: Types, negated: bool = False) -> Iterator[ColumnTest | None]:
     """Yield each comparison under AND, OR and NOT, and None for anything else."""
     node = bare(node)
     if isinstance(node, exp.Not):
@@ -102,7 +102,7 @@ def leaves(node: exp.Expr, types: Types, negated: bool = False) -> Iterator[Comp
         yield found
 
 
-def comparison(node: exp.Expr, types: Types) -> Comparison | None:
+def comparison(node: exp.Expr, types: Types) -> ColumnTest | None:
     operator: Operator
     subject, constants = node.this, [node.args.get("expression")]
     if sign := SIGNS.get(type(node), ""):
@@ -132,7 +132,7 @@ def comparison(node: exp.Expr, types: Types) -> Comparison | None:
     wrapper = _wrapper(subject := bare(subject), own)
     if not wrapper and (own not in TEXTS if sign == "LIKE" else _converts(own, values)):
         wrapper = "conversion"
-    return Comparison(name, operator, sign, subject, values, wrapper)
+    return ColumnTest(name, operator, sign, subject, values, wrapper)
 
 
 def constant_kind(node: exp.Expr) -> str:
