@@ -84,7 +84,7 @@ class Job:
                 self.workspace.use(table.settings)
             reference = reduce(lambda x, y: x.merged(y), (table.reference for table in read))
             with closing(reference):
-                values = {name: self._value(name, reference) for name in needed}
+                values = parameter_values(self.workload, needed, self.parameters, reference)
                 asked = questions.ask(self.queries, values, self.workload, reference)
                 questions.require_compiled(asked, self.workload, reference, self.workspace)
                 yield Inputs(
@@ -171,14 +171,19 @@ class Job:
             minutes = math.ceil(run_seconds(largest.dataset.bytes, stored, runs, cores) / 60)
             progress.say(f"Building and measuring will take roughly {minutes:,} min on Tez.")
 
-    def _value(self, parameter: str, reference: Reference) -> str:
-        if parameter in self.parameters:
-            return self.parameters[parameter]
-        query = self.workload.parameters[parameter].default
-        row = reference.row(query, f"the default of {parameter}")
+
+def parameter_values(
+    workload: Definition, needed: Sequence[str], given: Mapping[str, str], reference: Reference
+) -> dict[str, str]:
+    """Return the values that the user set, and compute the others from the data."""
+
+    def default(parameter: str) -> str:
+        row = reference.row(workload.parameters[parameter].default, f"the default of {parameter}")
         if not row or row[0] is None:
             raise InputError(f"The data gives no value for {parameter}. Set it with --param.")
         return str(row[0])
+
+    return {name: given[name] if name in given else default(name) for name in needed}
 
 
 @contextmanager

@@ -3,7 +3,8 @@
 import io
 from collections.abc import Iterator
 from itertools import repeat
-from typing import IO
+from pathlib import Path
+from typing import IO, Any
 
 import pyarrow as pa
 from thrift.protocol.TCompactProtocol import TCompactProtocol, readVarint
@@ -42,6 +43,7 @@ class Parquet:
         self.schema, about = self._file.schema_arrow, self._file.metadata
         # Some writers leave the file's own count at 0.
         self.rows = sum(about.row_group(at).num_rows for at in range(about.num_row_groups))
+        self.groups = about.num_row_groups
         footer = _parquet_footer(content)
         self.is_encrypted = len(footer) == about.serialized_size + SIGNATURE_BYTES
         has_data = about.num_row_groups and about.num_columns and not self.is_encrypted
@@ -58,6 +60,17 @@ class Parquet:
     def batches(self, columns: list[str], rows: int) -> Iterator[pa.RecordBatch]:
         return self._file.iter_batches(rows, columns=columns, use_threads=False)
 
+    def group(self, number: int, rows: int) -> tuple[int, Iterator[pa.RecordBatch]]:
+        """Return the number of rows in a row group, and its batches."""
+        batches = self._file.iter_batches(rows, [number], use_threads=False)
+        return self._file.metadata.row_group(number).num_rows, batches
+
+    def writer(self, path: Path) -> Any:
+        """Open a new file with the same columns."""
+        import pyarrow.parquet
+
+        return pyarrow.parquet.ParquetWriter(path, self.schema)
+
     def clocks(self, column: str) -> Iterator[Clock]:
         for leaf in map(self._file.schema.column, self._leaves[column]):
             is_instant = "isAdjustedToUTC=true" in str(leaf.logical_type)
@@ -70,6 +83,7 @@ class Orc:
 
         self._file = pyarrow.orc.ORCFile(content)
         self.schema, self.rows = self._file.schema, self._file.nrows
+        self.groups = self._file.nstripes
         self.codec = plain_codec(self._file.compression)
         footer = _protobuf_fields(self._file.reader.serialized_file_tail())[FOOTER]
         assert isinstance(footer, bytes)
@@ -85,6 +99,15 @@ class Orc:
 
     def batches(self, columns: list[str], rows: int) -> Iterator[pa.RecordBatch]:
         return self._file.iter_batches(rows, columns=columns)
+
+    def group(self, number: int, rows: int) -> tuple[int, Iterator[pa.RecordBatch]]:
+        stripe = self._file.read_stripe(number)
+        return len(stripe), iter([stripe])
+
+    def writer(self, path: Path) -> Any:
+        import pyarrow.orc
+
+        return pyarrow.orc.ORCWriter(str(path))
 
     def clocks(self, column: str) -> Iterator[Clock]:
         return repeat(self._clock)

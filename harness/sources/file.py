@@ -35,7 +35,7 @@ class SourceFile:
         self, name: str, size: int, content: IO[bytes], is_data: bool, is_on_disk: bool = False
     ) -> None:
         self.name, self.size, self.content, self.is_data = shown(name), size, content, is_data
-        self._is_on_disk = is_on_disk
+        self.is_on_disk = is_on_disk
         _, self.suffix, self._codec_suffix = kinds.parsed(name)
         self.codec: codecs.Codec | None = None
         self._stream: io.BufferedReader | None = None
@@ -81,7 +81,7 @@ class SourceFile:
     @contextmanager
     def on_disk(self) -> Iterator["SourceFile"]:
         """Yield this file with content that can be read again. An archive's member is copied."""
-        if self._is_on_disk:
+        if self.is_on_disk:
             yield self
             return
         with read_errors(self.name), tempfile.TemporaryFile(buffering=BUFFER_BYTES) as copy:
@@ -94,7 +94,7 @@ class SourceFile:
     def seekable(self) -> Iterator[IO[bytes]]:
         """Yield the unpacked content, from a temporary file unless it is on disk already."""
         with read_errors(self.name):
-            if (stream := self.unpacked()) is self.content and self._is_on_disk:
+            if (stream := self.unpacked()) is self.content and self.is_on_disk:
                 yield stream
             else:
                 with tempfile.TemporaryFile() as copy:

@@ -56,6 +56,11 @@ def stored(source: Path, left_out: LeftOut | None = None, prefix: str = "") -> I
                 yield from _tar(Path(each.path), left_out)
 
 
+def is_stream(source: Path | None) -> bool:
+    """Return whether listing the files costs as much as reading them: generated, or in a tar."""
+    return not source or source.name.lower().endswith(TAR_SUFFIXES)
+
+
 def covers(source: Path, path: Path) -> bool:
     """Return whether a file written at `path` would become part of the source."""
     source, path = Path(os.path.realpath(source)), Path(os.path.realpath(path))

@@ -1,6 +1,6 @@
 """Reference answers that DuckDB computes from the source's rows, independently of Hive."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 from itertools import chain
@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple, Self
 
 import duckdb
+import pyarrow as pa
 import sqlglot
 from sqlglot import exp
 
@@ -67,6 +68,17 @@ class DuckDbReference(Reference):
         cursor = self._database.execute(sql)
         rows = chain.from_iterable(iter(lambda: cursor.fetchmany(10_000), []))
         return Answer([column[0] for column in cursor.description], map(from_duckdb, rows))
+
+    def batches(self, hiveql: str) -> Iterator[pa.RecordBatch]:
+        """Return many rows quickly, for an estimate. They keep the order of the table's rows."""
+        try:
+            sql = translation.translate(dialect.parse(hiveql), self._relations).sql
+        except UnprovedError:
+            sql = sqlglot.parse_one(hiveql, dialect.Hive4).sql("duckdb", identify=True)
+        try:
+            yield from self._database.sql(sql).to_arrow_reader(2**17)
+        except (OSError, pa.ArrowException) as error:  # Arrow passes on a later row's error
+            raise duckdb.Error(str(error)) from None
 
     def _fetch_untranslated(self, query: exp.Expr) -> Answer:
         return self.run(query.sql("duckdb", identify=True))

@@ -1,0 +1,5 @@
+"""Takes the samples from which a workload's layouts are predicted."""
+
+from harness.run.sampling.samplers import SampledInputs, sampled
+
+__all__ = ["SampledInputs", "sampled"]

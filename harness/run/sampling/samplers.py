@@ -1,0 +1,62 @@
+"""Chooses how each table is sampled, and fills in the queries' parameters from the samples."""
+
+import tempfile
+from collections.abc import Iterator, Mapping
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from harness.cluster.target import Target
+from harness.predict.sample import Sampler
+from harness.run.job import parameter_values
+from harness.run.sampling import local
+from harness.run.wiring import JobRequest
+from harness.sources import locations
+from harness.sources.sampling.probes import Budget
+from harness.sql.spec import Spec
+from harness.sql.statements import bind
+from harness.verify.reference import Reference
+from harness.workload import catalog
+
+BUDGET = Budget()
+
+
+class BoundQuery(NamedTuple):
+    name: str
+    sql: str  # with its parameters filled in
+    weight: float
+
+
+@dataclass(frozen=True)
+class SampledInputs:
+    queries: list[BoundQuery]
+    parameters: dict[str, str]
+    sampler: Sampler
+    originals: Mapping[str, Spec | None]
+    reference: Reference  # it answers from the samples
+
+
+@contextmanager
+def sampled(request: JobRequest, target: Target | None) -> Iterator[SampledInputs]:
+    """Read a part of each source. Only tables of the cluster need a target, and its lock."""
+    workload = request.workload.definition
+    given = catalog.given_parameters(workload, request.parameters)
+    needed = catalog.needed_parameters(workload, request.queries)
+    sources = locations.source_files(request.workload, request.source, request.scale)
+    with tempfile.TemporaryDirectory(prefix="harness-sample-") as folder:
+        read = local.read(sources, Path(folder), request.max_rejects, BUDGET)
+        tables = {each.definition.name: each for each in read}
+        with closing(local.reference_of(read)) as reference:
+            values = parameter_values(workload, needed, given, reference)
+            reference.close()
+            yield SampledInputs(
+                queries=[
+                    BoundQuery(x.name, bind(x.sql, values), workload.weight(x.name))
+                    for x in request.queries
+                ],
+                parameters=values,
+                sampler=lambda name, needs: local.sample(tables[name], needs),
+                originals={name: each.original for name, each in tables.items()},
+                reference=reference,
+            )

@@ -1,0 +1,1 @@
+"""Takes a part of a source, at a cost that hardly grows with the source."""
