@@ -13,13 +13,11 @@ from harness.run.job import parameter_values
 from harness.run.sampling import local
 from harness.run.wiring import JobRequest
 from harness.sources import locations
-from harness.sources.sampling.probes import Budget
+from harness.sources.sampling.probes import BUDGET
 from harness.sql.spec import Spec
 from harness.sql.statements import bind
 from harness.verify.reference import Reference
 from harness.workload import catalog
-
-BUDGET = Budget()
 
 
 class BoundQuery(NamedTuple):

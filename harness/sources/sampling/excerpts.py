@@ -70,14 +70,16 @@ class Inventory:
 
     def budgets(self) -> float:
         """Return how many times the whole source would fill the budget."""
+        if not self.bytes:
+            return 0
         scale = self.bytes / max(1, sum(each.size for each in self._probes))
         use = Budget(*(scale * sum(x) for x in zip(*(x.use for x in self._probes), strict=True)))
         use = use._replace(files=self.files)
-        return max(x / y for x, y in zip(use, self._most, strict=True)) if self.bytes else 0
+        return max(x / y for x, y in zip(use, self._most, strict=True))
 
     def excerpts(self, budget: float = 1) -> list[Excerpt]:
         """Take the sample with this share of the budget. The files are sorted by name."""
-        wanted = self.bytes * min(1, budget / max(budget, self.budgets()))
+        wanted = self.bytes * budget / max(budget, self.budgets())
         chosen, found, reach = self._chosen(wanted), [], 1.0
         for number, file in enumerate(self._files()):
             if not (pieces := chosen.get(number)):

@@ -22,8 +22,8 @@ class Budget(NamedTuple):
     cells: float = 20e6
     files: float = 5000
 
-    def times(self, factor: float) -> "Budget":
-        return Budget(*(limit * factor for limit in self))
+
+BUDGET = Budget()
 
 
 class Probe(NamedTuple):
