@@ -33,26 +33,29 @@ class StoredCondition:
     """A condition as the engine meets it, where a view computes the derived columns."""
 
     condition: Condition  # with the query's own `sql`, and the stored columns
+    node: exp.Expr  # shared, so do not change it
+    computed: tuple[str, ...]  # the derived columns that were replaced
     leaves: tuple[ColumnTest | None, ...]
     kinds: tuple[str, ...]  # the type of each leaf's column
 
-    def obstacle(self, rules: FormatRules | None) -> Obstacle | None:
+    def obstacle(self, rules: FormatRules | None) -> tuple[Obstacle | None, ColumnTest | None]:
         if not rules:
-            return "format"
+            return "format", None
         for leaf, type in zip(self.leaves, self.kinds, strict=True):
             if not leaf:
-                return "form"
+                return "form", None
             if leaf.wrapper and leaf.wrapper not in rules.unwraps:
-                return "wrapper"
+                return "wrapper", leaf
             if leaf.operator not in rules.operators:
-                return "operator"
+                return "operator", leaf
             if type not in rules.types:
-                return "type"
-        return None if rules.or_across_columns or len(self.condition.columns) == 1 else "or"
+                return "type", leaf
+        is_one_column = len(self.condition.columns) == 1
+        return None if rules.or_across_columns or is_one_column else "or", None
 
     def discards(self, rules: FormatRules) -> bool:
         lenient = replace(rules, types=rules.types | rules.discarding_types)
-        return not (rules.discarding_types.isdisjoint(self.kinds) or self.obstacle(lenient))
+        return not (rules.discarding_types.isdisjoint(self.kinds) or self.obstacle(lenient)[0])
 
 
 def of(
@@ -63,7 +66,7 @@ def of(
     every = [stored(each, table, storage) for each in scan.conditions]
     keys = {key.column for key in storage.keys if not key.period}
     in_files = [each for each in every if not each.condition.columns <= keys]
-    usable = [each.condition for each in in_files if not each.obstacle(own)]
+    usable = [each.condition for each in in_files if not each.obstacle(own)[0]]
     partitions = [each.condition for each in every if each.condition.columns <= keys]
     if storage.is_iceberg:
         partitions += [each for each in usable if _prunes_hidden(each, storage)]
@@ -102,7 +105,7 @@ def _stored(
     types: Types = dict(typed)
     values = {name: names.parsed(sql) for name, sql in computed}
     if not all(values.values()):
-        return StoredCondition(condition, (None,), ("",))
+        return StoredCondition(condition, dialect.parse(condition.sql), (), (None,), ("",))
 
     def value(node: exp.Expr) -> exp.Expr:
         new = values.get(node.name) if isinstance(node, exp.Column) else None
@@ -111,7 +114,8 @@ def _stored(
     node = dialect.parse(condition.sql).transform(value)
     leaves = tuple(comparisons.leaves(node, types))
     kinds = tuple(kind(types.get(each.column, "")) if each else "" for each in leaves)
-    return StoredCondition(replace(scans.condition(node, types), sql=condition.sql), leaves, kinds)
+    own = replace(scans.condition(node, types), sql=condition.sql)
+    return StoredCondition(own, node, tuple(values), leaves, kinds)
 
 
 def _prunes_hidden(condition: Condition, storage: Storage) -> bool:
