@@ -36,11 +36,12 @@ class Pushdown:
     bucket_columns: int = 0  # it prunes the buckets of a table with at most this many keys
 
 
+_HIVE = FormatRules(unwraps=frozenset({"year"}))
 HIVE_ON_MAPREDUCE = Pushdown(
     {
-        "orc": FormatRules(bloom_filters=True),
-        "parquet": FormatRules(
-            types=PLAIN_TYPES, discarding_types=frozenset({"decimal", "date", "timestamp"})
+        "orc": replace(_HIVE, bloom_filters=True),
+        "parquet": replace(
+            _HIVE, types=PLAIN_TYPES, discarding_types=frozenset({"decimal", "date", "timestamp"})
         ),
     }
 )

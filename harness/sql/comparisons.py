@@ -37,7 +37,7 @@ NEGATED: dict[Operator, Operator] = {
     "not null": "null",
 }
 RANDOM = ("rand", "random", "uuid", "shuffle", "reflect", "java_method", "surrogate_key")
-PREFIX = re.compile(r"([^%_\\]+)%+")
+PREFIX = re.compile(r"[^%_\\]+%*")  # Hive takes not even a pattern without `%` for an equality
 
 
 @dataclass(frozen=True)
@@ -118,8 +118,6 @@ def comparison(node: exp.Expr, types: Types) -> ColumnTest | None:
     elif isinstance(node, exp.Like):
         is_text, pattern = node.expression.is_string, node.expression.name
         operator, sign = "prefix" if is_text and PREFIX.fullmatch(pattern) else "pattern", "LIKE"
-        if is_text and not re.search(r"[%_\\]", pattern):
-            operator = "="
     elif isinstance(node, exp.Column):
         operator, sign, subject, constants = "=", "=", node, [exp.true()]
     else:

@@ -87,12 +87,13 @@ def _select(
         conjuncts += operands(where.this)
     conditions = conditions_by_source(query, conjuncts)
     used = _used_columns(scope, query, wanted)
-    for alias, (_, source) in scope.selected_sources.items():
+    for alias in dict(scope.references):
+        source = scope.sources.get(alias)
         columns = {each.name for each in used if each.table in (alias, "")}
         own = _restated(conditions.get(alias, []), None)
         if isinstance(source, Scope):
             yield from _reads(source, None if query.is_star else columns, own, schema)
-        else:
+        elif source:
             known = frozenset(schema.get(source.name, ()))
             yield TableRead(source.name, known if query.is_star else known & columns, own)
     for inner in scope.subquery_scopes:

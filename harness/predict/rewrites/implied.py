@@ -49,7 +49,8 @@ def _by_excerpt(test: ColumnTest, key: Derived, wanted: excerpts.Excerpt, type: 
         return None
     distinct = list(dict.fromkeys(values))
     if test.operator == "range" and (len(values), len(distinct)) != (2, 1):
-        ends = zip(ENDS[test.sign], values, strict=True)
+        is_same = given == wanted and test.sign != "BETWEEN"
+        ends = zip([test.sign] if is_same else ENDS[test.sign], values, strict=True)
         return " AND ".join(f"{column} {sign} {value}" for sign, value in ends)
     if test.operator not in ("=", "prefix", "range"):
         return None

@@ -32,7 +32,8 @@ def on_bare_columns(node: exp.Expr, types: Types) -> exp.Expr:
     test = comparisons.comparison(node, types)
     if not (test and (sql := _plainer(test, kind(types.get(test.column, ""))))):
         return node
-    return exp.not_(dialect.parse(sql)) if node.args.get("negate") else dialect.parse(sql)
+    new = comparisons.bare(dialect.parse(sql))
+    return exp.not_(new) if node.args.get("negate") else new
 
 
 def _plainer(test: ColumnTest, type: str) -> str | None:
@@ -40,7 +41,7 @@ def _plainer(test: ColumnTest, type: str) -> str | None:
     if test.sign == "LIKE":
         if test.wrapper or not is_text or test.operator == "pattern":
             return None
-        if test.operator == "=":
+        if test.prefix == test.constants[0].name:
             return f"{column} = {text(test.prefix)}"
         return _within(column, "=", [_starting_with(test.prefix)])
     if not test.wrapper or test.sign in ("IS", "<=>"):
