@@ -1,6 +1,6 @@
 """Fills a table with Hive's INSERT."""
 
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from functools import partial
 
 from harness.connect import fair
@@ -64,7 +64,7 @@ def settings(
 ) -> dict[str, object]:
     """Choose the number of writers from the data alone, so every cluster writes the same files."""
     storage = table.storage
-    writers = max(1, -(-source_bytes // ((storage.source_mb_per_file or 1) * 2**20)))
+    writers = writers_for(storage, source_bytes)
     chosen = {fair.ENGINE: engine} | fair.FOR_BUILDING | file_formats.settings(ddl.spec_of(table))
     if execution_engine(engine).groups_splits:
         chosen["tez.grouping.split-count"] = writers
@@ -90,6 +90,10 @@ def settings(
     return chosen
 
 
+def writers_for(storage: Storage, source_bytes: int) -> int:
+    return max(1, -(-source_bytes // ((storage.source_mb_per_file or 1) * 2**20)))
+
+
 def inserts(table: TablePlan, target: str, source: str, hive_version: str) -> list[str]:
     """Return the INSERT statements. They append, so the target must be empty."""
     storage, columns = table.storage, quoted(table.file_columns)
@@ -98,7 +102,7 @@ def inserts(table: TablePlan, target: str, source: str, hive_version: str) -> li
     order = ""
     if _is_shuffled(storage):
         spread = quoted(keys or storage.sort_by[:1])
-        ties = quoted(tie_breakers(storage, table.file_columns))
+        ties = quoted(tie_breakers(storage.sort_by, table.file_columns))
         sort = ", ".join(filter(None, [quoted(keys), ddl.spec_of(table).order, ties]))
         order = f"\nDISTRIBUTE BY {spread} SORT BY {sort}"
     if is_static:
@@ -119,10 +123,10 @@ def inserts(table: TablePlan, target: str, source: str, hive_version: str) -> li
     return [f"INSERT INTO TABLE {target}\nSELECT {columns} FROM {source}{order}"]
 
 
-def tie_breakers(storage: Storage, columns: Mapping[str, str]) -> list[str]:
+def tie_breakers(order: Container[str], columns: Mapping[str, str]) -> list[str]:
     """Return the columns that order equal sort keys. Left to chance, sizes would vary twofold."""
     return [
-        name for name, type in columns.items() if name not in storage.sort_by and "<" not in type
+        name for name, type in columns.items() if name not in order and "<" not in type
     ]
 
 

@@ -1,0 +1,118 @@
+"""Writes rows with Arrow's Parquet and ORC writers, in memory, and gives each column's size.
+
+The options make these writers choose the encodings that Hive's own would.
+"""
+
+import zlib
+from collections import Counter
+from collections.abc import Collection, Iterator
+from typing import Any, NamedTuple
+
+import pyarrow as pa
+import pyarrow.orc
+import pyarrow.parquet
+
+PAGE_ROWS, ORC_BUFFER_BYTES = 20_000, 256 * 2**10
+ORC_DICTIONARY_SHARE = 0.8  # of the values. A column with more distinct ones has no dictionary
+# The kinds of ORC's streams.
+LENGTH, DICTIONARY_DATA, ROW_INDEX = 2, 3, 6
+
+
+class Encoded(NamedTuple):
+    data: int
+    dictionary: int
+    index: int = 0
+
+
+def parquet(rows: pa.Table, codec: str, with_dictionary: Collection[str]) -> dict[str, Encoded]:
+    pyarrow.parquet.write_table(
+        rows,
+        file := pa.BufferOutputStream(),
+        row_group_size=len(rows),
+        compression=codec,
+        compression_level={"gzip": 6, "zstd": 3}.get(codec),
+        use_dictionary=list(with_dictionary),
+        dictionary_pagesize_limit=2**30,
+        data_page_version="1.0",
+        max_rows_per_page=PAGE_ROWS,
+        write_statistics=False,
+        use_deprecated_int96_timestamps=True,
+    )
+    group = pyarrow.parquet.read_metadata(pa.BufferReader(file.getvalue())).row_group(0)
+    whole, dictionaries = Counter[str](), Counter[str]()
+    for chunk in map(group.column, range(group.num_columns)):
+        name = chunk.path_in_schema.partition(".")[0]
+        whole[name] += chunk.total_compressed_size
+        if chunk.has_dictionary_page:
+            dictionaries[name] += chunk.data_page_offset - chunk.dictionary_page_offset
+    return {name: Encoded(whole[name] - dictionaries[name], dictionaries[name]) for name in whole}
+
+
+def orc(rows: pa.Table, codec: str) -> dict[str, Encoded]:
+    pyarrow.orc.write_table(
+        rows,
+        file := pa.BufferOutputStream(),
+        stripe_size=2**30,
+        compression="uncompressed" if codec == "none" else codec,
+        compression_block_size=ORC_BUFFER_BYTES,
+        dictionary_key_size_threshold=ORC_DICTIONARY_SHARE,
+    )
+    owners = [field.name for field in rows.schema for _ in range(_orc_columns(field.type))]
+    sizes = Counter[tuple[str, int]]()
+    for stream in _orc_streams(file.getvalue().to_pybytes(), codec):
+        if column := stream.get(2, 0):  # 0 is the row itself
+            sizes[owners[column - 1], stream.get(1, 0)] += stream.get(3, 0)
+    found = {}
+    for name in rows.column_names:
+        words, index = sizes[name, DICTIONARY_DATA], sizes[name, ROW_INDEX]
+        dictionary = words and words + sizes[name, LENGTH]
+        whole = sum(size for (owner, _), size in sizes.items() if owner == name)
+        found[name] = Encoded(whole - dictionary - index, dictionary, index)
+    return found
+
+
+def _orc_columns(type: pa.DataType) -> int:
+    if pa.types.is_map(type):
+        return 1 + _orc_columns(type.key_type) + _orc_columns(type.item_type)
+    return 1 + sum(_orc_columns(type.field(at).type) for at in range(type.num_fields))
+
+
+def _orc_streams(file: bytes, codec: str) -> Iterator[dict[int, int]]:
+    """Yield the kind, column and length of each stream. Arrow does not tell them."""
+    script = len(file) - 1 - file[-1]
+    footer_size = next(x for number, x in _fields(file[script:-1]) if number == 1)
+    footer = _unpacked(file[script - footer_size : script], codec)
+    for stripe in (dict(_fields(x)) for number, x in _fields(footer) if number == 3):
+        start = stripe[1] + stripe[2] + stripe[3]
+        listed = _fields(_unpacked(file[start : start + stripe[4]], codec))
+        yield from (dict(_fields(x)) for number, x in listed if number == 1)
+
+
+def _unpacked(chunks: bytes, codec: str) -> bytes:
+    if codec == "none" or not chunks:
+        return chunks
+    size, is_plain = divmod(int.from_bytes(chunks[:3], "little"), 2)
+    chunk = chunks[3 : 3 + size]
+    if not is_plain and codec == "zlib":
+        chunk = zlib.decompress(chunk, -zlib.MAX_WBITS)
+    elif not is_plain and codec == "zstd":
+        chunk = pa.CompressedInputStream(pa.BufferReader(chunk), "zstd").read()
+    elif not is_plain:
+        chunk = pa.decompress(chunk, _number(chunk, 0)[0], "snappy", asbytes=True)
+    return chunk + _unpacked(chunks[3 + size :], codec)
+
+
+def _fields(message: bytes) -> Iterator[tuple[int, Any]]:
+    """Yield the fields of a protocol buffer that has only numbers and strings."""
+    at = 0
+    while at < len(message):
+        tag, at = _number(message, at)
+        value, at = _number(message, at)
+        is_string = tag & 7 == 2
+        yield tag >> 3, message[at : at + value] if is_string else value
+        at += value * is_string
+
+
+def _number(message: bytes, start: int) -> tuple[int, int]:
+    end = next(at for at in range(start, len(message)) if message[at] < 128) + 1
+    return sum((byte & 127) << 7 * at for at, byte in enumerate(message[start:end])), end

@@ -1,0 +1,26 @@
+"""Names a predicted layout after what it changes."""
+
+from collections.abc import Container, Mapping
+
+from harness.workload.layout import Storage
+from harness.workload.names import unique
+
+LONGEST_NAME = 56  # leaves room for a numeric suffix
+
+
+def layout_name(changed: Mapping[str, Storage], is_one_of_several: bool, taken: Container[str]) -> str:
+    """Name the layout after the first table that it changes."""
+    table, storage = next(iter(changed.items()))
+    is_compaction = storage.format in ("table", "text")
+    words = [
+        table if is_one_of_several else "",
+        "compacted" if is_compaction else storage.format,
+        storage.codec or "",
+        *(["by", *(key.name for key in storage.keys)] if storage.keys else []),
+        *(["buckets", *storage.bucket_by] if storage.buckets else []),
+        *(["sorted", *storage.sort_by] if storage.sort_by else []),
+        "bloom" if storage.bloom_filters else "",
+        f"{storage.row_group_mb}mb" if storage.row_group_mb else "",
+    ]
+    name = "_".join(filter(None, "_".join(words)[:LONGEST_NAME].split("_")))
+    return unique(name, taken.__contains__)

@@ -1,0 +1,86 @@
+"""A sample's columns as small whole numbers in the order of their values, which sort quickly."""
+
+from functools import cached_property
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from harness.predict.sample import TableSample
+
+Ranks = NDArray[np.int32]
+
+
+class RankedColumn:
+    def __init__(self, column: pa.ChunkedArray) -> None:
+        encoded = column if pa.types.is_dictionary(column.type) else column.dictionary_encode()
+        encoded = encoded.unify_dictionaries().combine_chunks()
+        order = pc.sort_indices(encoded.dictionary)
+        self.values = encoded.dictionary.take(order)
+        self.null = len(self.values)  # the rank of NULL, which sorts last
+        places = np.append(np.argsort(order.to_numpy()), self.null).astype(np.int32)
+        self.ranks: Ranks = places[encoded.indices.cast("int32").fill_null(self.null).to_numpy()]
+
+    def take(self, rows: Ranks) -> pa.Array:
+        ranks = self.ranks[rows]
+        return self.values.take(pa.array(ranks, mask=ranks == self.null))
+
+    @cached_property
+    def width(self) -> float:
+        """The mean size of a distinct value in bytes, with its length."""
+        return self.values.nbytes / max(1, len(self.values))
+
+    def distinct(self, rows: Ranks | slice) -> int:
+        return int(np.count_nonzero(np.bincount(self.ranks[rows])))
+
+
+class RankedSample:
+    def __init__(self, sample: TableSample) -> None:
+        self.sample, self.size, self.share = sample, len(sample.rows), sample.share
+        self._columns: dict[str, RankedColumn] = {}
+
+    def __getitem__(self, name: str) -> RankedColumn:
+        if name not in self._columns:
+            self._columns[name] = RankedColumn(self.sample.rows[name])
+        return self._columns[name]
+
+    def is_sortable(self, name: str) -> bool:
+        return not pa.types.is_nested(self.sample.rows.schema.field(name).type)
+
+    def take(self, name: str, rows: Ranks) -> pa.Array:
+        if self.is_sortable(name):
+            return self[name].take(rows)
+        return self.sample.rows[name].take(rows).combine_chunks()
+
+    def joined(self, names: list[str]) -> Ranks:
+        """Number the combinations of these columns' values, in their order."""
+        if len(names) == 1:
+            return self[names[0]].ranks
+        numbers = np.zeros(self.size, np.int32)
+        for name in names:
+            pairs = numbers.astype(np.int64) * (self[name].null + 1) + self[name].ranks
+            numbers = RankedColumn(pa.chunked_array([pairs])).ranks
+        return numbers
+
+    def distinct_in_table(self, names: list[str]) -> float:
+        """Estimate the number of combinations of these columns' values in the whole table."""
+        if not names:
+            return 1
+        if len(names) == 1 and (known := self.sample.distinct.get(names[0])):
+            return known
+        numbers, stretches = self.joined(names), self.sample.stretches
+        first, last = np.full((2, numbers.max() + 1), -1)
+        last[numbers], first[numbers[::-1]] = stretches, stretches[::-1]
+        seen, once = np.count_nonzero(first >= 0), np.count_nonzero((first == last) & (first >= 0))
+        # A value that only one stretch has suggests others like it in the stretches not taken.
+        return float(seen + once * (1 / self.share - 1) * (once / seen) ** 2)
+
+    @cached_property
+    def text_widths(self) -> dict[str, float]:
+        """The mean size of each column's values as text, with a separator."""
+        some, widths = np.linspace(0, self.size - 1, 2000).astype(np.int32), {}
+        for column in self.sample.definition.all_columns:
+            values = self.sample.rows[column.name].take(some).to_pylist()
+            widths[column.name] = 1 + sum(len(str(each).encode()) for each in values) / len(some)
+        return widths

@@ -1,0 +1,188 @@
+"""The compressed size of each column in a layout, from a trial with some of the sample's rows.
+
+The trial takes consecutive rows in the layout's order. Its dictionaries are scaled to the number
+of distinct values that a real row group would have, and the rest to the number of rows.
+"""
+
+import math
+from collections.abc import Collection
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+
+from harness.predict import encoding
+from harness.predict.arrangement import ROW_INDEX_STRIDE, Arrangement
+from harness.predict.encoding import PAGE_ROWS, Encoded
+from harness.predict.ranks import Ranks
+
+MEBIBYTE = 2**20
+GROUP_MB = {"orc": 64, "parquet": 128}
+WRITERS_MB = 500  # ORC's writers share half of a task's heap
+PAGE_BYTES = DICTIONARY_BYTES = MEBIBYTE  # Parquet's limits
+ROUGH_ROWS, EXACT_ROWS = 20_000, 160_000  # in a trial
+WINDOWS = 4  # places in the table from which a trial takes its rows
+THINNER = 3  # a second trial takes one in so many stretches, to show what sampling costs
+SIMILAR_CODECS = {"lz4": "snappy"}
+
+
+@dataclass(frozen=True)
+class ColumnSize:
+    data: float  # for each row
+    dictionary: float = 0  # for each distinct value
+    index: float = 0  # for each row
+
+
+class GroupSizes(NamedTuple):
+    """A layout's row groups in Parquet, or its stripes in ORC."""
+
+    rows: float  # in a full one
+    data: dict[str, float]  # bytes for each row
+    index: dict[str, float]  # bytes for each row
+    dictionary: dict[str, float]  # bytes for each group
+    buffer_bytes: int
+
+
+class Trials:
+    """The trials on one arrangement. Layouts that differ only in their row groups share them."""
+
+    def __init__(self, arrangement: Arrangement, columns: list[str], read: Collection[str]) -> None:
+        """Only the columns that are `read` get exact trials."""
+        self._arrangement, self._ranked = arrangement, arrangement.ranked
+        self._columns, self._read = columns, [name for name in columns if name in read]
+        self._sizes: dict[tuple[str, str, int], dict[str, ColumnSize]] = {}
+        self._tables: dict[tuple[int, int], list[tuple[Ranks, pa.Table]]] = {}
+        self._distinct: dict[tuple[str, int], float] = {}
+        rows = arrangement.rows
+        self._file_rows = float(np.average(rows, weights=rows))  # of the file of a typical row
+
+    def groups(self, format: str, codec: str, group_mb: int | None, exact: bool) -> GroupSizes:
+        codec = SIMILAR_CODECS.get(codec, codec)
+        sizes = self._trial(format, codec, ROUGH_ROWS)
+        sizes = sizes | self._trial(format, codec, EXACT_ROWS) if exact else sizes
+        limit = (group_mb or GROUP_MB[format]) * MEBIBYTE
+        buffer = 2 ** math.ceil(math.log2(limit / 20 / (len(sizes) + 1)))
+        rows = (self._stripe_rows if format == "orc" else self._row_group_rows)(sizes, limit)
+        typical = self._file_rows / math.ceil(self._file_rows / rows)
+        return GroupSizes(
+            rows,
+            {name: size.data for name, size in sizes.items()},
+            {name: size.index for name, size in sizes.items()},
+            {x: y.dictionary and y.dictionary * self.distinct(x, typical) for x, y in sizes.items()},
+            min(max(buffer, 4096), encoding.ORC_BUFFER_BYTES),
+        )
+
+    def distinct(self, name: str, rows: float) -> float:
+        """Estimate the number of distinct values among so many consecutive rows of a file."""
+        step = round(2 * math.log2(max(1, rows)))
+        if (name, step) not in self._distinct:
+            column, density = self._ranked[name], self._arrangement.density
+            windows = self._windows(max(2, round(min(rows * density, 400_000))), 2)
+            taken = sum(map(len, windows))
+            seen = sum(map(column.distinct, windows))
+            growth = 1.0
+            if (missing := rows * len(windows) / taken) > 1.5:
+                fewer = sum(column.distinct(self._thinned(each)) for each in windows)
+                kept = sum(len(self._thinned(each)) for each in windows)
+                power = math.log(seen / fewer, taken / kept) if kept < taken else 1
+                growth = missing ** (power * power)  # growth slows as the values run out
+            self._distinct[name, step] = min(rows, seen / len(windows) * growth)
+        return self._distinct[name, step]
+
+    def _stripe_rows(self, sizes: dict[str, ColumnSize], limit: float) -> float:
+        """ORC ends a stripe by its size in memory, where a dictionary takes 4 bytes a row."""
+        limit = min(limit, WRITERS_MB * MEBIBYTE / self._arrangement.open_files)
+        in_memory = sum(4 if size.dictionary else size.data for size in sizes.values())
+        return max(ROW_INDEX_STRIDE, limit / max(in_memory, 0.01))
+
+    def _row_group_rows(self, sizes: dict[str, ColumnSize], limit: float) -> float:
+        """Parquet counts its finished pages as compressed, and its open pages as they came."""
+        widths = [self._ranked.text_widths[name] for name in sizes]
+        open_pages = sum(min(PAGE_BYTES, PAGE_ROWS * (width + 3)) for width in widths)
+        finished = max(0, limit - open_pages) / max(sum(x.data for x in sizes.values()), 0.01)
+        return finished + min(PAGE_ROWS, limit / sum(widths))
+
+    def _trial(self, format: str, codec: str, rows: int) -> dict[str, ColumnSize]:
+        if (key := (format, codec, rows)) not in self._sizes:
+            sizes = self._encoded(format, codec, rows, 1)
+            if (density := self._arrangement.density) < 0.5 and self._can_thin:
+                thinner = self._encoded(format, codec, rows, THINNER)
+                steps = math.log(1 / density, THINNER)
+                sizes = {x: _denser(size, thinner[x], steps) for x, size in sizes.items()}
+            self._sizes[key] = sizes
+        return self._sizes[key]
+
+    def _encoded(self, format: str, codec: str, rows: int, thinning: int) -> dict[str, ColumnSize]:
+        files = self._trial_files(rows, thinning)
+        names = files[0][1].column_names
+        if format == "orc":
+            written = [encoding.orc(table, codec) for _, table in files]
+        else:
+            with_dictionary = list(filter(self._keeps_dictionary, names))
+            written = [encoding.parquet(table, codec, with_dictionary) for _, table in files]
+        count, sizes = sum(len(taken) for taken, _ in files), {}
+        for name in names:
+            whole = Encoded(*np.sum([each[name] for each in written], axis=0))
+            sizes[name] = ColumnSize((whole.data + whole.dictionary) / count, 0, whole.index / count)
+            if whole.dictionary and self._ranked.is_sortable(name):
+                values = sum(self._ranked[name].distinct(taken) for taken, _ in files)
+                sizes[name] = ColumnSize(
+                    whole.data / count, whole.dictionary / values, whole.index / count
+                )
+        return sizes
+
+    def _keeps_dictionary(self, name: str) -> bool:
+        """Parquet gives a dictionary up if it grows too large, or saves nothing on the first page."""
+        if not self._ranked.is_sortable(name):
+            return True
+        column, page = self._ranked[name], min(PAGE_ROWS, self._file_rows)
+        if pa.types.is_decimal(column.values.type):
+            return False
+        first = self.distinct(name, page)
+        saves = first * column.width + page * math.log2(first + 1) / 8 < page * column.width
+        return saves and self.distinct(name, self._file_rows) * column.width < 2 * DICTIONARY_BYTES
+
+    def _trial_files(self, rows: int, thinning: int) -> list[tuple[Ranks, pa.Table]]:
+        """Take rows from several places. They make one file, unless the real files are smaller."""
+        if (rows, thinning) not in self._tables:
+            arrangement = self._arrangement
+            is_small = self._file_rows * 2 <= rows
+            count = 1 if rows == ROUGH_ROWS and not is_small else WINDOWS
+            size = rows if is_small else rows // count
+            windows = self._windows(size * thinning, count)
+            windows = [self._thinned(each) for each in windows] if thinning > 1 else windows
+            windows = list(map(arrangement.with_ties_in_order, windows))
+            names = self._columns if rows == ROUGH_ROWS else self._read or self._columns[:1]
+            self._tables[rows, thinning] = [
+                (taken, pa.table({name: self._ranked.take(name, taken) for name in names}))
+                for taken in (windows if is_small else [np.concatenate(windows)])
+            ]
+        return self._tables[rows, thinning]
+
+    def _windows(self, size: int, count: int) -> list[Ranks]:
+        """Return stretches of up to `size` rows from evenly spread places, none across files."""
+        arrangement, found = self._arrangement, dict[int, Ranks]()
+        if size * count >= self._ranked.size and len(arrangement.starts) == 1:
+            return [arrangement.order[:size * count]] if size < self._ranked.size else [arrangement.order]
+        for middle in ((np.arange(count) + 0.5) / count * self._ranked.size).astype(int):
+            file = np.searchsorted(arrangement.starts, middle, "right") - 1
+            first, end = arrangement.starts[file], arrangement.starts[file] + arrangement.sizes[file]
+            start = max(first, min(middle - size // 2, end - size))
+            found[start] = arrangement.order[start : min(end, start + size)]
+        return list(found.values())
+
+    @property
+    def _can_thin(self) -> bool:
+        return self._arrangement.placement.writers > 0 and self._ranked.sample.stretches[-1] > 8
+
+    def _thinned(self, rows: Ranks) -> Ranks:
+        """Keep the rows of one in three stretches, or else one in three rows."""
+        kept = rows[self._ranked.sample.stretches[rows] % THINNER == 0]
+        return kept if 0 < len(kept) < len(rows) * 0.7 else rows[: max(1, len(rows) // THINNER)]
+
+
+def _denser(size: ColumnSize, thinner: ColumnSize, steps: float) -> ColumnSize:
+    """Neighbours in the whole table are more alike than in a sample, so they compress better."""
+    gain = min(1, max(size.data / max(thinner.data, 1e-9), 1 / THINNER))
+    return ColumnSize(size.data * gain**steps, size.dictionary, size.index)
