@@ -1,6 +1,5 @@
 """Fills a table with Hive's INSERT."""
 
-from collections.abc import Container, Mapping
 from functools import partial
 
 from harness.connect import fair
@@ -12,12 +11,11 @@ from harness.formats.hive import ddl, file_formats
 from harness.formats.table import TablePlan
 from harness.layouts import partitions
 from harness.layouts.base import Builder, Fill
+from harness.layouts.writers import OPEN_FILES_PER_WRITER, tie_breakers, writers_for
 from harness.sql.spec import quoted
 from harness.sql.statements import literal
 from harness.workload.layout import Storage
 
-# A writer keeps a file open for each partition that it meets, and its heap holds only so many.
-OPEN_FILES_PER_WRITER = 100
 BETWEEN_BUILDS = {
     "tez.grouping.split-count": 0,
     "mapreduce.job.reduces": -1,
@@ -90,10 +88,6 @@ def settings(
     return chosen
 
 
-def writers_for(storage: Storage, source_bytes: int) -> int:
-    return max(1, -(-source_bytes // ((storage.source_mb_per_file or 1) * 2**20)))
-
-
 def inserts(table: TablePlan, target: str, source: str, hive_version: str) -> list[str]:
     """Return the INSERT statements. They append, so the target must be empty."""
     storage, columns = table.storage, quoted(table.file_columns)
@@ -121,13 +115,6 @@ def inserts(table: TablePlan, target: str, source: str, hive_version: str) -> li
     # Only Hive 2 needs the keys named, and a layout's fingerprint depends on this statement.
     target += f" PARTITION ({quoted(keys)})" if keys and hive_version.startswith("2.") else ""
     return [f"INSERT INTO TABLE {target}\nSELECT {columns} FROM {source}{order}"]
-
-
-def tie_breakers(order: Container[str], columns: Mapping[str, str]) -> list[str]:
-    """Return the columns that order equal sort keys. Left to chance, sizes would vary twofold."""
-    return [
-        name for name, type in columns.items() if name not in order and "<" not in type
-    ]
 
 
 def _is_shuffled(storage: Storage) -> bool:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from harness.layouts.hive import OPEN_FILES_PER_WRITER, tie_breakers, writers_for
+from harness.layouts.writers import OPEN_FILES_PER_WRITER, tie_breakers, writers_for
 from harness.predict.ranks import RankedSample, Ranks
 from harness.predict.sample import Mask, Numbers
 from harness.workload.layout import Storage
@@ -42,7 +42,7 @@ class Arrangement:
     def __init__(self, ranked: RankedSample, placement: Placement) -> None:
         self.ranked, self.placement = ranked, placement
         partition = ranked.joined(list(placement.keys))
-        seen = np.count_nonzero(np.bincount(partition))
+        seen = int(np.count_nonzero(np.bincount(partition)))
         self.partitions = max(seen, ranked.distinct_in_table(list(placement.keys)))
         self.unseen_partitions = self.partitions / seen  # as a factor
         file = self._files(partition.astype(np.int64))
@@ -109,7 +109,9 @@ class Arrangement:
         if not placement.writers:
             return ranked.sample.stretches * (partition.max() + 1) + partition
         if placement.buckets > 1:
-            return partition * placement.buckets + self._hashed(placement.bucket_by, placement.buckets)
+            return partition * placement.buckets + self._hashed(
+                placement.bucket_by, placement.buckets
+            )
         if placement.writers == 1 or self.partitions > OPEN_FILES_PER_WRITER:
             return partition
         if placement.order:

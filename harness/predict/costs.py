@@ -53,13 +53,17 @@ class CostModel:
 
     def work_seconds(self, work: Work) -> float:
         kind = _kind(work.format)
-        busy = work.files * PER_FILE[kind] + (
-            work.bytes * PER_MB.get(work.codec, PER_MB["zlib"])
-            + work.text_bytes * PER_MB_OF_TEXT
-            + work.values * PER_MILLION_VALUES[kind]
-            + work.calls * PER_MILLION_CALLS
-            + work.passed * PER_MILLION_SHUFFLED
-        ) / MILLION
+        busy = (
+            work.files * PER_FILE[kind]
+            + (
+                work.bytes * PER_MB.get(work.codec, PER_MB["zlib"])
+                + work.text_bytes * PER_MB_OF_TEXT
+                + work.values * PER_MILLION_VALUES[kind]
+                + work.calls * PER_MILLION_CALLS
+                + work.passed * PER_MILLION_SHUFFLED
+            )
+            / MILLION
+        )
         return self.slowness * busy / max(1, min(self.cores, work.tasks))
 
     def scan_seconds(self, format: str, bytes: float, files: float) -> float:
@@ -78,7 +82,9 @@ class CostModel:
         """Estimate writing rows that take `text_bytes` as text."""
         per_mb = WRITING_PER_MB + SORTING_PER_MB * is_sorted
         busy = text_bytes / MILLION * per_mb + files * PER_FILE_WRITTEN
-        return self.latency * BUILD_LATENCY + self.slowness * busy / max(1, min(self.cores, writers))
+        return self.latency * BUILD_LATENCY + self.slowness * busy / max(
+            1, min(self.cores, writers)
+        )
 
 
 def calibrated(session: Session, cores: int | None) -> CostModel:

@@ -21,7 +21,7 @@ LENGTH, DICTIONARY_DATA, ROW_INDEX = 2, 3, 6
 class Encoded(NamedTuple):
     data: int
     dictionary: int
-    index: int = 0
+    row_index: int = 0
 
 
 def parquet(rows: pa.Table, codec: str, with_dictionary: Collection[str]) -> dict[str, Encoded]:

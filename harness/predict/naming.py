@@ -8,7 +8,9 @@ from harness.workload.names import unique
 LONGEST_NAME = 56  # leaves room for a numeric suffix
 
 
-def layout_name(changed: Mapping[str, Storage], is_one_of_several: bool, taken: Container[str]) -> str:
+def layout_name(
+    changed: Mapping[str, Storage], is_one_of_several: bool, taken: Container[str]
+) -> str:
     """Name the layout after the first table that it changes."""
     table, storage = next(iter(changed.items()))
     is_compaction = storage.format in ("table", "text")

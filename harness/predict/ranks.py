@@ -7,9 +7,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from harness.predict.sample import TableSample
+from harness.predict.sample import Mask, TableSample
 
 Ranks = NDArray[np.int32]
+THINNER = 3  # a second look takes one in so many stretches, to show what sampling does
 
 
 class RankedColumn:
@@ -31,7 +32,7 @@ class RankedColumn:
         """The mean size of a distinct value in bytes, with its length."""
         return self.values.nbytes / max(1, len(self.values))
 
-    def distinct(self, rows: Ranks | slice) -> int:
+    def distinct(self, rows: Ranks) -> int:
         return int(np.count_nonzero(np.bincount(self.ranks[rows])))
 
 
@@ -39,11 +40,16 @@ class RankedSample:
     def __init__(self, sample: TableSample) -> None:
         self.sample, self.size, self.share = sample, len(sample.rows), sample.share
         self._columns: dict[str, RankedColumn] = {}
+        self._distinct: dict[tuple[str, ...], float] = {}
 
     def __getitem__(self, name: str) -> RankedColumn:
         if name not in self._columns:
             self._columns[name] = RankedColumn(self.sample.rows[name])
         return self._columns[name]
+
+    @cached_property
+    def in_thinner_sample(self) -> Mask:
+        return self.sample.stretches % THINNER == 0
 
     def is_sortable(self, name: str) -> bool:
         return not pa.types.is_nested(self.sample.rows.schema.field(name).type)
@@ -69,7 +75,12 @@ class RankedSample:
             return 1
         if len(names) == 1 and (known := self.sample.distinct.get(names[0])):
             return known
-        numbers, stretches = self.joined(names), self.sample.stretches
+        if (key := tuple(names)) not in self._distinct:
+            self._distinct[key] = self._estimated(self.joined(names))
+        return self._distinct[key]
+
+    def _estimated(self, numbers: Ranks) -> float:
+        stretches = self.sample.stretches
         first, last = np.full((2, numbers.max() + 1), -1)
         last[numbers], first[numbers[::-1]] = stretches, stretches[::-1]
         seen, once = np.count_nonzero(first >= 0), np.count_nonzero((first == last) & (first >= 0))

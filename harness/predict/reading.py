@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Collection, Mapping
+from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -58,9 +59,9 @@ class ColumnFiles:
     @cached_property
     def file_bytes(self) -> Amounts:
         sizes = self._sizes
-        groups = self._group_rows * sum([*sizes.data.values(), *sizes.index.values()])
+        groups = self._group_rows * sum([*sizes.data.values(), *sizes.row_index.values()])
         groups += self._dictionaries(sizes.dictionary) + self._group_overhead()
-        return np.bincount(self._group_file, groups) + PARQUET_FOOTER_BYTES
+        return np.bincount(self._group_file, groups).astype(float) + PARQUET_FOOTER_BYTES
 
     def read(self, skipping: Skipping, columns: Collection[str]) -> Read:
         files, copies = self._selector.files(skipping.partitions, skipping.buckets)
@@ -93,11 +94,15 @@ class ParquetFiles(ColumnFiles):
         groups = self._selector.groups(skipping, self._firsts)
         rows = self._group_rows[groups].sum()
         if skipping.by_page:
-            rows = self._arrangement.blocks.sizes[self._blocks(skipping) & groups[self._group]].sum()
+            rows = self._arrangement.blocks.sizes[
+                self._blocks(skipping) & groups[self._group]
+            ].sum()
         footers = files.sum() * PARQUET_FOOTER_BYTES
         footers += files[self._group_file].sum() * self._group_overhead()
         data = rows * sum(self._sizes.data[name] for name in columns)
-        return PARQUET_FOOTER_READS * footers + data + self._dictionaries(columns)[groups].sum(), rows
+        return PARQUET_FOOTER_READS * footers + data + self._dictionaries(columns)[
+            groups
+        ].sum(), rows
 
 
 class OrcFiles(ColumnFiles):
@@ -117,13 +122,15 @@ class OrcFiles(ColumnFiles):
 
     def _read(self, skipping: Skipping, columns: list[str], files: Mask) -> tuple[float, float]:
         sizes, blocks = self._sizes, self._blocks(skipping)
-        opened = self._selector.groups(skipping._replace(bloom_filters=()), self._firsts)
+        opened = self._selector.groups(replace(skipping, bloom_filters=()), self._firsts)
         with_rows = np.logical_or.reduceat(blocks, self._firsts)
         total = np.minimum(self.file_bytes[files], ORC_TAIL_BYTES).sum()
         total += opened.sum() * STRIPE_FOOTER_BYTES * len(sizes.data)
         if skipping.statistics:
             filtered = {each.column for each in skipping.statistics}
-            indexes = [sizes.index[x] + self._blooms.get(x, 0) * (x in filtered) for x in columns]
+            indexes = [
+                sizes.row_index[x] + self._blooms.get(x, 0) * (x in filtered) for x in columns
+            ]
             total += self._group_rows[opened].sum() * sum(indexes)
         total += self._dictionaries(columns)[with_rows].sum()
         total += sum(self._stream_bytes(blocks, sizes.data[name]) for name in columns)

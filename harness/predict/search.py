@@ -158,11 +158,15 @@ class _Search:
     def _rewrites_per_query(self, model: TableModel) -> float:
         """Return the share of the table that is written for each query, at the log's rates."""
         history, table = self._history, model.sample.definition
-        writers = history.of(table.table.name if table.table else table.name).writers if history else []
+        writers = (
+            history.of(table.table.name if table.table else table.name).writers if history else []
+        )
         if not (history and history.runs and writers):
             return 1 / QUERIES_PER_REWRITE
         partitions = model.ranked.distinct_in_table(model.present.partition_by)
-        batches = (partitions if x.action == "overwrite" else model.sample.total_files for x in writers)
+        batches = (
+            partitions if x.action == "overwrite" else model.sample.total_files for x in writers
+        )
         return sum(x.runs / count for x, count in zip(writers, batches, strict=True)) / history.runs
 
     def _candidates(self) -> list[LayoutForecast]:

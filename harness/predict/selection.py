@@ -109,7 +109,7 @@ class Selector:
         """A real group has more rows than the sample shows of it, so more groups hold a value."""
         holding = np.logical_or.reduceat(self._holding((condition,)), firsts) & possible
         blocks, share = self._arrangement.blocks, holding.sum() / max(1, possible.sum())
-        shown = min(1, self._arrangement.ranked.size / blocks.sizes.sum())
+        shown = min(1.0, self._arrangement.ranked.size / float(blocks.sizes.sum()))
         missed = 1 - (1 - share) ** (1 / shown - 1) * (1 - BLOOM_FALSE_POSITIVES)
         return holding | (np.diff((np.cumsum(possible) * missed).astype(int), prepend=0) > 0)
 

@@ -15,15 +15,15 @@ import pyarrow as pa
 from harness.predict import encoding
 from harness.predict.arrangement import ROW_INDEX_STRIDE, Arrangement
 from harness.predict.encoding import PAGE_ROWS, Encoded
-from harness.predict.ranks import Ranks
+from harness.predict.ranks import THINNER, Ranks
 
 MEBIBYTE = 2**20
 GROUP_MB = {"orc": 64, "parquet": 128}
 WRITERS_MB = 500  # ORC's writers share half of a task's heap
 PAGE_BYTES = DICTIONARY_BYTES = MEBIBYTE  # Parquet's limits
 ROUGH_ROWS, EXACT_ROWS = 20_000, 160_000  # in a trial
+COUNTED_ROWS = 200_000  # the most in which distinct values are counted
 WINDOWS = 4  # places in the table from which a trial takes its rows
-THINNER = 3  # a second trial takes one in so many stretches, to show what sampling costs
 SIMILAR_CODECS = {"lz4": "snappy"}
 
 
@@ -31,7 +31,7 @@ SIMILAR_CODECS = {"lz4": "snappy"}
 class ColumnSize:
     data: float  # for each row
     dictionary: float = 0  # for each distinct value
-    index: float = 0  # for each row
+    row_index: float = 0  # for each row
 
 
 class GroupSizes(NamedTuple):
@@ -39,7 +39,7 @@ class GroupSizes(NamedTuple):
 
     rows: float  # in a full one
     data: dict[str, float]  # bytes for each row
-    index: dict[str, float]  # bytes for each row
+    row_index: dict[str, float]  # bytes for each row
     dictionary: dict[str, float]  # bytes for each group
     buffer_bytes: int
 
@@ -54,6 +54,7 @@ class Trials:
         self._sizes: dict[tuple[str, str, int], dict[str, ColumnSize]] = {}
         self._tables: dict[tuple[int, int], list[tuple[Ranks, pa.Table]]] = {}
         self._distinct: dict[tuple[str, int], float] = {}
+        self._counted: dict[int, tuple[float, list[Ranks], list[Ranks]]] = {}
         rows = arrangement.rows
         self._file_rows = float(np.average(rows, weights=rows))  # of the file of a typical row
 
@@ -68,23 +69,27 @@ class Trials:
         return GroupSizes(
             rows,
             {name: size.data for name, size in sizes.items()},
-            {name: size.index for name, size in sizes.items()},
-            {x: y.dictionary and y.dictionary * self.distinct(x, typical) for x, y in sizes.items()},
+            {name: size.row_index for name, size in sizes.items()},
+            {
+                x: y.dictionary and y.dictionary * self.distinct(x, typical)
+                for x, y in sizes.items()
+            },
             min(max(buffer, 4096), encoding.ORC_BUFFER_BYTES),
         )
 
     def distinct(self, name: str, rows: float) -> float:
         """Estimate the number of distinct values among so many consecutive rows of a file."""
-        step = round(2 * math.log2(max(1, rows)))
+        step = round(math.log2(max(1, rows)))
+        if step not in self._counted:
+            size = max(2, round(min(rows * self._arrangement.density, COUNTED_ROWS)))
+            windows = self._windows(size, 2)
+            self._counted[step] = rows, windows, list(map(self._thinned, windows))
+        rows, windows, thinned = self._counted[step]
         if (name, step) not in self._distinct:
-            column, density = self._ranked[name], self._arrangement.density
-            windows = self._windows(max(2, round(min(rows * density, 400_000))), 2)
-            taken = sum(map(len, windows))
-            seen = sum(map(column.distinct, windows))
-            growth = 1.0
+            column, taken, kept = self._ranked[name], sum(map(len, windows)), sum(map(len, thinned))
+            seen, growth = sum(map(column.distinct, windows)), 1.0
             if (missing := rows * len(windows) / taken) > 1.5:
-                fewer = sum(column.distinct(self._thinned(each)) for each in windows)
-                kept = sum(len(self._thinned(each)) for each in windows)
+                fewer = sum(map(column.distinct, thinned))
                 power = math.log(seen / fewer, taken / kept) if kept < taken else 1
                 growth = missing ** (power * power)  # growth slows as the values run out
             self._distinct[name, step] = min(rows, seen / len(windows) * growth)
@@ -123,17 +128,19 @@ class Trials:
             written = [encoding.parquet(table, codec, with_dictionary) for _, table in files]
         count, sizes = sum(len(taken) for taken, _ in files), {}
         for name in names:
-            whole = Encoded(*np.sum([each[name] for each in written], axis=0))
-            sizes[name] = ColumnSize((whole.data + whole.dictionary) / count, 0, whole.index / count)
+            whole = Encoded(*map(sum, zip(*(each[name] for each in written), strict=True)))
+            sizes[name] = ColumnSize(
+                (whole.data + whole.dictionary) / count, 0, whole.row_index / count
+            )
             if whole.dictionary and self._ranked.is_sortable(name):
                 values = sum(self._ranked[name].distinct(taken) for taken, _ in files)
                 sizes[name] = ColumnSize(
-                    whole.data / count, whole.dictionary / values, whole.index / count
+                    whole.data / count, whole.dictionary / values, whole.row_index / count
                 )
         return sizes
 
     def _keeps_dictionary(self, name: str) -> bool:
-        """Parquet gives a dictionary up if it grows too large, or saves nothing on the first page."""
+        """Parquet drops a dictionary that grows too large, or saves nothing on the first page."""
         if not self._ranked.is_sortable(name):
             return True
         column, page = self._ranked[name], min(PAGE_ROWS, self._file_rows)
@@ -164,10 +171,13 @@ class Trials:
         """Return stretches of up to `size` rows from evenly spread places, none across files."""
         arrangement, found = self._arrangement, dict[int, Ranks]()
         if size * count >= self._ranked.size and len(arrangement.starts) == 1:
-            return [arrangement.order[:size * count]] if size < self._ranked.size else [arrangement.order]
+            return [arrangement.order]
         for middle in ((np.arange(count) + 0.5) / count * self._ranked.size).astype(int):
             file = np.searchsorted(arrangement.starts, middle, "right") - 1
-            first, end = arrangement.starts[file], arrangement.starts[file] + arrangement.sizes[file]
+            first, end = (
+                arrangement.starts[file],
+                arrangement.starts[file] + arrangement.sizes[file],
+            )
             start = max(first, min(middle - size // 2, end - size))
             found[start] = arrangement.order[start : min(end, start + size)]
         return list(found.values())
@@ -178,11 +188,11 @@ class Trials:
 
     def _thinned(self, rows: Ranks) -> Ranks:
         """Keep the rows of one in three stretches, or else one in three rows."""
-        kept = rows[self._ranked.sample.stretches[rows] % THINNER == 0]
+        kept = rows[self._ranked.in_thinner_sample[rows]]
         return kept if 0 < len(kept) < len(rows) * 0.7 else rows[: max(1, len(rows) // THINNER)]
 
 
 def _denser(size: ColumnSize, thinner: ColumnSize, steps: float) -> ColumnSize:
     """Neighbours in the whole table are more alike than in a sample, so they compress better."""
     gain = min(1, max(size.data / max(thinner.data, 1e-9), 1 / THINNER))
-    return ColumnSize(size.data * gain**steps, size.dictionary, size.index)
+    return ColumnSize(size.data * gain**steps, size.dictionary, size.row_index)

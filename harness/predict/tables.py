@@ -45,6 +45,7 @@ class TableModel:
         self.sample, self.ranked, self.scans = sample, RankedSample(sample), list(set(scans))
         self.matches, self.rules = Matches(self.ranked), rules
         self._derived = {each.name: each.expression for each in sample.definition.derived}
+        self._sources = {name: columns_in(sql) for name, sql in self._derived.items()}
 
     @property
     def text_bytes(self) -> float:
@@ -154,7 +155,7 @@ class TableModel:
         """Return the stored columns that the scan reads, also to compute derived ones."""
         read = set(scan.columns)
         for name in read & self._derived.keys() - set(storage.keyed_columns):
-            read |= columns_in(self._derived[name])
+            read |= self._sources[name]
         return read.intersection(self._stored(storage))
 
     def _row_bytes(self, storage: Storage, arrangement: Arrangement) -> float:

@@ -35,7 +35,9 @@ def of(candidates: list[LayoutForecast], workload: Definition) -> PredictedChoic
 
 def _is_worth_measuring(base: LayoutForecast, other: LayoutForecast) -> bool:
     saved, ratio = base.seconds - other.seconds, base.seconds / other.seconds
-    return ratio >= WORTH_MEASURING_RATIO or (ratio > LEAST_GAIN and saved >= WORTH_MEASURING_SECONDS)
+    return ratio >= WORTH_MEASURING_RATIO or (
+        ratio > LEAST_GAIN and saved >= WORTH_MEASURING_SECONDS
+    )
 
 
 def _why_not(base: LayoutForecast, candidates: list[LayoutForecast]) -> str:

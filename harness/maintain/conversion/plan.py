@@ -6,7 +6,7 @@ from harness import progress
 from harness.errors import TableRefusedError
 from harness.formats.hive import codecs, ddl
 from harness.formats.table import Partitions, Place, TablePlan
-from harness.layouts import hive as builder
+from harness.layouts.writers import OPEN_FILES_PER_WRITER
 from harness.maintain import owners, refusals
 from harness.maintain.conversion import audit, versions
 from harness.maintain.conversion.audit import Audit
@@ -89,7 +89,7 @@ def layout_of(table: UserTable, storage: Storage, original: Spec) -> TablePlan:
     if objection := definition.objection(storage):
         raise TableRefusedError(f"{table.name} has no derived columns, so the layout {objection}.")
     # The number of partitions is unknown, so assume enough to make each writer sort by the keys.
-    many = Partitions(((),) * (builder.OPEN_FILES_PER_WRITER + 1)) if storage.keys else Partitions()
+    many = Partitions(((),) * (OPEN_FILES_PER_WRITER + 1)) if storage.keys else Partitions()
     return TablePlan(
         definition,
         storage.model_copy(update={"partitioning": "dynamic"}),
