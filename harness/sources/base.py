@@ -7,6 +7,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
+from harness.cluster.workspace import HadoopWorkspace
 from harness.formats.base import BuiltTable
 from harness.needs import Need
 from harness.results.model import Dataset
@@ -29,6 +30,20 @@ class LocalFile(NamedTuple):
 
 
 @dataclass(frozen=True)
+class LocalRows:
+    """A table's rows, or a sample of them, in one Parquet file."""
+
+    definition: TableDefinition
+    original: Spec | None
+    parquet: Path
+    lengths: Sequence[int]  # of each file's rows, or of each piece of a large file
+    total_rows: int
+    total_bytes: int  # of the starting layout
+    total_files: int
+    names: Sequence[str] = ()  # of the files, unless they are in the order of their names
+
+
+@dataclass(frozen=True)
 class SourceTable:
     """A table whose source has been read and accepted."""
 
@@ -43,6 +58,9 @@ class SourceTable:
     # The starting layout is either made of these files, or is a table that exists already.
     files: Sequence[LocalFile] = ()
     describe_existing: Callable[[], BuiltTable] | None = None
+    # A sample is taken either from these rows, or on this workspace's cluster.
+    rows: LocalRows | None = None
+    workspace: HadoopWorkspace | None = None
 
     @cached_property
     def has_line_ends(self) -> bool:

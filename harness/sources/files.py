@@ -4,6 +4,7 @@ import os
 import time
 import weakref
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path, PosixPath
 from uuid import uuid4
 
@@ -12,7 +13,7 @@ import psutil
 from harness import paths
 from harness.formats.hive import file_formats, kept_files
 from harness.needs import Need
-from harness.sources.base import ReadOptions, SourceTable
+from harness.sources.base import LocalRows, ReadOptions, SourceTable
 from harness.sources.locations import TableFiles
 from harness.sources.reading import Reading
 from harness.sources.spool import Spool
@@ -37,7 +38,8 @@ class FileSource:
         seconds = time.perf_counter() - started
         reading.require_usable(options.max_rejects)
         files = spool.files()
-        with closing(DuckDbReference([LocalTable(table, _kept(spool.parquet))])) as reference:
+        parquet = _kept(spool.parquet)
+        with closing(DuckDbReference([LocalTable(table, parquet)])) as reference:
             if table.derived:
                 purpose = f"the derived columns of {table.name}"
                 reference.rows(f"SELECT * FROM `{table.name}` LIMIT 0", purpose)
@@ -45,9 +47,11 @@ class FileSource:
         settings = file_formats.needed_settings(original)
         if reading.tally.has_unstated_gregorian:
             settings |= kept_files.GREGORIAN
-        return SourceTable(
-            table, reading.dataset, reference, seconds, original, settings=settings, files=files
-        )
+        names, lengths = [each.name for each in spool.counts], list(spool.counts.values())
+        totals = sum(lengths), spool.bytes, len(files)
+        rows = LocalRows(table, original, parquet, lengths, *totals, names)
+        read = SourceTable(table, reading.dataset, reference, seconds, original, settings=settings)
+        return replace(read, files=files, rows=rows)
 
 
 class _KeptPath(PosixPath):

@@ -73,7 +73,7 @@ class Reading:
             wanted = rows[: self._head_size - len(self.head)]
             self.head += [list(row.values()) for row in wanted.to_pylist()]
         if self._spool:
-            self._spool.add_rows(rows)
+            self._spool.add_rows(part)
         if not self._table.files.are_kept:
             stored = rows.drop_columns([each.name for each in self._table.start_keys])
             texts = hivetext.encode(stored, np.cumsum(part.counts))

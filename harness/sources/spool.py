@@ -4,6 +4,7 @@ Each source file becomes one file of the starting layout, compressed with LZ4, a
 into one Parquet file for DuckDB.
 """
 
+from collections import Counter
 from pathlib import Path
 
 import pyarrow as pa
@@ -11,7 +12,7 @@ import pyarrow.parquet
 
 from harness.sources import paths, types
 from harness.sources.base import LocalFile
-from harness.sources.parts import FileId, Piece
+from harness.sources.parts import FileId, Part, Piece
 from harness.workload.table import TableDefinition
 
 ROW_GROUP_BYTES = 32 * 2**20
@@ -26,15 +27,19 @@ class Spool:
         self._pending: list[pa.RecordBatch] = []
         self._pending_bytes = 0
         self._files: dict[FileId, Piece] = {}
+        self.counts = Counter[FileId]()  # of each file's rows, in the order of the Parquet file
+        self.bytes = 0  # of the starting layout
 
     def add_piece(self, piece: Piece) -> None:
         self._files.setdefault(piece.file, piece._replace(content=b""))
+        self.bytes += len(piece.content)
         with self._path(piece.file).open("ab") as file:
             file.write(pa.compress(piece.content, "lz4"))  # frames may follow one another
 
-    def add_rows(self, rows: pa.RecordBatch) -> None:
-        self._pending.append(rows)
-        self._pending_bytes += rows.nbytes
+    def add_rows(self, part: Part) -> None:
+        self.counts.update(dict(zip(part.files, part.counts, strict=True)))
+        self._pending.append(part.rows)
+        self._pending_bytes += part.rows.nbytes
         if self._pending_bytes > ROW_GROUP_BYTES:
             self._flush()
 

@@ -74,7 +74,8 @@ class TableSource:
         table = SourceTable(
             self._table, dataset, reference, seconds, spec, keys, settings, compactions
         )
-        return replace(table, describe_existing=partial(self._describe, current, dataset, spec))
+        existing = partial(self._describe, current, dataset, spec)
+        return replace(table, describe_existing=existing, workspace=workspace)
 
     def _describe(self, current: TablePlan, dataset: Dataset, spec: Spec) -> BuiltTable:
         own = self._own

@@ -1,5 +1,5 @@
 """Takes the samples from which a workload's layouts are predicted."""
 
-from harness.run.sampling.samplers import SampledInputs, sampled
+from harness.run.sampling.samplers import SampledInputs, sampled, sampler_of
 
-__all__ = ["SampledInputs", "sampled"]
+__all__ = ["SampledInputs", "sampled", "sampler_of"]

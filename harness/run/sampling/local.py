@@ -12,19 +12,19 @@ import pyarrow.parquet
 from harness.errors import InputError
 from harness.predict.sample import SampleNeeds, TableSample
 from harness.sources import buffers, streams
+from harness.sources.base import LocalRows
 from harness.sources.listing import LeftOut
 from harness.sources.locations import TableFiles
 from harness.sources.sampling import excerpts, rows
 from harness.sources.sampling.excerpts import Inventory
 from harness.sources.sampling.probes import Budget
-from harness.sources.sampling.rows import SampledRows
 from harness.verify.answers import UNANSWERABLE, cause
 from harness.verify.duckdb_reference import DuckDbReference, LocalTable
 
 
 def read(
     sources: list[TableFiles], folder: Path, max_rejects: float, most: Budget
-) -> list[SampledRows]:
+) -> list[LocalRows]:
     found = [
         Inventory(
             partial(x.each, LeftOut()), streams.is_stream(x.path), folder / x.table.name, most
@@ -37,11 +37,11 @@ def read(
     ]
 
 
-def reference_of(tables: list[SampledRows]) -> DuckDbReference:
+def reference_of(tables: list[LocalRows]) -> DuckDbReference:
     return DuckDbReference([LocalTable(each.definition, each.parquet) for each in tables])
 
 
-def sample(source: SampledRows, needs: SampleNeeds) -> TableSample:
+def sample(source: LocalRows, needs: SampleNeeds) -> TableSample:
     table, passed = source.definition, {}
     computed = {each.name: f"`{each.name}`" for each in table.derived}
     computed |= {key.name: key.selected for key in needs.ordered if key.period}
@@ -78,7 +78,7 @@ def sample(source: SampledRows, needs: SampleNeeds) -> TableSample:
     )
 
 
-def _texts(source: SampledRows) -> list[str]:
+def _texts(source: LocalRows) -> list[str]:
     """Return the string columns that repeat enough for a dictionary to save memory."""
     names = [each.name for each in source.definition.columns if each.type == "string"]
     with pyarrow.parquet.ParquetFile(source.parquet) as file:

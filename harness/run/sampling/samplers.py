@@ -8,12 +8,14 @@ from pathlib import Path
 from typing import NamedTuple
 
 from harness.cluster.target import Target
-from harness.predict.sample import Sampler
+from harness.predict.inputs import Inputs
+from harness.predict.sample import SampleNeeds, Sampler, TableSample
 from harness.run.job import parameter_values
 from harness.run.sampling import local
 from harness.run.wiring import JobRequest
 from harness.sources import locations
 from harness.sources.sampling.probes import BUDGET
+from harness.sources.sampling.thinning import thinned
 from harness.sql.spec import Spec
 from harness.sql.statements import bind
 from harness.verify.reference import Reference
@@ -58,3 +60,15 @@ def sampled(request: JobRequest, target: Target | None) -> Iterator[SampledInput
                 originals={name: each.original for name, each in tables.items()},
                 reference=reference,
             )
+
+
+def sampler_of(inputs: Inputs) -> Sampler:
+    """Return the sampler of a job that has read its sources."""
+
+    def sample(name: str, needs: SampleNeeds) -> TableSample:
+        rows = inputs.tables[name].rows
+        assert rows
+        with tempfile.TemporaryDirectory(prefix="harness-sample-") as folder:
+            return local.sample(thinned(rows, Path(folder, "rows.parquet"), BUDGET), needs)
+
+    return sample

@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -13,32 +12,21 @@ import pyarrow.parquet
 from harness import progress
 from harness.formats.hive import hivetext, kept_files
 from harness.sources import diagnostics, readers, types
+from harness.sources.base import LocalRows
 from harness.sources.locations import TableFiles
 from harness.sources.parts import Part
 from harness.sources.sampling import excerpts
 from harness.sources.sampling.excerpts import Excerpt, Inventory
 from harness.sources.spool import ROW_GROUP_BYTES
 from harness.sources.tally import Tally
-from harness.sql.spec import Spec
 from harness.workload.table import TableDefinition
 
 ENCODED_EVERY = 101  # this is how far apart the rows are that show the size of Hive's text
 
 
-@dataclass(frozen=True)
-class SampledRows:
-    definition: TableDefinition
-    original: Spec | None
-    parquet: Path
-    lengths: Sequence[int]  # of the stretches
-    total_rows: int
-    total_bytes: int
-    total_files: int
-
-
 def read(
     source: TableFiles, inventory: Inventory, taken: list[Excerpt], path: Path, max_rejects: float
-) -> SampledRows:
+) -> LocalRows:
     table, tally, counts = source.table, Tally(), Counter[tuple[int, str]]()
 
     def batches(update: progress.Update) -> Iterator[pa.RecordBatch]:
@@ -56,7 +44,7 @@ def read(
     scale = inventory.bytes / sum(each.bytes for each in taken)
     own_bytes = sum(each.bytes for each in taken if each.name not in skipped)
     is_kept, largest = table.files.are_kept, inventory.largest
-    return SampledRows(
+    return LocalRows(
         table,
         kept_files.spec(table, largest.codec) if is_kept else None,
         path,
