@@ -9,13 +9,13 @@ from statistics import median
 
 import yaml
 
-from harness.predict.ideas import SOURCE_MB_PER_FILE
 from harness.results import storage
 from harness.results.choice import Recommendation, recommend
 from harness.workload import catalog
 from perf import rig, table
 
 FORMATS = ("orc", "parquet")
+SOURCE_MB_PER_FILE = 1024
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ from harness.errors import InputError
 from harness.progress import Progress
 from harness.report import advice, engines, formats
 from harness.report import benchmark as reporting
-from harness.results import choice, history, prediction, statistics, storage
+from harness.results import history, prediction, statistics, storage
 from harness.results.model import DEFAULT_BUILDER, Result
 from harness.run import benchmark, folders, wiring
 from harness.run.benchmark import RunSettings
@@ -33,9 +33,9 @@ class Benchmark:
     @property
     def recommended(self) -> str | None:
         """The name of the layout to use, which may be the starting one, or else None."""
-        if not ((found := choice.recommend(self.result)) and found.can_tell):
+        if not ((found := prediction.recommend(self.result)) and found.can_tell):
             return None
-        return (prediction.chosen(self.result) or found.chosen.layout).name
+        return found.chosen.layout.name
 
     @property
     def wrong_answers(self) -> int:
@@ -118,7 +118,7 @@ def bench(
             settings = replace(settings, history=learnt, command=command)
         with where.exclusive("bench"):
             if sample:
-                result = benchmark.run_on_samples(request, where, sample, settings, folder)
+                result = benchmark.run_on_sample(request, where, sample, settings, folder)
             else:
                 earlier = storage.read(saved) if saved.exists() else None
                 result = benchmark.run(job, settings, folder, earlier)
@@ -130,7 +130,7 @@ def _write_report(result: Result, folder: Path) -> None:
     report, scripts = reporting.report(result), engines.other_scripts(result)
     for name in REPORT_FILES:
         formats.write(report, folder / name)
-    if (advised := choice.recommend(result)) and advised.script:
+    if (advised := prediction.recommend(result)) and advised.script:
         scripts[advice.FILE_NAME] = advised.script
     for name, script in scripts.items():
         (folder / name).write_text(script, encoding="utf-8")

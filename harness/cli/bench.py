@@ -19,8 +19,8 @@ def bench(
     builder: options.BuilderName = options.BUILDER,
     runs: int | None = option("N", "Time each query N times on each layout.", min=1, max=1000),
     for_gate: bool = flag("--for-gate", "Take at least 10 timed runs, for `harness compare`."),
-    explore: bool = flag("--explore", "Also search for layouts that suit the queries' filters."),
-    budget: float | None = duration("Let --explore search for this long (default: 15m)."),
+    explore: bool = flag("--explore", "Also measure the layouts that are predicted to be best."),
+    budget: float | None = duration("Let --explore add this much time (default: 15m)."),
     sample: float | None = option(
         "10%|1GB",
         "Measure a sample (up to 50%) of the largest table, and predict the times for the whole.",

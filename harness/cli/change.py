@@ -55,9 +55,9 @@ def apply(
 ) -> None:
     """Convert a table to the layout that a benchmark run recommends.
 
-    RUN must be of a workload from `harness init --table`, with no --where and no --sample. Stop the
-    table's writers first. The command shows its plan and asks first. The table keeps its name and
-    location, and its queries are then timed again. `harness undo` rolls the change back.
+    RUN must be of a workload from `harness init --table`, with no --where. Stop the table's writers
+    first. The command shows its plan and asks first. The table keeps its name and location, and
+    its queries are then timed again. `harness undo` rolls the change back.
     """
     from harness.api import descriptions
     from harness.cluster import target

@@ -1,6 +1,6 @@
 """A layout is one stored copy of each table. Layouts that store a table alike share that copy."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from harness.formats.base import BuiltTable
@@ -92,13 +92,13 @@ class Layouts:
         own = (self.by_format.get(table.plan.storage.format) for table in tables.values())
         return BuiltLayout(name, next(filter(None, own), builder).name, self._known[name], tables)
 
-    def drop(self, names: Iterable[str], keep: Iterable[str]) -> None:
-        """Drop these layouts' tables, except those that a layout in `keep` also uses."""
-        kept = {(self._named_after(name, table), table) for name in keep for table in self.stores}
-        for name in names:
-            for table, store in self.stores.items():
-                if (name, table) not in kept:
-                    store.drop(name, self._storage(name, table))
+    def drop(self, name: str) -> None:
+        """Drop the tables that this layout, the last to be defined, shares with no other."""
+        for table, store in self.stores.items():
+            if self._named_after(name, table) == name:
+                store.drop(name, self._storage(name, table))
+        self._copies = {key: x for key, x in self._copies.items() if key[0] != name}
+        del self._known[name]
 
     def _table(self, layout: str, table: str, builder: Builder) -> BuiltTable:
         start, storage = self.start[table], self._storage(layout, table)

@@ -17,16 +17,15 @@ from harness.history import writers
 from harness.history.usage import LogUsage
 from harness.maintain.files.listing import Listing, data_of
 from harness.maintain.files.web import WebFiles
+from harness.predict.costs import COLUMNAR, CostModel
 from harness.results import small_files
 from harness.results.survey import SIZE_CLASSES, SMALL_BYTES, TableFacts
 from harness.sources.table_files import DELTA
 
 TARGET_BYTES = 256 * 10**6
 PLANNED_PARTITIONS = 20_000  # a query plan for more would exceed the limit on a result's size
-FILE_BYTES = 4 * 10**6  # opening a file costs about as much as reading this, as Spark also assumes
-SAVED_BY_COLUMNS = 0.75
-LEAST_SAVING_BYTES = 2 * FILE_BYTES
-COLUMNAR = ("orc", "parquet")
+MODEL = CostModel(cores=1)  # it ranks by the work that is saved, whatever the cluster's size
+LEAST_SAVING_SECONDS = 0.03  # what opening a few files takes
 
 
 def survey_tables(cluster: Cluster, databases: list[str]) -> Iterator[TableFacts]:
@@ -131,8 +130,9 @@ def ranked(tables: Iterable[TableFacts], usage: LogUsage | None, options: str) -
         else:
             _estimate_gain(table, options)
 
-    def order(table: TableFacts) -> tuple[float, int]:
-        return table.saving_bytes * (1 if table.uses is None else table.uses), table.saving_bytes
+    def order(table: TableFacts) -> tuple[float, float]:
+        saving = table.saving_seconds
+        return saving * (1 if table.uses is None else table.uses), saving
 
     return sorted(found, key=lambda table: (not table.error, *order(table)), reverse=True)
 
@@ -141,9 +141,13 @@ def _estimate_gain(table: TableFacts, options: str) -> None:
     remaining = table.files_after_compaction
     extra = table.files - remaining
     fewest = max(1, -(-table.bytes // TARGET_BYTES))
+    format = str(table.format)
+    columnar = format if format in COLUMNAR else "orc"
+    now, compacted = (MODEL.scan_seconds(format, table.bytes, x) for x in (table.files, remaining))
+    converted = min(compacted, MODEL.scan_seconds(columnar, table.bytes, remaining))
     # Coarser partitions weaken partition pruning, so their saving counts half.
     tiny = max(0, remaining - fewest) // 2 if table.partitions else 0
-    rows = 0 if table.format in COLUMNAR else round(table.bytes * SAVED_BY_COLUMNS)
+    coarser = compacted - MODEL.scan_seconds(format, table.bytes, remaining - tiny)
     compact = f"harness compact --table {table.name}"
     measure = f"harness init --table {table.name} --out {table.name.partition('.')[2]}"
     small_files = (
@@ -154,14 +158,16 @@ def _estimate_gain(table: TableFacts, options: str) -> None:
     row_format = f"The table is stored as {table.format}, so every query reads all its columns."
     small_partitions = f"The {table.partitions:,} partitions are small, so queries open many files."
     causes = [
-        (extra * FILE_BYTES, small_files, compact),
-        (rows, row_format, measure),
-        (tiny * FILE_BYTES, small_partitions, measure),
+        (now - compacted, small_files, compact),
+        (compacted - converted, row_format, measure),
+        (coarser, small_partitions, measure),
     ]
-    table.saving_bytes = sum(saving for saving, _, _ in causes)
+    table.saving_seconds = sum(saving for saving, _, _ in causes)
+    per_byte = MODEL.scan_seconds("text", 1, 0) - MODEL.scan_seconds("text", 0, 0)
+    table.saving_bytes = round(table.saving_seconds / per_byte)
     largest = max(reversed(causes), key=lambda cause: cause[0])
     _, reason, command = causes[0] if extra >= table.files / 2 > 0 else largest
-    if table.saving_bytes >= LEAST_SAVING_BYTES:
+    if table.saving_seconds >= LEAST_SAVING_SECONDS:
         table.reason, table.next = reason, command + options
     else:
         table.reason = "Compaction or another layout would gain little."

@@ -1,18 +1,12 @@
-"""Orders the timed runs, and estimates how long a benchmark run will take."""
+"""Orders the timed runs, and estimates how long the remaining ones will take."""
 
 import random
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from statistics import mean
 from typing import NamedTuple
 
-from harness.workload.layout import Storage
-
 WARM_UP = 0
 CONTROL_WARM_UPS = 4  # each container compiles the control query's code anew
-MEGABYTE = 10**6
-# In seconds for each megabyte of the source on one core, as measured on 2 cores of an AMD EPYC.
-BUILD, ROW_SCAN, COLUMN_SCAN = 0.06, 0.014, 0.002
-SESSIONS_SECONDS, QUERY_SECONDS = 30, 0.7
 
 
 class Turn(NamedTuple):
@@ -42,13 +36,3 @@ def seconds_left(remaining: Sequence[Turn], latest: Mapping[Turn, float]) -> flo
         return by_cell.get((turn.query, turn.layout)) or mean(alike or by_cell.values() or [0])
 
     return sum(map(guess, remaining))
-
-
-def run_seconds(source_bytes: int, layouts: Iterable[Storage], runs: int, cores: int) -> float:
-    """Estimate a run that builds each layout anew, and asks it `runs` queries with warm-ups."""
-    megabytes = source_bytes / MEGABYTE / cores
-    return SESSIONS_SECONDS + sum(
-        megabytes * BUILD
-        + runs * (QUERY_SECONDS + megabytes * (COLUMN_SCAN if each.is_columnar else ROW_SCAN))
-        for each in layouts
-    )

@@ -91,10 +91,11 @@ def explored(result: Result) -> Iterator[Block]:
         return sum(figures[name] * weights[name] for name in figures) / sum(weights.values())
 
     yield Heading("Candidates")
+    source = f"predicted among {exploration.predicted:,} layouts"
     yield Paragraph(
         f"Exploring took {seconds(exploration.seconds)} of a {seconds(exploration.budget_seconds)} "
-        "budget. The table shows each candidate's mean per query in a quick screening, which only "
-        "chose the finalists. The finalists were then timed again."
+        "budget, before the finalists were timed. The table shows each candidate's mean per query "
+        f"as {source if exploration.predicted else 'screened'}, which only chose the finalists."
     )
     header = ["Layout", "Outcome", "Query time", "Bytes read", "Reason"]
     rows = [

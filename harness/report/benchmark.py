@@ -22,6 +22,7 @@ from harness.report.wording import ABSENT, origin, seconds, size, times
 from harness.results import gains, ranking
 from harness.results.choice import Recommendation, recommend
 from harness.results.model import MeasuredLayout, Measurement, Result
+from harness.results.prediction import recommend as recommend_for_whole
 from harness.results.ranking import QueryRanking
 
 
@@ -35,7 +36,7 @@ def report(result: Result, script_path: str | None = advice.FILE_NAME) -> Report
         summary=[
             *prediction.blocks(result),
             *tables.recommended(result, choice),
-            *advice.script_blocks(choice, script_path),
+            *advice.script_blocks(recommend_for_whole(result), script_path),
             *write_cost.blocks(result, choice),
             *engines.blocks(result),
             *_evidence(result, choice),

@@ -35,15 +35,13 @@ def blocks(result: Result) -> Iterator[Block]:
     ]
     yield Heading("Prediction")
     if not rows:
-        yield Paragraph("A prediction needs two layouts that give correct answers on both samples.")
+        yield Paragraph("A prediction needs two layouts that give correct answers on the sample.")
         return
     yield Table(header, rows, numeric=header[1:])
     yield Paragraph(
-        "These figures are predicted for the whole table, and not measured. They are extrapolated "
-        f"from runs on {prediction.shares[0]:.1%} and {prediction.shares[1]:.1%} of it. The build "
-        "time and the break-even are the least certain, because each sample was built only once. "
-        "All other figures in this report were measured on the larger sample. To get a layout's "
-        "script, run again without --sample and name the layout in --layouts."
+        "These figures are predicted for the whole table, and not measured. The build time and the "
+        "break-even are the least certain, because the sample was built only once. All other "
+        f"figures in this report were measured on {prediction.shares[1]:.1%} of the table."
     )
 
 

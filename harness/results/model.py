@@ -330,16 +330,17 @@ class Candidate(BaseModel):
     name: str
     table: str | None = Field(None, description="The table it changes, if there are several.")
     definition: dict[str, Any]
-    engine: str | None = Field(None, description="The screening engine, if not the first one.")
+    engine: str | None = Field(None, description="The engine of its figures, if not the first one.")
     outcome: Literal["dropped", "out of time", "failed", "screened", "finalist"]
     reason: str
-    seconds: dict[str, float] = Field({}, description="Each query's median in the screening.")
+    seconds: dict[str, float] = Field({}, description="Each query's predicted or screened time.")
     bytes_read: dict[str, Count] = {}
 
 
 class Exploration(BaseModel):
     budget_seconds: float
-    seconds: float = Field(description="The time spent building and screening the candidates.")
+    seconds: float = Field(description="The time spent choosing and building the candidates.")
+    predicted: Count = Field(0, description="How many layouts were predicted; 0 after a screening.")
     candidates: list[Candidate]
     tables_not_reached: list[str] = Field([], description="Tables skipped for lack of time.")
 
@@ -353,6 +354,7 @@ class PredictedValue(BaseModel):
 class PredictedLayout(BaseModel):
     name: str
     seconds: PredictedValue = Field(description="The weighted mean query time on the first engine.")
+    queries: dict[str, float] = Field({}, description="Each query's time on the first engine.")
     bytes: PredictedValue
     build_seconds: PredictedValue
 
@@ -360,7 +362,8 @@ class PredictedLayout(BaseModel):
 class Prediction(BaseModel):
     """Predictions for the whole table. The rest of the result was measured on a sample."""
 
-    shares: tuple[float, float] = Field(description="The two samples' fractions of the table.")
+    shares: tuple[float, float] = Field(description="The least and the most that was measured.")
+    whole_table: str | None = Field(None, description="The table that only the sample filters.")
     source_bytes: Count
     layouts: list[PredictedLayout]
 

@@ -1,82 +1,83 @@
-"""Predictions for a whole table, extrapolated linearly from benchmark runs on two samples."""
+"""Predictions for a whole table: what a sample measured, grown as the model expects it to grow."""
 
-import math
-from collections.abc import Collection
+from dataclasses import replace
 
-from harness.results import ranking, statistics
-from harness.results.choice import LayoutTimes, complexity, recommend
-from harness.results.model import PredictedLayout, PredictedValue, Prediction, Result
+from harness.results import choice, ranking, statistics
+from harness.results.choice import LayoutTimes, Recommendation, complexity
+from harness.results.forecast import Forecast, LayoutForecast
+from harness.results.model import PredictedLayout, PredictedValue, Result
 
-# Widens each range, to cover how far whole tables were measured to lie from the straight line.
-BEND = 1.5
+DOUBT = 1.5  # widens each range, for the model's own error
 
 
-def predict(small: Result, large: Result, shares: tuple[float, float]) -> Prediction:
-    def line(at_small: float, at_large: float) -> float:
-        """Extrapolate a figure, which cannot shrink with more data or grow faster than the data."""
-        slope = (at_large - at_small) / (shares[1] - shares[0])
-        return min(max(at_large + slope * (1 - shares[1]), at_large), at_large / shares[1])
+def layouts(result: Result, part: Forecast, whole: Forecast) -> list[PredictedLayout]:
+    """Predict each layout that the result ranks. The forecasts are of its sample and its table."""
+    return [
+        _anchored(each, part.candidate(each.layout.name), whole.candidate(each.layout.name))
+        for each in _options(result)
+    ]
 
-    def predicted(
-        before: Collection[float], after: Collection[float], middle: tuple[float, float]
-    ) -> PredictedValue:
-        value = line(*middle)
-        low, high = line(max(before), min(after)), line(min(before), max(after))
-        return PredictedValue(value=value, low=min(low, value) / BEND, high=max(high, value) * BEND)
 
-    def of(one: float, other: float) -> PredictedValue:
-        return predicted([one], [other], (one, other))
+def _anchored(
+    measured: LayoutTimes, part: LayoutForecast, whole: LayoutForecast
+) -> PredictedLayout:
+    queries = {
+        name: _grown(cell.median, part.queries[name].seconds, whole.queries[name].seconds)
+        for name, cell in measured.cells.items()
+    }
+    seconds = sum(measured.weights[name] * each for name, each in queries.items())
+    rounds = [each * seconds / measured.seconds for each in measured.rounds.values()]
+    layout = measured.layout
+    return PredictedLayout(
+        name=layout.name,
+        seconds=_around(seconds, *rounds),
+        queries=queries,
+        bytes=_around(_grown(layout.bytes, part.bytes, whole.bytes)),
+        build_seconds=_around(
+            _grown(layout.build_seconds, part.build_seconds, whole.build_seconds),
+            # A short build is mostly its start, which says little about the rest.
+            max(layout.build_seconds, whole.build_seconds),
+        ),
+    )
 
-    def of_a_build(one: float, other: float) -> PredictedValue:
-        """Predict a build time, with a wide range: a sample may use one writer where the whole
-        table uses one per core, and a slow start can hide all growth in a short build."""
-        value, cores = line(one, other), large.environment.cores or math.inf
-        low, high = max(other, value / cores), other / shares[1]
-        return PredictedValue(value=value, low=low / BEND, high=high * BEND)
 
-    layouts = []
-    answered = {query.name for query in small.queries if query.rows}
-    queries = [query for query in large.queries if query.rows and query.name in answered]
-    runs = (run.model_copy(update={"queries": queries}) for run in (small, large))
-    earlier, later = ({x.layout.name: x for x in _options(run)} for run in runs)
-    for name in (x for x in later if x in earlier):
-        one, other = earlier[name], later[name]
-        layouts.append(
-            PredictedLayout(
-                name=name,
-                seconds=predicted(
-                    one.rounds.values(), other.rounds.values(), (one.seconds, other.seconds)
-                ),
-                bytes=of(one.layout.bytes, other.layout.bytes),
-                build_seconds=of_a_build(one.layout.build_seconds, other.layout.build_seconds),
-            )
-        )
-    whole = round(line(small.dataset.bytes, large.dataset.bytes))
-    return Prediction(shares=shares, source_bytes=whole, layouts=layouts)
+def _grown(measured: float, part: float, whole: float) -> float:
+    return measured * max(1, whole / part) if part else measured
+
+
+def _around(*values: float) -> PredictedValue:
+    return PredictedValue(value=values[0], low=min(values) / DOUBT, high=max(values) * DOUBT)
+
+
+def recommend(result: Result) -> Recommendation | None:
+    """Return the recommendation for the whole table, which may not be the one for its sample."""
+    found, best = choice.recommend(result), chosen(result)
+    if not (found and best):
+        return found
+    return replace(found, chosen=next(x for x in found.options if x.layout.name == best.name))
 
 
 def chosen(result: Result) -> PredictedLayout | None:
     """Return the simplest layout that is about as fast as the fastest, or the starting layout.
 
-    A line through two noisy points can show a large gain where there is none. So a layout must
-    also have been faster than the starting layout when measured on the larger sample.
+    No rewrite rests on the model alone: the layout must have been faster on the sample too.
     """
-    layouts = result.prediction.layouts if result.prediction else []
-    if len(layouts) < 2:
+    among = result.prediction.layouts if result.prediction else []
+    if len(among) < 2:
         return None
-    if base := next((each for each in layouts if each.name == result.base), None):
+    if base := next((each for each in among if each.name == result.base), None):
         rounds = {option.layout.name: option.rounds for option in _options(result)}
-        layouts = [
+        among = [
             each
-            for each in layouts
+            for each in among
             if statistics.is_slower(rounds[base.name], rounds[each.name])
             and ranking.is_worthwhile(base.seconds.value, each.seconds.value)
         ]
-    least = min((each.seconds.value for each in layouts), default=0)
+    least = min((each.seconds.value for each in among), default=0)
     upkeep = {layout.name: complexity(layout) for layout in result.layouts}
-    near = (x for x in layouts if not statistics.far_apart(x.seconds.value, least))
+    near = (x for x in among if not statistics.far_apart(x.seconds.value, least))
     return min(near, key=lambda each: (upkeep[each.name], each.seconds.value), default=base)
 
 
 def _options(result: Result) -> list[LayoutTimes]:
-    return found.options if (found := recommend(result)) else []
+    return found.options if (found := choice.recommend(result)) else []

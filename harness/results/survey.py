@@ -27,7 +27,8 @@ class TableFacts(BaseModel):
     deltas: int = 0
     size_classes: list[int] = Field([], description="The number of files in each size class.")
     uses: float | None = Field(None, description="The table's number of reads in the query log.")
-    saving_bytes: int = Field(0, description="The estimated saving per scan, at 4 MB per file.")
+    saving_seconds: float = Field(0, description="The estimated saving per scan, on one core.")
+    saving_bytes: int = Field(0, description="The bytes of text that a scan reads in that time.")
     reason: str = ""
     next: str | None = Field(None, description="The command to run next.")
     error: str | None = None

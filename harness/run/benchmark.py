@@ -19,21 +19,22 @@ from harness.errors import InputError
 from harness.interruption import TimeUp
 from harness.layouts.layouts import BuiltLayout
 from harness.measure.timer import QueryTimer
+from harness.predict import costs, search
 from harness.predict.inputs import Inputs
 from harness.results import prediction, storage
 from harness.results.differences import plain_ddl
+from harness.results.forecast import Forecast
 from harness.results.history import History
-from harness.results.model import Query, Result, Run
-from harness.run import exploration, proposal, sampled, wiring, write_cost
+from harness.results.model import Exploration, Prediction, Query, Result, Run
+from harness.run import exploration, proposal, sampled, sampling, wiring, write_cost
 from harness.run.job import Job, LoadedJob
+from harness.run.sampled import Sampled
 from harness.run.wiring import JobRequest
-from harness.workload.catalog import SAMPLE_SUFFIX
 from harness.workload.layout import Layout
 
 SEED = 1
 REPORT_SECONDS = 5  # kept back from a time limit, for writing the report
 USUAL_ROUNDS = 5  # of a run that stops early, for the estimate of its time
-SMALLER_ROUNDS = 2  # on the smaller sample, which only gives the prediction its slope
 
 
 class LayoutChoice(NamedTuple):
@@ -44,7 +45,7 @@ class LayoutChoice(NamedTuple):
     job's own. The workload need not list them. `note` adds to the result before it is first saved.
     """
 
-    layouts: Mapping[str, Layout]
+    layouts: Mapping[str, Layout] | None = None  # None keeps the job's own
     note: Callable[[Result], None] = lambda _: None
 
 
@@ -59,6 +60,7 @@ class RunSettings:
     history: History | None = None  # the result keeps these two for its report
     command: str | None = None
     choose: Callable[[Inputs], LayoutChoice] | None = None
+    sample: Sampled | None = None  # if the job is of one
 
     @property
     def seconds_left(self) -> float:
@@ -89,32 +91,44 @@ def run(job: Job, settings: RunSettings, folder: Path, earlier: Result | None = 
                     is_complete = False
         result.run.complete = is_complete
         save()
-        if is_complete and not job.workload.name.endswith(SAMPLE_SUFFIX):
+        if is_complete and not settings.sample:
             with suppress(TimeUp), interruption.after(settings.seconds_left):
                 write_cost.measure(result, job, ready, layouts)
             save()
     finally:
-        if not (result.run.complete or job.workload.name.endswith(SAMPLE_SUFFIX)):
+        if not (result.run.complete or settings.sample):
             progress.say(f"The run is saved in {folder}. To finish it, repeat with --resume.")
     return result
 
 
-def run_on_samples(
+def run_on_sample(
     request: JobRequest, target: Target, wanted: float, settings: RunSettings, folder: Path
 ) -> Result:
-    """Benchmark two samples, and return the larger sample's result with a prediction."""
-    small, large = sampled.requests(request, target, wanted)
-    job = wiring.wire(small.request, target)
-    deadline = settings.deadline and settings.deadline - settings.seconds_left * 0.6
-    brief = RunSettings(job.engines[:1], SMALLER_ROUNDS, settings.timeout_seconds)
-    first = run(job, replace(brief, deadline=deadline), folder / "smaller")
-    same = [f"{name}={value}" for name, value in first.parameters.items()]
-    job = wiring.wire(replace(large.request, parameters=same), target)
-    result = run(job, replace(settings, engines=job.engines), folder)
-    result.run.parameters_from_data = first.run.parameters_from_data
-    result.prediction = prediction.predict(first, result, (small.share, large.share))
-    for layout in result.layouts:
-        layout.script = None  # it would copy the sample alone
+    """Benchmark a sample, and add a prediction for the whole table to its result."""
+    sample = sampled.take(request, target, wanted)
+    job, forecasts = wiring.wire(sample.request, target), list[Forecast]()
+
+    def predict(inputs: Inputs) -> LayoutChoice:
+        engine, layouts = job.engines[0], _with_base(job, job.layouts)
+        predicted = partial(search.forecast, engine=type(engine), costs=_calibrated(job, engine))
+        same = replace(request, parameters=[f"{x}={y}" for x, y in inputs.parameters.items()])
+        with progress.step("Predicting the whole table"), sampling.sampled(same, target) as whole:
+            for workload, sampler in (
+                (job.workload, sampling.sampler_of(inputs)),
+                (request.workload.definition, whole.sampler),
+            ):
+                forecasts.append(predicted(workload, inputs.questions, layouts, sampler))
+        return LayoutChoice()
+
+    result = run(job, replace(settings, engines=job.engines, choose=predict, sample=sample), folder)
+    part = next((x for x in result.dataset.tables if x.name == sample.table), result.dataset)
+    own = request.workload.definition.table(sample.table).table
+    result.prediction = Prediction(
+        shares=(sample.share, sample.share),
+        whole_table=own.name if own and not own.where else None,
+        source_bytes=round(result.dataset.bytes - part.bytes + part.bytes / sample.share),
+        layouts=prediction.layouts(result, *forecasts),
+    )
     storage.write(result, folder)
     return result
 
@@ -125,10 +139,9 @@ def _prepare(
     started, workspace = datetime.now(UTC), job.workspace
     build_until = time.monotonic() + settings.seconds_left / 2
     with workspace.in_use(), job.read(folder) as inputs:
-        choice = settings.choose(inputs) if settings.choose else LayoutChoice(job.layouts)
-        if settings.choose:
-            base = job.workload.base
-            job = replace(job, layouts={base: job.workload.layouts[base], **choice.layouts})
+        choice = settings.choose(inputs) if settings.choose else LayoutChoice()
+        if choice.layouts is not None:
+            job = replace(job, layouts=_with_base(job, choice.layouts))
         rounds = USUAL_ROUNDS if settings.stops_early else settings.rounds
         ready = job.build(inputs, rounds + 1, build_until)
         result, layouts = _empty_result(ready, settings, started), list(ready.built)
@@ -136,14 +149,35 @@ def _prepare(
         built = {layout.name for layout in layouts}
         result.run.layouts_not_reached = [name for name in job.layouts if name not in built]
         if settings.budget_seconds:
-            budget = min(settings.budget_seconds, settings.seconds_left / 3)
-            result.exploration = (earlier and earlier.exploration) or exploration.search(
-                job, ready, result, settings.engines, budget
-            )
+            record = earlier and earlier.exploration
+            with workspace.noting_other_work(result.run.other_work):
+                result.exploration = record or _explored(job, ready, settings)
             layouts += (finalists := exploration.finalists(result.exploration, job, ready))
             result.unsupported += ready.unsupported_of(finalists, settings.engines)
-        result.layouts = [proposal.record(layout, ready, workspace) for layout in layouts]
+        result.layouts = [proposal.record(x, ready, workspace, settings.sample) for x in layouts]
     return _resumed(earlier, result) if earlier else result, layouts, ready
+
+
+def _explored(job: Job, ready: LoadedJob, settings: RunSettings) -> Exploration:
+    budget = min(settings.budget_seconds or 0, settings.seconds_left / 3)
+    explorer = exploration.Explorer(job, ready, settings.engines, budget, settings.rounds + 1)
+    layouts, sampler = _with_base(job, job.layouts), sampling.sampler_of(ready)
+    predicted = partial(search.forecast, job.workload, ready.questions, layouts, sampler)
+    with progress.step("Predicting the candidates"):
+        forecasts = [
+            predicted(type(engine), _calibrated(job, engine), settings.history)
+            for engine in exploration.engines_to_predict(job, settings.engines)
+        ]
+    return explorer.run(forecasts)
+
+
+def _with_base(job: Job, layouts: Mapping[str, Layout]) -> dict[str, Layout]:
+    return {job.workload.base: job.workload.layouts[job.workload.base], **layouts}
+
+
+def _calibrated(job: Job, engine: Engine) -> costs.CostModel:
+    with engine.open([]) as session:
+        return costs.calibrated(session, job.workspace.environment.cores)
 
 
 def _empty_result(ready: LoadedJob, settings: RunSettings, started: datetime) -> Result:

@@ -20,9 +20,10 @@ from harness.layouts.layouts import BuiltLayout, Layouts
 from harness.layouts.store import Formats, Store
 from harness.measure import questions, support
 from harness.measure.questions import Question
-from harness.measure.schedule import run_seconds
+from harness.predict.costs import CostModel
 from harness.predict.inputs import Inputs
 from harness.results.model import Environment, Unsupported
+from harness.run.estimate import run_seconds
 from harness.sources.base import ReadOptions, Source, SourceTable, combined
 from harness.verify.reference import Reference
 from harness.workload.catalog import QueryFile, needed_parameters
@@ -104,7 +105,7 @@ class Job:
         tables, workspace = inputs.tables, self.workspace
         left_out = self._unsupported(inputs.questions, tables)
         self._announce_size(tables.values())
-        self._announce_time(tables.values(), runs * len(inputs.questions) * len(self.engines))
+        self._announce_time(inputs, runs)
         stores = {x: Store(self.workload, tables[x], workspace, self.formats) for x in tables}
         layouts = Layouts(self.workload, stores, self.by_format)
         for name, layout in self.layouts.items():
@@ -163,12 +164,10 @@ class Job:
                 "replication, and less where they compress better than the source."
             )
 
-    def _announce_time(self, tables: Iterable[SourceTable], runs: int) -> None:
+    def _announce_time(self, inputs: Inputs, runs: int) -> None:
         if runs and (cores := self.workspace.environment.cores):
-            largest = max(tables, key=lambda table: table.dataset.bytes)
-            name = largest.definition.name
-            stored = [self.workload.storage(x, name) for x in self.layouts.values()]
-            minutes = math.ceil(run_seconds(largest.dataset.bytes, stored, runs, cores) / 60)
+            layouts, model = self.layouts.values(), CostModel(cores=cores)
+            minutes = math.ceil(run_seconds(inputs, layouts, runs, len(self.engines), model) / 60)
             progress.say(f"Building and measuring will take roughly {minutes:,} min on Tez.")
 
 

@@ -9,8 +9,8 @@ from harness.cluster import Cluster
 from harness.connect import fair
 from harness.errors import InputError, TableRefusedError
 from harness.formats.base import abilities
-from harness.results.choice import recommend
 from harness.results.model import DEFAULT_BUILDER, Dataset, MeasuredLayout, Result
+from harness.results.prediction import recommend
 from harness.run.wiring import ENGINES
 from harness.sql.names import replace_tables
 from harness.workload.layout import Layout as Definition
@@ -18,11 +18,6 @@ from harness.workload.layout import Storage
 from harness.workload.table import ClusterTable
 
 TIMED_RUNS = 3
-OF_A_SAMPLE = (
-    "This result is of a sample, and `apply` needs a result for the whole table. Run `harness "
-    "bench` without --sample. To save time, give --layouts only the starting and the predicted "
-    "layout."
-)
 
 
 class QueryTiming(NamedTuple):
@@ -45,8 +40,6 @@ def layout_of(result: Result, name: str | None) -> MeasuredLayout:
             choices = ", ".join(right) or "none"
             raise InputError(f"--layout must name a layout with no wrong answer: {choices}.")
         return right[name]
-    if result.prediction:
-        raise InputError(OF_A_SAMPLE)
     if not advice or not advice.script:
         is_sure = advice and advice.can_tell and advice.favourite is advice.base
         cause = "found no layout that is worth a rewrite" if is_sure else "has too few timed runs"
@@ -67,9 +60,8 @@ def changed_tables(result: Result, layout: MeasuredLayout) -> Iterator[tuple[Dat
                 f"Hive could not read {table.table} in the layout {layout.name}, so the table is "
                 "not changed in place. Run the report's script in Trino to create a new table."
             )
-        if table.filter and result.prediction:
-            raise InputError(OF_A_SAMPLE)
-        if table.filter:
+        is_sampled = result.prediction and result.prediction.whole_table == table.table
+        if table.filter and not is_sampled:
             raise InputError(
                 f"Only a part of {table.table} was measured, where {table.filter}. Measure the "
                 "whole table, or compact that part with `harness compact --where`."
@@ -89,6 +81,8 @@ def timings(result: Result, layout: MeasuredLayout, cluster: Cluster) -> Iterato
         for x in result.measurements
         if x.is_timed and (x.engine, x.builder) == (engine, DEFAULT_BUILDER)
     }
+    for each in result.prediction.layouts if result.prediction else []:
+        medians |= {(query, each.name): seconds for query, seconds in each.queries.items()}
     with fair.connect(cluster.hive, {}, engine) as hive:
         for query in result.queries:
             if promised := medians.get((query.name, layout.name)):

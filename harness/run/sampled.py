@@ -1,5 +1,6 @@
 """`--sample`: runs a job on a sample of its largest table, in whole files or partitions."""
 
+import math
 from dataclasses import dataclass, replace
 
 from harness.cluster import Cluster
@@ -9,42 +10,94 @@ from harness.connect.catalog import HiveCatalog
 from harness.connect.hive import Hive
 from harness.engines.hive import HiveSession
 from harness.errors import InputError
+from harness.formats.base import BuiltTable
+from harness.formats.table import TablePlan
 from harness.run.wiring import JobRequest
 from harness.sources import locations
+from harness.sources.base import SourceTable
 from harness.sources.listing import LeftOut
 from harness.sources.locations import is_taken
 from harness.sql import filters
 from harness.sql.names import replace_tables
-from harness.sql.partitions import name_of, within
+from harness.sql.partitions import DEFAULT_PARTITION, name_of, within
 from harness.sql.statements import parameter_names
 from harness.workload.catalog import SAMPLE_SUFFIX
 from harness.workload.table import ClusterTable, TableDefinition
 
-SMALLER = 1 / 3  # the size of the second sample, relative to the requested one
 MOST = 0.5
 LEAVE_IT_OUT = "Leave --sample out."
 
 
 @dataclass(frozen=True)
 class Sampled:
+    whole: JobRequest
     request: JobRequest
-    share: float  # the share of the table that was actually taken
+    table: str  # the one that is sampled, by its name in the workload
+    share: float  # the share of that table that was actually taken
+
+    def prefaced(self, script: str, has_iceberg: bool) -> str | None:
+        """Add what the script's user must know. Trino's could read only the sampled files."""
+        workload = self.whole.workload.definition
+        preface = (
+            "-- A sample was measured, but this script is for the whole table. It fails if a new\n"
+            "-- partition key is NULL, empty or padded only outside the sample.\n"
+        )
+        if workload.table(self.table).table:
+            return preface + script
+        load = f"-- First store all the files, with `harness load --layouts {workload.base}`.\n"
+        return None if has_iceberg else preface + load + script
+
+    def widened(
+        self, new: TablePlan, old: BuiltTable, source: SourceTable
+    ) -> tuple[TablePlan, BuiltTable]:
+        """Return a copy and its original as they would be for the whole table."""
+        workload, origin = self.whole.workload.definition, old.origin
+        definition = workload.table(name := new.definition.name)
+        start = replace(old.plan, definition=definition)
+        if own := definition.table:
+            rows = f"({start.select_from(own.rows)}) original"
+            origin = replace(origin, rows=rows, filter=own.where)
+        else:
+            place = replace(start.place, prefix=workload.prefix(name))
+            origin = replace(origin, name=place.prefix, rows=f"`{origin.database}`.`{place.view}`")
+        if name != self.table:
+            return new, replace(old, origin=origin)
+        safe = {*source.plain_keys, *new.partitions.encoded}
+        if keys := [x.column for x in new.storage.keys if not x.period and x.column not in safe]:
+            checked = f"assert_true({' AND '.join(map(_is_plain, keys))}) IS NULL"
+            origin = replace(origin, rows=f"(SELECT * FROM {origin.rows}\nWHERE {checked}) checked")
+        # The rest of the table may have more partitions, and rows that end in an empty text.
+        partitions = replace(
+            new.partitions, values=new.partitions.values * math.ceil(1 / self.share)
+        )
+        is_text = new.storage.format in ("text", "sequencefile")
+        usage = replace(old.usage, bytes=round(old.usage.bytes / self.share))
+        return (
+            replace(new, partitions=partitions, ends_empty=is_text),
+            replace(old, plan=start, origin=origin, usage=usage),
+        )
 
 
-def requests(request: JobRequest, target: Target, wanted: float) -> tuple[Sampled, Sampled]:
-    """Return two samples, the smaller first. `wanted` is a share or, from 1 up, a size in bytes."""
+def take(request: JobRequest, target: Target, wanted: float) -> Sampled:
+    """Choose a sample. `wanted` is a share or, from 1 up, a size in bytes."""
     is_on_cluster = request.workload.definition.tables[0].table
     whole = _Partitions(request, target.started(set())) if is_on_cluster else _Files(request)
     share = wanted if wanted < 1 else wanted / whole.bytes()
     if share > MOST:
         raise InputError(f"That sample is over half of the table. {LEAVE_IT_OUT}")
-    small, large = whole.part(share * SMALLER), whole.part(share)
-    if not small.share * 1.5 <= large.share <= (1 + MOST) / 2:
+    part, taken = whole.part(share)
+    if not 0 < taken <= min(3 * share, (1 + MOST) / 2):
         raise InputError(
-            f"{whole.name} has too few files or partitions for two samples of different sizes. "
+            f"{whole.name} has too few files or partitions for such a sample. "
             + ("Take a larger --sample, or leave it out." if share < MOST else LEAVE_IT_OUT)
         )
-    return small, large
+    return Sampled(request, part, whole.name, taken)
+
+
+def _is_plain(key: str) -> str:
+    """Return a condition that is true unless the value needs `encoded_keys`."""
+    text = f"CAST(`{key}` AS STRING)"
+    return rf"coalesce({text} NOT RLIKE '^$|^\\s|\\s$|^{DEFAULT_PARTITION}$', false)"
 
 
 def _renamed(request: JobRequest, tables: list[TableDefinition]) -> JobRequest:
@@ -67,10 +120,10 @@ class _Files:
     def bytes(self) -> int:
         return max(1, sum(self._sizes))
 
-    def part(self, share: float) -> Sampled:
+    def part(self, share: float) -> tuple[JobRequest, float]:
         taken = sum(size for at, size in enumerate(self._sizes) if is_taken(at, share))
         renamed = _renamed(self._request, self._request.workload.definition.tables)
-        return Sampled(replace(renamed, shares={self.name: share}), taken / self.bytes())
+        return replace(renamed, shares={self.name: share}), taken / self.bytes()
 
 
 class _Partitions:
@@ -94,7 +147,7 @@ class _Partitions:
             raise InputError(f"The size of {self._own.name} is unknown. Give a share, such as 10%.")
         return max(1, files.usage("/" + self._catalog.location.split("/", 3)[3]).bytes)
 
-    def part(self, share: float) -> Sampled:
+    def part(self, share: float) -> tuple[JobRequest, float]:
         few = (read for read in self._read if len(read) <= share * len(self._all) + 1)
         named = {name_of(x) for read in few for x in read}
         taken = [x for at, x in enumerate(self._all) if is_taken(at, share) or name_of(x) in named]
@@ -105,7 +158,7 @@ class _Partitions:
             x.model_copy(update={"table": own}) if x.name == self.name else x
             for x in self._request.workload.definition.tables
         ]
-        return Sampled(_renamed(self._request, tables), len(taken) / max(1, len(self._all)))
+        return _renamed(self._request, tables), len(taken) / max(1, len(self._all))
 
     def _read_by_queries(self, hive: Hive, names: dict[str, str]) -> list[list[dict[str, str]]]:
         session, start = HiveSession(hive), f"{self._own.name.replace('.', '@')}@"

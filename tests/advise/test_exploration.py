@@ -1,4 +1,4 @@
-"""The search among candidates, on a cluster in memory whose clock follows its work."""
+"""`--explore`, on a cluster in memory whose clock follows its work."""
 
 import shutil
 from pathlib import Path
@@ -8,36 +8,53 @@ import pytest
 
 import shop
 from doubles.fuse import each_crash
-from doubles.warehouse import MemoryWorkspace
-from harness.measure import timer
-from harness.predict import buckets, ideas
+from doubles.warehouse import MemoryBuilder, MemoryWorkspace
+from harness.predict import costs, search
 from harness.report import benchmark, formats
-from harness.results.choice import recommend
+from harness.results.forecast import Forecast, LayoutForecast, QueryForecast
 from harness.run import exploration
 from support import workload
 
 OUT = Path("out")
-PLAIN = {"layouts": ["text", "parquet"]}
-
-
-def by_day_in_orc(table, sql):
-    """Sales is fastest in ORC by day, and item in ORC."""
-    storage = table.storage
-    seconds = {"text": 8, "parquet": 4, "orc": 3}[storage.format]
-    return seconds / 3 if storage.format == "orc" and storage.partition_by == ["day"] else seconds
+ORC = {"format": "orc", "source_mb_per_file": 1}
+PARQUET = ORC | {"format": "parquet"}
 
 
 @pytest.fixture
 def world(monkeypatch):
-    def made(seconds=by_day_in_orc):
-        space = MemoryWorkspace(seconds)
-        clock = SimpleNamespace(monotonic=lambda: space.now, perf_counter=lambda: space.now)
-        for module in (exploration, timer):
-            monkeypatch.setattr(module, "time", clock)
+    monkeypatch.setattr(costs, "calibrated", lambda *_: costs.CostModel())
+
+    def made():
+        space = MemoryWorkspace()
+        monkeypatch.setattr(exploration, "time", SimpleNamespace(monotonic=lambda: space.now))
         return space
 
-    monkeypatch.setattr(ideas, "TINY_PARTITION_BYTES", 1)
     return made
+
+
+@pytest.fixture
+def predict(monkeypatch):
+    """Fix the forecast: each layout's definition, seconds and bytes read, the best first."""
+
+    def fix(build_seconds=1, **layouts):
+        candidates = [
+            LayoutForecast(
+                name=name,
+                definition=definition,
+                is_own=name == "text",
+                **dict.fromkeys(["bytes", "files", "partitions"], 1),
+                **dict.fromkeys(["seconds", "cost"], seconds),
+                build_seconds=build_seconds,
+                queries={"q": QueryForecast(bytes_read=read, files_read=1, seconds=seconds)},
+            )
+            for name, (definition, seconds, read) in (
+                layouts | {"text": ({"format": "text"}, 4, 1000)}
+            ).items()
+        ]
+        found = Forecast.model_construct(engine="tez", candidates=candidates)
+        monkeypatch.setattr(search, "forecast", lambda *_: found)
+
+    return fix
 
 
 def pages(rows="1,a\n2,b"):
@@ -50,77 +67,57 @@ def outcomes(result):
     return {each.name: each.outcome for each in result.exploration.candidates}
 
 
-def test_the_costliest_table_comes_first_and_its_winner_is_kept_for_the_next(world):
-    result = (space := world()).bench(shop.workload(Path("w")), OUT, budget=10_000, **PLAIN)
-    assert list(dict.fromkeys(x.table for x in result.exploration.candidates)) == ["sales", "item"]
-    chosen = recommend(result).chosen.layout
-    assert {each.name: each.view for each in chosen.tables} == {
-        "item": "w__item__item_orc",
-        "sales": "w__sales__sales_orc_by_day",
-        "shop": "w__shop__text",
-    }
-    assert set(space.views) == {table.view for layout in result.layouts for table in layout.tables}
-    assert {cell.answer for cell in result.measurements} == {"verified"}
-
-
-def test_a_candidate_is_screened_only_on_the_queries_that_read_its_table(world, monkeypatch):
-    monkeypatch.setattr(exploration, "MOST_FINALISTS", 0)
-    (space := world()).bench(shop.workload(Path("w")), OUT, rounds=1, budget=10_000, **PLAIN)
-    last = max(at for at, sql in enumerate(space.queries) if "item_orc" in sql)
-    first = min(at for at, sql in enumerate(space.queries) if "item_orc" in sql)
-    assert not any("town" in sql for sql in space.queries[first : last + 1])
-
-
-@pytest.mark.parametrize(("broadcast", "outcome"), [(1, "finalist"), (10**6, "dropped")])
-def test_both_sides_of_a_join_are_bucketed_unless_one_is_small(
-    world, monkeypatch, broadcast, outcome
-):
-    monkeypatch.setattr(buckets, "BROADCAST_BYTES", broadcast)
-    space = world(lambda table, sql: 1 if table.storage.buckets else 5)
-    result = space.bench(shop.workload(Path("w")), OUT, budget=10_000, **PLAIN)
-    candidate = next(x for x in result.exploration.candidates if x.name == "sales_buckets_item")
-    assert candidate.outcome == outcome
-    tables = candidate.definition["tables"]
-    assert {name: (x["bucket_by"], x["buckets"]) for name, x in tables.items()} == {
-        "sales": (["item"], 4),
-        "item": (["id"], 4),
-    }
-
-
-def test_a_small_budget_tries_one_candidate_and_names_the_tables_that_it_did_not_reach(world):
-    result = world().bench(shop.workload(Path("w")), OUT, budget=1, **PLAIN)
-    tried = [
-        name for name, each in outcomes(result).items() if each not in ("out of time", "dropped")
-    ]
-    assert (tried, result.exploration.tables_not_reached) == (["sales_orc"], ["item"])
-    assert "no time left to explore item" in formats.render(benchmark.report(result), "markdown")
-
-
-@pytest.mark.parametrize("budget", [400, 800, 1600])
-def test_a_fair_budget_is_kept(world, budget):
-    result = world().bench(shop.workload(Path("w")), OUT, rounds=1, budget=budget, **PLAIN)
-    assert result.exploration.seconds <= budget and not result.exploration.tables_not_reached
-
-
-def test_a_candidate_that_cannot_be_built_is_recorded_and_the_others_go_on(world):
-    result = world().bench(pages(f"1,{'a' * 300}\n2,b"), OUT, budget=10_000)
-    failed = next(x for x in result.exploration.candidates if x.name == "orc_by_url")
-    assert failed.outcome == "failed" and "over 180 bytes" in failed.reason
-    assert outcomes(result)["parquet_sorted_url"] == "screened"
-    assert recommend(result).chosen.layout.name == "orc"
-
-
-def test_a_resumed_run_takes_up_the_finalists_and_builds_nothing(world):
+def test_the_finalists_of_a_real_forecast_are_verified_and_a_resumed_run_reuses_them(world):
     dataset, space = shop.workload(Path("w")), world()
-    first = space.bench(dataset, OUT, rounds=1, budget=10_000, **PLAIN)
+    first = space.bench(dataset, OUT, rounds=1, budget=10_000, layouts=["text"])
+    finalists = [name for name, outcome in outcomes(first).items() if outcome == "finalist"]
+    assert finalists and [each.name for each in first.layouts] == ["text", *finalists]
+    assert {cell.answer for cell in first.measurements} == {"verified"}
+    assert set(space.views) == {table.view for layout in first.layouts for table in layout.tables}
     builds = len(space.builds)
-    again = space.bench(dataset, OUT, rounds=2, budget=10_000, **PLAIN)
+    again = space.bench(dataset, OUT, rounds=2, budget=10_000, layouts=["text"])
     assert (again.exploration, len(space.builds)) == (first.exploration, builds)
     assert {len(cell.samples) for cell in again.measurements} == {2}
 
 
-def test_after_a_crash_at_any_step_the_same_command_ends_with_the_same_tables(world, monkeypatch):
-    monkeypatch.setattr(exploration, "SCREENING_ROUNDS", 1)
+def test_only_candidates_that_differ_and_may_win_are_built(world, predict):
+    predict(
+        orc=(ORC, 1, 100),
+        twin=(ORC | {"codec": "snappy"}, 1.05, 150),
+        frugal=(ORC | {"sort_by": ["url"]}, 1.05, 10),
+        parquet=(PARQUET, 1.05, 100),
+        like_text=({"format": "text", "source_mb_per_file": 1}, 3.9, 1000),
+        slow=(PARQUET | {"sort_by": ["id"]}, 5, 100),
+    )
+    result = (space := world()).bench(pages(), OUT, budget=10_000)
+    built = ["orc", "frugal", "parquet"]
+    assert outcomes(result) == dict.fromkeys(built, "finalist") | {"slow": "dropped"}
+    assert space.builds == [f"pages__{name}" for name in built]
+    assert result.exploration.candidates[1].bytes_read == {"q": 10}
+    assert "predicted among 7 layouts" in formats.render(benchmark.report(result), "markdown")
+
+
+@pytest.mark.parametrize(("budget", "built"), [(5, 0), (25, 1), (35, 2), (1000, 4)])
+def test_the_budget_pays_for_builds_as_they_turn_out_and_for_timing(world, predict, budget, built):
+    """A build is predicted to take 1 s, and takes 10 s. Each finalist is timed for 5 s."""
+    sorted_by = {f"c{at}": (ORC | {"row_group_mb": at}, 1, 10**at) for at in range(1, 7)}
+    predict(**sorted_by)
+    result = (space := world()).bench(pages(), OUT, rounds=4, budget=budget)
+    assert len(space.builds) == len(result.layouts) - 1 == built
+    assert result.exploration.seconds == built * MemoryBuilder.SECONDS <= budget - built * 5
+    late = [each for each in result.exploration.candidates if each.outcome == "out of time"]
+    assert built == 4 or "Raise --budget" in late[0].reason
+
+
+def test_a_candidate_that_cannot_be_built_is_recorded_and_the_others_go_on(world, predict):
+    predict(by_url=(ORC | {"partition_by": ["url"]}, 1, 1), orc=(ORC, 2, 100))
+    result = world().bench(pages(f"1,{'a' * 300}\n2,b"), OUT, budget=10_000)
+    assert outcomes(result) == {"by_url": "failed", "orc": "finalist"}
+    assert "over 180 bytes" in result.exploration.candidates[0].reason
+
+
+def test_after_a_crash_at_any_step_the_same_command_ends_with_the_same_tables(world, predict):
+    predict(orc=(ORC, 1, 100))
 
     def set_up():
         shutil.rmtree(OUT, ignore_errors=True)
@@ -129,13 +126,6 @@ def test_after_a_crash_at_any_step_the_same_command_ends_with_the_same_tables(wo
         return space, lambda: space.bench(dataset, OUT, rounds=1, budget=10_000)
 
     for space, work in each_crash(set_up):
-        assert outcomes(work()) == {"orc": "finalist", "parquet": "screened"}
+        assert outcomes(work()) == {"orc": "finalist"}
         assert sorted(space.views) == ["pages__orc", "pages__text"]
         assert len(space.tables) == 2 and len(space.files.contents) == 4
-
-
-def test_the_search_starts_from_a_layout_that_is_columnar_table_by_table(world):
-    own = {"format": "text", "tables": dict.fromkeys(["sales", "item"], shop.PARQUET)}
-    dataset = shop.workload(Path("w"), layouts={"text": {"format": "text"}, "own": own})
-    finalist = world().bench(dataset, OUT, rounds=1, budget=1).layouts[-1]
-    assert [x.definition.format for x in finalist.tables] == ["parquet", "orc", "text"]

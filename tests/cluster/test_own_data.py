@@ -136,8 +136,7 @@ def test_exploring_the_real_hourly_files_serves_the_lookup(cluster, hive, tmp_pa
         if cell["query"] == "one_outlet"
     }
     assert min(read.values()) <= read["parquet"] / 5
-    outcomes = {each["name"]: each["outcome"] for each in result["exploration"]["candidates"]}
-    assert outcomes["orc_by_code"] == "dropped"
+    assert result["exploration"]["seconds"] < result["exploration"]["budget_seconds"]
     script = (tmp_path / "out/advice.sql").read_text()
     assert script in shown
     name = built_by(script, tmp_path)

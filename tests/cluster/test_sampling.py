@@ -1,16 +1,18 @@
 """`--sample` on a table of the user's, and `--time-limit` on a query that would not end."""
 
+import re
 from pathlib import Path
 
 import pytest
 
+from harness.connect.hive import Hive
 from support import clear, eventually, harness, saved, workload
 
 pytestmark = pytest.mark.slow
-LAYOUTS = {"parquet": {"format": "parquet", "source_mb_per_file": 64}}
+LAYOUTS = {"parquet": {"format": "parquet", "source_mb_per_file": 64, "partition_by": ["n"]}}
 
 
-def test_a_sample_of_a_table_takes_whole_partitions_and_those_that_a_query_names(cluster, tmp_path):
+def test_a_sample_takes_whole_partitions_and_its_result_is_for_the_whole_table(cluster, tmp_path):
     for day in range(40):
         cluster.hdfs().write(f"/tmp/sampled/day={day}/rows", b"1\n2\n")
     make = "CREATE EXTERNAL TABLE default.sampled (n INT) PARTITIONED BY (day INT)"
@@ -26,20 +28,31 @@ def test_a_sample_of_a_table_takes_whole_partitions_and_those_that_a_query_names
     text = definition.read_text().replace("text:\n    format: text", "current:\n    format: table")
     definition.write_text(text)
     try:
-        assert (
-            "A prediction"
-            in harness("bench", "--dataset", own, "--sample", "25%", "--out", "run").stdout
-        )
+        ran = harness("bench", "--dataset", own, "--sample", "25%", "--runs", 3, "--out", "run")
         result = saved(Path("run"))
+        assert "A prediction" in ran.stdout
         assert result["answers"] == {
             "all": [[80 * result["prediction"]["shares"][1]]],
             "one": [[3]],
         }
         assert result["prediction"]["source_bytes"] == 160
-        assert not Path("run/advice.sql").exists()
+
+        Path("script.sql").write_text(script := result["layouts"][1]["script"])
+        count = f"SELECT count(*) FROM {re.search(r'Builds ([^,]+),', script)[1]}"
+        cluster.hdfs().write(odd := "/tmp/sampled/day=39/odd", b"\\N\n")
+        assert "ASSERT_TRUE" in harness("sql", "-f", "script.sql", status=2).stderr
+        cluster.hdfs().delete(odd)
+        assert harness("sql", "-i", "script.sql", "-e", count).stdout == "80\n"
+
+        assert "Expected" in harness("apply", "run", "--layout", "parquet", "--yes").stdout
+        assert harness("sql", "-e", "SELECT sum(n) FROM default.sampled").stdout == "120\n"
+        harness("clean", "--table", "default.sampled", "--yes")
         assert "own_sample" in harness("clean", "--dataset", own).stdout
     finally:
-        harness("sql", "-e", "DROP TABLE default.sampled")
+        with Hive(cluster.hive) as hive:
+            hive.run("DROP VIEW IF EXISTS default.sampled_parquet")
+            for name in ("sampled", "sampled_parquet_rows"):
+                hive.run(f"DROP TABLE IF EXISTS default.{name}")
         cluster.hdfs().delete("/tmp/sampled")
 
 

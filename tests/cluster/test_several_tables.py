@@ -18,20 +18,13 @@ def queries():
     return "--queries", "q.sql"
 
 
-@pytest.mark.parametrize(
-    ("options", "layouts"),
-    [
-        ((), ["text"]),
-        pytest.param(
-            ("--explore", "--budget", "1s"), ["text", "sales_orc"], marks=pytest.mark.slow
-        ),
-    ],
-)
-def test_joins_of_files_are_verified(options, layouts, cluster, queries):
+@pytest.mark.parametrize("options", [(), pytest.param(["--explore"], marks=pytest.mark.slow)])
+def test_joins_of_files_are_verified(options, cluster, queries):
     harness("init", shop.files(Path("files")), *queries, "--out", "shop")
     harness("bench", "--dataset", "./shop", "--layouts", "text", *options, *ONCE)
     result = saved(Path("out"))
-    assert [layout["name"] for layout in result["layouts"]] == layouts
+    layouts = [layout["name"] for layout in result["layouts"]]
+    assert (layouts[0], len(layouts) > 1) == ("text", bool(options))
     assert [cell["answer"] for cell in result["measurements"]] == ["verified"] * 2 * len(layouts)
     assert result["answers"] == shop.ANSWERS
     sizes = {table["name"]: table["bytes"] for table in result["layouts"][0]["tables"]}

@@ -383,8 +383,6 @@ def test_exploring_proposes_iceberg_and_stress_checks_every_answer(gained, tmp_p
         "--layouts",
         "text",
         "--explore",
-        "--budget",
-        "20s",
         "--runs",
         1,
         "--out",
@@ -393,7 +391,7 @@ def test_exploring_proposes_iceberg_and_stress_checks_every_answer(gained, tmp_p
     outcomes = {
         x["name"]: x["outcome"] for x in saved(tmp_path / "run")["exploration"]["candidates"]
     }
-    assert "finalist" in {y for x, y in outcomes.items() if x.startswith("iceberg_")}
+    assert "finalist" in {y for x, y in outcomes.items() if "iceberg" in x}
     harness(
         "stress", *common, "--layouts", "ice", "--users", 2, "--duration", "3s", "--out", "many"
     )

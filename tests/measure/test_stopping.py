@@ -1,4 +1,4 @@
-"""Stopping where a layout has lost or the time is up, and predicting from a sample."""
+"""Stopping where a layout has lost or the time is up."""
 
 import itertools
 import random
@@ -14,10 +14,9 @@ from harness.cli import options
 from harness.cluster.target import OwnCluster
 from harness.errors import HarnessError
 from harness.report import benchmark, formats
-from harness.results import prediction, statistics, storage
+from harness.results import statistics, storage
 from harness.results.choice import recommend
 from harness.results.comparison import GateOutcome, compare
-from harness.results.model import DefinitionChange
 from harness.run import benchmark as bench
 from harness.run import sampled, wiring
 from harness.sources.listing import LeftOut
@@ -139,87 +138,20 @@ def test_a_time_limit_interrupts_a_query_and_leaves_a_result(monkeypatch):
 def test_a_sample_takes_whole_files_from_every_day_under_a_name_of_its_own(tmp_path):
     times = [f"2020/02/{10 + n // 24} {n % 24:02}:00:00" for n in range(240)]
     request = wiring.JobRequest(catalog.find("twmask"), mask_files(tmp_path / "files", times, 1))
-    taken = []
-    for part in sampled.requests(request, OwnCluster(), 0.15):
-        job = wiring.wire(part.request, OwnCluster())
-        assert job.workload.prefix("twmask") == "twmask_sample"
-        taken.append({int(x.name[:-4]) for x in job.sources[0]._files.each(LeftOut())})
-        assert part.share == pytest.approx(len(taken[-1]) / 240)
-    assert list(map(len, taken)) == pytest.approx([12, 36], abs=1)
-    assert taken[0] < taken[1] and {n // 24 for n in taken[1]} == set(range(10))
+    part = sampled.take(request, OwnCluster(), 0.15)
+    job = wiring.wire(part.request, OwnCluster())
+    assert job.workload.prefix("twmask") == "twmask_sample"
+    taken = {int(x.name[:-4]) for x in job.sources[0]._files.each(LeftOut())}
+    assert part.share == pytest.approx(len(taken) / 240) == pytest.approx(0.15, abs=0.005)
+    assert {n // 24 for n in taken} == set(range(10))
     for wanted, cause in ((0.001, "too few files"), (10**9, "over half")):
         with pytest.raises(HarnessError, match=cause):
-            sampled.requests(request, OwnCluster(), wanted)
-
-
-def test_a_prediction_follows_the_line_and_is_labelled():
-    def at(share):
-        times = {"text": 1 + 30 * share, "parquet": 1 + 6 * share, "partitioned": 1.5 + share}
-        return made_up.result(noise=0, layouts=times)
-
-    result = at(0.1)
-    result.prediction = prediction.predict(at(0.02), result, (0.02, 0.1))
-    assert [x.seconds.value for x in result.prediction.layouts] == pytest.approx([31, 7, 2.5])
-    assert all(x.seconds.low < x.seconds.value < x.seconds.high for x in result.prediction.layouts)
-    assert recommend(result).chosen.layout.name == "parquet"  # on the sample
-    headline = benchmark.report(result).decision.headline
-    assert headline.startswith("A prediction") and headline.endswith("use partitioned.")
-
-
-def test_a_sample_predicts_no_gain_that_it_did_not_measure():
-    small = made_up.result(noise=0, layouts={"current": 1.8, "orc": 2.1})
-    large = made_up.result(noise=0, layouts={"current": 2, "orc": 2.02})
-    large.dataset.table = "app.events"
-    large.prediction = prediction.predict(small, large, (0.03, 0.1))
-    assert [x.seconds.value < 3 for x in large.prediction.layouts] == [False, True]
-    assert "keep the starting layout" in benchmark.report(large).decision.headline
-    made_up.slow_down(large.measurements[0], 3)
-    large.layouts[1].changes = [
-        DefinitionChange(what="number of files", before="9", after="1", shapes_files=True)
-    ]
-    assert "change its number of files, as in orc" in benchmark.report(large).decision.headline
-
-
-def on_a_sample(runs):
-    result = made_up.result(runs=runs, noise=0)
-    result.prediction = prediction.predict(made_up.result(noise=0), result, (0.02, 0.1))
-    return result
-
-
-@pytest.mark.parametrize("flags", [[], ["--layout", "parquet"]])
-def test_apply_says_that_a_sample_is_not_the_table(flags):
-    result = on_a_sample(runs=5)
-    result.dataset.table, result.dataset.filter = "app.events", "day = '2020-02-17'"
-    result.layouts[2].definition.format = "parquet"
-    said = in_process("apply", made_up.store(result, Path("run")), *flags, status=2).stderr
-    assert "is of a sample" in said and "without --sample" in said
-
-
-def test_a_run_on_a_sample_is_never_told_to_resume():
-    result = on_a_sample(runs=1)
-    result.run.rounds, result.run.complete = 5, False
-    said = formats.render(benchmark.report(result), "markdown").replace("\\", "")
-    assert "a longer --time-limit" in said and "--resume" not in said
-
-
-def test_no_larger_sample_than_half_is_suggested(tmp_path):
-    files = mask_files(tmp_path / "files", ["2020/02/10 00:00:00"], 1)
-    with pytest.raises(HarnessError, match=r"too few files.* Leave --sample out"):
-        sampled.requests(wiring.JobRequest(catalog.find("twmask"), files), OwnCluster(), 0.5)
+            sampled.take(request, OwnCluster(), wanted)
 
 
 def test_a_time_limit_of_ages_is_as_good_as_none():
     seconds = options.duration("").parser("9999999d")
     assert run(lambda format: 1, deadline=time.monotonic() + seconds).run.complete
-
-
-@pytest.mark.parametrize("builds", [(5.7, 5.4, 45.8), (6.8, 15.5, 72.4)])
-def test_a_builds_interval_allows_for_a_slow_start_and_for_more_writers(builds):
-    small, large = (made_up.result(noise=0) for _ in range(2))
-    small.layouts[1].build_seconds, large.layouts[1].build_seconds, whole = builds
-    large.environment.cores = 2
-    guess = prediction.predict(small, large, (0.033, 0.1)).layouts[1].build_seconds
-    assert guess.low < whole < guess.high
 
 
 @pytest.mark.parametrize("given", ["0%", "60%", "150%", "0.05", "10", "abc", "0GB", "nan%"])
