@@ -3,17 +3,16 @@
 tests/cluster/test_pushdown.py holds these rules to the real engines.
 """
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
-from harness.sql.comparisons import Operator, Wrapper
+from harness.sql.comparisons import NUMBERS, TEXTS, TIMES, Operator, Wrapper
 
 COMPARISONS: frozenset[Operator] = frozenset({"=", "<>", "range", "null", "not null"})
 WITH_PREFIX: frozenset[Operator] = COMPARISONS | {"prefix"}
-PLAIN_TYPES = frozenset(
-    {"string", "varchar", "boolean", "tinyint", "smallint", "int", "bigint", "float", "double"}
-)
-ALL_TYPES = PLAIN_TYPES | {"char", "decimal", "date", "timestamp"}
+ALL_TYPES = frozenset({*TEXTS, *NUMBERS, *TIMES, "boolean"})
+_INT96 = {"timestamp"}  # Hive writes it into Parquet with no usable minimum and maximum
 
 
 @dataclass(frozen=True)
@@ -27,45 +26,47 @@ class FormatRules:
     # One comparison on a column of these types makes it discard all the others.
     discarding_types: frozenset[str] = frozenset()
     by_page: bool = False  # it also skips inside a row group of Parquet
+    whole_stripes: bool = False  # it reads all of a column of an ORC stripe, or none of it
     bloom_filters: bool = False
 
 
 @dataclass(frozen=True)
 class Pushdown:
     formats: Mapping[str, FormatRules] = field(default_factory=dict)  # others are read whole
-    bucket_columns: int = 0  # it prunes the buckets of a table with at most this many keys
+    bucket_columns: float = 0  # it prunes the buckets of a table with at most this many keys
 
 
-_HIVE = FormatRules(unwraps=frozenset({"year"}))
+# Hive turns `flag = TRUE` into `flag`, which it does not push down.
+_HIVE = FormatRules(types=ALL_TYPES - {"boolean"}, unwraps=frozenset({"year"}))
+_NOT_IN_PARQUET = frozenset({"decimal", "date", "timestamp"})
 HIVE_ON_MAPREDUCE = Pushdown(
     {
         "orc": replace(_HIVE, bloom_filters=True),
         "parquet": replace(
-            _HIVE, types=PLAIN_TYPES, discarding_types=frozenset({"decimal", "date", "timestamp"})
+            _HIVE, types=_HIVE.types - _NOT_IN_PARQUET, discarding_types=_NOT_IN_PARQUET
         ),
     }
 )
 HIVE_ON_TEZ = replace(HIVE_ON_MAPREDUCE, bucket_columns=1)
 
+# The translation for Trino puts casts around year() and around a CHAR, which hide the column.
 _TRINO = FormatRules(
-    WITH_PREFIX, unwraps=frozenset({"widening", "year", "date"}), or_across_columns=False
+    WITH_PREFIX, ALL_TYPES - {"char"}, frozenset({"widening", "date"}), or_across_columns=False
 )
 TRINO = Pushdown(
     {
-        "orc": _TRINO,
-        "parquet": replace(_TRINO, types=ALL_TYPES - {"timestamp"}, by_page=True),
+        "orc": replace(_TRINO, whole_stripes=True),
+        "parquet": replace(_TRINO, types=_TRINO.types - _INT96, by_page=True),
         "iceberg": _TRINO,
     },
-    bucket_columns=100,
+    bucket_columns=math.inf,
 )
 
 _SPARK = FormatRules(unwraps=frozenset({"widening"}))
 SPARK = Pushdown(
     {
         "orc": replace(_SPARK, bloom_filters=True),
-        "parquet": replace(
-            _SPARK, operators=WITH_PREFIX, types=ALL_TYPES - {"timestamp"}, by_page=True
-        ),
+        "parquet": replace(_SPARK, operators=WITH_PREFIX, types=ALL_TYPES - _INT96, by_page=True),
         "iceberg": replace(_SPARK, operators=WITH_PREFIX),
     }
 )

@@ -25,6 +25,7 @@ class Skipping:
     statistics: tuple[Condition, ...] = ()
     bloom_filters: tuple[Condition, ...] = ()
     by_page: bool = False
+    whole_stripes: bool = False
     discarding: tuple[Condition, ...] = ()  # these make the engine drop its filter on the files
 
 
@@ -81,6 +82,7 @@ def of(
         statistics=() if discarding else tuple(usable),
         bloom_filters=tuple(each for each in usable if each.values and each.column in blooms),
         by_page=bool(own and own.by_page),
+        whole_stripes=bool(own and own.whole_stripes),
         discarding=discarding,
     )
 

@@ -10,8 +10,8 @@ from sqlglot import exp
 from harness.sql import dialect
 
 Operator = Literal["=", "<>", "range", "null", "not null", "prefix", "pattern"]
-# What stands between the column and the comparison. `widening` is a cast to a larger type of
-# number, `conversion` any other cast, and `start` the first characters of a text.
+# What stands between the column and the comparison. `widening` is a cast that loses nothing,
+# `conversion` any other cast, and `start` another function that keeps the column's order.
 Wrapper = Literal["widening", "conversion", "year", "date", "start", "function"]
 Types = Mapping[str, str]
 
@@ -128,8 +128,9 @@ def comparison(node: exp.Expr, types: Types) -> ColumnTest | None:
     (name,) = names
     own = kind(types.get(name, ""))
     wrapper = _wrapper(subject := bare(subject), own)
-    if not wrapper and (own not in TEXTS if sign == "LIKE" else _converts(own, values)):
-        wrapper = "conversion"
+    if wrapper == "year" and sign not in ("=", *MIRRORED):
+        wrapper = "start"  # no engine unwraps it there
+    wrapper = wrapper or _implicit_cast(own, sign, values)
     return ColumnTest(name, operator, sign, subject, values, wrapper)
 
 
@@ -144,10 +145,13 @@ def constant_kind(node: exp.Expr) -> str:
     return "string" if node.is_string else ""
 
 
-def _converts(own: str, constants: tuple[exp.Expr, ...]) -> bool:
-    """Tell whether Hive converts the column, and not the constants, to compare them."""
+def _implicit_cast(own: str, sign: str, constants: tuple[exp.Expr, ...]) -> Wrapper | None:
+    """Tell how Hive converts the column, where it does not convert the constants instead."""
     given = set(map(constant_kind, constants))
-    return own in TEXTS and not given.isdisjoint(NUMBERS + TIMES)
+    if given & {*NUMBERS, *TIMES} if own in TEXTS else sign == "LIKE":
+        return "conversion"
+    has_fraction = own in INTEGERS and given & {"decimal", "float", "double"}
+    return "widening" if has_fraction or (own == "date" and "timestamp" in given) else None
 
 
 def _wrapper(subject: exp.Expr, own: str) -> Wrapper | None:

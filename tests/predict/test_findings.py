@@ -107,6 +107,7 @@ def between(column, first, beyond, type=""):
         ("to_date(ts) <= '2020-02-29'", "ts < TIMESTAMP '2020-03-01 00:00:00'"),
         ("CAST(ts AS DATE) < DATE '2020-02-29'", "ts < TIMESTAMP '2020-02-29 00:00:00'"),
         ("CAST(d AS STRING) >= '2020-02-29'", "d >= DATE '2020-02-29'"),
+        ("d <= TIMESTAMP '2020-02-29 12:00:00'", None),
         ("CAST(n AS STRING) IN ('7', '8')", "n IN (7, 8)"),
         ("CAST(n AS STRING) > '7'", None),
         ("code = 7", "code = '7'"),
@@ -145,10 +146,21 @@ def test_the_implied_condition_on_a_partition_key_is_added(reference, condition,
 def test_a_date_is_hidden_from_hive_only_where_that_frees_another_condition(reference):
     both = found("code LIKE 'a%' AND d >= DATE '2020-01-01'", reference, format="parquet")
     assert {each.rewritten_query.partition("WHERE ")[2] for each in both} == {
-        "code >= 'a' AND code < 'b' AND CAST(d >= DATE '2020-01-01' AS INT) = 1"
+        "code >= 'a' AND code < 'b' AND greatest(d, d) >= DATE '2020-01-01'"
     }
     for alone in ("d >= DATE '2020-01-01'", "year(d) = 2020"):
         assert found(alone, format="parquet")[0].rewrite is None
+
+
+@pytest.mark.parametrize(
+    ("condition", "rewrite"),
+    [
+        ("CAST(n AS BIGINT) > 7", "n > 7"),
+        ("d < TIMESTAMP '2020-02-29 00:00:00'", "d < DATE '2020-02-29'"),
+    ],
+)
+def test_a_needless_cast_is_removed_for_hive(reference, condition, rewrite):
+    assert [each.rewrite for each in found(condition, reference)] == [rewrite]
 
 
 def test_nothing_is_proposed_that_the_engine_does_itself():

@@ -68,5 +68,5 @@ def test_conditions_are_sorted_by_their_use(condition, rules, storage, uses):
 
 
 def test_a_condition_on_a_computed_column_bounds_its_source_and_keeps_its_text():
-    (found,) = skips("o_orderyear = 1995", TRINO, {"format": "orc"}).statistics
+    (found,) = skips("o_orderyear = 1995", HIVE_ON_TEZ, {"format": "orc"}).statistics
     assert (found.sql, found.column, found.values) == ("`o_orderyear` = 1995", "o_orderdate", ())

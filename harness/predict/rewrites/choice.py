@@ -18,7 +18,7 @@ def rewrites(conditions: Sequence[Condition], table: ScannedTable) -> dict[Condi
     forms = {each: _plainer(each, node, table) for each, node in given.items()}
     if any(_alone(each, table).statistics for each in forms.values()):
         hiding = (x for x in conditions if table.stored(x).condition in skips.discarding)
-        forms |= {each: _hidden(given[each]) for each in hiding}
+        forms |= {each: _hidden(table.stored(each).node, table) for each in hiding}
     pruned = {column for each in skips.partitions for column in each.columns}
     keys = [x for x in table.definition.derived if x.name in table.storage.keyed_columns]
     for each in conditions:
@@ -38,9 +38,21 @@ def _plainer(condition: Condition, node: exp.Expr, table: ScannedTable) -> exp.E
     return new if after > before else node
 
 
-def _hidden(node: exp.Expr) -> exp.Expr:
-    """Return a form that the engine does not try to push down, nor simplifies to one."""
-    return dialect.parse(f"CAST({dialect.write(node)} AS INT) = 1")
+def _hidden(node: exp.Expr, table: ScannedTable) -> exp.Expr:
+    """Wrap the columns that the engine cannot test. Hive would simplify a cast or an IF away."""
+    rules, types = table.format_rules, table.definition.types
+
+    def wrapped(each: exp.Expr) -> exp.Expr:
+        if not (rules and isinstance(each, exp.Column)):
+            return each
+        is_harmful = comparisons.kind(types.get(each.name, "")) in rules.discarding_types
+        return (
+            exp.Anonymous(this="greatest", expressions=[each.copy(), each.copy()])
+            if is_harmful
+            else each
+        )
+
+    return node.transform(wrapped)
 
 
 def _alone(node: exp.Expr, table: ScannedTable) -> Skipping:

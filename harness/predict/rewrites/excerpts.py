@@ -6,7 +6,7 @@ from itertools import pairwise
 from sqlglot import exp
 
 from harness.sql import dialect
-from harness.sql.comparisons import bare, constant_kind
+from harness.sql.comparisons import TIMES, bare, constant_kind
 
 # For each character of the value, its position in the column's text, or the character itself.
 Excerpt = tuple[int | str, ...]
@@ -49,13 +49,14 @@ def is_ordered(excerpt: Excerpt) -> bool:
 
 def value(constant: exp.Expr, excerpt: Excerpt) -> str | None:
     """Return a constant as a value of the excerpt, if it has the same shape."""
-    if isinstance(constant, exp.Cast) and constant_kind(constant) in ("date", "timestamp"):
+    if is_moment := isinstance(constant, exp.Cast) and constant_kind(constant) in TIMES:
         constant = constant.this
     if not isinstance(constant, exp.Literal) or not (constant.is_string or constant.is_int):
         return None
     if excerpt == WHOLE:
         return constant.name if constant.is_string else None
     text = constant.name if constant.is_string else constant.name.zfill(len(excerpt))
+    text = text.removesuffix(" 00:00:00") if is_moment else text
     fits = all(isinstance(x, int) or x == own for x, own in zip(excerpt, text, strict=False))
     return text if fits and len(text) == len(excerpt) else None
 
