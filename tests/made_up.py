@@ -2,8 +2,9 @@
 
 import random
 from datetime import UTC, datetime
+from functools import partial
 
-from harness.results import model, storage, stress
+from harness.results import advice, forecast, model, storage, stress
 
 LAYOUTS = {"text": 8.0, "compacted": 4.0, "parquet": 2.0, "partitioned": 1.0}
 QUERIES = ["q1", "q2", "q3", "q4"]
@@ -81,6 +82,52 @@ def result(seed=0, runs=10, noise=0.02, machine=1.0, layouts=LAYOUTS, queries=QU
             for layout, seconds in layouts.items()
         ],
         answers={name: [[1]] for name in queries},
+    )
+
+
+def predicted(recommended="partitioned", others=200, **more):
+    """A forecast for the layouts of `result`, and for worse ones."""
+    chance = random.Random(0)
+
+    def candidate(name, seconds, size):
+        keys = {"format": "orc", "source_mb_per_file": 512, "partition_by": ["day"]}
+        keys |= {"sort_by": ["code", "dt"], "row_group_mb": 8}
+        query = forecast.QueryForecast(bytes_read=size // 4, files_read=3, seconds=seconds)
+        return forecast.LayoutForecast(
+            name=name,
+            definition={"format": "text"} if name == "text" else keys,
+            is_own=name in ("text", "compacted"),
+            **{"bytes": size, "files": 7, "partitions": 0, "build_seconds": 9},
+            **{"seconds": seconds, "cost": seconds, "queries": dict.fromkeys(QUERIES, query)},
+        )
+
+    candidates = [candidate(x, 1.5 * time, int(time * 3e7)) for x, time in LAYOUTS.items()]
+    for number in range(others):
+        size = chance.randrange(10**7, 10**8)
+        candidates.append(candidate(f"orc_by_day_{number}", chance.uniform(1.6, 6), size))
+    finding = partial(forecast.FilterFinding, query="q1", table="t", layout="partitioned")
+    filters = [
+        finding(condition="day = '2020-02-17'", effect="partitions", reason="It is the key."),
+        finding(condition="day = '2020-02-17'", effect="nothing", reason="Text.", layout="text"),
+        finding(condition="n = 1", effect="nothing", reason="Not shown.", layout="compacted"),
+        finding(
+            condition="code LIKE '<b>%'",
+            effect="nothing",
+            reason="Hive compares no `LIKE` with the minimum and the maximum of a row group.",
+            rewrite="code >= '<b>' AND code < '<b?'",
+            rewritten_query="SELECT 1 FROM t WHERE code >= '<b>' AND code < '<b?'",
+            checked_on="sample",
+        ),
+    ]
+    return advice.SavedForecast(
+        **{"workload": "made_up", "engine": "tez", "base": "text", "is_calibrated": False},
+        shares={"t": 0.031},
+        weights=dict.fromkeys(QUERIES, 1),
+        recommended=recommended,
+        reason="It reads the least.",
+        candidates=sorted(candidates, key=lambda each: each.cost),
+        filters=filters,
+        **more,
     )
 
 

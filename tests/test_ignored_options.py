@@ -25,6 +25,22 @@ from support import in_process
         ("init f --out o --decimal-point", "No such option"),
         ("bench --dataset twmask --for-gate --runs 3", "Leave out --runs"),
         ("bench --dataset twmask --budget 1m", "--explore"),
+        ("advise f --no-header --header-line 2", "--no-header cannot go with --header-line"),
+        ("advise", "Name a SOURCE of files, a --table DB.TABLE or a --dataset"),
+        ("advise f --table a.b", "either a SOURCE of files or a --table"),
+        ("advise f --where x=1", "--where goes with --table"),
+        ("advise f --scale full", "--scale would be ignored"),
+        ("advise --source f", "--source goes with --dataset"),
+        ("advise f --dataset twmask", "name the files with --source"),
+        ("advise --dataset twmask --table a.b", "--table would be ignored"),
+        ("advise --dataset twmask --query-log x", "--query-log would be ignored"),
+        ("advise --dataset twmask --trim", "reading files would be ignored"),
+        ("advise --dataset twmask --encoding utf-8", "--encoding cannot go with --dataset"),
+        ("advise --dataset twmask --queries mine.sql", "names of the workload's queries"),
+        ("advise --dataset twmask --engine tez,trino", "There is no engine"),
+        ("advise --dataset twmask --predict-only --runs 3", "--runs would be ignored"),
+        ("advise --dataset twmask --predict-only --timeout 30m", "--timeout would be ignored"),
+        ("advise f --predict-only --cluster c.yaml", "--cluster would be ignored"),
         ("clean --yes", "only with --table"),
         ("clean --dataset twmask --table a.b", "--dataset cannot go with --table"),
         ("compact --table a.b --table a.c", "--table only once"),
@@ -38,7 +54,7 @@ def test_options_that_contradict_each_other(line, message, tmp_path):
     assert message in in_process(*line.split(), status=2, HARNESS_HOME=tmp_path).stderr
 
 
-@pytest.mark.parametrize("command", ["bench", "load", "stress"])
+@pytest.mark.parametrize("command", ["advise", "bench", "load", "stress"])
 def test_a_table_has_no_rejected_rows(command, tmp_path):
     workload = releases.STORED / "d57f43c" / "table"
     line = [command, "--dataset", workload, "--max-rejects", "5%"]

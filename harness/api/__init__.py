@@ -15,6 +15,7 @@ from harness.progress import Progress
 from harness.terminal_progress import TerminalProgress
 
 if TYPE_CHECKING:
+    from harness.api.advice import Advice, advise
     from harness.api.benchmarks import Benchmark, bench
     from harness.api.changes import ChangePlan, apply, clean, compact, recover, undo
     from harness.api.comparisons import compare
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
     from harness.api.workloads import NewWorkload, ReadingOptions, init
 
 __all__ = [
+    "Advice",
     "Benchmark",
     "ChangePlan",
     "CheckFailedError",
@@ -34,6 +36,7 @@ __all__ = [
     "TerminalProgress",
     "UnavailableError",
     "UnfinishedChangeError",
+    "advise",
     "apply",
     "bench",
     "clean",
@@ -46,6 +49,7 @@ __all__ = [
 ]
 # Together they take seconds to import, so each is imported when it is first used.
 _MODULES = {
+    "advice": ("Advice", "advise"),
     "benchmarks": ("Benchmark", "bench"),
     "changes": ("ChangePlan", "apply", "clean", "compact", "recover", "undo"),
     "comparisons": ("compare",),

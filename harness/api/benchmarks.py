@@ -23,6 +23,7 @@ from harness.workload import catalog
 REPORT_FILES = ("report.md", "report.html")
 GATE_RUNS = 10  # docs/reference/comparison.md says what that many can tell
 EXPLORING_SECONDS = 15 * 60
+TIMEOUT_SECONDS = 30 * 60
 
 
 @dataclass(frozen=True)
@@ -61,7 +62,7 @@ def bench(
     param: Mapping[str, str] | None = None,
     out: AnyPath | None = None,
     resume: bool = False,
-    timeout: float = 30 * 60,
+    timeout: float = TIMEOUT_SECONDS,
     max_rejects: float = 0.01,
     cluster: AnyPath | None = None,
     progress: Progress | None = None,
@@ -71,14 +72,9 @@ def bench(
     Times are in seconds. `sample` is a share of the table or, from 1 on, a number of bytes.
     A wrong answer raises no error: read `wrong_answers`.
     """
-    calls.require_positive(
-        runs=runs, budget=budget, sample=sample, time_limit=time_limit, timeout=timeout
-    )
-    if not isinstance(runs, int | None):
-        raise InputError(f"`runs` must be a whole number, but it is {runs!r}.")
-    calls.require_share(max_rejects)
+    calls.require_positive(budget=budget, sample=sample, time_limit=time_limit)
+    require_valid(runs, timeout, scale, max_rejects)
     catalog.choose("builder", [builder], wiring.BUILDERS)
-    catalog.choose("scale", [scale or "small"], dict.fromkeys(["small", "full"]))
     if sample and (resume or explore):
         raise InputError("--sample cannot be combined with --resume or --explore. Leave one out.")
     if for_gate and runs and runs < GATE_RUNS:
@@ -122,11 +118,21 @@ def bench(
             else:
                 earlier = storage.read(saved) if saved.exists() else None
                 result = benchmark.run(job, settings, folder, earlier)
-        _write_report(result, folder)
+        write_report(result, folder)
         return Benchmark(folder, result)
 
 
-def _write_report(result: Result, folder: Path) -> None:
+def require_valid(
+    runs: int | None, timeout: float | None, scale: str | None, max_rejects: float
+) -> None:
+    calls.require_positive(runs=runs, timeout=timeout)
+    if not isinstance(runs, int | None):
+        raise InputError(f"`runs` must be a whole number, but it is {runs!r}.")
+    calls.require_share(max_rejects)
+    catalog.choose("scale", [scale or "small"], dict.fromkeys(["small", "full"]))
+
+
+def write_report(result: Result, folder: Path) -> None:
     report, scripts = reporting.report(result), engines.other_scripts(result)
     for name in REPORT_FILES:
         formats.write(report, folder / name)

@@ -1,12 +1,16 @@
 """`harness bench`"""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from harness import api, progress
 from harness.cli import options
 from harness.cli.options import duration, flag, option
 from harness.errors import CheckFailedError, InputError
 from harness.report import terminal
+
+if TYPE_CHECKING:
+    from harness.results.model import Result
 
 
 def bench(
@@ -42,7 +46,7 @@ def bench(
     The output folder gets report.html and result.json. To convert your table to the recommended
     layout, pass that folder to `harness apply`. `harness clean` deletes the copies.
     """
-    from harness.report import benchmark, decision, notes
+    from harness.report import benchmark
 
     run = api.bench(
         dataset,
@@ -68,11 +72,18 @@ def bench(
     )
     terminal.show_summary(benchmark.report(run.result))
     progress.say(f"The report is {run.folder / 'report.html'}")
-    if run.wrong_answers:
-        total = len(run.result.measurements)
-        raise CheckFailedError(f"{run.wrong_answers} of {total} answers are wrong or failed.")
-    if decision.is_unmeasured(run.result):
+    require_compared(run.result)
+
+
+def require_compared(result: "Result") -> None:
+    """Fail if an answer was wrong, or if the run has too few timed runs to compare two layouts."""
+    from harness.report import decision, notes
+
+    if wrong := sum(not cell.is_right for cell in result.measurements):
+        total = len(result.measurements)
+        raise CheckFailedError(f"{wrong} of {total} answers are wrong or failed.")
+    if decision.is_unmeasured(result):
         raise InputError(
             "No two layouts were timed on every query, so nothing was compared. "
-            f"{notes.how_to_add_rounds(run.result)}"
+            f"{notes.how_to_add_rounds(result)}"
         )

@@ -9,13 +9,14 @@ from typer.core import TyperCommand, TyperGroup
 from harness.errors import InputError
 
 TASKS = {
-    "Find and measure": ["survey", "init", "inspect", "bench", "stress", "load", "clean"],
+    "Find and measure": ["survey", "advise", "init", "inspect", "bench", "stress", "load", "clean"],
     "Change a table": ["compact", "apply", "undo", "tier"],
     "Read results": ["report", "compare"],
     "Use the cluster": ["cluster", "sql", "fs", "pig", "job"],
 }
 EXAMPLES = {
     "survey": "--database app --query-log hiveserver2.log",
+    "advise": "--table app.events --query-log hiveserver2.log --out run",
     "init": "--table app.events --query-log hiveserver2.log --out events",
     "inspect": "--dataset sales",
     "bench": "--dataset events --out run",
@@ -48,8 +49,9 @@ OVERVIEW = """Find the best way to store your data in Hive, and change your tabl
 A layout is one way to store a table: its file format, compression, partitions, sort order and file
 size. A workload is a folder that names the data, its queries and the layouts to compare.
 
-To speed up a table, run `survey` to find it, `init` to write its workload, `bench` to measure the
-layouts, and `apply` to convert it to the recommended layout. `undo` rolls that change back.
+To speed up a table, run `survey` to find it, `advise` to predict and measure its best layout, and
+`apply` to convert it. `undo` rolls that change back. To measure layouts of your own choice, write a
+workload with `init`, and run `bench`.
 
 Commands use the local cluster, which `harness cluster up` starts. To use yours instead, add
 `--cluster FILE` to each command that lists it. `harness cluster check --help` describes that file.
@@ -58,11 +60,15 @@ A TIME is written as 90s, 15m, 2h or 7d. The exit status is 0 for success, 1 if 
 change was incomplete, and 2 for bad input or an unusable cluster.
 """
 SUMMARY_LIMIT = 500  # characters; typer would cut a longer summary short
+DRAFT_CONFLICTS = [
+    ("--no-header", "--header-line", "a file without a header has no header line"),
+    ("--max-rejects", "--table", "only rows of source files can be rejected"),
+    ("--encoding", "--table", "Hive reads a table as its definition says"),
+]
 # A command, two of its options of which one would be ignored, and the reason.
 CONFLICTS = [
-    ("init", "--no-header", "--header-line", "a file without a header has no header line"),
-    ("init", "--max-rejects", "--table", "only rows of source files can be rejected"),
-    ("init", "--encoding", "--table", "Hive reads a table as its definition says"),
+    *((command, *conflict) for command in ("init", "advise") for conflict in DRAFT_CONFLICTS),
+    ("advise", "--encoding", "--dataset", "workload.yaml says how the files are read"),
     ("clean", "--dataset", "--table", "they delete different things"),
     ("sql", "-e", "-f", "only one of them would run (-i runs a file first)"),
     ("logs", "SERVICE", "--app", "they name different logs"),

@@ -2,7 +2,7 @@
 
 import json
 from pathlib import Path
-from typing import Literal
+from typing import Literal, TypedDict
 
 from harness import api, outputs, progress
 from harness.cli import options
@@ -13,9 +13,21 @@ from harness.report import terminal
 Escapes = Literal["none", "quoted", "all"]
 
 
-def init(
+class DraftArguments(TypedDict):
+    source: Path | None
+    table: list[str] | None
+    where: list[str] | None
+    queries: Path | None
+    query_log: list[Path] | None
+    hivevars: dict[str, str]
+    name: str | None
+    reading: "api.ReadingOptions"
+    max_rejects: float
+    cluster: Path | None
+
+
+def draft_options(
     source: list[Path] | None = argument("SOURCE", "A file, folder, archive or quoted glob.", None),
-    out: Path = option("DIR", "Write the workload into this new folder.", default=...),
     table: list[str] | None = option("DB.TABLE", "Use this Hive table or view instead of files."),
     where: list[str] | None = option("[TABLE:]SQL", "Use only the partitions that match."),
     cluster: Path | None = options.CLUSTER,
@@ -54,16 +66,8 @@ def init(
     ignore_folders: bool = flag("--ignore-folders", "Do not turn key=value folders into columns."),
     leave_out: list[str] | None = option("COLUMN", "Do not read this column."),
     max_rejects: float = options.MAX_REJECTS,
-) -> None:
-    """Write a workload for your tables or files, as the input of `harness bench`.
-
-    Give either --table or a SOURCE of delimited text, Excel, Parquet, ORC or JSON Lines files. The
-    data is only read. Give your queries with --queries or --query-log. Otherwise it guesses some.
-
-    --name and the options below it are only for files, and are rarely needed. If the files can be
-    read in two ways, the command stops and names the option to add.
-    """
-    from harness.cli import inspection
+) -> DraftArguments:
+    """Declare the options that describe the data and its queries, and group them for the API."""
     from harness.infer.options import unescaped
 
     reading = api.ReadingOptions(
@@ -91,9 +95,8 @@ def init(
         query_log, source = [*query_log, *source[not table :]], source[: not table]
     if source and len(source) > 1:
         raise InputError("Name one SOURCE. Put a glob in quotes, as in 'data/*.csv'.")
-    written = api.init(
-        source[0] if source else None,
-        out=out,
+    return DraftArguments(
+        source=source[0] if source else None,
         table=table,
         where=where,
         queries=queries,
@@ -103,9 +106,26 @@ def init(
         reading=reading,
         max_rejects=max_rejects,
         cluster=cluster,
-        progress=progress.current(),
     )
-    terminal.show(inspection.written(written, max_rejects, cluster))
+
+
+@options.including(draft_options)
+def init(
+    given: DraftArguments,
+    out: Path = option("DIR", "Write the workload into this new folder.", default=...),
+) -> None:
+    """Write a workload for your tables or files, as the input of `advise` or `bench`.
+
+    Give either --table or a SOURCE of delimited text, Excel, Parquet, ORC or JSON Lines files. The
+    data is only read. Give your queries with --queries or --query-log. Otherwise it guesses some.
+
+    --name and the options below it are only for files, and are rarely needed. If the files can be
+    read in two ways, the command stops and names the option to add.
+    """
+    from harness.cli import inspection
+
+    written = api.init(**given, out=out, progress=progress.current())
+    terminal.show(inspection.written(written, given["max_rejects"], given["cluster"]))
 
 
 def inspect(

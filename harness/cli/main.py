@@ -10,6 +10,7 @@ import typer
 
 from harness import paths, progress
 from harness.cli import (
+    advise,
     bench,
     change,
     children,
@@ -40,7 +41,8 @@ def _group(help: str, *commands: Callable[..., None]) -> typer.Typer:
 
 app = _group(
     OVERVIEW,
-    *(survey.survey, init.init, init.inspect, bench.bench, stress.stress, load.load, load.clean),
+    *(survey.survey, advise.advise, init.init, init.inspect, bench.bench),
+    *(stress.stress, load.load, load.clean),
     *(change.compact, change.apply, change.undo, report.report, report.compare, sql.sql),
 )
 app.pretty_exceptions_enable = False

@@ -1,7 +1,10 @@
 """How options are declared and parsed, and the options that several commands share."""
 
+import inspect
 import re
+from collections.abc import Callable
 from contextlib import suppress
+from functools import wraps
 from typing import Any, Literal
 
 import typer
@@ -12,6 +15,7 @@ CENTURY_SECONDS = 100 * 365 * 86_400
 
 
 Scale = Literal["small", "full"]
+CommandFunction = Callable[..., None]
 BuilderName = Literal["hive", "pig"]
 
 
@@ -27,6 +31,23 @@ def flag(name: str, help: str) -> Any:
 
 def argument(metavar: str, help: str, default: Any = ...) -> Any:
     return typer.Argument(default, metavar=metavar, help=help)
+
+
+def including(shared: Callable[..., object]) -> Callable[[CommandFunction], CommandFunction]:
+    """Give a command the options of `shared`, whose result is its first argument."""
+
+    def extended(command: CommandFunction) -> CommandFunction:
+        _, *own = inspect.signature(command).parameters.values()
+        others = inspect.signature(shared).parameters
+
+        @wraps(command)
+        def whole(**given: object) -> None:
+            command(shared(**{name: given.pop(name) for name in others}), **given)
+
+        vars(whole)["__signature__"] = inspect.Signature([*own, *others.values()])
+        return whole
+
+    return extended
 
 
 def _share(text: str) -> float:

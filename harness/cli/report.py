@@ -23,12 +23,18 @@ def report(
     history: Path | None = option("DIR", "Report trends over all the runs in this folder instead."),
 ) -> None:
     """Write the report of a saved benchmark run. No cluster is needed."""
-    from harness.report import benchmark
+    from harness.report import benchmark, forecast
     from harness.report import history as trends
-    from harness.results import storage
+    from harness.results import advice, storage
 
     _require_usable(out)
-    if result and not history:
+    if result and not history and (predicted := advice.unmeasured(result)):
+        if (format or (out and formats.SUFFIXES.get(out.suffix.lower()))) in ("csv", "junit"):
+            raise InputError(
+                f"{result} has no timed runs for that format. Choose html or markdown."
+            )
+        _emit(forecast.report(predicted), format, out, "markdown")
+    elif result and not history:
         made = benchmark.report(storage.read(result), _script_path(result, out))
         _emit(made, format, out, "markdown")
     elif history and not result:

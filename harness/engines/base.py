@@ -91,5 +91,9 @@ class Engine:
         """Open a session in which the views of these tables can be queried."""
         raise NotImplementedError
 
+    def for_probes(self) -> AbstractContextManager[Session]:
+        """Open a session for a few short queries on no table, before any layout is built."""
+        return self.open([])
+
     def login(self, tables: Sequence[BuiltTable], tasks_per_user: int | None) -> Login:
         raise InputError(f"A stress test cannot run on {self.name}. Choose another --engine.")

@@ -22,12 +22,17 @@ SMALL_BYTES, SMALL_SHARE = 16 * 10**6, 0.01
 
 
 def outline(
-    source: Path, folder: Path, name: str | None, options: ReadingOptions, queries: list[UserQuery]
+    source: Path,
+    folder: Path,
+    name: str | None,
+    options: ReadingOptions,
+    queries: list[UserQuery],
+    scanner: scanning.Scanner = scanning.tables,
 ) -> Outline:
     """Find the source's tables. With a `name`, all its files belong to that one table."""
     if not name and (paths := matching.several_tables(source, queries)):
-        return _several(source, paths, folder, options, queries)
-    (scanned,) = scanning.tables({(name or "").lower(): source}, options).values()
+        return _several(source, paths, folder, scanner(paths, options), queries)
+    (scanned,) = scanner({(name or "").lower(): source}, options).values()
     if is_guessed := bool(queries) and not name:
         hints = [names.slug(folder.name), names.slug(source.name.partition(".")[0])]
         name = matching.only_table(queries, scanned.columns, hints)
@@ -47,10 +52,10 @@ def _several(
     source: Path,
     paths: dict[str, Path],
     folder: Path,
-    options: ReadingOptions,
+    scans: dict[str, Scan],
     queries: list[UserQuery],
 ) -> Outline:
-    scans, tables, remarks = scanning.tables(paths, options), list[DraftTable](), list[str]()
+    tables, remarks = list[DraftTable](), list[str]()
     small = min(SMALL_BYTES, SMALL_SHARE * max(each.tally.bytes for each in scans.values()))
     for spelling, scanned in scans.items():
         is_small = scanned.tally.files == 1 and scanned.tally.bytes < small

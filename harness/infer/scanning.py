@@ -1,7 +1,7 @@
 """Infers each table's columns from its files."""
 
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from harness.errors import InputError
@@ -11,6 +11,9 @@ from harness.infer.options import ReadingOptions
 from harness.infer.path_columns import PathColumns
 from harness.infer.profile import ColumnProfile
 from harness.infer.scan import Scan
+from harness.sources.sampled_source import sampled_source
+
+Scanner = Callable[[Mapping[str, Path], ReadingOptions], dict[str, Scan]]
 
 
 def tables(sources: Mapping[str, Path], options: ReadingOptions) -> dict[str, Scan]:
@@ -60,6 +63,22 @@ def tables(sources: Mapping[str, Path], options: ReadingOptions) -> dict[str, Sc
                 sources[name], own, profiles, paths[name], options, declared[name]
             )
     return {name: scans[name] for name in sources}
+
+
+def samples(sources: Mapping[str, Path], options: ReadingOptions) -> dict[str, Scan]:
+    """Scan only a sample of each table. Other rows may not fit the columns that are found."""
+    with ExitStack() as stack:
+        parts = {x: stack.enter_context(sampled_source(path)).path for x, path in sources.items()}
+        try:
+            scans = tables(parts, options)
+        except InputError as error:
+            text = str(error)
+            for name, part in parts.items():
+                text = text.replace(str(part), str(sources[name]))
+            raise InputError(text) from None
+    for name in (name for name in sources if parts[name] != sources[name]):
+        scans[name].notes.append("The columns and their types were found in a sample of the rows.")
+    return scans
 
 
 @contextmanager

@@ -6,6 +6,7 @@ from functools import partial
 from harness.report import (
     advice,
     engines,
+    forecast,
     galleries,
     method,
     prediction,
@@ -35,13 +36,15 @@ def report(result: Result, script_path: str | None = advice.FILE_NAME) -> Report
         notes=doubts,
         summary=[
             *prediction.blocks(result),
+            *forecast.recommended(result),
             *tables.recommended(result, choice),
             *advice.script_blocks(recommend_for_whole(result), script_path),
             *write_cost.blocks(result, choice),
             *engines.blocks(result),
             *_evidence(result, choice),
+            *forecast.evidence(result),
         ],
-        details=[*queries.blocks(result), *method.blocks(result)],
+        details=[*forecast.details(result), *queries.blocks(result), *method.blocks(result)],
         records=result.records(with_untimed=True),
         checks=list(_checks(result)),
     )

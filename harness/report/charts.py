@@ -8,11 +8,11 @@ import matplotlib
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import EngFormatter, MaxNLocator
+from matplotlib.ticker import EngFormatter, LogLocator, MaxNLocator, NullLocator
 from rich.cells import cell_len, chop_cells
 
 from harness.report import wording
-from harness.report.document import Bar, Bars, Lines, Unit
+from harness.report.document import Bar, Bars, Chart, Lines, Scatter, Unit
 
 # Okabe and Ito's palette, which colour-blind readers can tell apart. Lines differ in marker too.
 COLOURS = ["#D55E00", "#E69F00", "#56B4E9", "#009E73", "#CC79A7", "#0072B2", "#F0E442"]
@@ -23,6 +23,8 @@ WIDTH_INCHES = 4.2  # one chart fits a phone, and two fit side by side on a desk
 BESIDE_A_BAR, LINE_WIDTH = 18, 42
 BAR_INCHES, LINE_INCHES = 0.3, 0.17
 MOST_TICKS = 5
+MARK_STYLES = {"starting": 0, "recommended": 3}
+WIDE_RANGE = 5  # the ratio of the largest value to the smallest, above which an axis is logarithmic
 STYLE = {
     "svg.fonttype": "none",  # text stays text, so the browser's fonts draw Chinese
     "text.parse_math": False,
@@ -49,12 +51,18 @@ TICKS: dict[Unit, EngFormatter | str] = {
 }
 
 
-def svg(chart: Bars | Lines) -> str:
+def svg(chart: Chart) -> str:
     salted = STYLE | {"svg.hashsalt": repr(chart)}  # ids that differ by chart, and not by run
     with DRAWING, matplotlib.rc_context(salted):  # type: ignore[arg-type]
         figure = Figure(layout="constrained")
         axes = figure.subplots()
-        height = _draw_bars(axes, chart) if isinstance(chart, Bars) else _draw_lines(axes, chart)
+        match chart:
+            case Bars():
+                height = _draw_bars(axes, chart)
+            case Lines():
+                height = _draw_lines(axes, chart)
+            case Scatter():
+                height = _draw_scatter(axes, chart)
         figure.set_size_inches(WIDTH_INCHES, height)
         drawing = io.StringIO()
         no_metadata = dict.fromkeys(["Creator", "Date", "Format", "Type"])
@@ -63,8 +71,10 @@ def svg(chart: Bars | Lines) -> str:
     return text[text.index("<svg") :].replace(INK, "currentColor")
 
 
-def description(chart: Bars | Lines) -> str:
+def description(chart: Chart) -> str:
     """Describe the chart for a screen reader."""
+    if isinstance(chart, Scatter):
+        return f"{chart.title} of {len(chart.points)} layouts; the table gives the best"
     if isinstance(chart, Lines):
         return f"{chart.title} by {chart.axis}; the table gives the figures"
     return ", ".join(f"{bar.label} {SPELLING[chart.unit](bar.value)}" for bar in chart.bars)
@@ -132,6 +142,34 @@ def _draw_lines(axes: Axes, chart: Lines) -> float:
     columns = 2 if _are_short(labels) else 1
     axes.figure.legend(drawn, labels, loc="outside lower center", ncols=columns, frameon=False)
     return 2.1 + 0.22 * sum(map(_lines, labels)) / columns
+
+
+def _draw_scatter(axes: Axes, chart: Scatter) -> float:
+    sizes, times = [x.bytes for x in chart.points], [x.seconds for x in chart.points]
+    axes.plot(sizes, times, "o", color=INK, alpha=0.35, markersize=3, mew=0, gid="candidates")
+    for x in chart.points:
+        if x.mark:
+            style = MARK_STYLES[x.mark]
+            axes.plot(x.bytes, x.seconds, MARKERS[style], color=COLOURS[style], ms=9, label=x.mark)
+    for axis, values, ticks in (
+        (axes.xaxis, sizes, TICKS["bytes"]),
+        (axes.yaxis, times, TICKS["seconds"]),
+    ):
+        is_wide = min(values) > 0 and max(values) > WIDE_RANGE * min(values)
+        if is_wide:  # otherwise the good layouts would crowd into one corner
+            axes.set(**{f"{axis.axis_name}scale": "log"})
+            axis.set_minor_locator(NullLocator())
+        axis.set_major_locator(_round_numbers(values) if is_wide else MaxNLocator(3))
+        axis.set_major_formatter(ticks)
+    axes.margins(0.08)
+    axes.figure.legend(loc="outside lower center", ncols=2, frameon=False)
+    return 3
+
+
+def _round_numbers(values: list[float]) -> LogLocator:
+    """Return ticks for a logarithmic axis, and few enough for a phone."""
+    decades = np.log10(max(values) / min(values))
+    return LogLocator(subs=(1, 2, 5) if decades < 1.3 else (1, 3) if decades < 2 else (1,))
 
 
 def _wrapped(label: str) -> str:

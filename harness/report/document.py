@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 Unit = Literal["seconds", "bytes", "count", "ratio"]
+Mark = Literal["starting", "recommended"]
 Tone = Literal["good", "bad", "unsure"]
 
 
@@ -84,12 +85,28 @@ class Lines:
 
 
 @dataclass(frozen=True)
+class ChartPoint:
+    bytes: float
+    seconds: float
+    mark: Mark | None = None
+
+
+@dataclass(frozen=True)
+class Scatter:
+    title: str
+    points: list[ChartPoint]
+
+
+Chart = Bars | Lines | Scatter
+
+
+@dataclass(frozen=True)
 class Gallery:
     """Charts under a small heading. Only the HTML report shows them."""
 
     heading: str
     caption: str
-    charts: Sequence[Bars | Lines]
+    charts: Sequence[Chart]
 
 
 Block = Heading | Paragraph | Note | Table | Code | ScriptFile | Gallery

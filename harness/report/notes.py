@@ -78,7 +78,9 @@ def how_to_add_rounds(result: Result) -> str:
 
 def _way_on(result: Result) -> str:
     """Return the option that completes the run. A run on a sample cannot be resumed."""
-    return "a longer --time-limit" if result.prediction else "--resume"
+    if result.prediction:
+        return "a longer --time-limit"
+    return "--resume" if result.run.can_resume else "a new --out"
 
 
 def about_other_work(applications: list[str]) -> Iterator[str]:
@@ -131,7 +133,8 @@ def about_flags(result: Result) -> Iterator[str]:
     if flagged := [run for each in result.measurements for run in each.samples if run.flags]:
         causes = listed(sorted({flag for run in flagged for flag in run.flags}))
         is_open = any(each.open_flags for each in result.measurements)
-        remedy = "Use --resume to repeat them." if is_open else "They were repeated."
+        again = "Use --resume to repeat them." if result.run.can_resume else "Repeat the command."
+        remedy = again if is_open else "They were repeated."
         yield f"Discarded {count(len(flagged), 'timed run')}, during which {causes}. {remedy}"
 
 

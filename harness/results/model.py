@@ -84,6 +84,7 @@ class Run(BaseModel):
     commit: str | None = Field(None, description="The git commit of the working directory.")
     other_work: list[str] = Field([], description="Other jobs that ran at the same time.")
     command: str | None = Field(None, description="How to measure the workload again.")
+    can_resume: bool = Field(True, description="False for a run of `harness advise`.")
     layouts_not_reached: list[str] = Field([], description="Layouts not built for lack of time.")
 
 

@@ -8,6 +8,7 @@ from pydantic import BaseModel, ValidationError
 
 from harness.documents import read_bytes
 from harness.errors import InputError, explain
+from harness.results.advice import unmeasured
 from harness.results.model import FORMAT, Result
 
 FILE_NAME = "result.json"
@@ -24,6 +25,8 @@ def write(result: BaseModel, folder: Path, name: str = FILE_NAME) -> None:
 
 def read(path: Path) -> Result:
     """Read a result file, or the one in a run's folder."""
+    if forecast := unmeasured(path):
+        raise InputError(f"{path} has no measured result. {forecast.why_no_result}")
     file = path / FILE_NAME if path.is_dir() else path
     remedy = f"Name a {FILE_NAME} that `harness bench` wrote, or its folder."
     try:

@@ -59,6 +59,7 @@ class RunSettings:
     deadline: float | None = None  # on the monotonic clock
     history: History | None = None  # the result keeps these two for its report
     command: str | None = None
+    can_resume: bool = True
     choose: Callable[[Inputs], LayoutChoice] | None = None
     sample: Sampled | None = None  # if the job is of one
 
@@ -96,7 +97,7 @@ def run(job: Job, settings: RunSettings, folder: Path, earlier: Result | None = 
                 write_cost.measure(result, job, ready, layouts)
             save()
     finally:
-        if not (result.run.complete or settings.sample):
+        if settings.can_resume and not (result.run.complete or settings.sample):
             progress.say(f"The run is saved in {folder}. To finish it, repeat with --resume.")
     return result
 
@@ -110,7 +111,7 @@ def run_on_sample(
 
     def predict(inputs: Inputs) -> LayoutChoice:
         engine, layouts = job.engines[0], _with_base(job, job.layouts)
-        predicted = partial(search.forecast, engine=type(engine), costs=_calibrated(job, engine))
+        predicted = partial(search.forecast, engine=type(engine), costs=calibrated(job, engine))
         same = replace(request, parameters=[f"{x}={y}" for x, y in inputs.parameters.items()])
         with progress.step("Predicting the whole table"), sampling.sampled(same, target) as whole:
             for workload, sampler in (
@@ -165,7 +166,7 @@ def _explored(job: Job, ready: LoadedJob, settings: RunSettings) -> Exploration:
     predicted = partial(search.forecast, job.workload, ready.questions, layouts, sampler)
     with progress.step("Predicting the candidates"):
         forecasts = [
-            predicted(type(engine), _calibrated(job, engine), settings.history)
+            predicted(type(engine), calibrated(job, engine), settings.history)
             for engine in exploration.engines_to_predict(job, settings.engines)
         ]
     return explorer.run(forecasts)
@@ -175,8 +176,8 @@ def _with_base(job: Job, layouts: Mapping[str, Layout]) -> dict[str, Layout]:
     return {job.workload.base: job.workload.layouts[job.workload.base], **layouts}
 
 
-def _calibrated(job: Job, engine: Engine) -> costs.CostModel:
-    with engine.open([]) as session:
+def calibrated(job: Job, engine: Engine) -> costs.CostModel:
+    with engine.for_probes() as session:
         return costs.calibrated(session, job.workspace.environment.cores)
 
 
@@ -196,6 +197,7 @@ def _empty_result(ready: LoadedJob, settings: RunSettings, started: datetime) ->
             parameters_from_data=ready.parameters_from_data,
             commit=_commit(),
             command=settings.command,
+            can_resume=settings.can_resume,
         ),
         dataset=ready.dataset,
         environment=ready.environment,

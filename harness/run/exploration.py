@@ -10,6 +10,7 @@ from harness.errors import CheckFailedError
 from harness.layouts.layouts import BuiltLayout
 from harness.layouts.partitions import UnfitKeyError
 from harness.measure import support
+from harness.predict.inputs import Inputs
 from harness.results import statistics
 from harness.results.forecast import Forecast, LayoutForecast
 from harness.results.model import Candidate, Exploration
@@ -33,6 +34,20 @@ def finalists(record: Exploration, job: Job, ready: LoadedJob) -> list[BuiltLayo
     for each in chosen:
         ready.layouts.define(each.name, Layout.model_validate(each.definition))
     return [ready.layouts.build(each.name, job.builders[0]) for each in chosen]
+
+
+def obstacle(candidate: LayoutForecast, job: Job, inputs: Inputs, engine: Engine) -> str | None:
+    """Return the reason, if any, why the candidate cannot be built or be read."""
+    layout, workload = Layout.model_validate(candidate.definition), inputs.workload
+    for name, table in inputs.tables.items():
+        builder = job.by_format.get(format := workload.storage(layout, name).format)
+        if format == engine.writes_format and not builder:
+            return f"This cluster has no {format} tables."
+        if builder and (reason := builder.cannot_start_from(table)):
+            return reason
+    asked, named = inputs.questions, {candidate.name: layout}
+    unread = support.unsupported([engine], asked, named, workload, inputs.tables)
+    return unread[0].reason if len(unread) == len(asked) else None
 
 
 class Explorer:
@@ -73,6 +88,7 @@ class Explorer:
         self, forecast: Forecast, is_first: bool
     ) -> Iterator[tuple[Candidate, LayoutForecast]]:
         """Yield the best candidates that differ from each other and from the run's own layouts."""
+        engine = next(each for each in self._engines if each.name == forecast.engine)
         known = [each for each in forecast.candidates if each.is_own]
         best, most = min(known, key=lambda each: each.seconds), len(known) + MOST_LISTED
         for each in forecast.candidates:
@@ -80,7 +96,7 @@ class Explorer:
             if not is_wanted or len(known) == most or any(self._alike(each, x) for x in known):
                 continue
             known.append(each)
-            objection = self._obstacle(each, forecast.engine)
+            objection = obstacle(each, self._job, self._ready, engine)
             if each.seconds > best.seconds * statistics.THRESHOLD:
                 objection = f"It is predicted to be slower than {best.name}."
             layout, workload = Layout.model_validate(each.definition), self._ready.workload
@@ -111,19 +127,6 @@ class Explorer:
     def _formats(self, candidate: LayoutForecast) -> list[str]:
         ready, layout = self._ready, Layout.model_validate(candidate.definition)
         return [ready.workload.storage(layout, table).format for table in ready.tables]
-
-    def _obstacle(self, candidate: LayoutForecast, engine: str) -> str | None:
-        """Return the reason, if any, why the candidate cannot be built or be read."""
-        ready, by_format = self._ready, self._job.by_format
-        for format, table in zip(self._formats(candidate), ready.tables.values(), strict=True):
-            if format in {x.writes_format for x in self._engines} - by_format.keys():
-                return f"This cluster has no {format} tables."
-            if format in by_format and (reason := by_format[format].cannot_start_from(table)):
-                return reason
-        named = {candidate.name: Layout.model_validate(candidate.definition)}
-        engines = [each for each in self._engines if each.name == engine]
-        unread = support.unsupported(engines, ready.questions, named, ready.workload, ready.tables)
-        return unread[0].reason if len(unread) == len(ready.questions) else None
 
     def _build(self, candidate: Candidate, predicted: LayoutForecast) -> None:
         """Build the candidate, unless that and its timed runs would pass the budget."""

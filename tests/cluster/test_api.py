@@ -47,7 +47,7 @@ def test_the_manuals_examples_go_from_a_survey_to_an_undo(database, capfd):
         clear(database.cluster, ["events"])
     assert handlers == list(map(signal.getsignal, signal.valid_signals()))
     assert printed[0] == f"{table.name} 6 2" and any("Building orc" in x for x in printed)
-    assert names["run"].wrong_answers == 0
+    assert names["run"].wrong_answers == 0 and names["sizes"]["text"] > 0
     assert any(len(state) == 2 and b"".join(state.values()).count(b"\n") == 6 for state in states)
     assert any(all(x.startswith(b"ORC") for x in state.values()) for state in states)
     assert states[-1] == files

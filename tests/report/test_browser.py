@@ -8,7 +8,7 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 import made_up
-from harness.report import benchmark, formats, gate, history, stress
+from harness.report import benchmark, forecast, formats, gate, history, stress
 from harness.results import storage
 from harness.results.comparison import compare
 from support import CHECKOUT
@@ -16,7 +16,7 @@ from support import CHECKOUT
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 QUIET = ["--disable-quic", "--host-resolver-rules=MAP * ~NOTFOUND"]
 SCREENS = {1280: 720, 375: 667}
-PAGES = ["benchmark", "long names", "comparison", "history", "stress"]
+PAGES = ["benchmark", "long names", "comparison", "history", "stress", "advice", "forecast"]
 LONG = "parquet_by_month_of_order_sorted_by_customer"
 # Whatever sticks out of the screen or of its own box, and each label that leaves its chart.
 OVERFLOWS = """() => [...document.querySelectorAll("main *")].filter(each => {
@@ -48,6 +48,8 @@ def reports(folder):
     yield gate.report(compare(runs[0], runs[3]), places)
     yield history.report(folder)
     yield stress.report(made_up.stressed())
+    yield benchmark.report(made_up.result().model_copy(update={"forecast": made_up.predicted()}))
+    yield forecast.report(made_up.predicted(is_prediction_only=True))
 
 
 @pytest.fixture(scope="module")
@@ -103,6 +105,12 @@ def test_no_label_is_cut_off(pages):
 
 def test_every_timed_run_is_drawn(page):
     assert page.locator(".gallery [id^=runs] use").count() == 8 * 5 + 8 * 2  # half had lost
+
+
+def test_every_candidate_is_drawn_and_two_are_marked(pages):
+    chart = pages["forecast"].locator("figure:has(#candidates)")
+    assert chart.locator("#candidates use").count() == 204
+    assert {"starting", "recommended"} <= set(chart.locator("text").all_text_contents())
 
 
 def test_each_link_of_the_contents_leads_to_its_heading(page):
