@@ -7,7 +7,7 @@ from typing import Any
 from harness.connect import describe_text
 from harness.connect.hive import Hive, QueryError
 from harness.errors import InputError, TableRefusedError
-from harness.sql.spec import SerDe, Spec
+from harness.sql.spec import SerDe, Spec, text
 from harness.workload.table import ClusterTable
 
 OUTPUT_FORMAT = "hive.ddl.output.format"
@@ -49,9 +49,13 @@ def document(hive: Hive, name: str) -> dict[str, Any]:
     return json.loads(answer[0][0]) if has_json else describe_text.parse(answer)
 
 
-def files_and_bytes(hive: Hive, database: str, table: str) -> tuple[int, int]:
-    """Return the number and size of all the table's files, as Hive lists them."""
-    answer = hive.rows(f"SHOW TABLE EXTENDED IN `{database}` LIKE '{table}'")
+def files_and_bytes(
+    hive: Hive, database: str, table: str, partition: Mapping[str, str] | None = None
+) -> tuple[int, int]:
+    """Return the number and size of the files of a table or a partition, as Hive lists them."""
+    values = ", ".join(f"`{key}`={text(value)}" for key, value in (partition or {}).items())
+    which = f" PARTITION ({values})" if values else ""
+    answer = hive.rows(f"SHOW TABLE EXTENDED IN `{database}` LIKE '{table}'{which}")
     facts = dict(line.partition(":")[::2] for line, *_ in answer if line)
     figures = [facts.get(name, "").strip() for name in ("totalNumberFiles", "totalFileSize")]
     if not all(map(str.isdecimal, figures)):

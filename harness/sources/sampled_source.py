@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from harness.sources import kinds, streams
 from harness.sources.sampling import excerpts
-from harness.sources.sampling.excerpts import Excerpt, Inventory
+from harness.sources.sampling.excerpts import Inventory, SampledFile
 from harness.sources.sampling.probes import BUDGET, Budget
 
 
@@ -46,7 +46,7 @@ def sampled_source(
         yield SampledSource(folder if tables else copies[0], shares)
 
 
-def _stand_in(source: Path, taken: list[Excerpt], folder: Path) -> Path:
+def _stand_in(source: Path, taken: list[SampledFile], folder: Path) -> Path:
     """Put the files into the folder in the source's form: a folder, a file or an archive."""
     path = folder / (source.resolve().name if source.name in ("", "..") else source.name)
     if source.is_file() and source.name.lower().endswith(".zip"):
@@ -72,7 +72,7 @@ def _stand_in(source: Path, taken: list[Excerpt], folder: Path) -> Path:
     return path
 
 
-def _are_plain(taken: list[Excerpt]) -> bool:
+def _are_plain(taken: list[SampledFile]) -> bool:
     """Tell whether the names are safe as paths, which those in an archive need not be."""
     names = {Path(each.name) for each in taken}
     is_inside = not any(name.is_absolute() or ".." in name.parts for name in names)

@@ -38,13 +38,10 @@ class TableSource:
 
     def read(self, options: ReadOptions) -> SourceTable:
         own, workspace = self._own, self._workspace
-        spec, settings = readable_spec(workspace.hive, own)
-        # The reference must not invent values either.
-        settings |= file_formats.needed_settings(spec)
-        workspace.use(settings)
+        spec, settings = prepare(self._table, own, workspace)
         started = time.perf_counter()
         with progress.step(f"Reading {own.name} on the cluster"):
-            addresses, totals = self._count(spec)
+            addresses, totals = self._count()
             found = table_files.measure(addresses, own, spec, workspace)
             deltas = table_files.deltas(addresses, workspace) if spec.is_transactional else {}
         dataset = Dataset(
@@ -65,9 +62,9 @@ class TableSource:
         seconds, spec = time.perf_counter() - started, replace(spec, codec=found.codec)
         current = self._current()
         workspace.index.register(current.place.location)
-        _ask(workspace.hive, own, current.create_view(own.rows))
+        ask(workspace.hive, own, current.create_view(own.rows))
         for statement in workspace.index.view_statements(current.place.view):
-            _ask(workspace.hive, own, statement)
+            ask(workspace.hive, own, statement)
         reference = HiveReference(lambda: workspace.hive, {self._table.name: current.place.view})
         compactions = list(table_files.compactions(own, spec, deltas))
         keys = frozenset(spec.keys)
@@ -100,23 +97,38 @@ class TableSource:
         view = TablePlan(table, table.start, place, table.base)
         return view.with_fingerprint(view.create_view(self._own.rows))
 
-    def _count(self, spec: Spec) -> tuple[list[str], list[int]]:
+    def _count(self) -> tuple[list[str], list[int]]:
         """Return the table's files, and the row count and checksums that identify its rows."""
         own, columns = self._own, self._table.columns
-        if changed := [x.name for x in columns if spec.types.get(x.name) != x.type]:
-            raise InputError(
-                f"{own.name} has no column {changed[0]} of the type that workload.yaml gives. "
-                "Correct that file, or run `harness init` again."
-            )
         names = quoted(column.name for column in columns)
         by_file = f"SELECT INPUT__FILE__NAME AS file, hash({names}) AS digest FROM {own.rows}"
         sums = "count(*), sum(digest), sum(CAST(digest AS BIGINT) * digest % 1000003)"
         query = f"SELECT file, {sums} FROM ({by_file}) rows_read GROUP BY file"
-        if not (files := _ask(self._workspace.hive, own, query)):
-            which = " that pass the filter" if own.where else ""
-            raise TableRefusedError(f"{own.name} has no rows{which}.")
+        if not (files := ask(self._workspace.hive, own, query)):
+            raise no_rows(own)
         addresses, *figures = zip(*files, strict=True)
         return list(addresses), list(map(sum, figures))
+
+
+def prepare(
+    table: TableDefinition, own: ClusterTable, workspace: HadoopWorkspace
+) -> tuple[Spec, dict[str, object]]:
+    """Check the table against the workload, and let the workspace use the settings it needs."""
+    spec, settings = readable_spec(workspace.hive, own)
+    if changed := [x.name for x in table.columns if spec.types.get(x.name) != x.type]:
+        raise InputError(
+            f"{own.name} has no column {changed[0]} of the type that workload.yaml gives. "
+            "Correct that file, or run `harness init` again."
+        )
+    # The reference must not invent values either.
+    settings |= file_formats.needed_settings(spec)
+    workspace.use(settings)
+    return spec, settings
+
+
+def no_rows(own: ClusterTable) -> TableRefusedError:
+    which = " that pass the filter" if own.where else ""
+    return TableRefusedError(f"{own.name} has no rows{which}.")
 
 
 def readable_spec(hive: Hive, own: ClusterTable) -> tuple[Spec, dict[str, object]]:
@@ -134,7 +146,7 @@ def readable_spec(hive: Hive, own: ClusterTable) -> tuple[Spec, dict[str, object
             f"{own.name} is a transactional table, but this server has no transaction manager and "
             "does not let a session set one. Use a HiveServer2 that can read the table."
         )
-    _ask(hive, own, f"EXPLAIN SELECT * FROM {own.rows}")
+    ask(hive, own, f"EXPLAIN SELECT * FROM {own.rows}")
     _require_comparable(hive, own, spec)
     return spec, needed
 
@@ -169,7 +181,7 @@ def _require_comparable(hive: Hive, own: ClusterTable, spec: Spec) -> None:
     )
 
 
-def _ask(hive: Hive, own: ClusterTable, sql: str) -> list[Row]:
+def ask(hive: Hive, own: ClusterTable, sql: str) -> list[Row]:
     try:
         return hive.rows(sql)
     except QueryError as error:

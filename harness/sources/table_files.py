@@ -4,14 +4,18 @@ import re
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cache
+from typing import IO, NamedTuple
 from urllib.parse import urlsplit
 
 from pyarrow import ArrowException
 
 from harness import progress
+from harness.cluster import Cluster
 from harness.cluster.workspace import HadoopWorkspace
 from harness.connect import describe
 from harness.connect.hdfs import Hdfs
+from harness.connect.hive import Hive
 from harness.connect.s3 import S3
 from harness.errors import HarnessError
 from harness.formats.hive import codecs
@@ -30,6 +34,34 @@ class Found:
     bytes: int
     codec: str
     unseen: str | None = None
+
+
+class ListedFile(NamedTuple):
+    system: Hdfs | S3
+    path: str
+    size: int
+
+    def open(self) -> IO[bytes]:
+        return self.system.open(self.path, self.size)
+
+
+def listed(addresses: Collection[str], hive: Hive, cluster: Cluster) -> dict[str, ListedFile]:
+    """Return by their addresses those of the files that can be listed from this machine."""
+    store = cluster.store() if any(each.startswith("s3") for each in addresses) else None
+    own_system, systems = hive.setting("fs.defaultFS"), cluster.file_systems()
+    found = {}
+
+    @cache
+    def sizes(system: Hdfs | S3, folder: str) -> dict[str, int]:
+        return next(system.sizes_by_folder(folder), {})
+
+    for address in addresses:
+        system, path = _located(address, own_system, systems, store)
+        with suppress(HarnessError, KeyError):  # many warehouses are closed to all but Hive
+            if system:
+                size = sizes(system, path.rpartition("/")[0])[path]
+                found[address] = ListedFile(system, path, size)
+    return found
 
 
 def measure(

@@ -60,10 +60,14 @@ class Key:
     @property
     def selected(self) -> str:
         """Return the key as an item of a SELECT list."""
+        return f"{self.expression} AS `{self.name}`" if self.period else self.expression
+
+    @property
+    def expression(self) -> str:
         if not self.period:
             return f"`{self.column}`"
         text = f"CAST(`{self.column}` AS STRING)"
         if self.period not in PERIODS:  # only used to count partitions; Iceberg computes its own
             length = {"day": 10, "hour": 13}.get(self.period, self.size)
-            return f"substr({text}, 1, {length}) AS `{self.name}`"
-        return f"regexp_extract({text}, '^({PERIODS[self.period]})', 1) AS `{self.name}`"
+            return f"substr({text}, 1, {length})"
+        return f"regexp_extract({text}, '^({PERIODS[self.period]})', 1)"

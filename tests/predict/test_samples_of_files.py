@@ -30,6 +30,7 @@ from support import workload
 ROWS, FILES = 24_000, 240
 SMALL = Budget(rows=ROWS / 4)
 COLUMNS = [{"name": "n", "type": "int"}, {"name": "day"}]
+LATE = "day >= '2024-07'"
 NOTHING = SampleNeeds([], [])
 
 
@@ -150,13 +151,14 @@ def test_one_large_kept_file_keeps_its_size_and_codec(case):
 
 
 def test_tests_keys_and_derived_columns_belong_to_their_rows():
-    needs = SampleNeeds(["twice % 3 = 0", "NULL > n", "unknown(n)"], [Key("day", "month")])
+    needs = SampleNeeds(["twice % 3 = 0", "NULL > n", "unknown(n)", LATE], [Key("day", "month")])
     derived = [{"name": "twice", "type": "int", "expression": "2 * n"}]
     found = sample(stored(""), needs, derived=derived)
     numbers = found.rows["n"].to_numpy()
     assert found.rows["twice"].to_pylist() == list(2 * numbers)
     assert found.rows["day_month"].to_pylist() == [day(n)[:7] for n in numbers]
     assert (found.passed["twice % 3 = 0"] == (numbers % 3 == 0)).all()
+    assert (found.passed[LATE] == (numbers >= ROWS / 2)).all()
     assert not found.passed["NULL > n"].any() and "unknown(n)" not in found.passed
 
 

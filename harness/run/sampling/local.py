@@ -1,7 +1,6 @@
 """Makes the samples of tables that come from files. DuckDB computes what their files lack."""
 
-from collections.abc import Iterator
-from contextlib import closing, suppress
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
@@ -11,6 +10,7 @@ import pyarrow.parquet
 
 from harness.errors import InputError
 from harness.predict.sample import SampleNeeds, TableSample
+from harness.run.sampling.expressions import Evaluator
 from harness.sources import buffers, streams
 from harness.sources.base import LocalRows
 from harness.sources.listing import LeftOut
@@ -43,15 +43,14 @@ def reference_of(tables: list[LocalRows]) -> DuckDbReference:
 
 def sample(source: LocalRows, needs: SampleNeeds) -> TableSample:
     table, passed = source.definition, {}
+    names = [each.name for each in table.columns]
+    with pyarrow.parquet.ParquetFile(source.parquet, read_dictionary=_texts(source)) as file:
+        stored = {x: pa.concat_arrays(file.read([x], use_threads=False)[0].chunks) for x in names}
     computed = {each.name: f"`{each.name}`" for each in table.derived}
-    computed |= {key.name: key.selected for key in needs.ordered if key.period}
-    with closing(reference_of([source])) as reference:
-
-        def values(expression: str) -> Iterator[pa.Array]:
-            return (x[0] for x in reference.batches(f"SELECT {expression}\nFROM `{table.name}`"))
-
+    computed |= {key.name: key.expression for key in needs.ordered if key.period}
+    with Evaluator(source, pa.table(stored)) as evaluator:
         try:
-            added = {name: _joined(list(map(_encoded, values(x)))) for name, x in computed.items()}
+            added = {name: evaluator.values(sql) for name, sql in computed.items()}
         except UNANSWERABLE as error:
             raise InputError(
                 f"DuckDB cannot compute the derived columns of {table.name}: {cause(error)}\n"
@@ -59,11 +58,8 @@ def sample(source: LocalRows, needs: SampleNeeds) -> TableSample:
             ) from None
         for test in needs.tests:
             with suppress(*UNANSWERABLE):
-                results = values(f"CASE WHEN {test}\nTHEN true ELSE false END")
-                passed[test] = np.concatenate(list(map(buffers.is_true, results)))
-    names = [each.name for each in table.columns]
-    with pyarrow.parquet.ParquetFile(source.parquet, read_dictionary=_texts(source)) as file:
-        stored = {name: _joined(file.read([name], use_threads=False)[0].chunks) for name in names}
+                results = evaluator.values(f"CASE WHEN {test}\nTHEN true ELSE false END")
+                passed[test] = buffers.is_true(results)
     pa.default_memory_pool().release_unused()
     return TableSample(
         definition=table,
@@ -84,11 +80,3 @@ def _texts(source: LocalRows) -> list[str]:
     with pyarrow.parquet.ParquetFile(source.parquet) as file:
         starts = (file.read_row_group(0, [name])[0] for name in names)
         return [x for x, y in zip(names, starts, strict=True) if 2 * len(y.unique()) <= len(y)]
-
-
-def _encoded(values: pa.Array) -> pa.Array:
-    return values.dictionary_encode() if pa.types.is_string(values.type) else values
-
-
-def _joined(chunks: list[pa.Array]) -> pa.Array:
-    return chunks[0] if len(chunks) == 1 else pa.concat_arrays(chunks)

@@ -21,7 +21,7 @@ LEAST_HELD = 16  # files of a source that is read only once
 LEAST_BUDGET = 1 / 8  # for a small table beside a large one
 
 
-class Excerpt(NamedTuple):
+class SampledFile(NamedTuple):
     """A file of the sample, on local disk."""
 
     name: str
@@ -35,7 +35,7 @@ class Excerpt(NamedTuple):
             yield SourceFile(self.name, self.path.stat().st_size, content, True, is_on_disk=True)
 
 
-def opened(excerpts: Iterable[Excerpt]) -> Iterator[SourceFile]:
+def opened(excerpts: Iterable[SampledFile]) -> Iterator[SourceFile]:
     for excerpt in excerpts:
         with excerpt.opened() as file:
             yield file
@@ -77,7 +77,7 @@ class Inventory:
         use = use._replace(files=self.files)
         return max(x / y for x, y in zip(use, self._most, strict=True))
 
-    def excerpts(self, budget: float = 1) -> list[Excerpt]:
+    def excerpts(self, budget: float = 1) -> list[SampledFile]:
         """Take the sample with this share of the budget. The files are sorted by name."""
         wanted = self.bytes * budget / max(budget, self.budgets())
         chosen, found, reach = self._chosen(wanted), [], 1.0
@@ -91,10 +91,12 @@ class Inventory:
                 is_renamed = file.codec and file.codec.name == "zlib"
                 name = file.name.removesuffix(".deflate").removesuffix(".zz")
                 size = cut.share * file.size
-                found.append(Excerpt(name if is_renamed else file.name, path, size, cut.lengths))
+                found.append(
+                    SampledFile(name if is_renamed else file.name, path, size, cut.lengths)
+                )
                 reach = min(reach, cut.reach) if every > len(chosen) * STRETCHES else reach
             else:
-                found.append(Excerpt(file.name, _on_disk(file, path), file.size))
+                found.append(SampledFile(file.name, _on_disk(file, path), file.size))
         if reach < 1:
             progress.warn(
                 f"The sample of {found[0].name} comes from its first {reach:.0%}, since that file "
@@ -113,16 +115,16 @@ class Inventory:
             passed += every
         return chosen
 
-    def _held(self) -> list[Excerpt]:
+    def _held(self) -> list[SampledFile]:
         """Read the stream, and hold evenly spread files of it that fill the budget."""
-        held: list[tuple[float, Excerpt]] = []
+        held: list[tuple[float, SampledFile]] = []
         size, limit = 0.0, 1.0
         for number, file in enumerate(self._files()):
             self.files, self.bytes = number + 1, self.bytes + file.size
             if is_taken(number, limit):
                 path = _on_disk(file, self._folder / f"held-{number}")
                 rank = number * GOLDEN_RATIO % 1
-                heapq.heappush(held, (-rank, Excerpt(file.name, path, file.size)))
+                heapq.heappush(held, (-rank, SampledFile(file.name, path, file.size)))
                 size += file.size
             while len(held) > LEAST_HELD and size - held[0][1].bytes > self._most.bytes:
                 rank, dropped = heapq.heappop(held)
@@ -131,7 +133,7 @@ class Inventory:
         return sorted(excerpt for _, excerpt in held)
 
 
-def shared_out(inventories: Sequence[Inventory]) -> list[list[Excerpt]]:
+def shared_out(inventories: Sequence[Inventory]) -> list[list[SampledFile]]:
     """Take each table's sample. The largest table gets a whole budget, and the others less."""
     largest = max([1, *(each.budgets() for each in inventories)])
     return [each.excerpts(max(LEAST_BUDGET, each.budgets() / largest)) for each in inventories]

@@ -16,7 +16,7 @@ from harness.sources.base import LocalRows
 from harness.sources.locations import TableFiles
 from harness.sources.parts import Part
 from harness.sources.sampling import excerpts
-from harness.sources.sampling.excerpts import Excerpt, Inventory
+from harness.sources.sampling.excerpts import Inventory, SampledFile
 from harness.sources.spool import ROW_GROUP_BYTES
 from harness.sources.tally import Tally
 from harness.workload.table import TableDefinition
@@ -25,7 +25,11 @@ ENCODED_EVERY = 101  # this is how far apart the rows are that show the size of 
 
 
 def read(
-    source: TableFiles, inventory: Inventory, taken: list[Excerpt], path: Path, max_rejects: float
+    source: TableFiles,
+    inventory: Inventory,
+    taken: list[SampledFile],
+    path: Path,
+    max_rejects: float,
 ) -> LocalRows:
     table, tally, counts = source.table, Tally(), Counter[tuple[int, str]]()
 

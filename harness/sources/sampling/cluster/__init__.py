@@ -1,0 +1,1 @@
+"""Samples a table of the cluster. No value of its rows leaves the cluster."""
