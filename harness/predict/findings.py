@@ -4,8 +4,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 from typing import Literal, Protocol
 
-from sqlglot import exp
-
 from harness.engines.pushdown import Pushdown
 from harness.errors import InputError
 from harness.predict import reasons, scans
@@ -96,7 +94,8 @@ def _findings(
     skips, rewrites = table.skipping(*scan.conditions), choice.rewrites(scan.conditions, table)
     for condition in scan.conditions:
         effect, reason = reasons.explained(condition, skips, table)
-        rewrite: exp.Expr | None = rewrites.get(condition)
+        if rewrite := rewrites.get(condition):
+            reason = " ".join([reason, *reasons.caveats(condition, table)])
         yield FilterFinding(
             query=query.name,
             table=scan.table,

@@ -8,7 +8,7 @@ from harness.predict.scans import Condition, TableScan
 from harness.predict.skipping import Skipping, StoredCondition
 from harness.results.forecast import Effect
 from harness.sql import filters
-from harness.sql.comparisons import TEXTS, ColumnTest, kind
+from harness.sql.comparisons import TEXTS, ColumnTest
 from harness.workload.layout import Storage
 from harness.workload.table import TableDefinition
 
@@ -95,10 +95,24 @@ def _wrapped(test: ColumnTest, stored: StoredCondition, table: ScannedTable) -> 
         return f"The files do not hold {stored.computed[0]}, which is computed from {test.column}."
     if test.wrapper not in ("conversion", "widening"):
         return f"{test.column} is inside an expression, which has no minimum and maximum."
-    reason = f"Each value of {test.column} is converted to another type before it is compared."
-    if kind(table.definition.types[test.column]) in TEXTS:
-        reason += " As text, it would match only values that are written as the constant is."
-    return reason
+    return f"Each value of {test.column} is converted to another type before it is compared."
+
+
+def caveats(condition: Condition, table: ScannedTable) -> list[str]:
+    """Say where a rewrite depends on how text is written, which later rows may change."""
+    stored = table.stored(condition)
+    columns = {
+        test.column
+        for test, type in zip(stored.leaves, stored.kinds, strict=True)
+        if test and type in TEXTS
+        if test.wrapper not in (None, "start")
+        or test.operator == "range"
+        or any(each.is_number for each in test.constants)
+    }
+    return [
+        f"A rewrite passes the same rows only while all values of {each} are written alike."
+        for each in sorted(columns)
+    ]
 
 
 def _missed_keys(own: Condition, skips: Skipping, table: ScannedTable) -> list[str]:

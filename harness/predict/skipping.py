@@ -39,6 +39,9 @@ class StoredCondition:
     leaves: tuple[ColumnTest | None, ...]
     kinds: tuple[str, ...]  # the type of each leaf's column
 
+    def is_on(self, keys: set[str]) -> bool:
+        return bool(self.condition.columns) and self.condition.columns <= keys
+
     def obstacle(self, rules: FormatRules | None) -> tuple[Obstacle | None, ColumnTest | None]:
         if not rules:
             return "format", None
@@ -66,9 +69,9 @@ def of(
     own = format_rules(storage, format, rules)
     every = [stored(each, table, storage) for each in scan.conditions]
     keys = {key.column for key in storage.keys if not key.period}
-    in_files = [each for each in every if not each.condition.columns <= keys]
+    in_files = [each for each in every if not each.is_on(keys)]
     usable = [each.condition for each in in_files if not each.obstacle(own)[0]]
-    partitions = [each.condition for each in every if each.condition.columns <= keys]
+    partitions = [each.condition for each in every if each.is_on(keys)]
     if storage.is_iceberg:
         partitions += [each for each in usable if _prunes_hidden(each, storage)]
     discarding = tuple(each.condition for each in in_files if own and each.discards(own))

@@ -131,6 +131,11 @@ def test_a_condition_is_restated_on_the_bare_column(reference, condition, rewrit
         ("d <= DATE '2020-01-01'", "y", "y <= 2020"),
         ("d = '2020-02-01'", "m", "m = 2"),
         ("n = 17", "digit", "digit IS NOT DISTINCT FROM CAST(CAST(17 AS INT) % 10 AS INT)"),
+        (
+            "d > date_sub('2020-01-03', 7)",
+            "y",
+            "y >= CAST(year(CAST(date_sub('2020-01-03', 7) AS DATE)) AS INT)",
+        ),
         ("d > '2020-02-01'", "m", None),
         ("d <> '2020-02-01'", "y", None),
         ("n > 17", "digit", None),
@@ -171,6 +176,7 @@ def test_nothing_is_proposed_that_the_engine_does_itself():
 def test_a_rewrite_that_changes_the_rows_is_dropped_from_the_query_too(reference):
     wrong, right = found("code = 8 AND year(d) < 2020", reference, SPARK)  # a code is written `08`
     assert (wrong.rewrite, wrong.rewritten_query, wrong.checked_on) == (None, None, None)
+    assert ["written alike" in each.reason for each in (wrong, right)] == [True, False]
     assert right.checked_on == "all rows"
     assert right.rewritten_query.endswith("WHERE code = 8 AND d < DATE '2020-01-01'")
 

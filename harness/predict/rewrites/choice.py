@@ -16,7 +16,7 @@ def rewrites(conditions: Sequence[Condition], table: ScannedTable) -> dict[Condi
     skips = table.skipping(*conditions)
     given = {each: dialect.parse(each.sql) for each in conditions}
     forms = {each: _plainer(each, node, table) for each, node in given.items()}
-    if any(_alone(each, table).statistics for each in forms.values()):
+    if skips.discarding and any(_alone(each, table).statistics for each in forms.values()):
         hiding = (x for x in conditions if table.stored(x).condition in skips.discarding)
         forms |= {each: _hidden(table.stored(each).node, table) for each in hiding}
     pruned = {column for each in skips.partitions for column in each.columns}
@@ -33,7 +33,9 @@ def rewrites(conditions: Sequence[Condition], table: ScannedTable) -> dict[Condi
 
 def _plainer(condition: Condition, node: exp.Expr, table: ScannedTable) -> exp.Expr:
     """Return the condition on bare columns, if the engine gains by that."""
-    new = ranges.on_bare_columns(table.stored(condition).node, table.definition.types)
+    stored = table.stored(condition).node
+    if (new := ranges.on_bare_columns(stored, table.definition.types)) == stored:
+        return node
     before, after = (_uses(_alone(each, table)) for each in (node, new))
     return new if after > before else node
 

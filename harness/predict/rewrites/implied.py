@@ -19,13 +19,23 @@ def on_key(node: exp.Expr, key: Derived, types: Types) -> exp.Expr | None:
     test, source = comparisons.comparison(node, types), names.parsed(key.expression)
     if not (test and source and comparisons.columns_of(source) == {test.column}):
         return None
-    if node.args.get("negate") or test.sign == "<=>":
+    if node.args.get("negate") or test.sign == "<=>" or node.find(exp.Null):
         return None
-    sql = _by_excerpt(test, key, excerpts.of(source), kind(types[test.column]))
-    if not sql and test.operator == "=" and not test.wrapper and comparisons.is_per_row(source):
-        values = [_computed(source, each, types[test.column], key.type) for each in test.constants]
-        sql = " OR ".join(f"`{key.name}` <=> {each}" for each in values)
+    type = types[test.column]
+    sql = _by_excerpt(test, key, excerpts.of(source), kind(type))
+    sql = sql or _by_expression(test, key, source, type)
     return dialect.parse(sql) if sql else None
+
+
+def _by_expression(test: ColumnTest, key: Derived, source: exp.Expr, type: str) -> str | None:
+    """Leave it to the engine to compute the key of each constant, such as `current_date`."""
+    if test.wrapper or not comparisons.is_per_row(source):
+        return None
+    values = (_computed(source, each, type, key.type) for each in test.constants)
+    if test.operator == "range" and type in TIMES and excerpts.is_ordered(excerpts.of(source)):
+        ends = zip(ENDS[test.sign], values, strict=True)
+        return " AND ".join(f"`{key.name}` {sign} {value}" for sign, value in ends)
+    return " OR ".join(f"`{key.name}` <=> {x}" for x in values) if test.operator == "=" else None
 
 
 def _by_excerpt(test: ColumnTest, key: Derived, wanted: excerpts.Excerpt, type: str) -> str | None:
