@@ -1,5 +1,6 @@
 """Makes the samples of tables that come from files. DuckDB computes what their files lack."""
 
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -43,9 +44,7 @@ def reference_of(tables: list[LocalRows]) -> DuckDbReference:
 
 def sample(source: LocalRows, needs: SampleNeeds) -> TableSample:
     table, passed = source.definition, {}
-    names = [each.name for each in table.columns]
-    with pyarrow.parquet.ParquetFile(source.parquet, read_dictionary=_texts(source)) as file:
-        stored = {x: pa.concat_arrays(file.read([x], use_threads=False)[0].chunks) for x in names}
+    stored = _columns(source)
     computed = {each.name: f"`{each.name}`" for each in table.derived}
     computed |= {key.name: key.expression for key in needs.ordered if key.period}
     with Evaluator(source, pa.table(stored)) as evaluator:
@@ -74,9 +73,19 @@ def sample(source: LocalRows, needs: SampleNeeds) -> TableSample:
     )
 
 
-def _texts(source: LocalRows) -> list[str]:
-    """Return the string columns that repeat enough for a dictionary to save memory."""
-    names = [each.name for each in source.definition.columns if each.type == "string"]
-    with pyarrow.parquet.ParquetFile(source.parquet) as file:
-        starts = (file.read_row_group(0, [name])[0] for name in names)
-        return [x for x, y in zip(names, starts, strict=True) if 2 * len(y.unique()) <= len(y)]
+def _columns(source: LocalRows) -> dict[str, pa.ChunkedArray]:
+    """Read the columns. Strings that repeat get one dictionary, which saves memory."""
+    found = {}
+    for column in source.definition.columns:
+        pa.default_memory_pool().release_unused()
+        start = next(_chunks(source.parquet, column.name, False))
+        repeats = column.type == "string" and 2 * len(start.unique()) <= len(start)
+        chunks = list(_chunks(source.parquet, column.name, repeats))
+        found[column.name] = pa.chunked_array([pa.concat_arrays(chunks)] if repeats else chunks)
+    return found
+
+
+def _chunks(parquet: Path, name: str, is_encoded: bool) -> Iterator[pa.Array]:
+    with pyarrow.parquet.ParquetFile(parquet, read_dictionary=[name] * is_encoded) as file:
+        for group in range(file.num_row_groups):
+            yield from file.read_row_group(group, [name], use_threads=False)[0].chunks

@@ -19,7 +19,7 @@ class Budget(NamedTuple):
     bytes: float = 256e6  # unpacked
     novel_bytes: float = 140e6  # after light compression, which a dictionary cannot save
     rows: float = 2.5e6
-    cells: float = 20e6
+    cells: float = 16e6
     files: float = 5000
 
 

@@ -74,6 +74,7 @@ def write(table: TableDefinition, batches: Iterable[pa.RecordBatch], path: Path)
             written = thread.submit(writer.write_table, rows)
             size += 0 if table.files.are_kept else _text_bytes(table, rows)
         written.result()
+    pa.default_memory_pool().release_unused()
     return size
 
 
