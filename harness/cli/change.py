@@ -45,7 +45,7 @@ def compact(
 
 
 def apply(
-    result: Path = argument("RUN", "The output folder of `harness bench`, or its result.json."),
+    result: Path = argument("RUN", "The folder of `advise` or `bench`, or its result.json."),
     layout: str | None = option("NAME", "Apply this layout instead of the recommended one."),
     accept_loss: bool = flag("--accept-loss", "Accept losing values, such as undeclared fields."),
     grace: float | None = GRACE,
@@ -53,9 +53,9 @@ def apply(
     yes: bool = options.YES,
     cluster: Path | None = options.CLUSTER,
 ) -> None:
-    """Convert a table to the layout that a benchmark run recommends.
+    """Convert a table to the layout that `advise` or `bench` recommends.
 
-    RUN must be of a workload from `harness init --table`, with no --where. Stop the table's writers
+    RUN must be of a table that was named with --table, with no --where. Stop the table's writers
     first. The command shows its plan and asks first. The table keeps its name and location, and
     its queries are then timed again. `harness undo` rolls the change back.
     """

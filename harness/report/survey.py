@@ -40,7 +40,7 @@ def report(survey: Survey) -> Report:
     if unread[MOST_SHOWN:]:
         notes.append(f"In total, {count(len(unread), 'table')} cannot be read.")
     if first:
-        notes.append("Gains are estimated. To measure one, run `harness init`, then `bench`.")
+        notes.append("Gains are estimated. To measure one, run `harness advise --table`.")
     steps = [[x.name, x.reason, f"`{x.next}`"] for x in needy[:MOST_SHOWN]]
     summary: list[Block] = [Heading("Tables"), _figures(tables[:MOST_SHOWN])]
     if steps:
