@@ -6,6 +6,7 @@ from typing import Literal
 
 from harness import progress
 from harness.cluster.target import Target
+from harness.cluster.workspace import HadoopWorkspace
 from harness.engines.base import Engine
 from harness.predict import findings, search, verdict
 from harness.predict.costs import CostModel
@@ -36,7 +37,8 @@ def predicted(request: JobRequest, target: Target | None, history: History | Non
     model = CostModel()
     if target:
         job = wiring.wire(request, target)
-        with job.workspace.in_use():
+        assert isinstance(job.workspace, HadoopWorkspace)
+        with job.workspace.restored(), job.workspace.in_use():  # a prediction leaves nothing
             model = _calibrated(job, job.engines[0])
     with sampling.sampled(request, target) as inputs:
         own, layouts = workload.definition, workload.layouts(None)
