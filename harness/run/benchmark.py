@@ -21,6 +21,7 @@ from harness.layouts.layouts import BuiltLayout
 from harness.measure.timer import QueryTimer
 from harness.predict import costs, search
 from harness.predict.inputs import Inputs
+from harness.predict.sample import Sampler
 from harness.results import prediction, storage
 from harness.results.differences import plain_ddl
 from harness.results.forecast import Forecast
@@ -31,6 +32,7 @@ from harness.run.job import Job, LoadedJob
 from harness.run.sampled import Sampled
 from harness.run.wiring import JobRequest
 from harness.workload.layout import Layout
+from harness.workload.schema import Definition
 
 SEED = 1
 REPORT_SECONDS = 5  # kept back from a time limit, for writing the report
@@ -111,14 +113,18 @@ def run_on_sample(
 
     def predict(inputs: Inputs) -> LayoutChoice:
         engine, layouts = job.engines[0], _with_base(job, job.layouts)
-        predicted = partial(search.forecast, engine=type(engine), costs=calibrated(job, engine))
         same = replace(request, parameters=[f"{x}={y}" for x, y in inputs.parameters.items()])
-        with progress.step("Predicting the whole table"), sampling.sampled(same, target) as whole:
-            for workload, sampler in (
-                (job.workload, sampling.sampler_of(inputs)),
-                (request.workload.definition, whole.sampler),
-            ):
-                forecasts.append(predicted(workload, inputs.questions, layouts, sampler))
+
+        def add(workload: Definition, sampler: Sampler) -> None:
+            asked, kind = inputs.questions, type(engine)
+            forecasts.append(search.forecast(workload, asked, layouts, sampler, kind, model))
+
+        with progress.step("Predicting the whole table"):
+            with job.workspace.in_use():  # the next connection would wait for its containers
+                model = calibrated(job, engine)
+                add(job.workload, sampling.sampler_of(inputs))
+            with sampling.sampled(same, target) as whole:
+                add(request.workload.definition, whole.sampler)
         return LayoutChoice()
 
     result = run(job, replace(settings, engines=job.engines, choose=predict, sample=sample), folder)
