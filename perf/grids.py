@@ -32,19 +32,25 @@ def _both(name: str, **keys: Any) -> dict[str, Keys]:
     return {"_".join(filter(None, [x, name])): {"format": x, **keys} for x in ("orc", "parquet")}
 
 
-def _grid(key: str, first: str, second: list[str]) -> dict[str, Keys]:
-    """Vary the format, the partitions and the order, and then each other choice on its own."""
-    return {
+def _grid(key: str, order: list[str], other_order: str | None = None) -> dict[str, Keys]:
+    """Return 18 layouts. Sorting is slow, so only a small set gets a second order."""
+    common = {
         **_both(""),
         **_both("split", partition_by=[key]),
-        **_both("sorted", sort_by=[first]),
-        **_both("resorted", sort_by=second),
-        **_both("split_sorted", partition_by=[key], sort_by=second),
+        **_both("resorted", sort_by=order),
         **_both("zstd", codec="zstd"),
         **_both("groups", row_group_mb=8),
-        **_both("resorted_groups", sort_by=second, row_group_mb=8),
-        "orc_bloom": {"format": "orc", "bloom_filters": [second[0]]},
+        **_both("resorted_groups", sort_by=order, row_group_mb=8),
+        "orc_bloom": {"format": "orc", "bloom_filters": [order[0]]},
         "orc_split_snappy": {"format": "orc", "partition_by": [key], "codec": "snappy"},
+    }
+    if other_order:
+        both = _both("split_sorted", partition_by=[key], sort_by=order)
+        return common | _both("sorted", sort_by=[other_order]) | both
+    return common | {
+        "orc_snappy": {"format": "orc", "codec": "snappy"},
+        "parquet_plain": {"format": "parquet", "codec": "none"},
+        **_both("split_zstd", partition_by=[key], codec="zstd"),
     }
 
 
@@ -58,6 +64,11 @@ class GridSet:
     grid: dict[str, Keys]
     kept_queries: tuple[str, ...] = ()  # of the shipped workload
 
+    @property
+    def standard(self) -> dict[str, Keys]:
+        layouts = catalog.find(self.shipped).definition.layouts.items()
+        return {name: x.storage(self.table).choices for name, x in layouts if not x.on_request}
+
     def write(self, folder: Path, layouts: dict[str, Keys] | None = None) -> Path:
         """Write the workload, with these layouts or else with the shipped ones."""
         shipped = catalog.find(self.shipped)
@@ -67,11 +78,7 @@ class GridSet:
         for name, sql in self.queries.items():
             (folder / f"queries/{name}.sql").write_text(sql)
         document = shipped.definition.model_dump(exclude_defaults=True)
-        usual = {
-            name: each.storage(self.table).choices
-            for name, each in shipped.definition.layouts.items()
-            if not each.on_request
-        }
+        usual = self.standard
         size = {"source_mb_per_file": usual["parquet"]["source_mb_per_file"]}
         given = {name: size | keys for name, keys in (layouts or {}).items()}
         document |= {
@@ -79,21 +86,23 @@ class GridSet:
             "tables": [each for each in document["tables"] if each["name"] == self.table],
             "parameters": {},
             "weights": self.weights,
-            "layouts": {"text": usual["text"], **given} if given else usual,
+            "layouts": {"text": {}} | given | {"text": usual["text"]} if given else usual,
         }
         (folder / catalog.FILE_NAME).write_text(yaml.safe_dump(document, sort_keys=False), "utf-8")
         return folder
 
 
-_MASK_GRID = _grid("day", "dt", ["code", "dt"])
-HOURLY = GridSet("hourly", "twmask", "twmask", MASK_QUERIES, MASK_WEIGHTS, _MASK_GRID)
-FULL = GridSet("whole", "twmask", "twmask", MASK_QUERIES, MASK_WEIGHTS, _MASK_GRID)
+_BY_CODE = ["code", "dt"]
+HOURLY = GridSet(
+    "hourly", "twmask", "twmask", MASK_QUERIES, MASK_WEIGHTS, _grid("day", _BY_CODE, "dt")
+)
+FULL = GridSet("whole", "twmask", "twmask", MASK_QUERIES, MASK_WEIGHTS, _grid("day", _BY_CODE))
 TPCH = GridSet(
     "lineitem",
     "tpch",
     "lineitem",
     TPCH_QUERIES,
     {"lookup": 5},
-    _grid("l_shipyear", "l_partkey", ["l_shipdate", "l_orderkey"]),
+    _grid("l_shipyear", ["l_partkey"]),
     ("q01_pricing", "q06_discounts"),
 )

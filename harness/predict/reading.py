@@ -126,7 +126,7 @@ class OrcFiles(ColumnFiles):
         with_rows = np.logical_or.reduceat(blocks, self._firsts)
         total = np.minimum(self.file_bytes[files], ORC_TAIL_BYTES).sum()
         total += opened.sum() * STRIPE_FOOTER_BYTES * len(sizes.data)
-        if skipping.statistics:
+        if skipping.statistics:  # only then is the index read
             filtered = {each.column for each in skipping.statistics}
             indexes = [
                 sizes.row_index[x] + self._blooms.get(x, 0) * (x in filtered) for x in columns

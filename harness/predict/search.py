@@ -7,10 +7,12 @@ table's candidates get a rough trial, and the best few and the workload's own ge
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Protocol
 
 from harness import progress
 from harness.engines.base import Engine
+from harness.layouts.writers import writers_for
 from harness.predict import naming, scans, space, verdict
 from harness.predict.costs import CostModel
 from harness.predict.sample import Sampler
@@ -144,14 +146,15 @@ class _Search:
         seconds = {scan: self._costs.work_seconds(work) for scan, work in table.work.items()}
         scanning = sum(weights[scan] * each for scan, each in seconds.items())
         is_sorted = bool(storage.sort_by or storage.buckets)
-        writers = table.writers if table.writers and not is_sorted else self._costs.cores
-        building = self._costs.build_seconds(model.text_bytes, table.files, is_sorted, writers)
+        written = partial(self._costs.build_seconds, model.text_bytes, table.files, is_sorted)
+        building = written(writers_for(storage, model.sample.total_bytes))
         upkeep = sum(UPKEEP.get(key, 0) for key in storage.choices)
         upkeep += LEAVING_HIVE / 10 * storage.is_iceberg
         upkeep += storage.partition_by != model.present.partition_by and storage.format != "table"
         latency = sum(self._shares[name] * each for name, each in self._latency.items())
         cost = scanning + (latency + scanning) * PER_UPKEEP * upkeep
-        cost += building * self._rewrites_per_query(model) + table.bytes / 10**9 * SECONDS_PER_GB
+        cost += written(self._costs.cores) * self._rewrites_per_query(model)
+        cost += table.bytes / 10**9 * SECONDS_PER_GB
         is_start = storage == model.sample.definition.start
         return Option(table, seconds, 0 if is_start else building, cost)
 

@@ -35,7 +35,6 @@ class TableForecast:
     bytes: float
     files: float
     partitions: float
-    writers: int
     has_several_groups: bool
     work: Mapping[TableScan, Work]
 
@@ -139,7 +138,6 @@ class TableModel:
             size * scale,
             len(arrangement.starts) * arrangement.copies,
             arrangement.partitions if arrangement.placement.keys else 0,
-            arrangement.placement.writers,
             isinstance(files, ColumnFiles) and files.has_several_groups,
             work,
         )
