@@ -17,9 +17,10 @@ from harness.predict.skipping import Skipping
 
 Amounts = NDArray[np.float64]
 ORC_TAIL_BYTES, STRIPE_FOOTER_BYTES = 16 * 2**10, 40  # the second for each column
-PARQUET_FOOTER_BYTES, PARQUET_CHUNK_BYTES, PARQUET_FOOTER_READS = 500, 130, 2
+PARQUET_FOOTER_BYTES, PARQUET_CHUNK_BYTES = 500, 130
+PLANNED_FILES = 100
 RAW_BYTES_PER_VALUE = 1.5  # in one of ORC's streams, before it is compressed
-BLOOM_BYTES, BLOOM_HASHES = 12_000, 7  # of a filter for 10,000 values
+BLOOM_BYTES, BLOOM_HASHES = 7_800, 4  # of a filter for 10,000 values
 
 
 class Read(NamedTuple):
@@ -100,7 +101,7 @@ class ParquetFiles(ColumnFiles):
         footers = files.sum() * PARQUET_FOOTER_BYTES
         footers += files[self._group_file].sum() * self._group_overhead()
         data = rows * sum(self._sizes.data[name] for name in columns)
-        return PARQUET_FOOTER_READS * footers + data + self._dictionaries(columns)[
+        return footers + data + self._dictionaries(columns)[
             groups
         ].sum(), rows
 
@@ -124,6 +125,9 @@ class OrcFiles(ColumnFiles):
         sizes, blocks = self._sizes, self._blocks(skipping)
         opened = self._selector.groups(replace(skipping, bloom_filters=()), self._firsts)
         with_rows = np.logical_or.reduceat(blocks, self._firsts)
+        # Where a folder has few files, their footers are read while the query is planned.
+        if len(files) * self._arrangement.copies <= PLANNED_FILES * self._arrangement.partitions:
+            files = np.bincount(self._group_file, opened) > 0
         total = np.minimum(self.file_bytes[files], ORC_TAIL_BYTES).sum()
         total += opened.sum() * STRIPE_FOOTER_BYTES * len(sizes.data)
         if skipping.statistics:  # only then is the index read

@@ -12,7 +12,7 @@ from harness.predict.sample import Mask, Numbers
 from harness.predict.scans import Condition
 from harness.predict.skipping import Skipping
 
-BLOOM_FALSE_POSITIVES = 0.01
+BLOOM_FALSE_POSITIVES = 0.05
 
 
 def position_test(condition: Condition) -> str | None:

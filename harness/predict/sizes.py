@@ -20,6 +20,7 @@ from harness.predict.ranks import THINNER, Ranks
 MEBIBYTE = 2**20
 GROUP_MB = {"orc": 64, "parquet": 128}
 WRITERS_MB = 500  # ORC's writers share half of a task's heap
+STREAMS_PER_COLUMN, TREE_NODE = 3, 16  # each has a buffer; and the bytes of a dictionary's entry
 PAGE_BYTES = DICTIONARY_BYTES = MEBIBYTE  # Parquet's limits
 ROUGH_ROWS, EXACT_ROWS = 20_000, 160_000  # in a trial
 COUNTED_ROWS = 200_000  # the most in which distinct values are counted
@@ -63,7 +64,6 @@ class Trials:
         sizes = self._trial(format, codec, ROUGH_ROWS)
         sizes = sizes | self._trial(format, codec, EXACT_ROWS) if exact else sizes
         limit = (group_mb or GROUP_MB[format]) * MEBIBYTE
-        buffer = 2 ** math.ceil(math.log2(limit / 20 / (len(sizes) + 1)))
         rows = (self._stripe_rows if format == "orc" else self._row_group_rows)(sizes, limit)
         typical = self._file_rows / math.ceil(self._file_rows / rows)
         return GroupSizes(
@@ -74,7 +74,7 @@ class Trials:
                 x: y.dictionary and y.dictionary * self.distinct(x, typical)
                 for x, y in sizes.items()
             },
-            min(max(buffer, 4096), encoding.ORC_BUFFER_BYTES),
+            _buffer_bytes(limit, len(sizes)),
         )
 
     def distinct(self, name: str, rows: float) -> float:
@@ -97,7 +97,11 @@ class Trials:
 
     def _stripe_rows(self, sizes: dict[str, ColumnSize], limit: float) -> float:
         """ORC ends a stripe by its size in memory, where a dictionary takes 4 bytes a row."""
+        fixed = STREAMS_PER_COLUMN * len(sizes) * _buffer_bytes(limit, len(sizes))
+        for name in (name for name, size in sizes.items() if size.dictionary):
+            fixed += self.distinct(name, ROW_INDEX_STRIDE) * (self._ranked[name].width + TREE_NODE)
         limit = min(limit, WRITERS_MB * MEBIBYTE / self._arrangement.open_files)
+        limit = max(limit / 4, limit - fixed)
         in_memory = sum(4 if size.dictionary else size.data for size in sizes.values())
         return max(ROW_INDEX_STRIDE, limit / max(in_memory, 0.01))
 
@@ -190,6 +194,12 @@ class Trials:
         """Keep the rows of one in three stretches, or else one in three rows."""
         kept = rows[self._ranked.in_thinner_sample[rows]]
         return kept if 0 < len(kept) < len(rows) * 0.7 else rows[: max(1, len(rows) // THINNER)]
+
+
+def _buffer_bytes(stripe_bytes: float, columns: int) -> int:
+    """Return the size of ORC's compression buffers, which shrink with the stripe."""
+    wanted = 2 ** math.ceil(math.log2(stripe_bytes / 20 / (columns + 1)))
+    return min(max(wanted, 4096), encoding.ORC_BUFFER_BYTES)
 
 
 def _denser(size: ColumnSize, thinner: ColumnSize, steps: float) -> ColumnSize:
