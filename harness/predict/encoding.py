@@ -54,7 +54,6 @@ def orc(rows: pa.Table, codec: str) -> dict[str, Encoded]:
         file := pa.BufferOutputStream(),
         stripe_size=2**30,
         compression="uncompressed" if codec == "none" else codec,
-        compression_strategy="compression" if codec == "zstd" else "speed",
         compression_block_size=ORC_BUFFER_BYTES,
         dictionary_key_size_threshold=ORC_DICTIONARY_SHARE,
     )

@@ -24,7 +24,7 @@ STREAMS_PER_COLUMN, TREE_NODE = 3, 16  # each has a buffer; and the bytes of a d
 PAGE_BYTES = DICTIONARY_BYTES = MEBIBYTE  # Parquet's limits
 ROUGH_ROWS, EXACT_ROWS = 20_000, 160_000  # in a trial
 COUNTED_ROWS = 200_000  # the most in which distinct values are counted
-WINDOWS = 4  # places in the table from which a trial takes its rows
+WINDOWS = 8  # places in the table from which a trial takes its rows
 SIMILAR_CODECS = {"lz4": "snappy"}
 
 
@@ -159,7 +159,7 @@ class Trials:
         if (rows, thinning) not in self._tables:
             arrangement = self._arrangement
             is_small = self._file_rows * 2 <= rows
-            count = 1 if rows == ROUGH_ROWS and not is_small else WINDOWS
+            count = WINDOWS // 2 if is_small else 1 if rows == ROUGH_ROWS else WINDOWS
             size = rows if is_small else rows // count
             windows = self._windows(size * thinning, count)
             windows = [self._thinned(each) for each in windows] if thinning > 1 else windows

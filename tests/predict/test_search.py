@@ -128,7 +128,6 @@ def test_orcs_streams_add_up_to_its_file(codec):
     )
     sizes = encoding.orc(rows, codec)
     options = {"compression_block_size": 2**18, "dictionary_key_size_threshold": 0.8}
-    options["compression_strategy"] = "compression" if codec == "zstd" else "speed"
     pa.orc.write_table(rows, "f", compression=codec.replace("none", "uncompressed"), **options)
     assert 0 < Path("f").stat().st_size - sum(map(sum, sizes.values())) < 1000
     assert sizes["word"].dictionary > 0 == sizes["nested"].dictionary
