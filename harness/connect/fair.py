@@ -31,9 +31,10 @@ HELPFUL = {
 # Keeps the splits, and so the bytes read, independent of the cluster's size.
 TUNED = {"mapreduce.input.fileinputformat.split.minsize": 64 * 2**20}
 # A held container must take any task at once: without all three, queries can hang for good.
+# The delay is also how often Tez looks at an idle container. With 0, that keeps a core busy.
 SCHEDULING = {
     "tez.am.container.reuse.non-local-fallback.enabled": "true",
-    "tez.am.container.reuse.locality.delay-allocation-millis": 0,
+    "tez.am.container.reuse.locality.delay-allocation-millis": 10,
     "tez.am.yarn.scheduler.class": "org.apache.tez.dag.app.rm.YarnTaskSchedulerService",
 }
 RELEASE_TIMEOUTS = [f"tez.am.container.idle.release-timeout-{x}.millis" for x in ("min", "max")]

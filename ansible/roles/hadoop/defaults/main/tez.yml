@@ -16,8 +16,9 @@ hadoop_tez:
       -XX:+ExitOnOutOfMemoryError
   tuned:
     # An idle container must accept any task immediately. Without all three, a query can hang forever.
+    # The delay is also how often Tez looks at an idle container. With 0, that keeps a core busy.
     tez.am.container.reuse.non-local-fallback.enabled: true
-    tez.am.container.reuse.locality.delay-allocation-millis: 0
+    tez.am.container.reuse.locality.delay-allocation-millis: 10
     tez.am.yarn.scheduler.class: org.apache.tez.dag.app.rm.YarnTaskSchedulerService
     # One task per core. Reducers start after all mappers finish, so they reuse warm containers.
     tez.am.vertex.max-task-concurrency: "{{ harness_cluster_cores }}"
