@@ -46,6 +46,15 @@ def test_the_recommended_layout_is_described_in_full():
     assert "| Files | one for each 512 MB of the source |\n| Stripes | 8 MB |" in text
 
 
+def test_several_tables_are_described_one_by_one():
+    predicted = made_up.predicted().model_copy(update={"shares": {"t": 0.5, "u": 1}})
+    best = predicted.candidates[0]
+    best.definition = {"format": "table", "tables": {"t": best.definition}}
+    text = measured(predicted)
+    assert "| t: Sort order | code, dt |" in text and "| other tables: Format | as it is |" in text
+    assert "| t: day = '2020-02-17' |" in text and "at least 50% of the rows" in text
+
+
 def test_the_measurement_has_the_last_word():
     text = measured(made_up.predicted("parquet"))
     assert "**Use the partitioned layout.**" in text and "| partitioned (recommended)" in text
