@@ -12,7 +12,6 @@ from harness.sql.comparisons import NUMBERS, TEXTS, TIMES, Operator, Wrapper
 COMPARISONS: frozenset[Operator] = frozenset({"=", "<>", "range", "null", "not null"})
 WITH_PREFIX: frozenset[Operator] = COMPARISONS | {"prefix"}
 ALL_TYPES = frozenset({*TEXTS, *NUMBERS, *TIMES, "boolean"})
-_INT96 = {"timestamp"}  # Hive writes it into Parquet with no usable minimum and maximum
 
 
 @dataclass(frozen=True)
@@ -49,24 +48,23 @@ HIVE_ON_MAPREDUCE = Pushdown(
 )
 HIVE_ON_TEZ = replace(HIVE_ON_MAPREDUCE, bucket_columns=1)
 
-# The translation for Trino puts casts around year() and around a CHAR, which hide the column.
-_TRINO = FormatRules(
-    WITH_PREFIX, ALL_TYPES - {"char"}, frozenset({"widening", "date"}), or_across_columns=False
-)
+# The translation for Trino puts a cast around year(), which hides the column.
+_TRINO = FormatRules(WITH_PREFIX, unwraps=frozenset({"widening", "midnight", "date"}), or_across_columns=False)
 TRINO = Pushdown(
     {
         "orc": replace(_TRINO, whole_stripes=True),
-        "parquet": replace(_TRINO, types=_TRINO.types - _INT96, by_page=True),
+        # Hive's timestamps have no minimum and maximum there. Trino tests their dictionaries.
+        "parquet": replace(_TRINO, types=ALL_TYPES - {"char"}, by_page=True),
         "iceberg": _TRINO,
     },
     bucket_columns=math.inf,
 )
 
-_SPARK = FormatRules(unwraps=frozenset({"widening"}))
+_SPARK = FormatRules(types=ALL_TYPES - {"char"}, unwraps=frozenset({"widening", "date"}))
 SPARK = Pushdown(
     {
         "orc": replace(_SPARK, bloom_filters=True),
-        "parquet": replace(_SPARK, operators=WITH_PREFIX, types=ALL_TYPES - _INT96, by_page=True),
+        "parquet": replace(_SPARK, operators=WITH_PREFIX, types=_SPARK.types - {"timestamp"}, by_page=True),
         "iceberg": replace(_SPARK, operators=WITH_PREFIX),
     }
 )

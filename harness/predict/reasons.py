@@ -93,7 +93,7 @@ def _types(stored: StoredCondition) -> str:
 def _wrapped(test: ColumnTest, stored: StoredCondition, table: ScannedTable) -> str:
     if stored.computed:
         return f"The files do not hold {stored.computed[0]}, which is computed from {test.column}."
-    if test.wrapper not in ("conversion", "widening"):
+    if test.wrapper not in ("conversion", "widening", "midnight"):
         return f"{test.column} is inside an expression, which has no minimum and maximum."
     return f"Each value of {test.column} is converted to another type before it is compared."
 

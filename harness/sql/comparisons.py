@@ -10,9 +10,10 @@ from sqlglot import exp
 from harness.sql import dialect
 
 Operator = Literal["=", "<>", "range", "null", "not null", "prefix", "pattern"]
-# What stands between the column and the comparison. `widening` is a cast that loses nothing,
-# `conversion` any other cast, and `start` another function that keeps the column's order.
-Wrapper = Literal["widening", "conversion", "year", "date", "start", "function"]
+# What stands between the column and the comparison. `widening` is a cast to a larger type of
+# number, `midnight` that of a date to a timestamp, and `conversion` any other cast. `start` is
+# another function that keeps the column's order.
+Wrapper = Literal["widening", "midnight", "conversion", "year", "date", "start", "function"]
 Types = Mapping[str, str]
 
 TEXTS = ("string", "varchar", "char")
@@ -151,7 +152,9 @@ def _implicit_cast(own: str, sign: str, constants: tuple[exp.Expr, ...]) -> Wrap
     if given & {*NUMBERS, *TIMES} if own in TEXTS else sign == "LIKE":
         return "conversion"
     has_fraction = own in INTEGERS and given & {"decimal", "float", "double"}
-    return "widening" if has_fraction or (own == "date" and "timestamp" in given) else None
+    if own == "date" and "timestamp" in given:
+        return "midnight"
+    return "widening" if has_fraction else None
 
 
 def _wrapper(subject: exp.Expr, own: str) -> Wrapper | None:

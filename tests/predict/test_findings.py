@@ -104,8 +104,6 @@ def between(column, first, beyond, type=""):
         ("year(d) = 9999", None),
         ("month(d) = 2", None),
         ("date_format(d, 'yyyyMM') = '202002'", between("d", "2020-02-01", "2020-03-01", "DATE ")),
-        ("to_date(ts) <= '2020-02-29'", "ts < TIMESTAMP '2020-03-01 00:00:00'"),
-        ("CAST(ts AS DATE) < DATE '2020-02-29'", "ts < TIMESTAMP '2020-02-29 00:00:00'"),
         ("CAST(d AS STRING) >= '2020-02-29'", "d >= DATE '2020-02-29'"),
         ("d <= TIMESTAMP '2020-02-29 12:00:00'", None),
         ("CAST(n AS STRING) IN ('7', '8')", "n IN (7, 8)"),
@@ -161,10 +159,12 @@ def test_a_date_is_hidden_from_hive_only_where_that_frees_another_condition(refe
     ("condition", "rewrite"),
     [
         ("CAST(n AS BIGINT) > 7", "n > 7"),
+        ("to_date(ts) <= '2020-02-29'", "ts < TIMESTAMP '2020-03-01 00:00:00'"),
+        ("CAST(ts AS DATE) < DATE '2020-02-29'", "ts < TIMESTAMP '2020-02-29 00:00:00'"),
         ("d < TIMESTAMP '2020-02-29 00:00:00'", "d < DATE '2020-02-29'"),
     ],
 )
-def test_a_needless_cast_is_removed_for_hive(reference, condition, rewrite):
+def test_a_cast_of_the_column_is_removed_for_hive(reference, condition, rewrite):
     assert [each.rewrite for each in found(condition, reference)] == [rewrite]
 
 
