@@ -49,7 +49,9 @@ HIVE_ON_MAPREDUCE = Pushdown(
 HIVE_ON_TEZ = replace(HIVE_ON_MAPREDUCE, bucket_columns=1)
 
 # The translation for Trino puts a cast around year(), which hides the column.
-_TRINO = FormatRules(WITH_PREFIX, unwraps=frozenset({"widening", "midnight", "date"}), or_across_columns=False)
+_TRINO = FormatRules(
+    WITH_PREFIX, unwraps=frozenset({"widening", "midnight", "date"}), or_across_columns=False
+)
 TRINO = Pushdown(
     {
         "orc": replace(_TRINO, whole_stripes=True),
@@ -64,7 +66,9 @@ _SPARK = FormatRules(types=ALL_TYPES - {"char"}, unwraps=frozenset({"widening", 
 SPARK = Pushdown(
     {
         "orc": replace(_SPARK, bloom_filters=True),
-        "parquet": replace(_SPARK, operators=WITH_PREFIX, types=_SPARK.types - {"timestamp"}, by_page=True),
+        "parquet": replace(
+            _SPARK, operators=WITH_PREFIX, types=_SPARK.types - {"timestamp"}, by_page=True
+        ),
         "iceberg": replace(_SPARK, operators=WITH_PREFIX),
     }
 )
