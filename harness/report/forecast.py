@@ -106,6 +106,7 @@ def _chosen(result: Result, forecast: Forecast) -> str | None:
 def _explained(result: Result, forecast: Forecast) -> list[str]:
     """Return the starting layout and the chosen one, or else the one that was predicted to win."""
     chosen, known = _chosen(result, forecast), {each.layout for each in forecast.filters}
+    known.discard(forecast.base)
     return [forecast.base, chosen if chosen and chosen in known else forecast.recommended]
 
 

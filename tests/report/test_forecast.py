@@ -61,7 +61,7 @@ def test_the_measurement_has_the_last_word():
     assert "favoured parquet, but the measurement has the last word" in text
     kept = measured(made_up.predicted(), layouts={"text": 1, "partitioned": 2})
     assert "favoured partitioned" in kept and "(recommended)" not in kept
-    assert "Recommended layout" not in kept
+    assert "Recommended layout" not in kept and "| partitioned | prunes partitions |" in kept
 
 
 def test_each_condition_is_explained_on_the_starting_and_the_recommended_layout():
