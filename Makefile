@@ -26,7 +26,7 @@ HOURLY ?= $(DATA)/twmask-hourly.tar.xz
 FULL ?= $(DATA)/twmask-full.tar.xz
 
 .PHONY: perf perf-reading perf-mending perf-experiment perf-settings perf-endurance perf-scale perf-gate
-.PHONY: perf-release perf-sample perf-stopping perf-ratios perf-explore
+.PHONY: perf-release perf-sample perf-stopping perf-ratios perf-advise
 .PHONY: stack test-with-cluster test-without-cluster
 ifeq ($(filter test-with-cluster,$(MAKECMDGOALS)),)
 .NOTPARALLEL:
@@ -43,13 +43,10 @@ regression: $(INSTALLED)
 	$(BIN)/harness compare "$(BASE)" "$(RUN)" --out "$(RUN)/compare.html" >/dev/null 2>&1 || true
 	$(BIN)/harness compare "$(BASE)" "$(RUN)" --out "$(RUN)/compare.md"
 
-perf: perf-release perf-sample perf-explore perf-ratios perf-reading
+perf: perf-release perf-sample perf-advise perf-ratios perf-reading
 
-perf-ratios: $(INSTALLED)
-	$(BIN)/python -m perf ratios --hourly "$(HOURLY)" --full "$(FULL)" $(ARGS)
-
-perf-explore: $(INSTALLED)
-	$(BIN)/python -m perf explore --data "$(DATA)" $(ARGS)
+perf-ratios perf-advise: perf-%: $(INSTALLED)
+	$(BIN)/python -m perf $* --hourly "$(HOURLY)" --full "$(FULL)" $(ARGS)
 
 perf-experiment perf-mending perf-release perf-settings perf-endurance: perf-%: $(INSTALLED)
 	$(BIN)/python -m perf $* --hourly "$(HOURLY)" $(ARGS)

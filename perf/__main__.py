@@ -14,9 +14,9 @@ from harness.run import folders
 from perf import (
     advice,
     endurance,
-    exploring,
     gate,
     maintenance,
+    prediction,
     ratios,
     reading,
     rig,
@@ -55,14 +55,10 @@ def measure_sample(full: Source, runs: int = 3) -> None:
     _write("sample", table.HEADER, lambda scratch: advice.on_a_sample(full, scratch, runs))
 
 
-@app.command("explore")
-def measure_explore(
-    data: Annotated[Path, typer.Option(exists=True, help="The folder of the real archives.")],
-    runs: int = 3,
-    only: Only = "",
-) -> None:
-    """Compare `--explore` with trying every layout of a grid."""
-    _write("explore", table.HEADER, lambda scratch: exploring.rows(data, scratch, runs, only))
+@app.command("advise")
+def measure_advise(hourly: Source, full: Source, only: Only = "") -> None:
+    """Compare `advise` with building and timing every layout of a grid."""
+    _write("advise", table.HEADER, lambda scratch: prediction.rows(hourly, full, scratch, only))
 
 
 @app.command("stopping")

@@ -3,10 +3,8 @@
 import os
 import subprocess
 import sys
-import tarfile
 import tempfile
 from collections.abc import Iterator
-from io import BytesIO
 from pathlib import Path
 from statistics import median
 
@@ -23,9 +21,7 @@ def against_release(hourly: Path, runs: int) -> list[str]:
     """Time both releases in turn. Each run makes a new cluster from a full download cache."""
     with tempfile.TemporaryDirectory(prefix="harness-perf-") as name:
         scratch, today = Path(name), paths.assets()
-        packed = subprocess.check_output(["git", "-C", today, "archive", RELEASE])
-        with tarfile.open(fileobj=BytesIO(packed)) as archive:
-            archive.extractall(release := scratch / "release", filter="data")
+        release = rig.release(RELEASE, scratch / "release")
         files = rig.unpacked(hourly, scratch / "files")
         ours, theirs = rig.in_turns(
             lambda: _to_report(today, files), lambda: _to_report(release, files), runs
@@ -49,12 +45,17 @@ def on_a_sample(full: Path, scratch: Path, runs: int) -> Iterator[list[str]]:
     predicted = prediction.chosen(part)
     assert part.prediction and advice and predicted
     names = predicted.name, advice.chosen.layout.name
-    yield ["Recommendation", *names, "", "the same", _yes(names[0] == names[1])]
+    yield ["Recommendation", *names, "", "the same", table.yes(names[0] == names[1])]
     for guess, option in zip(part.prediction.layouts, advice.options, strict=True):
         time, true = guess.seconds, option.seconds
         figures = rig.shown(time.value), rig.shown(true), f"{time.value / true - 1:+.0%}"
         is_inside = time.low <= true <= time.high
-        yield [f"Predicted time of `{guess.name}`", *figures, "in its interval", _yes(is_inside)]
+        yield [
+            f"Predicted time of `{guess.name}`",
+            *figures,
+            "in its interval",
+            table.yes(is_inside),
+        ]
 
 
 def _to_report(code: Path, files: Path) -> float:
@@ -71,7 +72,3 @@ def _to_report(code: Path, files: Path) -> float:
             return rig.seconds(lambda: run("bench", "--dataset", "twmask", "--source", files))
         finally:
             run("cluster", "destroy", "--yes")
-
-
-def _yes(holds: bool) -> str:
-    return "yes" if holds else "no"

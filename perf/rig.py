@@ -4,13 +4,16 @@ import os
 import shutil
 import subprocess
 import sys
+import tarfile
 import tempfile
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from io import BytesIO
 from pathlib import Path
 from statistics import median
 
+from harness import paths
 from harness.cluster import manifest
 from harness.connect import fair
 from harness.connect.hive import Hive
@@ -94,6 +97,14 @@ def unpacked(source: Path, folder: Path) -> Path:
     shutil.unpack_archive(source, folder, filter="data")
     (inner,) = folder.iterdir()
     return inner
+
+
+def release(commit: str, folder: Path) -> Path:
+    """Unpack a release from git's history, to be run with today's libraries."""
+    packed = subprocess.check_output(["git", "-C", paths.assets(), "archive", commit])
+    with tarfile.open(fileobj=BytesIO(packed)) as archive:
+        archive.extractall(folder, filter="data")
+    return folder
 
 
 def shown(seconds: float) -> str:

@@ -15,5 +15,9 @@ def at_most(what: str, ours: float, theirs: float, aim: float) -> list[str]:
     return _row(what, ours, theirs, f"{ratio:.2f}× as long", f"{aim}×", ratio <= aim)
 
 
+def yes(holds: bool) -> str:
+    return "yes" if holds else "no"
+
+
 def _row(what: str, ours: float, theirs: float, ratio: str, aim: str, is_met: bool) -> list[str]:
-    return [what, rig.shown(ours), rig.shown(theirs), ratio, aim, "yes" if is_met else "no"]
+    return [what, rig.shown(ours), rig.shown(theirs), ratio, aim, yes(is_met)]
