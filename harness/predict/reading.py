@@ -101,9 +101,7 @@ class ParquetFiles(ColumnFiles):
         footers = files.sum() * PARQUET_FOOTER_BYTES
         footers += files[self._group_file].sum() * self._group_overhead()
         data = rows * sum(self._sizes.data[name] for name in columns)
-        return footers + data + self._dictionaries(columns)[
-            groups
-        ].sum(), rows
+        return footers + data + self._dictionaries(columns)[groups].sum(), rows
 
 
 class OrcFiles(ColumnFiles):
@@ -124,6 +122,7 @@ class OrcFiles(ColumnFiles):
     def _read(self, skipping: Skipping, columns: list[str], files: Mask) -> tuple[float, float]:
         sizes, blocks = self._sizes, self._blocks(skipping)
         opened = self._selector.groups(replace(skipping, bloom_filters=()), self._firsts)
+        blocks = opened[self._group] if skipping.whole_stripes else blocks
         with_rows = np.logical_or.reduceat(blocks, self._firsts)
         # Where a folder has few files, their footers are read while the query is planned.
         if len(files) * self._arrangement.copies <= PLANNED_FILES * self._arrangement.partitions:

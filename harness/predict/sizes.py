@@ -97,7 +97,7 @@ class Trials:
 
     def _stripe_rows(self, sizes: dict[str, ColumnSize], limit: float) -> float:
         """ORC ends a stripe by its size in memory, where a dictionary takes 4 bytes a row."""
-        fixed = STREAMS_PER_COLUMN * len(sizes) * _buffer_bytes(limit, len(sizes))
+        fixed: float = STREAMS_PER_COLUMN * len(sizes) * _buffer_bytes(limit, len(sizes))
         for name in (name for name, size in sizes.items() if size.dictionary):
             fixed += self.distinct(name, ROW_INDEX_STRIDE) * (self._ranked[name].width + TREE_NODE)
         limit = min(limit, WRITERS_MB * MEBIBYTE / self._arrangement.open_files)
