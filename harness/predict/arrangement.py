@@ -66,7 +66,7 @@ class Arrangement:
         return math.ceil(len(self.starts) / max(1, self.placement.writers))
 
     @cached_property
-    def blocks(self) -> "Blocks":
+    def blocks(self) -> "RowBlocks":
         step = max(SMALLEST_BLOCK, ROW_INDEX_STRIDE * self.density)
         counts = np.ceil(self.sizes / step).astype(np.int64)
         file = np.repeat(np.arange(len(counts)), counts)
@@ -74,7 +74,7 @@ class Arrangement:
         offsets = (number * step).astype(np.int64)
         starts = self.starts[file] + offsets
         sizes = np.diff(starts, append=self.ranked.size)
-        return Blocks(file, starts, offsets / self.density, sizes / self.density)
+        return RowBlocks(file, starts, offsets / self.density, sizes / self.density)
 
     def ranges(self, name: str) -> tuple[Ranks, Ranks]:
         """Return the least and the greatest rank in each block, without NULL."""
@@ -140,7 +140,7 @@ class Arrangement:
         return (packed & (1 << for_position) - 1).astype(np.int32)
 
 
-class Blocks(NamedTuple):
+class RowBlocks(NamedTuple):
     """The smallest stretches of rows that can be skipped, in the order of the files."""
 
     file: Numbers
