@@ -21,7 +21,7 @@ def survey(
 
     The survey reads only metadata and file listings, and changes nothing. With --query-log, tables
     that are queried often rank higher. It suggests the next command: `harness compact` to merge
-    small files, or `harness init` to start measuring other layouts.
+    small files, or `harness advise` to find a better layout.
     """
     from harness.report import survey
 

@@ -149,7 +149,7 @@ def _estimate_gain(table: TableFacts, options: str) -> None:
     tiny = max(0, remaining - fewest) // 2 if table.partitions else 0
     coarser = compacted - MODEL.scan_seconds(format, table.bytes, remaining - tiny)
     compact = f"harness compact --table {table.name}"
-    measure = f"harness init --table {table.name} --out {table.name.partition('.')[2]}"
+    measure = f"harness advise --table {table.name} --out {table.name.partition('.')[2]}"
     small_files = (
         f"Queries must merge {table.deltas:,} delta directories, which compaction would combine."
         if table.deltas

@@ -14,7 +14,6 @@ from harness.workload.layout import Storage
 
 ROW_INDEX_STRIDE = 10_000  # the fewest rows that any format can skip
 SMALLEST_BLOCK = 16  # rows of the sample, from which a range of values is judged
-SCATTER = 2_654_435_761  # an odd multiplier, which stands in for Hive's hash
 
 
 class Placement(NamedTuple):
@@ -27,8 +26,8 @@ class Placement(NamedTuple):
     writers: int = 1  # 0 for the files that the table has now
 
     @classmethod
-    def of(cls, storage: Storage, source_bytes: int) -> "Placement":
-        keys = tuple(key.name for key in storage.keys)
+    def of(cls, storage: Storage, ranked: RankedSample) -> "Placement":
+        keys, source_bytes = tuple(map(ranked.of_key, storage.keys)), ranked.sample.total_bytes
         # A shuffle gives each partition or bucket to a single writer.
         is_shuffled = storage.buckets or (keys and (storage.sort_by or storage.is_iceberg))
         writers = 1 if is_shuffled or storage.is_iceberg else writers_for(storage, source_bytes)
@@ -109,18 +108,14 @@ class Arrangement:
         if not placement.writers:
             return ranked.sample.stretches * (partition.max() + 1) + partition
         if placement.buckets > 1:
-            return partition * placement.buckets + self._hashed(
-                placement.bucket_by, placement.buckets
-            )
+            bucket = ranked.hashed(list(placement.bucket_by), placement.buckets)
+            return partition * placement.buckets + bucket
         if placement.writers == 1 or self.partitions > OPEN_FILES_PER_WRITER:
             return partition
         if placement.order:
-            return self._hashed(placement.order[:1], placement.writers)
+            return ranked.hashed(list(placement.order[:1]), placement.writers)
         writer = np.arange(ranked.size) * placement.writers // ranked.size
         return partition * placement.writers + writer
-
-    def _hashed(self, names: tuple[str, ...], parts: int) -> Numbers:
-        return (self.ranked.joined(list(names)).astype(np.int64) * SCATTER >> 16) % parts
 
     def _sorted(self, file: Numbers) -> Ranks:
         """Pack each row's file, keys and position into one number, which sorts fastest."""

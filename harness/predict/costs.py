@@ -9,14 +9,14 @@ from harness.measure import control
 
 MILLION = 10**6
 # In seconds of one core on the machine that the model was fitted to.
-LATENCY, SHUFFLE = 0.25, 0.08  # of a query, and of each of its later stages
-PER_FILE = {"text": 0.008, "orc": 0.012, "parquet": 0.02}
-PER_MB = {"none": 0.002, "snappy": 0.004, "lz4": 0.004, "zstd": 0.008, "zlib": 0.02, "gzip": 0.02}
-PER_MB_OF_TEXT = 0.008
-PER_MILLION_VALUES = {"text": 0.02, "orc": 0.01, "parquet": 0.03}
-PER_MILLION_CALLS, PER_MILLION_SHUFFLED = 0.03, 0.05
+LATENCY, SHUFFLE = 0.34, 0.13  # of a query, and of each of its later stages
+PER_FILE = {"text": 0.008, "orc": 0.01, "parquet": 0.016}
+PER_MB = {"none": 0.003, "snappy": 0.01, "lz4": 0.01, "zstd": 0.014, "zlib": 0.02, "gzip": 0.02}
+PER_MB_OF_TEXT = 0.006
+PER_MILLION_VALUES = {"text": 0.04, "orc": 0.012, "parquet": 0.033}
+PER_MILLION_CALLS, PER_MILLION_SHUFFLED = 0.033, 0.02
 WRITING_PER_MB, SORTING_PER_MB, PER_FILE_WRITTEN, BUILD_LATENCY = 0.04, 0.04, 0.1, 2
-CONTROL_SECONDS, EMPTY_SECONDS = 0.75, 0.3  # the two probes there
+CONTROL_SECONDS, EMPTY_SECONDS = 0.85, 0.34  # the two probes there
 
 TASK_BYTES = 50 * MILLION  # Tez gives a task at least this much, so small tables use one core
 COLUMNAR = ("orc", "parquet", "iceberg")

@@ -2,6 +2,7 @@
 
 from collections.abc import Container, Mapping
 
+from harness.formats.hive.inheritance import MB_PER_FILE
 from harness.workload.layout import Storage
 from harness.workload.names import unique
 
@@ -23,6 +24,7 @@ def layout_name(
         *(["sorted", *storage.sort_by] if storage.sort_by else []),
         "bloom" if storage.bloom_filters else "",
         f"{storage.row_group_mb}mb" if storage.row_group_mb else "",
+        "more_files" if 0 < (storage.source_mb_per_file or 0) < MB_PER_FILE else "",
     ]
     name = "_".join(filter(None, "_".join(words)[:LONGEST_NAME].split("_")))
     return unique(name, taken.__contains__)

@@ -7,9 +7,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from harness.predict.sample import Mask, TableSample
+from harness.predict.sample import Mask, Numbers, TableSample
+from harness.workload.keys import Key
 
 Ranks = NDArray[np.int32]
+SCATTER = 2_654_435_761  # an odd multiplier, which stands in for a hash
 THINNER = 3  # a second look takes one in so many stretches, to show what sampling does
 
 
@@ -46,6 +48,23 @@ class RankedSample:
         if name not in self._columns:
             self._columns[name] = RankedColumn(self.sample.rows[name])
         return self._columns[name]
+
+    def of_key(self, key: Key) -> str:
+        """Return the name of a partition key's ranks. Those of Iceberg's numbers are made here."""
+        is_number = pa.types.is_integer(self.sample.rows.schema.field(key.column).type)
+        if not (key.size and (key.period == "bucket" or is_number)):
+            return key.name
+        if str(key) not in self._columns:
+            parts = (
+                self.hashed([key.column], key.size)
+                if key.period == "bucket"
+                else self.sample.rows[key.column].fill_null(0).to_numpy() // key.size
+            )
+            self._columns[str(key)] = RankedColumn(pa.chunked_array([parts]))
+        return str(key)
+
+    def hashed(self, names: list[str], parts: int) -> Numbers:
+        return (self.joined(names).astype(np.int64) * SCATTER >> 16) % parts
 
     @cached_property
     def in_thinner_sample(self) -> Mask:

@@ -77,7 +77,7 @@ def _obstacle(stored: StoredCondition, skips: Skipping, table: ScannedTable) -> 
         case "operator", ColumnTest(operator="prefix"):
             return f"The engine does not test LIKE against the minimums and maximums of {name}."
         case "operator", _:
-            return "The pattern does not narrow the column to a range of values."
+            return "The engine cannot test such a pattern against minimums and maximums."
         case "type", _:
             return f"The engine cannot test {_types(stored)} in {name}."
         case "or", _:
@@ -87,7 +87,8 @@ def _obstacle(stored: StoredCondition, skips: Skipping, table: ScannedTable) -> 
 
 
 def _types(stored: StoredCondition) -> str:
-    return f"a column of the type {' or '.join(sorted(set(stored.kinds))).upper()}"
+    types = " or ".join(sorted(set(stored.kinds) - {""})).upper()
+    return f"a column of the type {types}" if types else "a field of a nested column"
 
 
 def _wrapped(test: ColumnTest, stored: StoredCondition, table: ScannedTable) -> str:

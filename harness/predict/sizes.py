@@ -81,7 +81,9 @@ class Trials:
         """Estimate the number of distinct values among so many consecutive rows of a file."""
         step = round(math.log2(max(1, rows)))
         if step not in self._counted:
-            size = max(2, round(min(rows * self._arrangement.density, COUNTED_ROWS)))
+            # Sorting spreads the sample thinly. Unsorted, its stretches are as the table has them.
+            density = self._arrangement.density if self._arrangement.placement.order else 1
+            size = max(2, round(min(rows * density, COUNTED_ROWS)))
             windows = self._windows(size, 2)
             self._counted[step] = rows, windows, list(map(self._thinned, windows))
         rows, windows, thinned = self._counted[step]

@@ -5,11 +5,9 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import groupby
 
-import numpy as np
 import pyarrow as pa
 
 from harness.engines.pushdown import Pushdown
-from harness.formats.hive import hivetext
 from harness.predict import skipping
 from harness.predict.arrangement import ROW_INDEX_STRIDE, Arrangement, Placement
 from harness.predict.costs import TASK_BYTES, Work
@@ -24,6 +22,7 @@ from harness.workload.layout import Storage
 
 CALL = re.compile(r"\w\(|\|\|")
 TEXT_CODECS = {"zlib": "gzip", "bzip2": "gzip"}  # as Arrow compresses alike
+TEXT_TRIAL_ROWS = 2000
 MOST_TRIED_COLUMNS = 40  # that no query reads. They stand for the rest of a wider table
 
 
@@ -65,7 +64,7 @@ class TableModel:
     def placement(self, storage: Storage) -> Placement:
         if storage == self.sample.definition.start:
             return Placement(tuple(self.present.partition_by), writers=0)
-        return Placement.of(storage, self.sample.total_bytes)
+        return Placement.of(storage, self.ranked)
 
     def encoding(self, storage: Storage) -> tuple[str, str]:
         """Return the real file format and codec."""
@@ -82,7 +81,8 @@ class TableModel:
                 columns = tuple(self._stored(storage))
                 if columns not in trials:
                     read = {x for scan in self.scans for x in self._columns(scan, storage)}
-                    unread = [name for name in columns if name not in read][:MOST_TRIED_COLUMNS]
+                    unread = [name for name in columns if name not in read]
+                    unread = unread[:: 1 + len(unread) // MOST_TRIED_COLUMNS]
                     tried = [name for name in columns if name in read or name in unread]
                     trials[columns] = Trials(arrangement, tried, read)
                 yield self._forecast(storage, arrangement, selector, trials[columns], exact)
@@ -108,10 +108,11 @@ class TableModel:
         else:
             files = RowFiles(arrangement, selector, self._row_bytes(storage, arrangement))
         size = float(files.file_bytes.sum() * arrangement.copies)
+        if isinstance(files, ColumnFiles):
+            widths = self.ranked.text_widths
+            size *= sum(widths[name] for name in stored) / sum(widths[name] for name in sizes.data)
         # The size of the present files is known, and corrects what is read of them.
         scale = sample.total_bytes / size if is_start else 1
-        if isinstance(files, ColumnFiles) and not is_start:
-            size *= len(stored) / len(sizes.data)
         work = {}
         for scan in self.scans:
             shown = self.present if is_start else storage
@@ -165,7 +166,6 @@ class TableModel:
         plain, (_, codec) = sum(widths[name] for name in stored), self.encoding(storage)
         if codec == "none":
             return plain
-        rows = arrangement.order[: arrangement.sizes[0]][:ROW_INDEX_STRIDE].astype(np.int32)
-        columns = {x: self.ranked.take(x, rows) for x in stored if self.ranked.is_sortable(x)}
-        (text,) = hivetext.encode(pa.record_batch(columns), [len(rows)])
+        rows = sample.rows.select(stored).take(arrangement.order[:TEXT_TRIAL_ROWS]).to_pylist()
+        text = "\n".join("\x01".join(map(str, row.values())) for row in rows).encode()
         return plain * len(pa.compress(text, TEXT_CODECS.get(codec, codec))) / len(text)

@@ -318,7 +318,7 @@ def test_a_survey_ranks_by_saving_and_by_use():
 
     assert [(x.name, x.next) for x in ranked(tables(), None, "")] == [
         ("a.small", "harness compact --table a.small"),
-        ("a.text", "harness init --table a.text --out text"),
+        ("a.text", "harness advise --table a.text --out text"),
         ("a.fine", None),
         ("a.lost", None),
     ]

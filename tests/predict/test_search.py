@@ -131,3 +131,12 @@ def test_orcs_streams_add_up_to_its_file(codec):
     pa.orc.write_table(rows, "f", compression=codec.replace("none", "uncompressed"), **options)
     assert 0 < Path("f").stat().st_size - sum(map(sum, sizes.values())) < 1000
     assert sizes["word"].dictionary > 0 == sizes["nested"].dictionary
+
+
+@pytest.mark.parametrize(("key", "count"), [("bucket(id, 4)", 4), ("truncate(id, 1000)", 5)])
+def test_icebergs_transforms_of_numbers_make_few_partitions(files, key, count):
+    layouts = {"hidden": {"format": "iceberg", "partition_by": [key]}}
+    hidden = forecast(files / "00.csv", {"one_id": ONE_ID}, layouts, TrinoEngine).candidate(
+        "hidden"
+    )
+    assert (hidden.files, hidden.queries["one_id"].files_read) == (count, 1)
