@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 
-from harness.formats.hive.file_formats import ROW_GROUP_PROPERTIES
+from harness.formats.hive.file_formats import row_group_mb
 from harness.results.model import DefinitionChange
 from harness.sql.spec import Spec
 
@@ -26,7 +26,7 @@ def _differences(
 
 
 def _shape(spec: Spec) -> dict[str, str]:
-    size = spec.properties.get(ROW_GROUP_PROPERTIES.get(spec.format, ""), "")
+    size = row_group_mb(spec)
     return {
         "format": spec.format,
         "codec": spec.codec,
@@ -34,7 +34,7 @@ def _shape(spec: Spec) -> dict[str, str]:
         "buckets": f"{spec.buckets} by {_listed(spec.bucket_by)}" if spec.buckets else NONE,
         "order": spec.order.replace("`", "") or NONE,
         "bloom filters": spec.properties.get("orc.bloom.filter.columns", NONE),
-        "row group size": f"{int(size) / 2**20:g} MB" if size.isdecimal() else "the default",
+        "row group size": f"{size:.4g} MB" if size else "the default",
     }
 
 

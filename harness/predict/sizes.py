@@ -59,7 +59,7 @@ class Trials:
         rows = arrangement.rows
         self._file_rows = float(np.average(rows, weights=rows))  # of the file of a typical row
 
-    def groups(self, format: str, codec: str, group_mb: int | None, exact: bool) -> GroupSizes:
+    def groups(self, format: str, codec: str, group_mb: float | None, exact: bool) -> GroupSizes:
         codec = SIMILAR_CODECS.get(codec, codec)
         sizes = self._trial(format, codec, ROUGH_ROWS)
         sizes = sizes | self._trial(format, codec, EXACT_ROWS) if exact else sizes

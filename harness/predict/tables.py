@@ -8,6 +8,7 @@ from itertools import groupby
 import pyarrow as pa
 
 from harness.engines.pushdown import Pushdown
+from harness.formats.hive.file_formats import row_group_mb
 from harness.predict import skipping
 from harness.predict.arrangement import ROW_INDEX_STRIDE, Arrangement, Placement
 from harness.predict.costs import TASK_BYTES, Work
@@ -97,13 +98,16 @@ class TableModel:
     ) -> TableForecast:
         (format, codec), sample = self.encoding(storage), self.sample
         is_start, stored = storage == sample.definition.start, self._stored(storage)
+        original = sample.original
+        inherited = row_group_mb(original) if original and original.format == format else None
+        group_mb = storage.row_group_mb or inherited
         files: RowFiles | ColumnFiles
         if format == "orc":
-            sizes = trials.groups(format, codec, storage.row_group_mb, exact)
+            sizes = trials.groups(format, codec, group_mb, exact)
             blooms = {x: trials.distinct(x, ROW_INDEX_STRIDE) for x in storage.bloom_filters}
             files = OrcFiles(arrangement, selector, sizes, blooms)
         elif format in ("parquet", "iceberg"):
-            sizes = trials.groups("parquet", codec, storage.row_group_mb, exact)
+            sizes = trials.groups("parquet", codec, group_mb, exact)
             files = ParquetFiles(arrangement, selector, sizes)
         else:
             files = RowFiles(arrangement, selector, self._row_bytes(storage, arrangement))

@@ -60,6 +60,7 @@ def test_another_format_drops_only_the_old_formats_properties():
     found = changes(script(format="parquet"))
     assert found.pop("SerDe")[1] == "Hive's own for parquet"
     assert found == {
+        "row group size": ("0.9537 MB", "the default"),
         "format": ("orc", "parquet"),
         "property orc.stripe.size": ("'1000000'", "none"),
         "property parquet.compression": ("none", "'SNAPPY'"),

@@ -165,7 +165,7 @@ def test_guesses_for_a_table_rest_on_names_and_types():
         (["--table", "a.b; DROP TABLE c"], "takes DB.TABLE"),
         (["--table", "a.b", "--null", "NA"], "do not go with --table"),
         (["f.csv", "--table", "a.b"], "either"),
-        (["f.csv", "--where", "true"], "go with --table"),
+        (["f.csv", "--where", "true"], "goes with --table"),
         (["a.csv", "b.csv"], "glob in quotes"),
         (["f.csv"], "does not exist"),
         (["f.csv", "--encoding", "klingon"], "no encoding named"),

@@ -66,7 +66,7 @@ def found(sql, reference=None, rules=HIVE_ON_TEZ, **storage):
         ("n = 1", {"format": "text"}, "nothing", "no minimums"),
         ("price > 1", {"format": "parquet"}, "nothing", "type DECIMAL in Parquet"),
         ("n = 1 AND price > 1", {"format": "parquet"}, "nothing", "on price makes the engine"),
-        ("code LIKE '%a'", {}, "nothing", "The pattern"),
+        ("code LIKE '%a'", {}, "nothing", "such a pattern"),
         ("lower(code) = 'a'", {}, "nothing", "inside an expression"),
         ("n < price", {}, "nothing", "one column with a constant"),
         ("day = '2020-02-02'", {"sort_by": ["dt"]}, "nothing", "computed from dt"),

@@ -72,6 +72,12 @@ def needed_settings(source: Spec | None) -> dict[str, object]:
     return {"hive.vectorized.execution.enabled": "false"} if is_affected else {}
 
 
+def row_group_mb(spec: Spec) -> float | None:
+    """Return the size of the table's row groups or stripes, if a property sets it."""
+    size = spec.properties.get(ROW_GROUP_PROPERTIES.get(spec.format, ""), "")
+    return int(size) / 2**20 if size.isdecimal() else None
+
+
 def plain_codec(name: str) -> str:
     """Return the codec's name as workload.yaml spells it."""
     return {theirs: ours for ours, theirs in PARQUET_NAMES.items()}.get(name.lower(), name.lower())
