@@ -1,6 +1,6 @@
 """Names a predicted layout after what it changes."""
 
-from collections.abc import Container, Mapping
+from collections.abc import Container
 
 from harness.formats.hive.inheritance import MB_PER_FILE
 from harness.workload.layout import Storage
@@ -10,16 +10,16 @@ LONGEST_NAME = 56  # leaves room for a numeric suffix
 
 
 def layout_name(
-    changed: Mapping[str, Storage], is_one_of_several: bool, taken: Container[str]
+    table: str | None, storage: Storage, is_partitioned_now: bool, taken: Container[str]
 ) -> str:
-    """Name the layout after the first table that it changes."""
-    table, storage = next(iter(changed.items()))
+    """Name a layout after the first table that it changes. `table` is None for the only one."""
     is_compaction = storage.format in ("table", "text")
     words = [
-        table if is_one_of_several else "",
+        table or "",
         "compacted" if is_compaction else storage.format,
         storage.codec or "",
         *(["by", *(key.name for key in storage.keys)] if storage.keys else []),
+        "unpartitioned" if is_partitioned_now and not storage.keys else "",
         *(["buckets", *storage.bucket_by] if storage.buckets else []),
         *(["sorted", *storage.sort_by] if storage.sort_by else []),
         "bloom" if storage.bloom_filters else "",

@@ -86,6 +86,7 @@ class _Search:
                 self._scans[scan.table][scan] += self._shares[name]
         self._latency = {x: costs.query_seconds(y.shuffles) for x, y in self._queries.items()}
         self._options: dict[str, dict[str, Option]] = {}  # by table, and by the storage's JSON
+        self._partitioned: set[str] = set()  # the tables that have partitions now
 
     def run(self, sampler: Sampler) -> Forecast:
         shares = {}
@@ -140,6 +141,7 @@ class _Search:
         for found in model.forecasts(_unique([*own, *(x.table.storage for x in best)]), exact=True):
             options[_key(found.storage)] = self._option(found, model)
         self._options[name] = options
+        self._partitioned |= {name} if model.present.partition_by else set()
 
     def _option(self, table: TableForecast, model: TableModel) -> Option:
         storage, weights = table.storage, self._scans[model.sample.definition.name]
@@ -187,7 +189,10 @@ class _Search:
                 layout = changed and workload.varied(self._layouts[workload.base], changed)
                 if layout and self._keys(layout) not in seen:
                     seen.add(self._keys(layout))
-                    taken.add(label := naming.layout_name(changed, len(options) > 1, taken))
+                    table, storage = next(iter(changed.items()))
+                    named = table if workload.has_several_tables else None
+                    label = naming.layout_name(named, storage, table in self._partitioned, taken)
+                    taken.add(label)
                     found[label] = self._predicted(label, layout, is_own=False)
         return list(found.values())
 

@@ -17,6 +17,7 @@ from harness.workload.table import ClusterTable, TableDefinition
 
 MOST_ROWS, MOST_CELLS = 200_000, 2_000_000
 TASKS, LEAST_TASK_BYTES = 12, 2**20  # for a table of fewer partitions than that
+SMALL_BYTES = 16 * 10**6  # such partitions may have so few rows that all can be copied
 COPY_TASK_BYTES = 2**26  # for reading the copy, whose files are not to be split
 TASK_SIZES = (
     *("tez.grouping.min-size", "tez.grouping.max-size"),
@@ -67,15 +68,25 @@ def make(hive: Hive, name: str, table: TableDefinition, strata: list[Stratum]) -
     create = f"CREATE TEMPORARY TABLE {name} STORED AS {stored}"
     create += " TBLPROPERTIES ('parquet.compression'='SNAPPY')"
 
+    def filled(query: str, task_bytes: int) -> list[Stretch]:
+        hive.run(f"DROP TABLE IF EXISTS {name}")
+        hive.prefer(dict.fromkeys(TASK_SIZES, task_bytes))
+        ask(hive, own, f"{create} AS {query}")
+        hive.prefer(dict.fromkeys(TASK_SIZES, COPY_TASK_BYTES))
+        return _stretches(hive, own, name)
+
+    # One scan is far quicker than one for each partition, each of which starts a task.
+    if sum(each.bytes for each in strata) <= SMALL_BYTES:
+        stretches = filled(f"{_all_rows(table, own, strata)} LIMIT {wanted + 1}", COPY_TASK_BYTES)
+        if 0 < sum(each.rows for each in stretches) <= wanted:
+            return TemporaryCopy(name, strata, stretches, stopped=set())
+
     def copied(rows: float) -> TemporaryCopy:
         shares = (min(x.bytes, task_bytes) * x.partitions / total_bytes for x in strata)
         limits = [max(1, math.ceil(rows * share)) for share in shares]
         parts = (_first_rows(table, own, at, strata[at], x) for at, x in enumerate(limits))
-        hive.run(f"DROP TABLE IF EXISTS {name}")
-        hive.prefer(dict.fromkeys(TASK_SIZES, task_bytes))
-        ask(hive, own, f"{create} AS {' UNION ALL '.join(parts)}")
-        hive.prefer(dict.fromkeys(TASK_SIZES, COPY_TASK_BYTES))
-        stretches, counts = _stretches(hive, own, name), Counter[tuple[str, int]]()
+        stretches = filled(" UNION ALL ".join(parts), task_bytes)
+        counts = Counter[tuple[str, int]]()
         for each in stretches:
             counts[each.copy, each.stratum] += each.rows
         stopped = {file for (file, at), count in counts.items() if count >= limits[at]}
@@ -98,18 +109,32 @@ def _task_bytes(strata: list[Stratum]) -> int:
 def _first_rows(
     table: TableDefinition, own: ClusterTable, number: int, stratum: Stratum, rows: int
 ) -> str:
+    sampled = f"{own.quoted} TABLESAMPLE ({rows} ROWS)"
+    return f"SELECT {_items(table, str(number))} FROM {sampled} WHERE {_test(stratum)}"
+
+
+def _all_rows(table: TableDefinition, own: ClusterTable, strata: list[Stratum]) -> str:
+    tests = list(map(_test, strata))
+    number = f"CASE {' '.join(f'WHEN {test} THEN {at}' for at, test in enumerate(tests))} END"
+    return f"SELECT {_items(table, number)} FROM {own.quoted} WHERE {' OR '.join(tests)}"
+
+
+def _items(table: TableDefinition, stratum: str) -> str:
     items = [
         quoted(each.name for each in table.columns),
         *(f"CAST({x.expression} AS {x.type}) AS `{x.name}`" for x in table.derived),
-        f"{number} AS `_stratum`, INPUT__FILE__NAME AS `_file`",
+        f"{stratum} AS `_stratum`, INPUT__FILE__NAME AS `_file`",
         "BLOCK__OFFSET__INSIDE__FILE AS `_offset`",
     ]
+    return ", ".join(items)
+
+
+def _test(stratum: Stratum) -> str:
     tests = [
         f"`{key}` IS NULL" if value == DEFAULT_PARTITION else f"`{key}` = {text(value)}"
         for key, value in stratum.values.items()
     ]
-    where = f" WHERE {' AND '.join(tests)}" if tests else ""
-    return f"SELECT {', '.join(items)} FROM {own.quoted} TABLESAMPLE ({rows} ROWS){where}"
+    return " AND ".join(tests) or "true"
 
 
 def _stretches(hive: Hive, own: ClusterTable, name: str) -> list[Stretch]:
