@@ -40,8 +40,9 @@ def test_a_sample_takes_whole_partitions_and_its_result_is_for_the_whole_table(c
         Path("script.sql").write_text(script := result["layouts"][1]["script"])
         count = f"SELECT count(*) FROM {re.search(r'Builds ([^,]+),', script)[1]}"
         cluster.hdfs().write(odd := "/tmp/sampled/day=39/odd", b"\\N\n")
-        assert "ASSERT_TRUE" in harness("sql", "-f", "script.sql", status=2).stderr
+        assert "ASSERT_TRUE" in harness("sql", "-f", "script.sql", status=1).stderr
         cluster.hdfs().delete(odd)
+        harness("sql", "-e", "DROP TABLE default.sampled_parquet_rows")
         assert harness("sql", "-i", "script.sql", "-e", count).stdout == "80\n"
 
         assert "Expected" in harness("apply", "run", "--layout", "parquet", "--yes").stdout
