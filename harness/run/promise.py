@@ -76,6 +76,8 @@ def timings(result: Result, layout: MeasuredLayout, cluster: Cluster) -> Iterato
         progress.say(f"The layout was measured on {engine}. Run `harness bench` to check the gain.")
         return
     names = {each.name: ClusterTable(name=str(each.table)).quoted for each in tables}
+    if not result.dataset.tables:  # the workload or its sample may not be named like its table
+        names |= {x: names[result.dataset.name] for query in result.queries for x in query.tables}
     medians = {
         (x.query, x.layout): x.median
         for x in result.measurements
