@@ -6,6 +6,8 @@ from harness.connect.address import HiveAddress
 from harness.connect.hive import Hive
 
 ENGINE = "hive.execution.engine"
+# It needs the engine, and gives it next to no work.
+EMPTY_SQL = "SELECT count(*) FROM (SELECT explode(array(1, 2))) two_rows"
 # Each of these would answer without reading the layout. A run stops unless they are off.
 CACHES = {
     "hive.query.results.cache.enabled": "false",

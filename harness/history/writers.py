@@ -7,7 +7,7 @@ from harness.history import shapes
 from harness.history.logs.entry import LoggedEngine
 from harness.history.query_log import Logged
 from harness.history.usage import LogUsage
-from harness.results.history import Action, Writer
+from harness.results.history import Action, TableHistory, Writer
 
 MOST_WRITERS, LONGEST_STATEMENT = 100, 20_000
 ACTIONS: dict[str, Action] = {
@@ -32,6 +32,10 @@ SECRET = re.compile(r"(?i)passw|pwd|secret|token|credential|crypt|hmac|salt|(api
 NEAR = 200  # characters
 VALUES = re.compile(r"(?i)\bvalues\s*\(")
 URL_SECRETS = re.compile(r"(?<=://)[^/\s'\"]*:[^\s'\"]*(?=@)|(?<=\?)\w+=[^\s'\"]*")
+
+
+def table_history(usage: LogUsage, table: str) -> TableHistory:
+    return TableHistory(views=usage.warehouse.dependents(table), writers=of(usage, table))
 
 
 def of(usage: LogUsage, table: str) -> list[Writer]:

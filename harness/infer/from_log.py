@@ -14,7 +14,7 @@ from harness.infer import examples
 from harness.infer.choosing import ChosenQueries, Objection
 from harness.infer.examples import LearntQuery
 from harness.infer.queries import UserQuery
-from harness.results.history import History, LeftOutStatement, TableHistory
+from harness.results.history import History, LeftOutStatement
 from harness.sources import locations
 from harness.sql.names import replace_tables
 from harness.workload.names import words
@@ -29,7 +29,6 @@ class LogChooser:
         self._usage, self._warehouse = LogUsage(log, warehouse), warehouse
         self._tables: list[str] = []
         self._uses: list[TableUse] = []
-        self._learnt: list[LearntQuery] = []
         self._tried: list[tuple[LearntQuery, list[tuple[UserQuery, float]]]] = []
         self._left_out: list[LeftOutStatement] = []
 
@@ -85,10 +84,9 @@ class LogChooser:
                 self._leave_out([use], f"It {obstacle}.")
             else:
                 measurable.append(use)
-        self._learnt = examples.joined(measurable, self._warehouse)
         spelled = {old: ".".join(f"`{x}`" for x in new.split(".")) for old, new in renamed.items()}
         spelled = {old: new for old, new in spelled.items() if old != renamed[old]}
-        for learnt in self._learnt:
+        for learnt in examples.joined(measurable, self._warehouse):
             if len(self._tried) == MOST_TRIED:
                 self._leave_out(learnt.uses, "It takes little of the time.")
                 continue
@@ -152,12 +150,7 @@ class LogChooser:
             covered_seconds=covered,
             engines=dict(engines.most_common()),
             left_out=self._costliest(),
-            tables={
-                name: TableHistory(
-                    views=self._warehouse.dependents(name), writers=writers.of(self._usage, name)
-                )
-                for name in self._tables
-            },
+            tables={name: writers.table_history(self._usage, name) for name in self._tables},
         )
 
     def _notes(self, kept: int, history: History) -> list[str]:

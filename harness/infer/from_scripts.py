@@ -12,7 +12,7 @@ from harness.history.warehouse import Warehouse
 from harness.infer.choosing import ChosenQueries, Objection
 from harness.infer.queries import UserQuery
 from harness.infer.scripts import GivenQuery, Scripts
-from harness.results.history import History, TableHistory
+from harness.results.history import History
 from harness.sql import selects
 from harness.sql.names import full_name, replace_tables
 from harness.sql.statements import parameter_names
@@ -64,10 +64,7 @@ class ScriptChooser:
         notes = [f"Left out: {each}" for each in self._left_out[:MOST_NOTES]]
         if more := len(self._left_out[MOST_NOTES:]):
             notes.append(f"Further queries that were left out: {more:,}.")
-        known = {
-            x: TableHistory(views=self._warehouse.dependents(x), writers=writers.of(self._usage, x))
-            for x in tables
-        }
+        known = {name: writers.table_history(self._usage, name) for name in tables}
         return ChosenQueries(kept, {}, self._scripts.notes + notes, History(tables=known))
 
     def _gather(self, fitted: Callable[[GivenQuery], UserQuery]) -> list[UserQuery]:

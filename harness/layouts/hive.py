@@ -40,7 +40,7 @@ class HiveBuilder(Builder):
     def _start_session(self) -> None:
         """Start the engine, because a session's first query would otherwise wait for YARN."""
         if execution_engine(self._workspace.address.engine).keeps_session:
-            self._workspace.hive.run("SELECT count(*) FROM (SELECT explode(array(1, 2))) two_rows")
+            self._workspace.hive.run(fair.EMPTY_SQL)
 
     def _run(
         self, statements: list[str], chosen: dict[str, object], needed: dict[str, object]

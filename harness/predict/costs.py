@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from statistics import median
 from typing import NamedTuple
 
+from harness.connect.fair import EMPTY_SQL
 from harness.engines.base import Session
 from harness.measure import control
 
@@ -22,7 +23,6 @@ TASK_BYTES = 50 * MILLION  # Tez gives a task at least this much, so small table
 COLUMNAR = ("orc", "parquet", "iceberg")
 # What is assumed where only a table's size is known.
 COLUMNS_READ, BYTES_PER_VALUE = 0.25, 2
-EMPTY_SQL = "SELECT count(*) FROM (SELECT explode(array(1, 2))) two_rows"
 PROBES = 3
 
 
@@ -64,7 +64,7 @@ class CostModel:
             )
             / MILLION
         )
-        return self.slowness * busy / max(1, min(self.cores, work.tasks))
+        return self._elapsed(busy, work.tasks)
 
     def scan_seconds(self, format: str, bytes: float, files: float) -> float:
         """Estimate a typical query on a table of which only the format and the size are known."""
@@ -82,9 +82,10 @@ class CostModel:
         """Estimate writing rows that take `text_bytes` as text."""
         per_mb = WRITING_PER_MB + SORTING_PER_MB * is_sorted
         busy = text_bytes / MILLION * per_mb + files * PER_FILE_WRITTEN
-        return self.latency * BUILD_LATENCY + self.slowness * busy / max(
-            1, min(self.cores, writers)
-        )
+        return self.latency * BUILD_LATENCY + self._elapsed(busy, writers)
+
+    def _elapsed(self, busy_seconds: float, tasks: float) -> float:
+        return self.slowness * busy_seconds / max(1, min(self.cores, tasks))
 
 
 def calibrated(session: Session, cores: int | None) -> CostModel:

@@ -85,6 +85,7 @@ class _Search:
             for scan in query.scans:
                 self._scans[scan.table][scan] += self._shares[name]
         self._latency = {x: costs.query_seconds(y.shuffles) for x, y in self._queries.items()}
+        self._mean_latency = sum(self._shares[x] * each for x, each in self._latency.items())
         self._options: dict[str, dict[str, Option]] = {}  # by table, and by the storage's JSON
         self._partitioned: set[str] = set()  # the tables that have partitions now
 
@@ -153,8 +154,7 @@ class _Search:
         upkeep = sum(UPKEEP.get(key, 0) for key in storage.choices)
         upkeep += LEAVING_HIVE / 10 * storage.is_iceberg
         upkeep += storage.partition_by != model.present.partition_by and storage.format != "table"
-        latency = sum(self._shares[name] * each for name, each in self._latency.items())
-        cost = scanning + (latency + scanning) * PER_UPKEEP * upkeep
+        cost = scanning + (self._mean_latency + scanning) * PER_UPKEEP * upkeep
         cost += written(self._costs.cores) * self._rewrites_per_query(model)
         cost += table.bytes / 10**9 * SECONDS_PER_GB
         is_start = storage == model.sample.definition.start
@@ -211,7 +211,6 @@ class _Search:
                 files_read=round(sum(each.files for each in work)),
                 seconds=self._latency[query] + seconds,
             )
-        latency = sum(self._shares[query] * each for query, each in self._latency.items())
         return LayoutForecast(
             name=name,
             definition=layout.choices,
@@ -221,7 +220,7 @@ class _Search:
             partitions=round(sum(each.table.partitions for each in chosen.values())),
             build_seconds=sum(each.build_seconds for each in chosen.values()),
             seconds=sum(self._shares[query] * each.seconds for query, each in queries.items()),
-            cost=latency + sum(each.cost for each in chosen.values()),
+            cost=self._mean_latency + sum(each.cost for each in chosen.values()),
             queries=queries,
         )
 
