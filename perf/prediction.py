@@ -17,7 +17,7 @@ from perf import grids, rig, table
 
 RELEASE = "a084c70"
 TOLERANCE, SHARE_WANTED = 0.15, 0.9
-STANDARD = ("text", "compacted", "parquet", "partitioned")
+FINALISTS = 3  # of the grid, which is itself timed only once
 
 
 @dataclass(frozen=True)
@@ -33,21 +33,18 @@ def rows(hourly: Path, full: Path, scratch: Path, only: str) -> Iterator[list[st
         folder, files = scratch / f"{grid.name}-runs", masks.get(grid.name)
         source = ["--source", files] if files else ["--scale", "full"]
         usual = ["--dataset", grid.write(folder / "usual"), *source]
+        every = ["--dataset", grid.write(folder / "grid", grid.grid | grid.standard), *source]
         rig.harness("clean")
         advising = rig.harness("advise", *usual, "--out", folder / "advice")
-        advice = recommend(storage.read(folder / "advice"))
-        assert advice
-        layouts = (
-            grid.grid | grid.standard | {"advised": advice.chosen.layout.definition.model_dump()}
-        )
-        every = ["--dataset", grid.write(folder / "grid", layouts), *source]
         predicted = predict(every, folder / "predicted")
-        rig.harness("bench", *every, "--runs", 3, "--out", folder / "measured")
-        yield from against_grid(grid, predicted, storage.read(folder / "measured"))
-        rig.harness("clean")
-        exploring = explore(rig.release(RELEASE, folder / "release"), usual, folder / "explored")
-        what = f"{grid.name}: `advise`, against `bench --explore` of {RELEASE}"
-        yield table.faster(what, advising, exploring, 4)
+        rig.harness("bench", *every, "--runs", 1, "--out", folder / "measured")
+        yield from accuracy(grid, predicted, storage.read(folder / "measured"))
+        yield from final(grid, source, folder)
+        if grid is grids.HOURLY:  # on the larger sets, that search ends at its budget
+            rig.harness("clean")
+            exploring = explore(rig.release(RELEASE, folder / "release"), usual, folder / "old")
+            what = f"{grid.name}: `advise`, against `bench --explore` of {RELEASE}"
+            yield table.faster(what, advising, exploring, 4)
     if only in "sizes":
         small, large = (
             predict(
@@ -79,9 +76,8 @@ def explore(code: Path, options: list[Any], out: Path) -> float:
     )
 
 
-def against_grid(grid: grids.GridSet, predicted: Predicted, result: Result) -> Iterator[list[str]]:
-    forecast, choice = predicted.forecast, recommend(result)
-    assert choice
+def accuracy(grid: grids.GridSet, predicted: Predicted, result: Result) -> Iterator[list[str]]:
+    forecast = predicted.forecast
     cells = [each for each in result.measurements if each.layout in grid.grid]
     errors = [
         forecast.candidate(x.layout).queries[x.query].bytes_read / (x.bytes_read or 1) - 1
@@ -93,13 +89,31 @@ def against_grid(grid: grids.GridSet, predicted: Predicted, result: Result) -> I
         *(str(near), str(len(cells)), f"{near / len(cells):.0%}", "90%"),
         table.yes(near >= SHARE_WANTED * len(cells)),
     ]
-    seconds = {option.layout.name: option.seconds for option in choice.options}
-    best, standard = (min(seconds[x] for x in seconds if x in y) for y in (grid.grid, STANDARD))
-    advised = f"{grid.name}: a query on the recommended layout, against the"
-    yield table.at_most(f"{advised} grid's best", seconds["advised"], best, 1.1)
-    yield table.faster(f"{advised} best standard one", seconds["advised"], standard, 2)
     # The checks of the rows and the sessions' starts are left out, in the grid's favour.
     trying = sum(each.build_seconds for each in result.layouts if each.name in grid.grid)
     trying += sum(run.seconds for each in cells for run in (*each.warmups, *each.samples))
     what = f"{grid.name}: `--predict-only` of {len(forecast.candidates)} layouts, against the grid"
     yield table.faster(what, predicted.seconds, trying, 30)
+
+
+def final(grid: grids.GridSet, source: list[Any], folder: Path) -> Iterator[list[str]]:
+    """Time the advised layout beside the fastest of the grid, and of the standard layouts."""
+    advice, first = recommend(storage.read(folder / "advice")), _seconds(folder / "measured")
+    assert advice
+    own, ranked = advice.chosen.layout, sorted(first, key=first.__getitem__)
+    of_grid = [name for name in ranked if name in grid.grid][:FINALISTS]
+    standard = next(name for name in ranked if name in grid.standard)
+    layouts = grid.grid | grid.standard | {own.name: own.definition.model_dump(exclude_unset=True)}
+    chosen = ",".join(dict.fromkeys([own.name, standard, *of_grid]))
+    options = ["--dataset", grid.write(folder / "finalists", layouts), *source, "--layouts", chosen]
+    rig.harness("bench", *options, "--runs", 5, "--out", folder / "final")
+    seconds = _seconds(folder / "final")
+    best, what = min(of_grid, key=seconds.__getitem__), f"{grid.name}: a query on `{own.name}`"
+    yield table.at_most(f"{what}, against `{best}`", seconds[own.name], seconds[best], 1.1)
+    yield table.faster(f"{what}, against `{standard}`", seconds[own.name], seconds[standard], 2)
+
+
+def _seconds(run: Path) -> dict[str, float]:
+    choice = recommend(storage.read(run))
+    assert choice
+    return {option.layout.name: option.seconds for option in choice.options}

@@ -91,9 +91,9 @@ class Engine:
         """Open a session in which the views of these tables can be queried."""
         raise NotImplementedError
 
-    def for_probes(self) -> AbstractContextManager[Session]:
-        """Open a session for a few short queries on no table, before any layout is built."""
-        return self.open([])
+    def shared(self, tables: Sequence[BuiltTable]) -> AbstractContextManager[Session]:
+        """Open a session that may be the one that builds, and so may be warm already."""
+        return self.open(tables)
 
     def login(self, tables: Sequence[BuiltTable], tasks_per_user: int | None) -> Login:
         raise InputError(f"A stress test cannot run on {self.name}. Choose another --engine.")

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext, suppress
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from dataclasses import dataclass, replace
 
 from harness.cluster.watch import Watch
@@ -10,7 +10,7 @@ from harness.connect import fair
 from harness.connect.address import HiveAddress
 from harness.connect.hive import Execution, Hive, QueryError, ResultColumn, Row
 from harness.engines import counters
-from harness.engines.base import Contents, Engine, Session
+from harness.engines.base import Contents, Engine
 from harness.engines.pushdown import HIVE_ON_MAPREDUCE, HIVE_ON_TEZ
 from harness.formats.base import BuiltTable, abilities
 from harness.needs import Lacks, Need
@@ -40,11 +40,15 @@ class HiveOnTez(Engine):
     def login(self, tables: Sequence[BuiltTable], tasks_per_user: int | None) -> "HiveLogin":
         return HiveLogin(self._workspace.address, tasks_per_user)
 
-    def for_probes(self) -> AbstractContextManager[Session]:
-        """Use the connection that builds the layouts, so that its session starts only once."""
-        if self._workspace.address.engine != self.name:
-            return super().for_probes()
-        return nullcontext(HiveSession(self._workspace.hive))
+    @contextmanager
+    def shared(self, tables: Sequence[BuiltTable]) -> Iterator["HiveSession"]:
+        workspace = self._workspace
+        if not (self.keeps_session and workspace.address.engine == self.name):
+            with self.open(tables) as session:
+                yield session
+            return
+        with Watch(workspace.cluster.services, workspace.hive) as watch:
+            yield HiveSession(workspace.hive, watch.lost)
 
     @contextmanager
     def open(self, tables: Sequence[BuiltTable]) -> Iterator["HiveSession"]:

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from harness.history import shapes
 from harness.history.logs.entry import LoggedEngine
 from harness.history.query_log import Logged
+from harness.history.secrecy import SECRET
 from harness.history.usage import LogUsage
 from harness.results.history import Action, TableHistory, Writer
 
@@ -28,7 +29,6 @@ SHAPES_FILES = re.compile(
 )
 HIDDEN = "'***'"
 # A literal is hidden if one of these words is near it, or if it is in a row of VALUES.
-SECRET = re.compile(r"(?i)passw|pwd|secret|token|credential|crypt|hmac|salt|(api|access)[-_.]?key")
 NEAR = 200  # characters
 VALUES = re.compile(r"(?i)\bvalues\s*\(")
 URL_SECRETS = re.compile(r"(?<=://)[^/\s'\"]*:[^\s'\"]*(?=@)|(?<=\?)\w+=[^\s'\"]*")

@@ -13,6 +13,7 @@ from harness.documents import read_text
 from harness.errors import InputError
 from harness.history import shapes
 from harness.history.logs.entry import LogEntry
+from harness.history.secrecy import SECRET
 from harness.history.temporary import TemporaryTables
 from harness.history.warehouse import View
 from harness.infer.queries import UserQuery
@@ -33,7 +34,6 @@ UNSET_DATABASE = re.compile(
     rf"({script.STRING})|(?<![\w`])`?[\w]*(\$\{{[^}}]+\}})\w*`?\.(?=[\w`$])", re.DOTALL
 )
 # Such a variable is never filled in, because the query is written to a file and to reports.
-SECRET = re.compile(r"(?i)passw|pwd|secret|token|credential|salt|(api|access|private)_?key")
 Context = tuple[str | None, Mapping[str, View], frozenset[str]]  # as in `GivenQuery`
 
 

@@ -20,6 +20,7 @@ BETWEEN_BUILDS = {
     "tez.grouping.split-count": 0,
     "mapreduce.job.reduces": -1,
     "hive.exec.compress.output": "false",
+    "tez.runtime.sorter.class": "PIPELINED",
 }
 
 

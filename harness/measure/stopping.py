@@ -3,13 +3,14 @@
 from harness.results import choice, ranking, statistics
 from harness.results.choice import LayoutTimes
 from harness.results.model import Result
-from harness.results.statistics import FEWEST_ROUNDS, THRESHOLD
+from harness.results.statistics import FEWEST_ROUNDS, LOST_ROUNDS, THRESHOLD
 
 
 def contenders(result: Result, engine: str, number: int) -> set[str]:
     """Return the layouts' labels. Only earlier rounds count, so a resumed run decides the same."""
-    if not result.run.stops_early or number <= FEWEST_ROUNDS:
-        return {layout.label for layout in result.layouts}
+    every = {layout.label for layout in result.layouts}
+    if not result.run.stops_early or number <= _fewest_rounds(result):
+        return every
     cells = [
         cell.model_copy(update={"samples": [x for x in cell.samples if x.round < number]})
         for cell in result.measurements
@@ -17,14 +18,27 @@ def contenders(result: Result, engine: str, number: int) -> set[str]:
     so_far = result.model_copy(update={"measurements": cells})
     short = choice.short_of_rounds(so_far, engine)  # some of their timed runs were flagged
     if not (advice := choice.recommend(so_far, engine)):
-        return {layout.label for layout in result.layouts} if short else set()
+        return every if short else set()
     favourite = advice.favourite
+    lost = {x.layout.label for x in advice.options if result.forecast and _has_lost(x, favourite)}
     rivals = short | {
         each.layout.label
         for each in advice.options
         if each is not favourite and not _is_settled(each, favourite, advice.base)
     }
-    return rivals | {favourite.layout.label} if rivals else set()
+    return rivals - lost | {favourite.layout.label} if rivals - lost else set()
+
+
+def _fewest_rounds(result: Result) -> int:
+    """`advise` spends most of its time on a slow starting layout, so it drops one that has lost."""
+    return LOST_ROUNDS if result.forecast else FEWEST_ROUNDS
+
+
+def _has_lost(rival: LayoutTimes, favourite: LayoutTimes) -> bool:
+    """Tell whether the rival is far behind on every query, so that none can be reported slower."""
+    return all(
+        statistics.has_lost(x.rounds, favourite.cells[q].rounds) for q, x in rival.cells.items()
+    )
 
 
 def _is_settled(rival: LayoutTimes, favourite: LayoutTimes, base: LayoutTimes | None) -> bool:

@@ -28,7 +28,9 @@ class QueryTimer:
         questions: list[Question],
         layouts: list[BuiltLayout],
         save: Callable[[], object],
+        shares_session: bool = False,
     ) -> None:
+        self._open = engine.shared if shares_session else engine.open
         self._result, self._engine, self._save = result, engine, save
         self._questions = {question.name: question for question in questions}
         self._layouts = {layout.label: layout for layout in layouts}
@@ -53,7 +55,7 @@ class QueryTimer:
         self._contenders.clear()  # the later rounds are decided when they are reached
         with progress.step(f"{title} on {self._engine.name}") as update:
             started = time.perf_counter()
-            with self._engine.open(list(tables.values())) as session:
+            with self._open(list(tables.values())) as session:
                 control.run(session)
                 self._control.connect_seconds.append(time.perf_counter() - started)
                 for position, turn in enumerate(turns):

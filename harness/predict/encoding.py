@@ -16,6 +16,7 @@ PAGE_ROWS, ORC_BUFFER_BYTES = 20_000, 256 * 2**10
 ORC_DICTIONARY_SHARE = 0.8  # of the values. A column with more distinct ones has no dictionary
 # The kinds of ORC's streams.
 LENGTH, DICTIONARY_DATA, ROW_INDEX = 2, 3, 6
+CHUNK_HEADER_BYTES, ORC_ZLIB_LEVEL, ZSTD_LEVEL = 3, 2, 3  # as in Hive's writers
 
 
 class Encoded(NamedTuple):
@@ -30,7 +31,7 @@ def parquet(rows: pa.Table, codec: str, with_dictionary: Collection[str]) -> dic
         file := pa.BufferOutputStream(),
         row_group_size=len(rows),
         compression=codec,
-        compression_level={"gzip": 6, "zstd": 3}.get(codec),
+        compression_level={"gzip": 6, "zstd": ZSTD_LEVEL}.get(codec),
         use_dictionary=list(with_dictionary),
         dictionary_pagesize_limit=2**30,
         data_page_version="1.0",
@@ -49,19 +50,18 @@ def parquet(rows: pa.Table, codec: str, with_dictionary: Collection[str]) -> dic
 
 
 def orc(rows: pa.Table, codec: str) -> dict[str, Encoded]:
+    """Compress each stream here, because Arrow's writer cannot be given Hive's levels."""
     pyarrow.orc.write_table(
         rows,
         file := pa.BufferOutputStream(),
         stripe_size=2**30,
-        compression="uncompressed" if codec == "none" else codec,
-        compression_block_size=ORC_BUFFER_BYTES,
         dictionary_key_size_threshold=ORC_DICTIONARY_SHARE,
     )
     owners = [field.name for field in rows.schema for _ in range(_orc_columns(field.type))]
     sizes = Counter[tuple[str, int]]()
-    for stream in _orc_streams(file.getvalue().to_pybytes(), codec):
-        if column := stream.get(2, 0):  # 0 is the row itself
-            sizes[owners[column - 1], stream.get(1, 0)] += stream.get(3, 0)
+    for column, kind, stream in _orc_streams(file.getvalue().to_pybytes()):
+        if column:  # 0 is the row itself
+            sizes[owners[column - 1], kind] += _compressed_size(stream, codec)
     found = {}
     for name in rows.column_names:
         words, index = sizes[name, DICTIONARY_DATA], sizes[name, ROW_INDEX]
@@ -77,29 +77,29 @@ def _orc_columns(type: pa.DataType) -> int:
     return 1 + sum(_orc_columns(type.field(at).type) for at in range(type.num_fields))
 
 
-def _orc_streams(file: bytes, codec: str) -> Iterator[dict[int, int]]:
-    """Yield the kind, column and length of each stream. Arrow does not tell them."""
+def _orc_streams(file: bytes) -> Iterator[tuple[int, int, bytes]]:
+    """Yield the column, kind and content of each stream. Arrow does not tell them."""
     script = len(file) - 1 - file[-1]
     footer_size = next(x for number, x in _fields(file[script:-1]) if number == 1)
-    footer = _unpacked(file[script - footer_size : script], codec)
+    footer = file[script - footer_size : script]
     for stripe in (dict(_fields(x)) for number, x in _fields(footer) if number == 3):
-        start = stripe[1] + stripe[2] + stripe[3]
-        listed = _fields(_unpacked(file[start : start + stripe[4]], codec))
-        yield from (dict(_fields(x)) for number, x in listed if number == 1)
+        at, end = stripe[1], stripe[1] + stripe[2] + stripe[3]
+        listed = _fields(file[end : end + stripe[4]])
+        for stream in (dict(_fields(x)) for number, x in listed if number == 1):
+            start, at = at, at + stream.get(3, 0)
+            yield stream.get(2, 0), stream.get(1, 0), file[start:at]
 
 
-def _unpacked(chunks: bytes, codec: str) -> bytes:
-    if codec == "none" or not chunks:
-        return chunks
-    size, is_plain = divmod(int.from_bytes(chunks[:3], "little"), 2)
-    chunk = chunks[3 : 3 + size]
-    if not is_plain and codec == "zlib":
-        chunk = zlib.decompress(chunk, -zlib.MAX_WBITS)
-    elif not is_plain and codec == "zstd":
-        chunk = pa.CompressedInputStream(pa.BufferReader(chunk), "zstd").read()
-    elif not is_plain:
-        chunk = pa.decompress(chunk, _number(chunk, 0)[0], "snappy", asbytes=True)
-    return chunk + _unpacked(chunks[3 + size :], codec)
+def _compressed_size(stream: bytes, codec: str) -> int:
+    def size(chunk: bytes) -> int:
+        if codec == "zlib":
+            return len(zlib.compress(chunk, ORC_ZLIB_LEVEL, -zlib.MAX_WBITS))
+        return len(pa.Codec(codec, ZSTD_LEVEL if codec == "zstd" else None).compress(chunk))
+
+    if codec == "none":
+        return len(stream)
+    chunks = (stream[at : at + ORC_BUFFER_BYTES] for at in range(0, len(stream), ORC_BUFFER_BYTES))
+    return sum(CHUNK_HEADER_BYTES + min(len(each), size(each)) for each in chunks)
 
 
 def _fields(message: bytes) -> Iterator[tuple[int, Any]]:

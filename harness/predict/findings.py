@@ -4,6 +4,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 from typing import Literal, Protocol
 
+from sqlglot import exp
+
 from harness.engines.pushdown import Pushdown
 from harness.errors import InputError
 from harness.predict import reasons, scans
@@ -38,6 +40,7 @@ def of(
     found = []
     for query in queries:
         own = dict.fromkeys(scans.of(query.sql, workload).scans)
+        stranded = dict.fromkeys(scans.stranded(query.sql, workload))
         for name, layout in layouts.items():
             findings = []
             for scan in own:
@@ -45,6 +48,7 @@ def of(
                 table = _scanned(workload.table(scan.table), storage, original, rules)
                 findings += [x for x in _findings(query, name, scan, table) if x not in findings]
             found += _with_queries(findings, query.sql)
+            found += [_without_scan(query, name, each) for each in stranded]
     return found
 
 
@@ -107,6 +111,20 @@ def _findings(
             rewritten_query=None,
             checked_on=None,
         )
+
+
+def _without_scan(query: NamedSql, layout: str, condition: exp.Expr) -> FilterFinding:
+    return FilterFinding(
+        query=query.name,
+        table="",
+        layout=layout,
+        condition=writing.readable(condition),
+        effect="nothing",
+        reason=reasons.stranded(condition),
+        rewrite=None,
+        rewritten_query=None,
+        checked_on=None,
+    )
 
 
 def _with_queries(findings: list[FilterFinding], sql: str) -> list[FilterFinding]:

@@ -2,12 +2,14 @@
 
 from dataclasses import dataclass
 
+from sqlglot import exp
+
 from harness.engines.pushdown import FormatRules, Pushdown
 from harness.predict import skipping
 from harness.predict.scans import Condition, TableScan
 from harness.predict.skipping import Skipping, StoredCondition
 from harness.results.forecast import Effect
-from harness.sql import filters
+from harness.sql import comparisons, filters, reads
 from harness.sql.comparisons import TEXTS, ColumnTest
 from harness.workload.layout import Storage
 from harness.workload.table import TableDefinition
@@ -126,3 +128,19 @@ def _missed_keys(own: Condition, skips: Skipping, table: ScannedTable) -> list[s
         if own.columns & sources.get(key.column, {key.column}) and key.column not in pruned
         if (wanted := key.column if table.storage.is_iceberg else key.name) not in own.columns
     ]
+
+
+def stranded(condition: exp.Expr) -> str:
+    """Say why a condition reaches the scan of no table."""
+    if condition.find(exp.Query):
+        return "It has a subquery, so it is tested only after the rows are read."
+    if reads.has_aggregate(condition):
+        return "It tests an aggregate, which is known only after all rows are read."
+    if not comparisons.is_per_row(condition):
+        return "Its value does not follow from the row alone."
+    if len({each.table for each in condition.find_all(exp.Column)}) > 1:
+        return "It needs columns of several tables, so it is tested only in their join."
+    return (
+        "A LIMIT, a window, a GROUP BY, a LATERAL VIEW or an outer join stands between it and the "
+        "table. If the answer stays the same, move it into the WHERE clause that reads the table."
+    )

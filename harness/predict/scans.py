@@ -54,6 +54,14 @@ def of(sql: str, workload: Definition) -> QueryScans:
     return QueryScans(found, shuffles)
 
 
+def stranded(sql: str, workload: Definition) -> list[exp.Expr]:
+    """Return the conditions that reach no scan. A query that cannot be analysed has none."""
+    try:
+        return reads.stranded(query, workload.column_names) if (query := names.parsed(sql)) else []
+    except (sqlglot.errors.SqlglotError, RecursionError):
+        return []
+
+
 def condition(node: exp.Expr, types: Types) -> Condition:
     sql, columns = dialect.write(node), comparisons.columns_of(node)
     leaves = list(comparisons.leaves(node, types))

@@ -28,7 +28,7 @@ def blocks(forecast: Forecast, layouts: Collection[str]) -> Iterator[Block]:
         own.sort(key=lambda each: conditions.index((each.table, each.condition)))
         rows = [
             [
-                f"{each.table}: {each.condition}" if has_several_tables else each.condition,
+                f"{each.table}: " * (has_several_tables and bool(each.table)) + each.condition,
                 *(each.layout, EFFECTS[each.effect], each.reason),
             ]
             for each in own
@@ -45,7 +45,7 @@ def blocks(forecast: Forecast, layouts: Collection[str]) -> Iterator[Block]:
             yield Table(["Instead of", "On layout", "Write", "Checked"], rows)
     filtered = {each.query for each in findings}
     if others := [name for name in forecast.weights if name not in filtered]:
-        yield Paragraph(f"No condition reaches the scan of a table in {listed(others)}.")
+        yield Paragraph(f"No filter was found in {listed(others)}.")
 
 
 def rewritten_queries(forecast: Forecast, layouts: Collection[str]) -> Iterator[Block]:

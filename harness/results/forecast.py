@@ -30,7 +30,7 @@ class FilterFinding(BaseModel):
     """What one condition of a query lets the engine skip in one layout."""
 
     query: str
-    table: str
+    table: str = Field(description="Empty, if the condition reaches the scan of no table.")
     layout: str
     condition: str
     effect: Effect

@@ -75,8 +75,10 @@ def measured(job: Job, settings: RunSettings, folder: Path) -> tuple[Forecast, R
 
         return LayoutChoice(_contenders(forecast), note)
 
+    chosen = replace(settings, choose=choose, can_resume=False, shares_session=True)
     try:
-        result = benchmark.run(job, replace(settings, choose=choose, can_resume=False), folder)
+        with job.workspace.in_use():
+            result = benchmark.run(job, chosen, folder)
     except _NothingToBuild as ended:
         return ended.forecast, None
     assert result.forecast

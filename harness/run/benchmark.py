@@ -5,7 +5,7 @@ import shutil
 import subprocess
 import time
 from collections.abc import Callable, Mapping
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from functools import partial
@@ -62,6 +62,9 @@ class RunSettings:
     history: History | None = None  # the result keeps these two for its report
     command: str | None = None
     can_resume: bool = True
+    # Times the queries in the session that built the layouts. The caller closes that session.
+    # Runs that are compared with each other must not, as it is warmer if more was built.
+    shares_session: bool = False
     choose: Callable[[Inputs], LayoutChoice] | None = None
     sample: Sampled | None = None  # if the job is of one
 
@@ -83,13 +86,13 @@ def run(job: Job, settings: RunSettings, folder: Path, earlier: Result | None = 
 
     save = partial(storage.write, result, folder)
     save()
-    is_complete, engines = True, settings.engines
+    is_complete, engines, shares = True, settings.engines, settings.shares_session
     try:
         with job.workspace.noting_other_work(result.run.other_work):
             for at, engine in enumerate(engines):
                 try:
                     with interruption.after(settings.seconds_left / (len(engines) - at)):
-                        QueryTimer(result, engine, ready.questions, layouts, save).run()
+                        QueryTimer(result, engine, ready.questions, layouts, save, shares).run()
                 except TimeUp:
                     is_complete = False
         result.run.complete = is_complete
@@ -145,7 +148,8 @@ def _prepare(
 ) -> tuple[Result, list[BuiltLayout], LoadedJob]:
     started, workspace = datetime.now(UTC), job.workspace
     build_until = time.monotonic() + settings.seconds_left / 2
-    with workspace.in_use(), job.read(folder) as inputs:
+    connected = nullcontext() if settings.shares_session else workspace.in_use()
+    with connected, job.read(folder) as inputs:
         choice = settings.choose(inputs) if settings.choose else LayoutChoice()
         if choice.layouts is not None:
             job = replace(job, layouts=_with_base(job, choice.layouts))
@@ -183,7 +187,7 @@ def _with_base(job: Job, layouts: Mapping[str, Layout]) -> dict[str, Layout]:
 
 
 def calibrated(job: Job, engine: Engine) -> costs.CostModel:
-    with engine.for_probes() as session:
+    with engine.shared([]) as session:
         return costs.calibrated(session, job.workspace.environment.cores)
 
 

@@ -20,6 +20,7 @@ from harness.sql.joins import conditions_by_source
 
 Schema = Mapping[str, Collection[str]]  # the names of each table's columns
 MOST_READS = 1000  # CTEs that each read the one before twice would double them without end
+WRITTEN_AS = "written as"
 # Hive's aggregate functions, and those that turn one row into several.
 NOT_PER_ROW = re.compile(
     r"count|sum|avg|min|max|std(dev.*)?|var(iance|_pop|_samp)|covar_.*|corr|regr_.*|collect_.*"
@@ -35,6 +36,32 @@ class TableRead(NamedTuple):
 
 def of(query: exp.Expr, schema: Schema) -> list[TableRead]:
     """Return each read of the schema's tables, or raise `SqlglotError`."""
+    return [each for each in _all_reads(query, schema) if each.table in schema]
+
+
+def stranded(query: exp.Expr, schema: Schema) -> list[exp.Expr]:
+    """Return the filters that reach no table, as they are written, or raise `SqlglotError`."""
+    query = query.copy()
+    clauses = [each.this for each in query.find_all(exp.Where, exp.Having)]
+    clauses += [on for join in query.find_all(exp.Join) if (on := join.args.get("on"))]
+    written = [each for clause in clauses for each in operands(clause) if _is_filter(each)]
+    for number, conjunct in enumerate(written):
+        for node in conjunct.walk(prune=lambda each: isinstance(each, exp.Query)):
+            node.meta[WRITTEN_AS] = number  # a node's copies keep it
+    arrived = (each for read in _all_reads(query, schema) for each in read.conditions)
+    reached = {node.meta.get(WRITTEN_AS) for each in arrived for node in each.walk()}
+    return [each for number, each in enumerate(written) if number not in reached]
+
+
+def _is_filter(conjunct: exp.Expr) -> bool:
+    """Tell a condition from a join's equality. A bare column cannot be followed."""
+    is_join = isinstance(conjunct, exp.EQ) and all(
+        isinstance(bare(each), exp.Column) for each in (conjunct.left, conjunct.right)
+    )
+    return not is_join and not isinstance(conjunct, exp.Column) and bool(conjunct.find(exp.Column))
+
+
+def _all_reads(query: exp.Expr, schema: Schema) -> list[TableRead]:
     query = query.copy()
     for table in names.stored_tables(query):
         if table.db:  # another database's table may have the name of one of the schema
@@ -48,7 +75,7 @@ def of(query: exp.Expr, schema: Schema) -> list[TableRead]:
     found = list(islice(_reads(scope, None, [], schema), MOST_READS))
     if len(found) == MOST_READS:
         raise OptimizeError("The query reads too many tables.")
-    return [each for each in found if each.table in schema]
+    return found
 
 
 def _reads(
@@ -133,6 +160,10 @@ def _restated(conditions: list[exp.Expr], values: Mapping[str, exp.Expr] | None)
     ]
 
 
+def has_aggregate(condition: exp.Expr) -> bool:
+    return any(NOT_PER_ROW.fullmatch(dialect.called(each)) for each in condition.walk())
+
+
 def _passes(condition: exp.Expr, query: exp.Select) -> bool:
     """Tell whether a condition on the result can be tested before its groups and windows form."""
     keys = [
@@ -143,7 +174,7 @@ def _passes(condition: exp.Expr, query: exp.Select) -> bool:
     if group := query.args.get("group"):
         has_totals = group.find(exp.Rollup, exp.Cube, exp.GroupingSets)
         keys.append([] if has_totals else group.expressions)
-    elif any(NOT_PER_ROW.fullmatch(dialect.called(each)) for each in condition.walk()):
+    elif has_aggregate(condition):
         return False
     return is_per_row(condition) and all(_is_made_of(condition, each) for each in keys)
 

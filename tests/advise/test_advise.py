@@ -110,6 +110,20 @@ def test_only_the_best_and_its_rival_are_built_and_the_measurement_decides(expor
     assert "## Predicted and measured" in Path("run/report.md").read_text()
 
 
+@pytest.mark.parametrize(("slowness", "rounds"), [((5, 5), 2), ((5, 1.5), 3)])
+def test_a_starting_layout_stops_early_only_if_every_query_is_far_slower(
+    exports, choice, space, slowness, rounds
+):
+    choice("parquet")
+    space.seconds = lambda table, sql: (
+        slowness["LIKE" in sql] if table.storage.format == "text" else 1
+    )
+    advice = api.advise(exports, queries="mine.sql", out="run")
+    counts = {(cell.layout, len(cell.samples)) for cell in advice.result.measurements}
+    assert counts == {("text", rounds), ("parquet", 3)} and advice.recommended == "parquet"
+    assert "cannot be estimated" not in Path("run/report.md").read_text()
+
+
 def test_a_layout_that_the_engine_cannot_read_gives_way_to_the_next(exports, space, monkeypatch):
     def cannot_read(_, storage, table):
         return "No ORC." if storage.format == "orc" else None

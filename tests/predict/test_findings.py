@@ -79,6 +79,27 @@ def test_a_condition_is_explained(condition, storage, effect, reason):
     assert reason in first.reason
 
 
+@pytest.mark.parametrize(
+    ("sql", "condition", "reason"),
+    [
+        ("SELECT * FROM (SELECT n FROM t LIMIT 5) few WHERE n > 3", "n > 3", "A LIMIT"),
+        ("SELECT * FROM t a LEFT JOIN t b ON a.n = b.n AND a.n > 3", "a.n > 3", "outer join"),
+        ("SELECT code FROM t GROUP BY code HAVING sum(n) > 3", "sum(n) > 3", "an aggregate"),
+        ("SELECT * FROM t a JOIN t b ON a.n < b.n", "a.n < b.n", "several tables"),
+        ("n IN (SELECT 1)", "n IN (SELECT 1)", "a subquery"),
+    ],
+)
+def test_a_condition_that_reaches_no_scan_is_explained(sql, condition, reason):
+    (only,) = found(sql if sql.startswith("SELECT") else f"SELECT * FROM t WHERE {sql}")
+    assert (only.condition.lower(), only.effect, only.table) == (condition.lower(), "nothing", "")
+    assert reason in only.reason
+
+
+def test_a_condition_that_reaches_a_scan_by_another_name_is_listed_once():
+    sql = "SELECT * FROM (SELECT n AS k FROM t) a JOIN t b ON a.k = b.n WHERE k > 3"
+    assert [(each.table, each.condition) for each in found(sql)] == [("t", "n > 3")]
+
+
 def between(column, first, beyond, type=""):
     return f"{column} >= {type}'{first}' AND {column} < {type}'{beyond}'"
 

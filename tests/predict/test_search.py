@@ -117,7 +117,7 @@ def test_a_table_that_is_rewritten_more_than_it_is_read_is_not_sorted(files):
     assert "sort_by" not in often.candidate(often.recommended).definition
 
 
-@pytest.mark.parametrize("codec", ["none", "zlib", "snappy", "zstd"])
+@pytest.mark.parametrize("codec", ["none", "zlib", "snappy"])  # Arrow has another level of zstd
 def test_orcs_streams_add_up_to_its_file(codec):
     numbers = range(30_000)
     rows = pa.table(

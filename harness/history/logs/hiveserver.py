@@ -10,7 +10,8 @@ from harness.history.logs.entry import LogEntry
 from harness.history.logs.files import LogFile, oldest_first
 from harness.history.logs.hive_messages import HiveMessage, logged_at, messages
 from harness.history.logs.seen import SeenIds
-from harness.history.logs.sessions import COMMENTS, can_be_shown, used_database
+from harness.history.logs.sessions import COMMENTS, used_database
+from harness.history.secrecy import can_be_shown
 
 # A client that closes a query later than this is taken to have been idle, and not fetching.
 LONGEST_FETCH_SECONDS = 600

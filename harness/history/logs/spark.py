@@ -11,11 +11,10 @@ from harness import progress
 from harness.history.dialects import tables_named
 from harness.history.logs import spark_plans as plans
 from harness.history.logs.entry import LogEntry
+from harness.history.secrecy import can_be_shown
 
 EVENT = re.compile(r'\s*\{\s*"Event"\s*:\s*"(?:(?:[\w$]+\.)*SparkListener(\w+)|org\.apache\.spark)')
 STATEMENT = re.compile(r"(?i)\s*(--|/\*|\(|(SELECT|WITH|FROM|INSERT|CREATE|MERGE|UPDATE|DELETE)\b)")
-SECRET = re.compile(r"(?i)secret|passw|pwd|token|key|credential|auth|\.catalog\.")
-PLAIN_VALUE = re.compile(r"[\w.+-]{1,40}")  # and so not an address, which may hold a password
 MOST_OPEN = 10_000  # Spark drops events when it is busy, so some executions never end
 Event = dict[str, Any]
 
@@ -223,7 +222,7 @@ def _settings(properties: Mapping[str, str]) -> dict[str, str]:
     return {
         key: value
         for key, value in properties.items()
-        if key.startswith("spark.sql.") and not SECRET.search(key) and PLAIN_VALUE.fullmatch(value)
+        if key.startswith("spark.sql.") and can_be_shown(key, value)
     }
 
 

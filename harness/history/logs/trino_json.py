@@ -12,7 +12,7 @@ from harness.history.logs.entry import LogEntry
 from harness.history.logs.files import LogFile
 from harness.history.logs.json_objects import objects
 from harness.history.logs.seen import SeenIds
-from harness.history.logs.sessions import can_be_shown
+from harness.history.secrecy import can_be_shown
 
 Record = dict[str, Any]
 # Whether a query in each final state has failed. A query in any other state has not ended.
