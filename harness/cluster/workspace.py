@@ -74,6 +74,7 @@ class HadoopWorkspace:
     def __init__(self, start: Callable[[], Cluster]) -> None:
         self._start, self._connected = start, ExitStack()
         self.needed_settings: dict[str, object] = {}
+        self.usual_settings: dict[str, str] = {}  # the server's, of those that builds change
 
     def use(self, settings: Mapping[str, object]) -> None:
         if settings.items() - self.needed_settings.items():
@@ -108,7 +109,9 @@ class HadoopWorkspace:
     @cached_property
     def hive(self) -> Hive:
         """The shared connection. A second connection would wait for this one's containers."""
-        hive = self._connected.enter_context(fair.connect(self.address, fair.FOR_BUILDING))
+        hive = self._connected.enter_context(fair.connect(self.address, {}))
+        self.usual_settings = {x: y for x in fair.LEFT_BY_BUILDS if (y := hive.setting(x))}
+        hive.prefer(fair.FOR_BUILDING)
         self._connected.enter_context(Watch(self.cluster.services, hive))
         self._connected.callback(delattr, self, "hive")
         return hive

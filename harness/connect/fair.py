@@ -51,6 +51,8 @@ FOR_BUILDING: dict[str, object] = {
 FOR_BUCKETS = {"hive.optimize.bucketingsorting": "false"}
 # Tez 0.10.4's usual sorter can make a span for each row, until the heap is full (TEZ-4577).
 FOR_SORTING = {"tez.runtime.sorter.class": "LEGACY"}
+# These also affect a query's time, so a connection that has built sets them back before it times.
+LEFT_BY_BUILDS = (*FOR_BUILDING, *FOR_SORTING, "mapreduce.job.reduces", "tez.grouping.split-count")
 # Some builds set these too. The values are the defaults, or do no harm.
 FOR_SOME_BUILDS: dict[str, object] = {
     **FOR_BUCKETS,

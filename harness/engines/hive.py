@@ -47,6 +47,7 @@ class HiveOnTez(Engine):
             with self.open(tables) as session:
                 yield session
             return
+        workspace.hive.prefer(workspace.usual_settings)
         with Watch(workspace.cluster.services, workspace.hive) as watch:
             yield HiveSession(workspace.hive, watch.lost)
 

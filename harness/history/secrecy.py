@@ -9,7 +9,7 @@ SECRET = re.compile(SECRET_WORDS, re.IGNORECASE)
 SECRET_SETTING = re.compile(
     rf"{SECRET_WORDS}|pass|key|auth|account|sas|private|signature|\.catalog\.", re.IGNORECASE
 )
-PLAIN_VALUE = re.compile(r"[\w.,+ -]{0,100}")  # and so not an address, which may hold a password
+PLAIN_VALUE = re.compile(r"[\w.,+-]{0,40}")  # not an address or text, which may hold a password
 
 
 def can_be_shown(name: str, value: str) -> bool:

@@ -1,7 +1,7 @@
 """Decides which layouts take part in a round: those that could still be recommended."""
 
 from harness.results import choice, ranking, statistics
-from harness.results.choice import LayoutTimes
+from harness.results.choice import LayoutTimes, Recommendation
 from harness.results.model import Result
 from harness.results.statistics import FEWEST_ROUNDS, LOST_ROUNDS, THRESHOLD
 
@@ -9,7 +9,7 @@ from harness.results.statistics import FEWEST_ROUNDS, LOST_ROUNDS, THRESHOLD
 def contenders(result: Result, engine: str, number: int) -> set[str]:
     """Return the layouts' labels. Only earlier rounds count, so a resumed run decides the same."""
     every = {layout.label for layout in result.layouts}
-    if not result.run.stops_early or number <= _fewest_rounds(result):
+    if not result.run.stops_early or number <= fewest_rounds(result):
         return every
     cells = [
         cell.model_copy(update={"samples": [x for x in cell.samples if x.round < number]})
@@ -20,7 +20,7 @@ def contenders(result: Result, engine: str, number: int) -> set[str]:
     if not (advice := choice.recommend(so_far, engine)):
         return every if short else set()
     favourite = advice.favourite
-    lost = {x.layout.label for x in advice.options if result.forecast and _has_lost(x, favourite)}
+    lost = {x.layout.label for x in advice.options if result.forecast and _has_lost(x, advice)}
     rivals = short | {
         each.layout.label
         for each in advice.options
@@ -29,15 +29,17 @@ def contenders(result: Result, engine: str, number: int) -> set[str]:
     return rivals - lost | {favourite.layout.label} if rivals - lost else set()
 
 
-def _fewest_rounds(result: Result) -> int:
+def fewest_rounds(result: Result) -> int:
     """`advise` spends most of its time on a slow starting layout, so it drops one that has lost."""
     return LOST_ROUNDS if result.forecast else FEWEST_ROUNDS
 
 
-def _has_lost(rival: LayoutTimes, favourite: LayoutTimes) -> bool:
+def _has_lost(rival: LayoutTimes, advice: Recommendation) -> bool:
     """Tell whether the rival is far behind on every query, so that none can be reported slower."""
     return all(
-        statistics.has_lost(x.rounds, favourite.cells[q].rounds) for q, x in rival.cells.items()
+        statistics.has_lost(cell.rounds, leader.cells[query].rounds)
+        for query, cell in rival.cells.items()
+        for leader in (advice.favourite, advice.fastest)
     )
 
 

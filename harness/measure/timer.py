@@ -15,9 +15,8 @@ from harness.measure import control, schedule
 from harness.measure.questions import Question
 from harness.measure.recorder import Recorder, add_timed_run
 from harness.measure.schedule import WARM_UP, Turn
-from harness.measure.stopping import contenders
+from harness.measure.stopping import contenders, fewest_rounds
 from harness.results.model import Control, Measurement, Result, Run, Series
-from harness.results.statistics import FEWEST_ROUNDS
 
 
 class QueryTimer:
@@ -44,7 +43,7 @@ class QueryTimer:
 
     def run(self, title: str = "Measuring", deadline: float = math.inf) -> None:
         """Run the first round, and then further rounds until the deadline has passed."""
-        run = self._result.run
+        run, fewest = self._result.run, fewest_rounds(self._result)
         order = schedule.turns(list(self._questions), list(self._layouts), run.rounds, run.seed)
         # A resumed run has new JVMs, so it warms up again.
         turns = [turn for turn in order if self._is_due(turn)]
@@ -63,7 +62,7 @@ class QueryTimer:
                         break
                     if not (self._is_due(turn) and self._takes_part(turn)):
                         continue
-                    sure = max(turn.round, FEWEST_ROUNDS) if run.stops_early else run.rounds
+                    sure = max(turn.round, fewest) if run.stops_early else run.rounds
                     due = [x for x in turns[position:] if x.round <= sure and self._takes_part(x)]
                     update(_status(turn, run, due, latest))
                     started = time.perf_counter()

@@ -141,6 +141,6 @@ def stranded(condition: exp.Expr) -> str:
     if len({each.table for each in condition.find_all(exp.Column)}) > 1:
         return "It needs columns of several tables, so it is tested only in their join."
     return (
-        "A LIMIT, a window, a GROUP BY, a LATERAL VIEW or an outer join stands between it and the "
-        "table. If the answer stays the same, move it into the WHERE clause that reads the table."
+        "It could not be followed to a table, and so is taken to skip nothing. A LIMIT, a window, "
+        "an aggregate, a LATERAL VIEW or an outer join may stand in the way."
     )

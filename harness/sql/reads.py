@@ -42,7 +42,8 @@ def of(query: exp.Expr, schema: Schema) -> list[TableRead]:
 def stranded(query: exp.Expr, schema: Schema) -> list[exp.Expr]:
     """Return the filters that reach no table, as they are written, or raise `SqlglotError`."""
     query = query.copy()
-    clauses = [each.this for each in query.find_all(exp.Where, exp.Having)]
+    found = query.find_all(exp.Where, exp.Having)
+    clauses = [each.this for each in found if isinstance(each.parent, exp.Select)]
     clauses += [on for join in query.find_all(exp.Join) if (on := join.args.get("on"))]
     written = [each for clause in clauses for each in operands(clause) if _is_filter(each)]
     for number, conjunct in enumerate(written):
@@ -58,7 +59,8 @@ def _is_filter(conjunct: exp.Expr) -> bool:
     is_join = isinstance(conjunct, exp.EQ) and all(
         isinstance(bare(each), exp.Column) for each in (conjunct.left, conjunct.right)
     )
-    return not is_join and not isinstance(conjunct, exp.Column) and bool(conjunct.find(exp.Column))
+    varies = conjunct.find(exp.Column) or has_aggregate(conjunct) or not is_per_row(conjunct)
+    return bool(varies) and not is_join and not isinstance(conjunct, exp.Column)
 
 
 def _all_reads(query: exp.Expr, schema: Schema) -> list[TableRead]:

@@ -121,6 +121,7 @@ def test_a_starting_layout_stops_early_only_if_every_query_is_far_slower(
     advice = api.advise(exports, queries="mine.sql", out="run")
     counts = {(cell.layout, len(cell.samples)) for cell in advice.result.measurements}
     assert counts == {("text", rounds), ("parquet", 3)} and advice.recommended == "parquet"
+    assert all(max(cell.rounds) == len(cell.rounds) for cell in advice.result.measurements)
     assert "cannot be estimated" not in Path("run/report.md").read_text()
 
 

@@ -86,6 +86,8 @@ def test_a_condition_is_explained(condition, storage, effect, reason):
         ("SELECT * FROM t a LEFT JOIN t b ON a.n = b.n AND a.n > 3", "a.n > 3", "outer join"),
         ("SELECT code FROM t GROUP BY code HAVING sum(n) > 3", "sum(n) > 3", "an aggregate"),
         ("SELECT * FROM t a JOIN t b ON a.n < b.n", "a.n < b.n", "several tables"),
+        ("SELECT n FROM t GROUP BY n HAVING count(*) > 3", "count(*) > 3", "an aggregate"),
+        ("rand() < 0.1", "rand() < 0.1", "the row alone"),
         ("n IN (SELECT 1)", "n IN (SELECT 1)", "a subquery"),
     ],
 )
