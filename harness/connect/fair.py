@@ -44,7 +44,7 @@ RELEASE_TIMEOUTS = [f"tez.am.container.idle.release-timeout-{x}.millis" for x in
 HOLDING = dict.fromkeys(RELEASE_TIMEOUTS, 600_000)
 FOR_BUILDING: dict[str, object] = {
     "hive.merge.tezfiles": "false",
-    # A writer takes whole files, so that rows keep the source's order.
+    # With one thread, the files are always listed in the same order.
     "mapreduce.input.fileinputformat.list-status.num-threads": 1,
 }
 # Otherwise, from a table with the same buckets, Hive writes a "bucket" for each file that it reads.

@@ -114,7 +114,7 @@ class Arrangement:
             return partition
         if placement.order:
             return ranked.hashed(list(placement.order[:1]), placement.writers)
-        writer = np.arange(ranked.size) * placement.writers // ranked.size
+        writer = ranked.positions.astype(np.int64) * placement.writers // ranked.size
         return partition * placement.writers + writer
 
     def _sorted(self, file: Numbers) -> Ranks:
@@ -130,9 +130,9 @@ class Arrangement:
             packed |= column.ranks >> (needed - bits)
             free -= bits
         packed <<= for_position
-        packed |= np.arange(self.ranked.size)
+        packed |= self.ranked.positions
         packed.sort()
-        return (packed & (1 << for_position) - 1).astype(np.int32)
+        return self.ranked.as_read[packed & (1 << for_position) - 1]
 
 
 class RowBlocks(NamedTuple):

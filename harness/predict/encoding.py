@@ -49,7 +49,7 @@ def parquet(rows: pa.Table, codec: str, with_dictionary: Collection[str]) -> dic
     return {name: Encoded(whole[name] - dictionaries[name], dictionaries[name]) for name in whole}
 
 
-def orc(rows: pa.Table, codec: str) -> dict[str, Encoded]:
+def orc(rows: pa.Table, codec: str, buffer_bytes: int = ORC_BUFFER_BYTES) -> dict[str, Encoded]:
     """Compress each stream here, because Arrow's writer cannot be given Hive's levels."""
     pyarrow.orc.write_table(
         rows,
@@ -61,7 +61,7 @@ def orc(rows: pa.Table, codec: str) -> dict[str, Encoded]:
     sizes = Counter[tuple[str, int]]()
     for column, kind, stream in _orc_streams(file.getvalue().to_pybytes()):
         if column:  # 0 is the row itself
-            sizes[owners[column - 1], kind] += _compressed_size(stream, codec)
+            sizes[owners[column - 1], kind] += _compressed_size(stream, codec, buffer_bytes)
     found = {}
     for name in rows.column_names:
         words, index = sizes[name, DICTIONARY_DATA], sizes[name, ROW_INDEX]
@@ -90,7 +90,7 @@ def _orc_streams(file: bytes) -> Iterator[tuple[int, int, bytes]]:
             yield stream.get(2, 0), stream.get(1, 0), file[start:at]
 
 
-def _compressed_size(stream: bytes, codec: str) -> int:
+def _compressed_size(stream: bytes, codec: str, buffer_bytes: int) -> int:
     def size(chunk: bytes) -> int:
         if codec == "zlib":
             return len(zlib.compress(chunk, ORC_ZLIB_LEVEL, -zlib.MAX_WBITS))
@@ -98,7 +98,7 @@ def _compressed_size(stream: bytes, codec: str) -> int:
 
     if codec == "none":
         return len(stream)
-    chunks = (stream[at : at + ORC_BUFFER_BYTES] for at in range(0, len(stream), ORC_BUFFER_BYTES))
+    chunks = (stream[at : at + buffer_bytes] for at in range(0, len(stream), buffer_bytes))
     return sum(CHUNK_HEADER_BYTES + min(len(each), size(each)) for each in chunks)
 
 

@@ -67,6 +67,19 @@ class RankedSample:
         return (self.joined(names).astype(np.int64) * SCATTER >> 16) % parts
 
     @cached_property
+    def as_read(self) -> Ranks:
+        """The rows in the order in which a build meets them. Tez reads the largest file first."""
+        sizes = self.sample.file_sizes
+        if sizes is None:
+            return np.arange(self.size, dtype=np.int32)
+        return np.argsort(-sizes[self.sample.stretches], kind="stable").astype(np.int32)
+
+    @cached_property
+    def positions(self) -> Ranks:
+        """The place of each row in `as_read`."""
+        return np.argsort(self.as_read, kind="stable").astype(np.int32)
+
+    @cached_property
     def in_thinner_sample(self) -> Mask:
         return self.sample.stretches % THINNER == 0
 

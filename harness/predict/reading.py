@@ -143,7 +143,7 @@ class OrcFiles(ColumnFiles):
         """Return what is read of one column's data.
 
         The index tells where a compressed chunk starts, but not where it ends. So the reader takes
-        the whole of the first chunk, and two full buffers after the last row that it wants.
+        all from the start of the first chunk to two full buffers after the start of the last.
         """
         blocks, group = self._arrangement.blocks, self._group[selected]
         if not len(group):
@@ -151,9 +151,15 @@ class OrcFiles(ColumnFiles):
         buffer, ends = self._sizes.buffer_bytes, np.cumsum(blocks.sizes)
         group_ends = np.cumsum(self._group_rows)
         group_starts, chunk_rows = group_ends - self._group_rows, buffer / RAW_BYTES_PER_VALUE
-        within = (ends - blocks.sizes)[selected] - group_starts[group]
-        firsts = group_starts[group] + within // chunk_rows * chunk_rows
-        lasts = np.minimum(ends[selected] + 2 * buffer / max(row_bytes, 1e-9), group_ends[group])
+
+        def chunk_start(rows: Amounts) -> Amounts:
+            within = rows[selected] - group_starts[group]
+            return group_starts[group] + within // chunk_rows * chunk_rows
+
+        firsts, beyond = chunk_start(ends - blocks.sizes), 2 * buffer / max(row_bytes, 1e-9)
+        lasts = np.minimum(
+            np.maximum(chunk_start(ends) + beyond, ends[selected]), group_ends[group]
+        )
         firsts[1:] = np.maximum(firsts[1:], lasts[:-1])
         return float(np.maximum(0, lasts - firsts).sum() * row_bytes)
 

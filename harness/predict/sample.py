@@ -38,6 +38,7 @@ class TableSample:
     total_files: int
     # The number of distinct values of an ordered key in the whole table, where that is known.
     distinct: Mapping[str, int]
+    file_sizes: Numbers | None = None  # for each stretch, if all stretches are whole files
 
     @property
     def share(self) -> float:

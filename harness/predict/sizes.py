@@ -22,9 +22,12 @@ GROUP_MB = {"orc": 64, "parquet": 128}
 WRITERS_MB = 500  # ORC's writers share half of a task's heap
 STREAMS_PER_COLUMN, TREE_NODE = 3, 16  # each has a buffer; and the bytes of a dictionary's entry
 PAGE_BYTES = DICTIONARY_BYTES = MEBIBYTE  # Parquet's limits
-ROUGH_ROWS, EXACT_ROWS = 20_000, 160_000  # in a trial
+ROUGH_ROWS, EXACT_ROWS = 20_000, {"parquet": 160_000, "orc": 260_000}  # in a trial
 COUNTED_ROWS = 200_000  # the most in which distinct values are counted
-WINDOWS = 8  # places in the table from which a trial takes its rows
+# The places in the table from which an exact trial takes its rows. Parquet compresses each page
+# alone. ORC finds repeats across a whole buffer, which only a long stretch of rows shows.
+WINDOWS = {"parquet": 8, "orc": 2}
+SMALL_FILES = 4  # in a trial
 SIMILAR_CODECS = {"lz4": "snappy"}
 
 
@@ -45,6 +48,14 @@ class GroupSizes(NamedTuple):
     buffer_bytes: int
 
 
+class Trial(NamedTuple):
+    format: str
+    codec: str
+    rows: int
+    windows: int = 1
+    buffer_bytes: int = encoding.ORC_BUFFER_BYTES
+
+
 class Trials:
     """The trials on one arrangement. Layouts that differ only in their row groups share them."""
 
@@ -52,8 +63,8 @@ class Trials:
         """Only the columns that are `read` get exact trials."""
         self._arrangement, self._ranked = arrangement, arrangement.ranked
         self._columns, self._read = columns, [name for name in columns if name in read]
-        self._sizes: dict[tuple[str, str, int], dict[str, ColumnSize]] = {}
-        self._tables: dict[tuple[int, int], list[tuple[Ranks, pa.Table]]] = {}
+        self._sizes: dict[Trial, dict[str, ColumnSize]] = {}
+        self._tables: dict[tuple[int, int, int], list[tuple[Ranks, pa.Table]]] = {}
         self._distinct: dict[tuple[str, int], float] = {}
         self._counted: dict[int, tuple[float, list[Ranks], list[Ranks]]] = {}
         rows = arrangement.rows
@@ -61,9 +72,13 @@ class Trials:
 
     def groups(self, format: str, codec: str, group_mb: float | None, exact: bool) -> GroupSizes:
         codec = SIMILAR_CODECS.get(codec, codec)
-        sizes = self._trial(format, codec, ROUGH_ROWS)
-        sizes = sizes | self._trial(format, codec, EXACT_ROWS) if exact else sizes
         limit = (group_mb or GROUP_MB[format]) * MEBIBYTE
+        sizes = self._trial(Trial(format, codec, ROUGH_ROWS))
+        buffer = _buffer_bytes(limit, len(sizes))
+        if exact:
+            own = buffer if format == "orc" else encoding.ORC_BUFFER_BYTES
+            trial = Trial(format, codec, EXACT_ROWS[format], WINDOWS[format], own)
+            sizes = sizes | self._trial(trial)
         rows = (self._stripe_rows if format == "orc" else self._row_group_rows)(sizes, limit)
         typical = self._file_rows / math.ceil(self._file_rows / rows)
         return GroupSizes(
@@ -74,7 +89,7 @@ class Trials:
                 x: y.dictionary and y.dictionary * self.distinct(x, typical)
                 for x, y in sizes.items()
             },
-            _buffer_bytes(limit, len(sizes)),
+            buffer,
         )
 
     def distinct(self, name: str, rows: float) -> float:
@@ -114,21 +129,21 @@ class Trials:
         finished = max(0, limit - open_pages) / max(sum(x.data for x in sizes.values()), 0.01)
         return finished + min(PAGE_ROWS, limit / sum(widths))
 
-    def _trial(self, format: str, codec: str, rows: int) -> dict[str, ColumnSize]:
-        if (key := (format, codec, rows)) not in self._sizes:
-            sizes = self._encoded(format, codec, rows, 1)
+    def _trial(self, trial: Trial) -> dict[str, ColumnSize]:
+        if trial not in self._sizes:
+            sizes = self._encoded(trial, 1)
             if (density := self._arrangement.density) < 0.5 and self._can_thin:
-                thinner = self._encoded(format, codec, rows, THINNER)
+                thinner = self._encoded(trial, THINNER)
                 steps = math.log(1 / density, THINNER)
                 sizes = {x: _denser(size, thinner[x], steps) for x, size in sizes.items()}
-            self._sizes[key] = sizes
-        return self._sizes[key]
+            self._sizes[trial] = sizes
+        return self._sizes[trial]
 
-    def _encoded(self, format: str, codec: str, rows: int, thinning: int) -> dict[str, ColumnSize]:
-        files = self._trial_files(rows, thinning)
+    def _encoded(self, trial: Trial, thinning: int) -> dict[str, ColumnSize]:
+        files, codec = self._trial_files(trial.rows, trial.windows, thinning), trial.codec
         names = files[0][1].column_names
-        if format == "orc":
-            written = [encoding.orc(table, codec) for _, table in files]
+        if trial.format == "orc":
+            written = [encoding.orc(table, codec, trial.buffer_bytes) for _, table in files]
         else:
             with_dictionary = list(filter(self._keeps_dictionary, names))
             written = [encoding.parquet(table, codec, with_dictionary) for _, table in files]
@@ -156,22 +171,22 @@ class Trials:
         saves = first * column.width + page * math.log2(first + 1) / 8 < page * column.width
         return saves and self.distinct(name, self._file_rows) * column.width < 2 * DICTIONARY_BYTES
 
-    def _trial_files(self, rows: int, thinning: int) -> list[tuple[Ranks, pa.Table]]:
+    def _trial_files(self, rows: int, places: int, thinning: int) -> list[tuple[Ranks, pa.Table]]:
         """Take rows from several places. They make one file, unless the real files are smaller."""
-        if (rows, thinning) not in self._tables:
+        if (key := (rows, places, thinning)) not in self._tables:
             arrangement = self._arrangement
             is_small = self._file_rows * 2 <= rows
-            count = WINDOWS // 2 if is_small else 1 if rows == ROUGH_ROWS else WINDOWS
+            count = SMALL_FILES if is_small else places
             size = rows if is_small else rows // count
             windows = self._windows(size * thinning, count)
             windows = [self._thinned(each) for each in windows] if thinning > 1 else windows
             windows = list(map(arrangement.with_ties_in_order, windows))
             names = self._columns if rows == ROUGH_ROWS else self._read or self._columns[:1]
-            self._tables[rows, thinning] = [
+            self._tables[key] = [
                 (taken, pa.table({name: self._ranked.take(name, taken) for name in names}))
                 for taken in (windows if is_small else [np.concatenate(windows)])
             ]
-        return self._tables[rows, thinning]
+        return self._tables[key]
 
     def _windows(self, size: int, count: int) -> list[Ranks]:
         """Return stretches of up to `size` rows from evenly spread places, none across files."""

@@ -41,6 +41,7 @@ class LocalRows:
     total_bytes: int  # of the starting layout
     total_files: int
     names: Sequence[str] = ()  # of the files, unless they are in the order of their names
+    has_pieces: bool = False
 
 
 @dataclass(frozen=True)

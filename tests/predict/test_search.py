@@ -2,8 +2,10 @@
 
 import random
 from pathlib import Path
+from types import SimpleNamespace
 
 import duckdb
+import numpy as np
 import pyarrow as pa
 import pytest
 import yaml
@@ -11,7 +13,9 @@ import yaml
 from harness.engines.hive import HiveOnTez
 from harness.engines.trino import TrinoEngine
 from harness.predict import encoding, search
+from harness.predict.arrangement import Arrangement, Placement
 from harness.predict.costs import CostModel
+from harness.predict.ranks import RankedSample
 from harness.results.history import History, TableHistory, Writer
 from harness.run.sampling import sampled
 from harness.run.wiring import JobRequest
@@ -115,6 +119,14 @@ def test_a_table_that_is_rewritten_more_than_it_is_read_is_not_sorted(files):
     rarely, often = (forecast(files, {"one_id": ONE_ID}, history=x) for x in (None, history))
     assert rarely.candidate(rarely.recommended).definition["sort_by"][0] == "id"
     assert "sort_by" not in often.candidate(often.recommended).definition
+
+
+def test_an_unsorted_copy_has_the_largest_source_file_first():
+    stretches = np.array([0, 0, 1, 1, 1, 2])
+    sample = SimpleNamespace(
+        rows=stretches, share=1, stretches=stretches, file_sizes=np.array([20, 30, 25])
+    )
+    assert Arrangement(RankedSample(sample), Placement()).order.tolist() == [2, 3, 4, 5, 0, 1]
 
 
 @pytest.mark.parametrize("codec", ["none", "zlib", "snappy"])  # Arrow has another level of zstd

@@ -1,16 +1,17 @@
 """Makes the samples of tables that come from files. DuckDB computes what their files lack."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet
 
 from harness.errors import InputError
-from harness.predict.sample import SampleNeeds, TableSample
+from harness.predict.sample import Numbers, SampleNeeds, TableSample
 from harness.run.sampling.expressions import Evaluator
 from harness.sources import buffers, streams
 from harness.sources.base import LocalRows
@@ -21,6 +22,8 @@ from harness.sources.sampling.excerpts import Inventory
 from harness.sources.sampling.probes import Budget
 from harness.verify.answers import UNANSWERABLE, cause
 from harness.verify.duckdb_reference import DuckDbReference, LocalTable
+
+NULL_TEXT = r"\N"
 
 
 def read(
@@ -59,18 +62,37 @@ def sample(source: LocalRows, needs: SampleNeeds) -> TableSample:
             with suppress(*UNANSWERABLE):
                 results = evaluator.values(f"CASE WHEN {test}\nTHEN true ELSE false END")
                 passed[test] = buffers.is_true(results)
+    stretches = np.repeat(np.arange(len(source.lengths)), source.lengths)
+    file_sizes = None if source.has_pieces else _text_sizes(stored.values(), stretches)
     pa.default_memory_pool().release_unused()
     return TableSample(
         definition=table,
         original=source.original,
         rows=pa.table(stored | added),
-        stretches=np.repeat(np.arange(len(source.lengths)), source.lengths),
+        stretches=stretches,
         passed=passed,
         total_rows=source.total_rows,
         total_bytes=source.total_bytes,
         total_files=source.total_files,
         distinct={},
+        file_sizes=file_sizes,
     )
+
+
+def _text_sizes(columns: Iterable[pa.ChunkedArray], stretches: Numbers) -> Numbers:
+    """Return about the size of each stretch as text. A nested value counts as empty."""
+    sizes = np.zeros(len(stretches), np.int64)
+    for column in (each for each in columns if not pa.types.is_nested(each.type)):
+        sizes += 1 + np.concatenate([_lengths(chunk) for chunk in column.chunks])
+    return np.bincount(stretches, sizes).astype(np.int64)
+
+
+def _lengths(values: pa.Array) -> Numbers:
+    if pa.types.is_dictionary(values.type):
+        lengths = pc.binary_length(values.dictionary).take(values.indices)
+    else:
+        lengths = pc.binary_length(values.cast(pa.string(), safe=False))
+    return lengths.fill_null(len(NULL_TEXT)).to_numpy()
 
 
 def _columns(source: LocalRows) -> dict[str, pa.ChunkedArray]:

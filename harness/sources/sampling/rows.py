@@ -56,6 +56,7 @@ def read(
         total_rows=round(tally.rows * scale),
         total_bytes=round(scale * (own_bytes * largest.growth if is_kept else text_bytes)),
         total_files=round(inventory.files * len(counts) / len(taken)),
+        has_pieces=any(pieces.values()),
     )
 
 

@@ -23,7 +23,7 @@ def thinned(whole: LocalRows, path: Path, most: Budget) -> LocalRows:
         first = next(file.iter_batches(use_threads=False))
         limits = [most.rows, most.cells / first.num_columns, most.bytes * len(first) / first.nbytes]
         wanted = min(whole.total_rows, *limits)
-        pieces = _pieces(whole, math.ceil(wanted / STRETCHES))
+        pieces = _pieces(whole, longest := math.ceil(wanted / STRETCHES))
         taken = [x for at, x in enumerate(pieces) if is_taken(at, wanted / whole.total_rows)]
         with pa.OSFile(str(unsorted := path.with_suffix(".arrow")), "wb") as sink:
             starts = _copy(file, sorted(taken), sink)
@@ -32,7 +32,8 @@ def thinned(whole: LocalRows, path: Path, most: Budget) -> LocalRows:
         spans = (np.searchsorted(starts, piece) for piece in taken)
         rows.write(whole.definition, (copied.get_batch(x) for y in spans for x in range(*y)), path)
     lengths = [end - start for start, end in taken]
-    return replace(whole, parquet=path, lengths=lengths, names=())
+    has_pieces = max(whole.lengths) > longest
+    return replace(whole, parquet=path, lengths=lengths, names=(), has_pieces=has_pieces)
 
 
 def _pieces(whole: LocalRows, longest: int) -> Iterator[tuple[int, int]]:
