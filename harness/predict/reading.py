@@ -157,9 +157,7 @@ class OrcFiles(ColumnFiles):
             return group_starts[group] + within // chunk_rows * chunk_rows
 
         firsts, beyond = chunk_start(ends - blocks.sizes), 2 * buffer / max(row_bytes, 1e-9)
-        lasts = np.minimum(
-            np.maximum(chunk_start(ends) + beyond, ends[selected]), group_ends[group]
-        )
+        lasts = np.clip(chunk_start(ends) + beyond, ends[selected], group_ends[group])
         firsts[1:] = np.maximum(firsts[1:], lasts[:-1])
         return float(np.maximum(0, lasts - firsts).sum() * row_bytes)
 

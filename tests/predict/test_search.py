@@ -126,6 +126,7 @@ def test_an_unsorted_copy_has_the_largest_source_file_first():
     sample = SimpleNamespace(
         rows=stretches, share=1, stretches=stretches, file_sizes=np.array([20, 30, 25])
     )
+    sample.definition = SimpleNamespace(columns=[])
     assert Arrangement(RankedSample(sample), Placement()).order.tolist() == [2, 3, 4, 5, 0, 1]
 
 
