@@ -16,6 +16,7 @@ PAGE_ROWS, ORC_BUFFER_BYTES = 20_000, 256 * 2**10
 ORC_DICTIONARY_SHARE = 0.8  # of the values. A column with more distinct ones has no dictionary
 # The kinds of ORC's streams.
 LENGTH, DICTIONARY_DATA, ROW_INDEX = 2, 3, 6
+SNAPPY_WINDOW = 2**16
 CHUNK_HEADER_BYTES, ORC_ZLIB_LEVEL, ZSTD_LEVEL = 3, 2, 3  # as in Hive's writers
 
 
@@ -94,6 +95,9 @@ def _compressed_size(stream: bytes, codec: str, buffer_bytes: int) -> int:
     def size(chunk: bytes) -> int:
         if codec == "zlib":
             return len(zlib.compress(chunk, ORC_ZLIB_LEVEL, -zlib.MAX_WBITS))
+        if codec == "snappy":  # Java's gives up on a search later than Arrow's, as LZ4 does
+            parts = (chunk[at : at + SNAPPY_WINDOW] for at in range(0, len(chunk), SNAPPY_WINDOW))
+            return sum(min(len(pa.compress(x, y)) for y in ("snappy", "lz4_raw")) for x in parts)
         return len(pa.Codec(codec, ZSTD_LEVEL if codec == "zstd" else None).compress(chunk))
 
     if codec == "none":

@@ -6,7 +6,7 @@ of distinct values that a real row group would have, and the rest to the number 
 
 import math
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -28,6 +28,7 @@ COUNTED_ROWS = 200_000  # the most in which distinct values are counted
 # alone. ORC finds repeats across a whole buffer, which only a long stretch of rows shows.
 WINDOWS = {"parquet": 8, "orc": 2}
 SMALL_FILES = 4  # in a trial
+GROWING = 1.5  # a column that grows by this factor in a denser sample does so by more than chance
 SIMILAR_CODECS = {"lz4": "snappy"}
 
 
@@ -135,9 +136,15 @@ class Trials:
             if (density := self._arrangement.density) < 0.5 and self._can_thin:
                 thinner = self._encoded(trial, THINNER)
                 steps = math.log(1 / density, THINNER)
-                sizes = {x: _denser(size, thinner[x], steps) for x, size in sizes.items()}
+                sizes = {x: _denser(y, thinner[x], steps, self._most(x)) for x, y in sizes.items()}
             self._sizes[trial] = sizes
         return self._sizes[trial]
+
+    def _most(self, name: str) -> float:
+        """Return the bytes of an index into the column's dictionary, before it is compressed."""
+        if not self._ranked.is_sortable(name):
+            return 0
+        return math.ceil(math.log2(1 + self._ranked.distinct_in_table([name]))) / 8
 
     def _encoded(self, trial: Trial, thinning: int) -> dict[str, ColumnSize]:
         files, codec = self._trial_files(trial.rows, trial.windows, thinning), trial.codec
@@ -219,7 +226,13 @@ def _buffer_bytes(stripe_bytes: float, columns: int) -> int:
     return min(max(wanted, 4096), encoding.ORC_BUFFER_BYTES)
 
 
-def _denser(size: ColumnSize, thinner: ColumnSize, steps: float) -> ColumnSize:
-    """Neighbours in the whole table are more alike than in a sample, so they compress better."""
-    gain = min(1, max(size.data / max(thinner.data, 1e-9), 1 / THINNER))
-    return ColumnSize(size.data * gain**steps, size.dictionary, size.row_index)
+def _denser(size: ColumnSize, thinner: ColumnSize, steps: float, most: float) -> ColumnSize:
+    """Extend what thinning a sample does to a column's size, the other way, to the whole table.
+
+    Neighbours in the table are more alike, so they compress better. But a column such as a time
+    has more distinct values there, and may take `most` bytes for each row.
+    """
+    gain = max(size.data / max(thinner.data, 1e-9), 1 / THINNER)
+    if gain > GROWING:
+        return replace(size, data=max(size.data, min(size.data * gain**steps, most)))
+    return replace(size, data=size.data * min(1, gain) ** steps)

@@ -130,7 +130,7 @@ def test_an_unsorted_copy_has_the_largest_source_file_first():
     assert Arrangement(RankedSample(sample), Placement()).order.tolist() == [2, 3, 4, 5, 0, 1]
 
 
-@pytest.mark.parametrize("codec", ["none", "zlib", "snappy"])  # Arrow has another level of zstd
+@pytest.mark.parametrize("codec", ["none", "zlib"])  # the other codecs differ from Arrow's
 def test_orcs_streams_add_up_to_its_file(codec):
     numbers = range(30_000)
     rows = pa.table(
