@@ -7,6 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from harness.connect.hdfs import BLOCK_BYTES
 from harness.predict.sample import Mask, Numbers, TableSample
 from harness.workload.keys import Key
 
@@ -72,6 +73,7 @@ class RankedSample:
         sizes = self.sample.file_sizes
         if sizes is None:
             return np.arange(self.size, dtype=np.int32)
+        sizes = np.minimum(sizes, BLOCK_BYTES)  # larger files are read as splits of one size
         return np.argsort(-sizes[self.sample.stretches], kind="stable").astype(np.int32)
 
     @cached_property

@@ -38,7 +38,7 @@ class TableSample:
     total_files: int
     # The number of distinct values of an ordered key in the whole table, where that is known.
     distinct: Mapping[str, int]
-    file_sizes: Numbers | None = None  # for each stretch, if all stretches are whole files
+    file_sizes: Numbers | None = None  # of each stretch's whole file, where that is known
 
     @property
     def share(self) -> float:

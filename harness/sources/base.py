@@ -41,7 +41,7 @@ class LocalRows:
     total_bytes: int  # of the starting layout
     total_files: int
     names: Sequence[str] = ()  # of the files, unless they are in the order of their names
-    has_pieces: bool = False
+    file_sizes: Sequence[float] = ()  # if there are pieces, for each the size of its whole file
 
 
 @dataclass(frozen=True)

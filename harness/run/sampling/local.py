@@ -63,7 +63,7 @@ def sample(source: LocalRows, needs: SampleNeeds) -> TableSample:
                 results = evaluator.values(f"CASE WHEN {test}\nTHEN true ELSE false END")
                 passed[test] = buffers.is_true(results)
     stretches = np.repeat(np.arange(len(source.lengths)), source.lengths)
-    file_sizes = None if source.has_pieces else _text_sizes(stored.values(), stretches)
+    file_sizes = np.array(source.file_sizes or _text_sizes(stored.values(), stretches), np.int64)
     pa.default_memory_pool().release_unused()
     return TableSample(
         definition=table,

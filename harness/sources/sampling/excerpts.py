@@ -28,6 +28,7 @@ class SampledFile(NamedTuple):
     path: Path
     bytes: float  # of the source that it stands for
     lengths: Sequence[int] = ()  # of its pieces, if the file was cut
+    whole_bytes: int = 0  # likewise
 
     @contextmanager
     def opened(self) -> Iterator[SourceFile]:
@@ -91,9 +92,8 @@ class Inventory:
                 is_renamed = file.codec and file.codec.name == "zlib"
                 name = file.name.removesuffix(".deflate").removesuffix(".zz")
                 size = cut.share * file.size
-                found.append(
-                    SampledFile(name if is_renamed else file.name, path, size, cut.lengths)
-                )
+                name = name if is_renamed else file.name
+                found.append(SampledFile(name, path, size, cut.lengths, file.size))
                 reach = min(reach, cut.reach) if every > len(chosen) * STRETCHES else reach
             else:
                 found.append(SampledFile(file.name, _on_disk(file, path), file.size))

@@ -44,7 +44,8 @@ def read(
         text_bytes = write(table, batches(update), path)
     diagnostics.require_usable(tally, source, max_rejects)
     pieces, skipped = {each.name: each.lengths for each in taken}, set(tally.skipped_files)
-    lengths = [x for (_, name), rows in sorted(counts.items()) for x in _split(rows, pieces[name])]
+    split = [(x, name) for (_, name), n in sorted(counts.items()) for x in _split(n, pieces[name])]
+    sizes = {each.name: each.whole_bytes or each.bytes for each in taken}
     scale = inventory.bytes / sum(each.bytes for each in taken)
     own_bytes = sum(each.bytes for each in taken if each.name not in skipped)
     is_kept, largest = table.files.are_kept, inventory.largest
@@ -52,11 +53,11 @@ def read(
         table,
         kept_files.spec(table, largest.codec) if is_kept else None,
         path,
-        lengths,
+        [length for length, _ in split],
         total_rows=round(tally.rows * scale),
         total_bytes=round(scale * (own_bytes * largest.growth if is_kept else text_bytes)),
         total_files=round(inventory.files * len(counts) / len(taken)),
-        has_pieces=any(pieces.values()),
+        file_sizes=[sizes[name] for _, name in split] if any(pieces.values()) else (),
     )
 
 

@@ -32,8 +32,10 @@ def thinned(whole: LocalRows, path: Path, most: Budget) -> LocalRows:
         spans = (np.searchsorted(starts, piece) for piece in taken)
         rows.write(whole.definition, (copied.get_batch(x) for y in spans for x in range(*y)), path)
     lengths = [end - start for start, end in taken]
-    has_pieces = max(whole.lengths) > longest
-    return replace(whole, parquet=path, lengths=lengths, names=(), has_pieces=has_pieces)
+    files = np.searchsorted(np.cumsum(whole.lengths), [start for start, _ in taken], "right")
+    sizes = [whole.lengths[x] * whole.total_bytes / whole.total_rows for x in files]
+    is_cut = max(whole.lengths) > longest
+    return replace(whole, parquet=path, lengths=lengths, names=(), file_sizes=sizes * is_cut)
 
 
 def _pieces(whole: LocalRows, longest: int) -> Iterator[tuple[int, int]]:
