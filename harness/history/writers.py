@@ -28,7 +28,7 @@ SHAPES_FILES = re.compile(
     r"|scale_writers|use_preferred_write_partitioning"
 )
 HIDDEN = "'***'"
-# A literal is hidden if one of these words is near it, or if it is in a row of VALUES.
+# A literal is hidden if a word of `SECRET` is near it, or if it is in a row of VALUES.
 NEAR = 200  # characters
 VALUES = re.compile(r"(?i)\bvalues\s*\(")
 URL_SECRETS = re.compile(r"(?<=://)[^/\s'\"]*:[^\s'\"]*(?=@)|(?<=\?)\w+=[^\s'\"]*")

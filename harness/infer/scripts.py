@@ -33,7 +33,6 @@ NOT_A_QUERY = re.compile(
 UNSET_DATABASE = re.compile(
     rf"({script.STRING})|(?<![\w`])`?[\w]*(\$\{{[^}}]+\}})\w*`?\.(?=[\w`$])", re.DOTALL
 )
-# Such a variable is never filled in, because the query is written to a file and to reports.
 Context = tuple[str | None, Mapping[str, View], frozenset[str]]  # as in `GivenQuery`
 
 
@@ -126,6 +125,7 @@ class _ScriptReader:
         """Substitute the variables, but never the environment, which may hold secrets."""
         known = self._settings, self._settings | self._hivevars, dict[str, str]()
         settings, hivevars, given = (
+            # A secret is never filled in, because the query is written to a file and to reports.
             {name: x for name, x in {**each, **self._given}.items() if not SECRET.search(name)}
             for each in known
         )

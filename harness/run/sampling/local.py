@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 import pyarrow.parquet
 
 from harness.errors import InputError
+from harness.formats.hive import hivetext
 from harness.predict.sample import Numbers, SampleNeeds, TableSample
 from harness.run.sampling.expressions import Evaluator
 from harness.sources import buffers, streams
@@ -22,8 +23,6 @@ from harness.sources.sampling.excerpts import Inventory
 from harness.sources.sampling.probes import Budget
 from harness.verify.answers import UNANSWERABLE, cause
 from harness.verify.duckdb_reference import DuckDbReference, LocalTable
-
-NULL_TEXT = r"\N"
 
 
 def read(
@@ -92,7 +91,7 @@ def _lengths(values: pa.Array) -> Numbers:
         lengths = pc.binary_length(values.dictionary).take(values.indices)
     else:
         lengths = pc.binary_length(values.cast(pa.string(), safe=False))
-    return lengths.fill_null(len(NULL_TEXT)).to_numpy()
+    return lengths.fill_null(len(hivetext.NULL)).to_numpy()
 
 
 def _columns(source: LocalRows) -> dict[str, pa.ChunkedArray]:
