@@ -14,12 +14,27 @@ class InputError(HarnessError):
     """An argument, a file or a setting is wrong. Correct it, and call again."""
 
 
+class TimeLimitError(InputError):
+    """The time limit was too short to give any result."""
+
+
 class TableRefusedError(HarnessError):
     """This cannot be done safely to this table, which is unchanged. Skip the table."""
 
 
 class UnavailableError(HarnessError):
     """The cluster, a service or a lock cannot be used at the moment. Try again later."""
+
+
+class LockedError(UnavailableError):
+    """Another command holds the cluster or the table. Wait for it."""
+
+    def __init__(self, what: str, holder: str, remedy: str) -> None:
+        super().__init__(what, holder, remedy)
+        self.holder = holder
+
+    def __str__(self) -> str:
+        return "{} is in use by {}. {}".format(*self.args)
 
 
 class UnfinishedChangeError(HarnessError):

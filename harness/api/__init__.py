@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from harness.api.benchmarks import Benchmark, bench
     from harness.api.changes import ChangePlan, apply, clean, compact, recover, undo
     from harness.api.comparisons import compare
+    from harness.api.plans import SavedPlan, apply_plan, clean_expired, plan, status
     from harness.api.surveys import survey
     from harness.api.workloads import NewWorkload, ReadingOptions, init
 
@@ -32,18 +33,23 @@ __all__ = [
     "NewWorkload",
     "Progress",
     "ReadingOptions",
+    "SavedPlan",
     "TableRefusedError",
     "TerminalProgress",
     "UnavailableError",
     "UnfinishedChangeError",
     "advise",
     "apply",
+    "apply_plan",
     "bench",
     "clean",
+    "clean_expired",
     "compact",
     "compare",
     "init",
+    "plan",
     "recover",
+    "status",
     "survey",
     "undo",
 ]
@@ -53,6 +59,7 @@ _MODULES = {
     "benchmarks": ("Benchmark", "bench"),
     "changes": ("ChangePlan", "apply", "clean", "compact", "recover", "undo"),
     "comparisons": ("compare",),
+    "plans": ("SavedPlan", "apply_plan", "clean_expired", "plan", "status"),
     "surveys": ("survey",),
     "workloads": ("NewWorkload", "ReadingOptions", "init"),
 }

@@ -1,14 +1,20 @@
 """What every function of the API does with its arguments and its errors."""
 
 import os
+import shlex
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from harness import progress
 from harness.errors import InputError, explain_os_error
 from harness.progress import Progress
 from harness.sql import dialect
+
+if TYPE_CHECKING:
+    from harness.cluster import Cluster
+    from harness.cluster.target import Target
 
 AnyPath = str | os.PathLike[str]
 
@@ -35,6 +41,25 @@ def explaining_os_errors() -> Iterator[None]:
 
 def path(given: AnyPath | None) -> Path | None:
     return None if given is None else Path(given)
+
+
+def cluster_option(cluster: AnyPath | None) -> str:
+    """Return the end of a command that a report suggests."""
+    return f" --cluster {shlex.quote(str(cluster))}" if cluster else ""
+
+
+def with_files(target: "Target", file: AnyPath | None) -> "Cluster":
+    if not (found := target.found()).file_systems():
+        raise InputError(f"This command lists the tables' files. Add `webhdfs` to {file}.")
+    return found
+
+
+def require_same_cluster(what: str, address: str | None, target: "Target") -> None:
+    if (found := target.found().environment.address) != address:
+        own = "the local cluster"
+        raise InputError(
+            f"{what} on {address or own}, and not on {found or own}. Give the same --cluster again."
+        )
 
 
 def listed(given: AnyPath | Iterable[AnyPath] | None) -> list[str]:

@@ -3,15 +3,17 @@
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from functools import partial
 
 from harness.api import calls, descriptions
 from harness.api.calls import AnyPath
 from harness.api.comparisons import result_of
-from harness.cluster import target
+from harness.cluster import lock, target
 from harness.cluster.target import Target
 from harness.errors import InputError, UnfinishedChangeError
 from harness.maintain import changes
 from harness.maintain.changes import KEEP_SECONDS, Changes, Plan
+from harness.maintain.compaction.plan import PartitionChoice
 from harness.maintain.expiry import Cleaning
 from harness.maintain.outcome import Outcome
 from harness.progress import Progress
@@ -71,13 +73,17 @@ def compact(
     target_size: int = 256_000_000,
     grace: float | None = None,
     keep: float = KEEP_SECONDS,
+    wait: float | None = None,
     cluster: AnyPath | None = None,
     progress: Progress | None = None,
 ) -> Iterator[ChangePlan]:
     """Plan to merge the small files of a table. Sizes are in bytes, and times in seconds."""
-    calls.require_positive(target_size=target_size, grace=grace, keep=keep)
-    with calls.job(progress), _settled(_target(cluster), table, "compact", grace, keep) as locked:
-        yield from _offered(locked, locked.plan_compaction(where, target_size))
+    calls.require_positive(target_size=target_size, grace=grace, keep=keep, wait=wait)
+    with (
+        calls.job(progress),
+        _settled(_target(cluster), table, "compact", wait, grace, keep) as locked,
+    ):
+        yield from _offered(locked, locked.plan_compaction(PartitionChoice(where), target_size))
 
 
 @contextmanager
@@ -89,6 +95,7 @@ def apply(
     accept_loss: bool = False,
     grace: float | None = None,
     keep: float = KEEP_SECONDS,
+    wait: float | None = None,
     cluster: AnyPath | None = None,
     progress: Progress | None = None,
 ) -> Iterator[ChangePlan]:
@@ -96,23 +103,20 @@ def apply(
 
     If the layout changes several tables, call this once for each `table`.
     """
-    calls.require_positive(grace=grace, keep=keep)
+    calls.require_positive(grace=grace, keep=keep, wait=wait)
     with calls.job(progress):
         measured = result_of(result)
-        changed = list(promise.changed_tables(measured, promise.layout_of(measured, layout)))
+        chosen = promise.layout_of(measured, layout)
+        changed = list(promise.changed_tables(measured, chosen))
         named = [each for each in changed if not table or each[0].table == table.lower()]
         if len(named) != 1:
             names = ", ".join(str(dataset.table) for dataset, _ in changed)
             raise InputError(f"The layout changes {names}. Name one of them as `table`.")
         ((dataset, storage),), aimed = named, _target(cluster)
-        if (address := aimed.found().environment.address) != measured.environment.address:
-            own = "the local cluster"
-            raise InputError(
-                f"This result was measured on {measured.environment.address or own}, and not on "
-                f"{address or own}. Give the --cluster that it was measured on."
-            )
-        with _settled(aimed, str(dataset.table), "apply", grace, keep) as locked:
-            steps = locked.plan_layout(dataset.definition, storage, accept_loss)
+        calls.require_same_cluster("This result was measured", measured.environment.address, aimed)
+        with _settled(aimed, str(dataset.table), "apply", wait, grace, keep) as locked:
+            size = None if measured.prediction or chosen.tables else chosen.bytes
+            steps = locked.plan_layout(dataset.definition, storage, accept_loss, size)
             dependants = descriptions.dependants(steps, locked.table, measured.history)
             yield from _offered(locked, steps, dependants)
 
@@ -123,21 +127,28 @@ def undo(
     *,
     accept_loss: bool = False,
     grace: float | None = None,
+    wait: float | None = None,
     cluster: AnyPath | None = None,
     progress: Progress | None = None,
 ) -> Iterator[ChangePlan]:
     """Plan to roll back a table's last change, keeping whatever was written since."""
-    calls.require_positive(grace=grace)
-    with calls.job(progress), _settled(_target(cluster), table, "undo", grace) as locked:
+    calls.require_positive(grace=grace, wait=wait)
+    with calls.job(progress), _settled(_target(cluster), table, "undo", wait, grace) as locked:
         yield from _offered(locked, locked.plan_undo(accept_loss))
 
 
 def clean(
-    table: str, *, cluster: AnyPath | None = None, progress: Progress | None = None
+    table: str,
+    *,
+    dry_run: bool = False,
+    wait: float | None = None,
+    cluster: AnyPath | None = None,
+    progress: Progress | None = None,
 ) -> Cleaning:
     """Delete the old files that a table's changes have kept. They can then not be undone."""
-    with calls.job(progress), _settled(_target(cluster), table, "clean") as locked:
-        return locked.clean()
+    calls.require_positive(wait=wait)
+    with calls.job(progress), _settled(_target(cluster), table, "clean", wait) as locked:
+        return locked.clean(is_dry_run=dry_run)
 
 
 def recover(
@@ -145,12 +156,16 @@ def recover(
     *,
     grace: float | None = None,
     keep: float = KEEP_SECONDS,
+    wait: float | None = None,
     cluster: AnyPath | None = None,
     progress: Progress | None = None,
 ) -> Outcome:
     """Finish or roll back a change of the table that was interrupted."""
-    calls.require_positive(grace=grace, keep=keep)
-    with calls.job(progress), _locked(_target(cluster), table, "recover", grace, keep) as locked:
+    calls.require_positive(grace=grace, keep=keep, wait=wait)
+    with (
+        calls.job(progress),
+        _locked(_target(cluster), table, "recover", wait, grace, keep) as locked,
+    ):
         return locked.recover()
 
 
@@ -160,20 +175,27 @@ def _target(cluster: AnyPath | None) -> Target:
 
 @contextmanager
 def _locked(
-    aimed: Target, table: str, command: str, grace: float | None, keep: float
+    aimed: Target, table: str, command: str, wait: float | None, grace: float | None, keep: float
 ) -> Iterator[Changes]:
     with (
-        aimed.exclusive(command),
-        changes.open_table(aimed.found(), table, command, grace, keep) as locked,
+        lock.waited_for(partial(aimed.exclusive, command), wait),
+        lock.waited_for(
+            partial(changes.open_table, aimed.found(), table, command, grace, keep), wait
+        ) as locked,
     ):
         yield locked
 
 
 @contextmanager
 def _settled(
-    aimed: Target, table: str, command: str, grace: float | None = None, keep: float = KEEP_SECONDS
+    aimed: Target,
+    table: str,
+    command: str,
+    wait: float | None,
+    grace: float | None = None,
+    keep: float = KEEP_SECONDS,
 ) -> Iterator[Changes]:
-    with _locked(aimed, table, command, grace, keep) as locked:
+    with _locked(aimed, table, command, wait, grace, keep) as locked:
         if locked.is_unfinished:
             raise UnfinishedChangeError(
                 f"An earlier command left a change of {table} unfinished. It must first be "

@@ -156,12 +156,13 @@ def done(plan: Plan, table: str, outcome: Outcome) -> Iterator[Block]:
     yield from (Note(f"{name or table} was skipped: {x}") for name, x in outcome.left.items())
 
 
-def cleaned(table: str, cleaning: Cleaning) -> Iterator[Block]:
+def cleaned(table: str, cleaning: Cleaning, is_dry_run: bool) -> Iterator[Block]:
     if deleted := cleaning.deleted.values():
         amount = size(sum(entry.size for entry in deleted))
-        yield Paragraph(f"Deleted {count(len(deleted), 'old file')} of {table} ({amount}).")
+        verb = "This would delete" if is_dry_run else "Deleted"
+        yield Paragraph(f"{verb} {count(len(deleted), 'old file')} of {table} ({amount}).")
     else:
-        yield Paragraph(f"No old file of {table} was removed.")
+        yield Paragraph(f"No old file of {table} {'would be' if is_dry_run else 'was'} removed.")
     yield from map(Note, cleaning.kept)
 
 

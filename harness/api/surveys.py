@@ -1,17 +1,15 @@
 """Surveys the tables of a warehouse."""
 
-import shlex
 from collections.abc import Iterable
 from pathlib import Path
 
 from harness.api import calls
 from harness.api.calls import AnyPath
-from harness.cluster import client, target
-from harness.connect.hive import Hive
-from harness.errors import InputError
+from harness.cluster import target
 from harness.history import query_log as logs
 from harness.history.usage import LogUsage
 from harness.history.warehouse import Warehouse
+from harness.maintain.session import MaintenanceSession
 from harness.maintain.survey import ranked, survey_tables
 from harness.progress import Progress
 from harness.results.survey import Survey
@@ -28,14 +26,12 @@ def survey(
     with calls.job(progress):
         files = [Path(each) for each in calls.listed(query_log)]
         log = logs.read(files) if files else None
-        client.require_running(found := target.choose(calls.path(cluster)).found())
-        if not found.file_systems():
-            raise InputError(f"A survey lists the tables' files. Add `webhdfs` to {cluster}.")
-        ending = f" --cluster {shlex.quote(str(cluster))}" if cluster else ""
         names = [name.lower() for name in calls.listed(database)]
-        tables = list(survey_tables(found, names))
-        with Hive(found.hive) as hive:
-            warehouse = Warehouse.on(hive)
+        with MaintenanceSession(
+            calls.with_files(target.choose(calls.path(cluster)), cluster)
+        ) as session:
+            tables, warehouse = survey_tables(session, names), Warehouse.on(session.hive)
+        ending = calls.cluster_option(cluster)
         for table in tables:  # before the log adds its temporary views
             table.views = warehouse.views_over(table.name)
         usage = LogUsage(log, warehouse) if log else None

@@ -27,11 +27,9 @@ from harness.progress import Progress
 from harness.results.history import History
 from harness.sources import locations
 from harness.sources.locations import TableFiles
-from harness.sources.table import readable_spec
 from harness.sources.tally import Tally
 from harness.workload.catalog import Workload
 from harness.workload.schema import Definition
-from harness.workload.table import ClusterTable
 
 __all__ = ["NewWorkload", "ReadingOptions", "init"]
 
@@ -92,7 +90,7 @@ class DraftRequest:
         database = ClusterFile.read(self.cluster).url.database if self.cluster else None
         named = from_tables.named(self.tables, self.where, database)
         with Hive(target.choose(self.cluster).found().hive) as hive:
-            return _from_tables(chooser, hive, named, folder), []
+            return from_tables.drafted(chooser, hive, named, folder), []
 
     def _from_files(
         self, chooser: QueryChooser, source: Path, folder: Path, from_sample: bool
@@ -158,19 +156,3 @@ def _chooser(
     if logs:
         return partial(LogChooser, query_logs.read(logs))
     return partial(ScriptChooser, scripts.read(queries, hivevars) if queries else scripts.Scripts())
-
-
-def _from_tables(
-    chooser: Callable[[Warehouse], QueryChooser],
-    hive: Hive,
-    named: list[ClusterTable],
-    folder: Path,
-) -> Draft:
-    tables = from_tables.without_views(named, warehouse := Warehouse.on(hive))
-    specs = {table: readable_spec(hive, table)[0] for table in tables}
-    names, database, queries = [x.name for x in tables], named[0].database, chooser(warehouse)
-    candidates = queries.for_tables(names, database)
-    outline = from_tables.of_specs(specs, candidates, folder.resolve().name, database)
-    if views := [x.name for x in named if x.name in warehouse.views]:
-        outline.notes.append(f"The layouts change the tables under {', '.join(views)}.")
-    return outline.drafted(queries.choose(partial(from_tables.objection, hive, outline), names))

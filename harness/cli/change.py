@@ -1,20 +1,22 @@
 """`harness compact`, `harness apply` and `harness undo`"""
 
-import sys
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from contextlib import AbstractContextManager
 from functools import partial
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import typer
 
 from harness import api, progress
 from harness.cli import options
+from harness.cli.dialogue import Dialogue, dialogue_options
 from harness.cli.options import argument, duration, flag, option
-from harness.errors import CheckFailedError, InputError, UnfinishedChangeError
-from harness.report import terminal
-from harness.report.document import Block, Paragraph
+from harness.errors import InputError, UnfinishedChangeError
+from harness.report.document import Paragraph
+
+if TYPE_CHECKING:
+    from harness.results.outcomes import TableOutcome
 
 Returned = TypeVar("Returned")
 TABLE = option("DB.TABLE", "Change this table.", default=...)
@@ -22,7 +24,9 @@ GRACE = duration("Wait this long for running queries (default: 1m). Longer ones 
 KEEP = duration("Keep the old files for this long, so that `undo` can restore them.", "7d")
 
 
+@options.including(dialogue_options)
 def compact(
+    dialogue: Dialogue,
     context: typer.Context,
     table: str = TABLE,
     where: str | None = option("SQL", "Compact only the partitions that match this condition."),
@@ -31,7 +35,6 @@ def compact(
     ),
     grace: float | None = GRACE,
     keep: float = KEEP,
-    yes: bool = options.YES,
     cluster: Path | None = options.CLUSTER,
 ) -> None:
     """Merge the small files of a table, without changing its format.
@@ -41,49 +44,58 @@ def compact(
     """
     planned = partial(api.compact, where=where, target_size=target_size)
     not_for_hive = sorted(context.meta["given"] & {"--target-size", "--keep"})
-    _change(planned, table, yes, not_for_hive, grace=grace, keep=keep, cluster=cluster)
+    found = _change(planned, table, dialogue, not_for_hive, grace=grace, keep=keep, cluster=cluster)
+    dialogue.end([found])
 
 
+@options.including(dialogue_options)
 def apply(
-    result: Path = argument("RUN", "The folder of `advise` or `bench`, or its result.json."),
-    layout: str | None = option("NAME", "Apply this layout instead of the recommended one."),
-    accept_loss: bool = flag("--accept-loss", "Accept losing values, such as undeclared fields."),
+    dialogue: Dialogue,
+    context: typer.Context,
+    folder: Path = argument("FOLDER", "The folder of `plan`, or of `advise` or `bench`."),
+    table: list[str] | None = option("DB.TABLE", "Change only this table."),
+    time_limit: float | None = duration("With a plan, stop after this time. Repeat to go on."),
+    layout: str | None = option(
+        "NAME", "With a run, apply this layout and not the recommended one."
+    ),
+    accept_loss: bool = flag(
+        "--accept-loss", "With a run, accept losing values, such as undeclared fields."
+    ),
     grace: float | None = GRACE,
     keep: float = KEEP,
-    yes: bool = options.YES,
     cluster: Path | None = options.CLUSTER,
 ) -> None:
-    """Convert a table to the layout that `advise` or `bench` recommends.
+    """Make the changes of a plan, or convert a table to the layout that a run recommends.
 
-    RUN must be of a table that was named with --table, with no --where. Stop the table's writers
-    first. The command shows its plan and asks first. The table keeps its name and location, and
-    its queries are then timed again. `harness undo` rolls the change back.
+    The command shows what it will do, and asks first. A table keeps its name and location, and
+    `harness undo` rolls its change back.
+
+    A plan is applied table by table, and no table's failure stops the others. If the command is
+    interrupted, run it again. The plan's policy says how long the old files are kept.
+
+    A run of `advise` or `bench` must be of a table that was named with --table, with no --where.
+    Stop the table's writers first. Its queries are timed again after the change.
     """
-    from harness.api import descriptions
-    from harness.cluster import target
-    from harness.results import storage
-    from harness.run import promise
+    from harness.results import plan
 
-    measured = storage.read(result)
-    chosen = promise.layout_of(measured, layout)
-    planned = partial(api.apply, measured, layout=layout, accept_loss=accept_loss)
-    are_done = [
-        _change(planned, str(dataset.table), yes, grace=grace, keep=keep, cluster=cluster)
-        for dataset, _ in list(promise.changed_tables(measured, chosen))
-    ]
-    if all(are_done):
-        with (aimed := target.choose(cluster)).exclusive("apply"):
-            timings = list(promise.timings(measured, chosen, aimed.found()))
-        terminal.show(descriptions.timings(timings))
+    given, shared = context.meta["given"], {"grace": grace, "cluster": cluster}
+    if plan.file_at(folder):
+        _refuse(given & {"--layout", "--accept-loss"}, "is for one table's run, and not for a plan")
+        own_keep = keep if "--keep" in given else None
+        _apply_plan(folder, table or [], dialogue, time_limit=time_limit, keep=own_keep, **shared)
+    else:
+        _refuse(given & {"--time-limit"}, f"is for a plan, and {folder} holds no {plan.FILE_NAME}")
+        _apply_run(folder, table or [], layout, accept_loss, dialogue, keep=keep, **shared)
 
 
+@options.including(dialogue_options)
 def undo(
+    dialogue: Dialogue,
     table: str = TABLE,
     accept_loss: bool = flag(
         "--accept-loss", "Accept that newer rows lose values in the old format."
     ),
     grace: float | None = GRACE,
-    yes: bool = options.YES,
     cluster: Path | None = options.CLUSTER,
 ) -> None:
     """Roll back the last `compact` or `apply` of a table.
@@ -91,67 +103,107 @@ def undo(
     Rows that were written since the change are kept. The command shows its plan and asks first. You
     can undo for 7 days, or the change's --keep, unless `harness clean --table` was run.
     """
-    _change(partial(api.undo, accept_loss=accept_loss), table, yes, grace=grace, cluster=cluster)
+    planned = partial(api.undo, accept_loss=accept_loss)
+    dialogue.end([_change(planned, table, dialogue, grace=grace, cluster=cluster)])
 
 
-def clean(table: str, yes: bool, cluster: Path | None) -> None:
+def _refuse(flags: Collection[str], reason: str) -> None:
+    if flags:
+        raise InputError(f"{min(flags)} {reason}. Leave it out.")
+
+
+def _apply_plan(folder: Path, tables: list[str], dialogue: Dialogue, **shared: Any) -> None:
+    from harness.api import plans
+    from harness.report import plan
+
+    if (changes := plans.chosen_changes(folder, tables)[1]) and not dialogue.is_dry_run:
+        dialogue.confirm([plan.overview(changes)])
+    shared |= {
+        "dry_run": dialogue.is_dry_run,
+        "wait": dialogue.wait,
+        "progress": progress.current(),
+    }
+    dialogue.end_with_table(api.apply_plan(folder, table=tables, **shared))
+
+
+def _apply_run(
+    folder: Path,
+    tables: list[str],
+    layout: str | None,
+    accept_loss: bool,
+    dialogue: Dialogue,
+    **shared: Any,
+) -> None:
     from harness.api import descriptions
+    from harness.cluster import lock, target
+    from harness.results import storage
+    from harness.run import promise
 
-    warning = f"This deletes the old files of {table}. `undo` cannot work without them."
-    _confirm([Paragraph(warning)], yes)
-    cleaning = _recovering(api.clean, table, True, cluster=cluster)
-    terminal.show(descriptions.cleaned(table, cleaning))
-    if cleaning.kept:
-        raise CheckFailedError(
-            f"Some old files of {table} were not deleted, for the reasons above."
-        )
+    measured = storage.read(folder)
+    chosen = promise.layout_of(measured, layout)
+    changed = [str(dataset.table) for dataset, _ in promise.changed_tables(measured, chosen)]
+    planned = partial(api.apply, measured, layout=layout, accept_loss=accept_loss)
+    found = []
+    for name in tables or changed:
+        found.append(_change(planned, name, dialogue, **shared))
+        if not found[-1].is_complete:
+            break
+    is_whole = [x.name for x in found if x.outcome == "done" and not x.left] == changed
+    if is_whole and not any(each.is_by_hive for each in found):
+        aimed = target.choose(shared["cluster"])
+        with lock.waited_for(partial(aimed.exclusive, "apply"), dialogue.wait):
+            timings = list(promise.timings(measured, chosen, aimed.found()))
+        dialogue.show(descriptions.timings(timings))
+    dialogue.end(found)
 
 
 def _change(
     planned: Callable[..., AbstractContextManager["api.ChangePlan"]],
     table: str,
-    yes: bool,
+    dialogue: Dialogue,
     not_for_hive: Sequence[str] = (),
     **shared: Any,
-) -> bool:
-    """Show the plan, ask, and run it. Return False if Hive does the work in the background.
+) -> "TableOutcome":
+    """Show the plan, ask, and run it.
 
     `not_for_hive` names the given options that Hive's own compaction would ignore.
     """
     from harness.api import descriptions
+    from harness.maintain import summaries
     from harness.maintain.compaction.plan import TransactionalPlan
 
-    def carry_out(**arguments: Any) -> bool:
+    def carry_out(**arguments: Any) -> "TableOutcome":
         with planned(**arguments) as plan:
-            is_by_hive = isinstance(plan.steps, TransactionalPlan)
-            if is_by_hive and not_for_hive:
+            if isinstance(plan.steps, TransactionalPlan) and not_for_hive:
                 raise InputError(f"Hive itself compacts {table}, so leave out {not_for_hive[0]}.")
             if not plan.is_empty:
-                _confirm(plan.blocks, yes)
-            outcome = plan.run(delete_expired=yes or not plan.is_empty)
-        terminal.show(descriptions.done(plan.steps, plan.table, outcome))
-        if outcome.left:
-            raise CheckFailedError(f"{plan.table} was not fully changed, for the reasons above.")
-        return not is_by_hive
+                dialogue.confirm(plan.blocks)
+            if dialogue.is_dry_run:
+                found = summaries.of_plan(plan.table, plan.steps)
+                dialogue.show([Paragraph(found.reason)] if found.reason else [])
+                return found
+            outcome = plan.run(delete_expired=dialogue.yes or not plan.is_empty)
+        dialogue.show(descriptions.done(plan.steps, plan.table, outcome))
+        return summaries.of_change(plan.table, plan.steps, outcome)
 
-    return _recovering(carry_out, table, yes, **shared)
+    return recovering(carry_out, table, dialogue, **shared)
 
 
-def _recovering(call: Callable[..., Returned], table: str, yes: bool, **shared: Any) -> Returned:
-    arguments = {"table": table, "progress": progress.current(), **shared}
+def recovering(
+    call: Callable[..., Returned], table: str, dialogue: Dialogue, **shared: Any
+) -> Returned:
+    arguments = {"table": table, "wait": dialogue.wait, "progress": progress.current(), **shared}
     try:
         return call(**arguments)
     except UnfinishedChangeError as error:
-        _confirm([Paragraph(str(error))], yes)
+        if dialogue.is_dry_run:
+            raise UnfinishedChangeError(
+                f"{error} Without --dry-run, the command does so."
+            ) from None
+        dialogue.confirm([Paragraph(str(error))])
     outcome = api.recover(**arguments)
     ending = "finished" if outcome.done else "no longer pending"
-    print(f"The earlier change of {table} is {ending}.", *outcome.left.values(), sep="\n")
+    dialogue.show(
+        map(Paragraph, [f"The earlier change of {table} is {ending}.", *outcome.left.values()])
+    )
     return call(**arguments)
-
-
-def _confirm(plan: Iterable[Block], yes: bool) -> None:
-    terminal.show(plan)
-    if not yes and not sys.stdin.isatty():
-        raise InputError("Nothing was changed, because there is no terminal to ask on. Add --yes.")
-    if not yes:
-        typer.confirm("Continue?", abort=True, err=True)

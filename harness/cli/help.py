@@ -9,8 +9,8 @@ from typer.core import TyperCommand, TyperGroup
 from harness.errors import InputError
 
 TASKS = {
-    "Find and measure": ["survey", "advise", "init", "inspect", "bench", "stress", "load", "clean"],
-    "Change a table": ["compact", "apply", "undo", "tier"],
+    "Find and measure": ["survey", "advise", "init", "inspect", "bench", "stress", "load"],
+    "Change tables": ["plan", "apply", "compact", "undo", "status", "clean", "tier"],
     "Read results": ["report", "compare"],
     "Use the cluster": ["cluster", "sql", "fs", "pig", "job"],
 }
@@ -23,6 +23,8 @@ EXAMPLES = {
     "stress": "--dataset twmask --users 1,2",
     "load": "--dataset twmask --layouts text,parquet",
     "clean": "--dataset twmask",
+    "plan": "--database app --query-log logs/ --time-limit 2h --out tonight",
+    "status": "--json",
     "compact": "--table app.events",
     "apply": "run",
     "undo": "--table app.events",
@@ -51,7 +53,7 @@ size. A workload is a folder that names the data, its queries and the layouts to
 
 To speed up a table, run `survey` to find it, `advise` to predict and measure its best layout, and
 `apply` to convert it. `undo` rolls that change back. To measure layouts of your own choice, write a
-workload with `init`, and run `bench`.
+workload with `init`, and run `bench`. For a whole warehouse, run `plan` and then `apply`.
 
 Commands use the local cluster, which `harness cluster up` starts. To use yours instead, add
 `--cluster FILE` to each command that lists it. `harness cluster check --help` describes that file.
@@ -70,6 +72,8 @@ CONFLICTS = [
     *((command, *conflict) for command in ("init", "advise") for conflict in DRAFT_CONFLICTS),
     ("advise", "--encoding", "--dataset", "workload.yaml says how the files are read"),
     ("clean", "--dataset", "--table", "they delete different things"),
+    ("clean", "--dataset", "--expired", "they delete different things"),
+    ("clean", "--table", "--expired", "--expired is for all tables"),
     ("sql", "-e", "-f", "only one of them would run (-i runs a file first)"),
     ("logs", "SERVICE", "--app", "they name different logs"),
     ("logs", "--lines", "--app", "the logs of an application are shown in full"),
@@ -129,8 +133,10 @@ def _refuse_ignored(command: str, given: list[Any], values: Mapping[str, Any]) -
     for owner, first, second, reason in CONFLICTS:
         if owner == command and first in names and second in names:
             raise InputError(f"{first} cannot go with {second}, because {reason}. Leave one out.")
-    if command == "clean" and "--yes" in names and "--table" not in names:
-        raise InputError("`clean` asks for confirmation only with --table. Leave out --yes.")
+    if command == "clean" and "--yes" in names and not {"--table", "--expired"} & set(names):
+        raise InputError(
+            "`clean` asks for confirmation only with --table or --expired. Leave out --yes."
+        )
     if "--max-rejects" in names and (dataset := values.get("dataset")):
         from harness.workload import catalog
 

@@ -1,9 +1,8 @@
-"""`harness load` and `harness clean`"""
+"""`harness load`"""
 
 from pathlib import Path
 
-from harness.cli import change, options
-from harness.cli.options import flag, option
+from harness.cli import options
 from harness.report import terminal
 from harness.report.document import Paragraph
 
@@ -37,24 +36,3 @@ def load(
     listing = ", ".join(f"{job.workspace.database}.{view}" for view in views)
     table = benchmark.layouts_table([layout.record() for layout in built])
     terminal.show([table, Paragraph(f"Loaded {name}. Query its layouts through: {listing}")])
-
-
-def clean(
-    dataset: str | None = option("NAME|DIR", "Delete only the layouts of this workload."),
-    cluster: Path | None = options.CLUSTER,
-    table: str | None = option("DB.TABLE", "Delete this table's old files, and no layouts."),
-    yes: bool = flag("--yes", "With --table, do not ask for confirmation."),
-) -> None:
-    """Delete the layouts that the harness built, or the old files of a changed table.
-
-    Without --table, it deletes the copies that `bench`, `stress` and `load` made. With --table, it
-    deletes the files that `compact` or `apply` replaced, so those changes can no longer be undone.
-    """
-    if table:
-        change.clean(table, yes, cluster)
-        return
-    from harness.cluster import target
-    from harness.run import wiring
-
-    removed = wiring.delete_layouts(target.choose(cluster), dataset)
-    print(f"Removed the layouts of {', '.join(removed)}." if removed else "There was no layout.")

@@ -14,9 +14,11 @@ from harness.cli import (
     bench,
     change,
     children,
+    clean,
     cluster,
     init,
     load,
+    plan,
     report,
     sql,
     stress,
@@ -42,7 +44,7 @@ def _group(help: str, *commands: Callable[..., None]) -> typer.Typer:
 app = _group(
     OVERVIEW,
     *(survey.survey, advise.advise, init.init, init.inspect, bench.bench),
-    *(stress.stress, load.load, load.clean),
+    *(stress.stress, load.load, clean.clean, plan.plan, plan.status),
     *(change.compact, change.apply, change.undo, report.report, report.compare, sql.sql),
 )
 app.pretty_exceptions_enable = False

@@ -1,7 +1,6 @@
 """How options are declared and parsed, and the options that several commands share."""
 
 import inspect
-import re
 from collections.abc import Callable
 from contextlib import suppress
 from functools import wraps
@@ -9,10 +8,8 @@ from typing import Any, Literal
 
 import typer
 
+from harness import units
 from harness.errors import InputError
-
-CENTURY_SECONDS = 100 * 365 * 86_400
-
 
 Scale = Literal["small", "full"]
 CommandFunction = Callable[..., None]
@@ -61,15 +58,10 @@ def _share(text: str) -> float:
 
 
 def _duration(text: str) -> float:
-    units = {"s": 1, "m": 60, "h": 3600, "d": 86_400}
-    number, unit = (text[:-1], text[-1]) if text[-1:] in units else (text, "s")
     try:
-        seconds = float(number) * units[unit]
-    except ValueError:
-        seconds = 0
-    if not 0 < seconds < float("inf"):
-        raise typer.BadParameter(f"{text!r} is not a duration. Give one such as 90s or 15m.")
-    return min(seconds, CENTURY_SECONDS)  # the system's timers overflow at 292 years
+        return units.seconds(text)
+    except ValueError as error:
+        raise typer.BadParameter(str(error)) from None
 
 
 def duration(help: str, default: str | None = None) -> Any:
@@ -77,10 +69,10 @@ def duration(help: str, default: str | None = None) -> Any:
 
 
 def parse_size(text: str) -> int:
-    found = re.fullmatch(r"\s*(\d+\.?\d*)\s*([kmgt])(i?)b?\s*", text.lower())
-    if not found or not float(found[1]):
-        raise typer.BadParameter(f"{text!r} is not a size. Give one such as 256MB or 1GB.")
-    return max(1, int(float(found[1]) * (1024 if found[3] else 1000) ** " kmgt".index(found[2])))
+    try:
+        return units.size(text)
+    except ValueError as error:
+        raise typer.BadParameter(str(error)) from None
 
 
 def parse_share_or_size(text: str) -> float:
@@ -105,6 +97,8 @@ OUT_FOLDER = option("DIR", "Write the results into this folder (default: a new o
 CLUSTER = option("FILE", "Use the cluster in this file (see `harness cluster check --help`).")
 QUERY_LOG = option("FILE", "Read past queries from the history of Hive, Trino, Athena or Spark.")
 JSON = flag("--json", "Print JSON instead of a table.")
+DRY_RUN = flag("--dry-run", "Check and show what would be done, and change nothing.")
+WAIT = duration("Wait this long if another command holds the cluster or the table.")
 YES = flag("--yes", "Do not ask for confirmation.")
 MAX_REJECTS = option(
     "SHARE",

@@ -17,18 +17,23 @@ OUT = option("FILE", "Write the report into this file instead of standard output
 
 
 def report(
-    result: Path | None = argument("RUN", "The folder of a run, or its result.json.", None),
+    result: Path | None = argument("RUN", "The folder of a run or a plan, or a result.json.", None),
     format: ReportFormat | None = FORMAT,
     out: Path | None = OUT,
     history: Path | None = option("DIR", "Report trends over all the runs in this folder instead."),
 ) -> None:
-    """Write the report of a saved benchmark run. No cluster is needed."""
+    """Write the report of a saved benchmark run or plan. No cluster is needed."""
     from harness.report import benchmark, forecast
     from harness.report import history as trends
-    from harness.results import advice, storage
+    from harness.report import plan as plan_page
+    from harness.results import advice, plan, storage
 
     _require_usable(out)
-    if result and not history and (predicted := advice.unmeasured(result)):
+    if result and not history and plan.file_at(result):
+        if (format or (out and formats.SUFFIXES.get(out.suffix.lower()))) == "junit":
+            raise InputError("A plan has no checks for JUnit. Choose html, markdown or csv.")
+        _emit(plan_page.report(plan.read(result)), format, out, "markdown")
+    elif result and not history and (predicted := advice.unmeasured(result)):
         if (format or (out and formats.SUFFIXES.get(out.suffix.lower()))) in ("csv", "junit"):
             raise InputError(
                 f"{result} has no timed runs for that format. Choose html or markdown."

@@ -20,7 +20,7 @@ import psutil
 
 from harness import interruption
 from harness.connect.hdfs import Hdfs
-from harness.errors import HarnessError, UnavailableError
+from harness.errors import HarnessError, LockedError, UnavailableError
 
 PREFIX = ".harness-lease"
 ENTRY = re.compile(
@@ -105,21 +105,31 @@ def _acquire(entries: Entries, own: str, what: str, remedy: str) -> float:
         times = entries.times()
         if (now := times.pop(own, None)) is None:  # the last holder has just deleted the folder
             continue
-        live = []
-        for other in filter(None, map(ENTRY.fullmatch, times)):
-            if times[other[0]] < now - LIFE_SECONDS or _has_ended(other):
-                entries.remove(other[0])
-            else:
-                live.append(other)
+        live = _live(times, now)
+        for ended in times.keys() - live.keys():
+            if ENTRY.fullmatch(ended):
+                entries.remove(ended)
         if not live:
             return now
-        holder = "`harness {command}` (process {process} on {host})".format_map(live[0].groupdict())
+        holder = next(iter(live.values()))
         entries.remove(own)
         time.sleep(random.uniform(0, 0.5))  # the other command may be backing off too
-    raise UnavailableError(
-        f"{what} is in use by {holder}. {remedy} If it was killed, the lock ends within "
-        f"{LIFE_SECONDS} s."
-    )
+    ending = f"If it was killed, the lock ends within {LIFE_SECONDS} s."
+    raise LockedError(what, holder, f"{remedy} {ending}")
+
+
+def holder_of(entries: Entries, now: float) -> str | None:
+    """Name the command that holds the lease, if any does."""
+    return next(iter(_live(entries.times(), now).values()), None)
+
+
+def _live(times: dict[str, float], now: float) -> dict[str, str]:
+    """Return the holder of each live entry, in words."""
+    return {
+        x[0]: "`harness {command}` (process {process} on {host})".format_map(x.groupdict())
+        for x in filter(None, map(ENTRY.fullmatch, times))
+        if times[x[0]] >= now - LIFE_SECONDS and not _has_ended(x)
+    }
 
 
 @contextmanager

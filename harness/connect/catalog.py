@@ -166,7 +166,8 @@ class HiveCatalog:
 
     def others_locations(self) -> Iterator[tuple[str, str]]:
         """Yield the location of every other table and partition, with the table's name."""
-        return all_locations(self.hive, self._sees_all, but=self.name)
+        for other in set(table_names(self.hive)) - {self.name}:
+            yield from ((x, other) for x in locations_of(self.hive, other, self._sees_all))
 
     def locations(self) -> list[str]:
         if not self.location:
@@ -189,18 +190,21 @@ class HiveCatalog:
             raise InputError(f"Hive cannot describe {self.name}: {error}") from None
 
 
-def all_locations(hive: Hive, sees_all: bool, but: str = "") -> Iterator[tuple[str, str]]:
-    """Yield the location of every table and partition, each with the table's name."""
-    for (database,) in hive.rows("SHOW DATABASES"):
-        listing = f"SHOW TABLES IN `{database}`"
-        for (name,) in hive.rows(listing):
-            if (full_name := f"{database}.{name}") != but:
-                try:
-                    locations = HiveCatalog(hive, full_name).locations()
-                except HarnessError:
-                    if not sees_all:
-                        progress.warn(f"Could not check whether {full_name} shares a folder.")
-                    elif (name,) in hive.rows(listing):
-                        raise
-                    continue  # it was dropped a moment ago
-                yield from ((location, full_name) for location in locations)
+def table_names(hive: Hive) -> list[str]:
+    return [
+        f"{database}.{name}"
+        for (database,) in hive.rows("SHOW DATABASES")
+        for (name,) in hive.rows(f"SHOW TABLES IN `{database}`")
+    ]
+
+
+def locations_of(hive: Hive, table: str, sees_all: bool) -> list[str]:
+    """Return the location of a table and of each of its partitions."""
+    try:
+        return HiveCatalog(hive, table).locations()
+    except HarnessError:
+        if not sees_all:
+            progress.warn(f"Could not check whether {table} shares a folder.")
+        elif table in table_names(hive):  # and so it was not dropped a moment ago
+            raise
+        return []

@@ -209,6 +209,14 @@ class Hdfs:
                 return Quota(names, size, free_names, free_bytes)
         return None
 
+    def free_bytes(self) -> int | None:
+        """Return the DataNodes' free space, or None if the server does not show it."""
+        with suppress(HdfsError, OSError, ValueError, LookupError):
+            return int(self._client.call("GET", "GETSTATUS", "/")["FsStatus"]["remaining"])
+        with suppress(HdfsError, OSError, ValueError, LookupError):  # before Hadoop 3.4
+            return int(self._client.metrics("FSNamesystemState")["CapacityRemaining"])
+        return None
+
     def set_quota(self, folder: str, quota: Quota) -> None:
         limits = {"namespacequota": quota.names, "storagespacequota": quota.bytes}
         with self._explained(f"give {folder} the quota of the table's folder"):

@@ -54,6 +54,11 @@ class WebHdfs(Client):
         response = self._request(method, url, params={"op": operation, **parameters})
         return response.json() if response.content else None
 
+    def metrics(self, bean: str) -> Any:
+        """Return one of the NameNode's JMX beans. HttpFS and most gateways show none."""
+        asked = {"qry": f"Hadoop:service=NameNode,name={bean}"}
+        return self._request("GET", f"{self.url}/jmx", params=asked).json()["beans"][0]
+
     def _request(self, method: str, url: str, **options: Any) -> requests.Response:
         if options.get("data") is not None or not url.startswith(self.url):  # to a DataNode
             return self._checked(method, url, options)

@@ -4,7 +4,7 @@ import random
 import re
 import sys
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
@@ -88,8 +88,12 @@ class Logged:
             self.users += (entry.user,)
 
 
+Watcher = Callable[[Logged, LogEntry], None]  # sees each run, of which a `Log` keeps only totals
+
+
 class Log:
-    def __init__(self, entries: Iterable[LogEntry]) -> None:
+    def __init__(self, entries: Iterable[LogEntry], watcher: Watcher | None = None) -> None:
+        self._watcher = watcher
         self.passed_over = Counter[str]()  # the numbers of statements, by the reason
         self.first: datetime | None = None
         self.last: datetime | None = None
@@ -130,6 +134,8 @@ class Log:
                 f"with {MOST_BYTES // 3 // 10**6} MB of text. Use a log of a shorter period."
             )
         logged.count(entry)
+        if self._watcher:
+            self._watcher(logged, entry)
         self._keep_example(logged, entry, hash(literals))
 
     def _keep_example(self, logged: Logged, entry: LogEntry, literals: int) -> None:
@@ -157,6 +163,6 @@ def _draw(seed: float) -> float:
     return random.Random(seed).random()
 
 
-def read(paths: Iterable[Path]) -> Log:
+def read(paths: Iterable[Path], watcher: Watcher | None = None) -> Log:
     with progress.step("Reading the query log"):
-        return Log(read_entries(paths))
+        return Log(read_entries(paths), watcher)

@@ -1,7 +1,9 @@
 """Outlines a workload from tables of the cluster."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from functools import partial
+from pathlib import Path
 
 from pydantic import ValidationError
 
@@ -11,9 +13,11 @@ from harness.errors import InputError, TableRefusedError
 from harness.formats.hive import inheritance
 from harness.history.warehouse import Warehouse
 from harness.infer import layouts, matching
-from harness.infer.draft import Outline
+from harness.infer.choosing import QueryChooser
+from harness.infer.draft import Draft, Outline
 from harness.infer.queries import UserQuery
 from harness.infer.renaming import DraftTable
+from harness.sources.table import readable_spec
 from harness.sql.spec import Spec
 from harness.workload import names
 from harness.workload.columns import Column
@@ -42,6 +46,22 @@ def named(tables: list[str], filters: list[str], database: str | None = None) ->
             raise InputError(f"{name} has two filters. Join them with AND, in one --where.")
         wheres[name] = (rest.strip() if meant else given) or None
     return [ClusterTable(name=name, where=where) for name, where in wheres.items()]
+
+
+def drafted(
+    chooser: Callable[[Warehouse], QueryChooser],
+    hive: Hive,
+    given: list[ClusterTable],
+    folder: Path,
+) -> Draft:
+    tables = without_views(given, warehouse := Warehouse.on(hive))
+    specs = {table: readable_spec(hive, table)[0] for table in tables}
+    names, database, queries = [x.name for x in tables], given[0].database, chooser(warehouse)
+    candidates = queries.for_tables(names, database)
+    outline = of_specs(specs, candidates, folder.resolve().name, database)
+    if views := [x.name for x in given if x.name in warehouse.views]:
+        outline.notes.append(f"The layouts change the tables under {', '.join(views)}.")
+    return outline.drafted(queries.choose(partial(objection, hive, outline), names))
 
 
 def without_views(tables: list[ClusterTable], warehouse: Warehouse) -> list[ClusterTable]:

@@ -44,17 +44,36 @@ def clear(
     if not space.may_have_builds():
         return []
     with space.in_use():
-        names = filter(NAME.fullmatch, space.index.names(root))
-        chosen = [name for name in names if prefixes is None or name in prefixes]
+        chosen = _chosen(space.index, root, prefixes)
         cleared = [name for name in chosen if _clear(root, name, format, space.index)]
         if prefixes is None:
             space.give_up()
     return cleared
 
 
+def with_builds(
+    space: HadoopWorkspace, cluster: Cluster, prefixes: Collection[str] | None
+) -> list[str]:
+    """Return what `clear` would return, and remove nothing."""
+    if not space.may_have_builds():
+        return []
+    with space.in_use():
+        root, index = cluster.folder, space.index
+        chosen = _chosen(index, root, prefixes)
+        return [x for x in chosen if any(builds(place, index) for place in _places(root, x, index))]
+
+
+def _chosen(index: BuildIndex, root: str, prefixes: Collection[str] | None) -> list[str]:
+    names = filter(NAME.fullmatch, index.names(root))
+    return [name for name in names if prefixes is None or name in prefixes]
+
+
+def _places(root: str, prefix: str, index: BuildIndex) -> list[Place]:
+    return [Place(root, prefix, x) for x in filter(NAME.fullmatch, index.names(f"{root}/{prefix}"))]
+
+
 def _clear(root: str, prefix: str, format: TableFormat, index: BuildIndex) -> bool:
-    layouts = filter(NAME.fullmatch, index.names(f"{root}/{prefix}"))
-    dropped = [drop_all(Place(root, prefix, layout), format, index) for layout in layouts]
+    dropped = [drop_all(place, format, index) for place in _places(root, prefix, index)]
     if any(dropped) and not index.names(f"{root}/{prefix}"):
         index.forget(f"{root}/{prefix}")
     return any(dropped)

@@ -7,17 +7,16 @@ from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from functools import cached_property
 
-from harness.cluster import Cluster, client, workspace
+from harness.cluster import Cluster, workspace
 from harness.connect import catalog
-from harness.connect.hdfs import BLOCK_BYTES
-from harness.errors import HarnessError, TableRefusedError
+from harness.errors import HarnessError, TableRefusedError, UnavailableError
 from harness.formats.hive import inheritance
 from harness.maintain import expiry, migration, refusals, state_folder
 from harness.maintain import table as tables
 from harness.maintain.compaction import plan as compaction
 from harness.maintain.compaction import undo as compaction_undo
 from harness.maintain.compaction.merging import HiveCheck, Merger
-from harness.maintain.compaction.plan import CompactionPlan, TransactionalPlan
+from harness.maintain.compaction.plan import CompactionPlan, PartitionChoice, TransactionalPlan
 from harness.maintain.compaction.steps import CompactionSteps
 from harness.maintain.compaction.undo import UndoPlan
 from harness.maintain.conversion import plan as conversion
@@ -29,18 +28,20 @@ from harness.maintain.conversion.queries import RunningQueries
 from harness.maintain.conversion.steps import ConversionSteps
 from harness.maintain.conversion.undo import ReversalPlan
 from harness.maintain.expiry import Cleaning
-from harness.maintain.files import protections
-from harness.maintain.files.listing import data_of, joined
+from harness.maintain.files import storage as room
+from harness.maintain.files.listing import data_of, joined, size_of
 from harness.maintain.files.web import path_of
 from harness.maintain.journal import Compaction, Conversion
 from harness.maintain.outcome import Outcome
+from harness.maintain.plans import records
+from harness.maintain.session import MaintenanceSession
 from harness.maintain.state_folder import StateFolder
 from harness.maintain.table import UserTable
-from harness.maintain.work.choice import runner_for
 from harness.maintain.work.tasks import Runner
+from harness.results.policy import Policy
 from harness.workload.layout import Storage
 
-KEEP_SECONDS = 7 * 24 * 3600
+KEEP_SECONDS, BATCH_BYTES = Policy().keep, Policy().batch_size
 WAIT_SECONDS = 60
 Plan = CompactionPlan | TransactionalPlan | ConversionPlan | UndoPlan | ReversalPlan
 
@@ -49,7 +50,7 @@ Plan = CompactionPlan | TransactionalPlan | ConversionPlan | UndoPlan | Reversal
 class Changes:
     table: UserTable
     _state: StateFolder
-    _stack: ExitStack
+    _session: MaintenanceSession
     _grace: float | None
     _keep: float
 
@@ -60,6 +61,9 @@ class Changes:
     def is_unfinished(self) -> bool:
         table = self.table
         return bool(self._state.unfinished) or migration.is_unfinished(table.cluster, table.name)
+
+    def has_change_of(self, plan_id: str) -> bool:
+        return any(change.plan == plan_id for change in self._undoable)
 
     def recover(self) -> Outcome:
         """Finish or roll back the changes that a killed command did not complete."""
@@ -78,21 +82,32 @@ class Changes:
             else:
                 table.hive.run(f"DROP TABLE IF EXISTS {writing.staging_table(table, change)}")
                 outcome = self._conversion_steps().resume(change)
+        if journal.join_batches():
+            self._state.save()
         table.forget_definition()
         return outcome
 
-    def plan_compaction(self, where: str | None, target: int) -> CompactionPlan | TransactionalPlan:
+    def plan_compaction(
+        self, choice: PartitionChoice, target: int
+    ) -> CompactionPlan | TransactionalPlan:
         if self.table.spec.is_transactional:
-            return compaction.make_transactional(self.table, where)
-        plan = compaction.make(self.table, where, target)
+            return compaction.make_transactional(self.table, choice)
+        plan = compaction.make(self.table, choice, target)
         if plan.batches:
-            copies = max(batch.protection.replication for batch in plan.batches)
             folders = {batch.folder for batch in plan.batches}
-            self._require_storage(folders, 2 * len(plan.batches), plan.bytes, copies)
+            self._require_storage(folders, len(plan.batches), plan.bytes, plan.replication)
+            room.require_free_space(self.table.hdfs, self.table.name, plan.bytes * plan.replication)
             plan.fallback_reason = self._runner.fallback_reason
         return plan
 
-    def plan_layout(self, definition: str | None, storage: Storage, accepts_loss: bool) -> Plan:
+    def plan_layout(
+        self,
+        definition: str | None,
+        storage: Storage,
+        accepts_loss: bool,
+        new_bytes: int | None = None,
+        changed_before: float = math.inf,
+    ) -> Plan:
         """Plan a new layout. `definition` is the digest of the table as it was measured."""
         table = self.table
         if table.spec.digest != definition:
@@ -102,17 +117,23 @@ class Changes:
             )
         size = {"source_mb_per_file": storage.source_mb_per_file}
         if storage == inheritance.arranged_like(table.spec, "table").model_copy(update=size):
-            return self.plan_compaction(None, (storage.source_mb_per_file or 1) * 2**20)
+            return self.plan_compaction(
+                PartitionChoice(), (storage.source_mb_per_file or 1) * 2**20
+            )
         if table.spec.is_transactional:
             raise TableRefusedError(
                 f"{table.name} is transactional, so it cannot be converted in place. Run "
                 "advice.sql, which creates a new table."
             )
         before = conversion.inspect(table)
+        if reason := compaction.recent_write(before.files, changed_before):
+            raise UnavailableError(f"{table.name} was not converted. {reason}")
         first = table.hdfs.protection(path_of(f"{table.folder}/{min(data_of(before.files))}"))
         folders = [joined(table.folder, place.folder) for place in before.places]
         # The new files are usually smaller. If they exceed the quota, the change is rolled back.
-        self._require_storage([table.folder, *folders], 2 * len(folders), 0, first.replication)
+        self._require_storage([table.folder, *folders], len(folders), 0, first.replication)
+        needed = size_of(before.files) if new_bytes is None else new_bytes
+        room.require_free_space(table.hdfs, table.name, needed * max(1, first.replication))
         plan = conversion.make(table, before, storage, self._runner, accepts_loss)
         self._queries.require_safe(before.spec, plan.rewrite.spec)
         return plan
@@ -120,8 +141,7 @@ class Changes:
     def plan_undo(self, accepts_loss: bool) -> UndoPlan | ReversalPlan:
         """Plan to undo the last change, skipping a compaction whose files were all replaced."""
         table, empty_plan = self.table, None
-        own = filter(self._state.owns, self._state.journal.changes)
-        for change in reversed([each for each in own if each.can_be_undone]):
+        for change in reversed(self._undoable):
             if isinstance(change, Conversion):
                 reversal = conversion_undo.inspect(table, change)
                 self._queries.require_safe(reversal.before.spec, reversal.spec)
@@ -136,16 +156,24 @@ class Changes:
             raise TableRefusedError(f"There is no change of {table.name} that can still be undone.")
         return empty_plan
 
-    def run(self, plan: Plan) -> Outcome:
+    def run(
+        self, plan: Plan, batch_bytes: int = BATCH_BYTES, plan_id: str | None = None
+    ) -> Outcome:
+        """Make the change. `plan_id` is that of the warehouse's plan, if it belongs to one."""
         try:
-            return self._run(plan)
+            outcome = self._run(plan, batch_bytes, plan_id)
         finally:
             self.table.forget_definition()
+        if isinstance(plan, UndoPlan | ReversalPlan):
+            undone = plan.change if isinstance(plan, UndoPlan) else plan.undone
+            if undone.plan and outcome.done:
+                records.note_undo(self.table.cluster, undone.table, undone.plan)
+        return outcome
 
-    def clean(self, now: float = math.inf) -> Cleaning:
-        return expiry.clean(self.table, self._state, now)
+    def clean(self, now: float = math.inf, is_dry_run: bool = False) -> Cleaning:
+        return expiry.clean(self.table, self._state, now, is_dry_run)
 
-    def _run(self, plan: Plan) -> Outcome:
+    def _run(self, plan: Plan, batch_bytes: int, plan_id: str | None) -> Outcome:
         table, state = self.table, self._state
         if isinstance(plan, TransactionalPlan):
             for statement in plan.statements:
@@ -158,27 +186,47 @@ class Changes:
         workspace.claim_folder(table.cluster)
         state.register()
         if isinstance(plan, ConversionPlan | ReversalPlan):
-            converter = running.Converter(table, state, self._conversion_steps())
+            converter = running.Converter(table, state, self._conversion_steps(), plan_id)
             if isinstance(plan, ConversionPlan):
-                return converter.convert(self._runner, plan)
+                return converter.convert(self._runner, plan, batch_bytes)
             return converter.reverse(self._runner if plan.rewrite else None, plan)
         if isinstance(plan, UndoPlan):
             changes = state.journal.changes
             changes[[x.number for x in changes].index(plan.change.number)] = plan.change
             return self._compaction_steps().undo(plan.change, plan.exchanges, plan.outcome)
-        number, work = state.new_change()
-        outcome = self._compaction_steps(plan.is_whole).run(
-            Compaction(number=number, table=table.name, work=work),
-            Merger(table, self._runner, plan).merge,
-        )
-        outcome.left = plan.skipped | outcome.left
+        return self._compact(plan, batch_bytes, plan_id)
+
+    def _compact(self, plan: CompactionPlan, batch_bytes: int, plan_id: str | None) -> Outcome:
+        """Finish one batch of partitions after another, so that a kill loses only the last."""
+        table, state, outcome = self.table, self._state, Outcome(left=dict(plan.skipped))
+        first = self._interrupted(plan, plan_id) if plan_id else None
+        for part in plan.in_parts(batch_bytes):
+            number, work = state.new_change(within=first)
+            change = Compaction(number=number, table=table.name, work=work, plan=plan_id)
+            merge = Merger(table, self._runner, part).merge
+            outcome.add(self._compaction_steps(part.is_whole).run(change, merge))
+            first = first or change
+            if state.journal.join_batches():
+                state.save()
         return outcome
 
-    def _require_storage(self, folders: Iterable[str], names: int, size: int, copies: int) -> None:
-        table, folder = self.table, self._state.folder
-        protections.require_one_zone(table.hdfs, table.name, folder, folders)
-        protections.require_room(
-            table.hdfs, table.name, folder, names + 8, (size + 2 * BLOCK_BYTES) * max(1, copies)
+    def _interrupted(self, plan: CompactionPlan, plan_id: str) -> Compaction | None:
+        """Return the same plan's earlier batches, unless they changed the same partitions."""
+        for last in self._undoable[-1:]:
+            if isinstance(last, Compaction) and last.plan == plan_id:
+                is_apart = all(x.partition not in plan.listings for x in last.exchanges)
+                return last if is_apart else None
+        return None
+
+    @property
+    def _undoable(self) -> list[Compaction | Conversion]:
+        own = filter(self._state.owns, self._state.journal.changes)
+        return [change for change in own if change.can_be_undone]
+
+    def _require_storage(self, folders: Iterable[str], files: int, size: int, copies: int) -> None:
+        table = self.table
+        room.require_usable(
+            table.hdfs, table.name, self._state.folder, folders, files, size, copies
         )
 
     def _compaction_steps(self, is_whole: bool = False) -> CompactionSteps:
@@ -207,7 +255,7 @@ class Changes:
 
     @cached_property
     def _runner(self) -> Runner:
-        return self._stack.enter_context(runner_for(self.table))
+        return self._session.runner(self.table)
 
 
 @contextmanager
@@ -218,10 +266,24 @@ def open_table(
     grace: float | None = None,
     keep: float = KEEP_SECONDS,
 ) -> Iterator[Changes]:
+    with (
+        MaintenanceSession(cluster) as session,
+        open_in(session, name, command, grace, keep) as changes,
+    ):
+        yield changes
+
+
+@contextmanager
+def open_in(
+    session: MaintenanceSession,
+    name: str,
+    command: str,
+    grace: float | None = None,
+    keep: float = KEEP_SECONDS,
+) -> Iterator[Changes]:
     """Hold the table's lock. The caller must `recover` before planning a change."""
-    client.require_running(cluster)
-    with catalog.connect(cluster.hive) as hive, ExitStack() as stack:
-        table = UserTable(cluster, hive, name)
+    cluster, hive, table = session.cluster, session.hive, session.table(name)
+    with ExitStack() as stack:
         if migration.tiering_journal(cluster, table.name).moves:
             raise TableRefusedError(
                 f"`harness tier` has not finished with {table.name}. Repeat that command first, so "
@@ -239,17 +301,18 @@ def open_table(
         else:
             state = stack.enter_context(state_folder.opened(cluster, table.name, location, command))
         try:
-            yield Changes(table, state, stack, grace, keep)
+            yield Changes(table, state, session, grace, keep)
         except KeyboardInterrupt:
             with suppress(HarnessError):  # the next command recovers if this fails
-                _recover_after_interrupt(table, state, keep)
+                _recover_after_interrupt(session, table.name, state, keep)
             raise
 
 
-def _recover_after_interrupt(table: UserTable, state: StateFolder, keep: float) -> None:
+def _recover_after_interrupt(
+    session: MaintenanceSession, table: str, state: StateFolder, keep: float
+) -> None:
     """Make the table readable again. The interrupt has ended the connection, so open another."""
-    table.hive.close()
+    session.disconnect()
     state.reload()
     if state.unfinished and state.is_held():
-        with catalog.connect(table.cluster.hive) as hive, ExitStack() as stack:
-            Changes(UserTable(table.cluster, hive, table.name), state, stack, None, keep).recover()
+        Changes(session.table(table), state, session, None, keep).recover()

@@ -4,12 +4,10 @@ import re
 from dataclasses import dataclass, field
 from functools import cache
 
-from harness.connect import catalog
 from harness.maintain.conversion.metastore import HiveMetastore
 from harness.maintain.files.base import Folders
 from harness.maintain.files.listing import HIDDEN, STAGING, SUMMARY, Listing, files_of
 from harness.maintain.journal import Compaction, Conversion
-from harness.maintain.owners import Owners
 from harness.maintain.state_folder import StateFolder
 from harness.maintain.table import UserTable
 
@@ -22,14 +20,9 @@ class Cleaning:
     kept: list[str] = field(default_factory=list)  # what was not deleted, and why
 
 
-def clean(table: UserTable, state: StateFolder, now: float) -> Cleaning:
+def clean(table: UserTable, state: StateFolder, now: float, is_dry_run: bool = False) -> Cleaning:
     """Delete the old files that expire at `now` or earlier."""
-
-    @cache
-    def owners() -> Owners:
-        return Owners(catalog.all_locations(table.hive, sees_all=table.sees_all))
-
-    cleaning = Cleaning()
+    cleaning, owners = Cleaning(), cache(table.folder_owners)
     for change in [x for x in state.journal.changes if x.phase == "kept" and x.until <= now]:
         spare = change.spare_table if isinstance(change, Conversion) else None
         # A folder that was never kept for an undo cannot have become another table's location.
@@ -38,9 +31,9 @@ def clean(table: UserTable, state: StateFolder, now: float) -> Cleaning:
             folder, user = min(users)
             cleaning.kept.append(f"{folder} is kept, because the table {user} points there.")
             continue
-        if spare:
+        if spare and not is_dry_run:
             HiveMetastore(table).drop(spare)
-        deleted, staying = delete(change, table.files)
+        deleted, staying = delete(change, table.files, is_dry_run)
         cleaning.deleted |= deleted
         if staying:
             change.can_be_undone = False
@@ -51,7 +44,8 @@ def clean(table: UserTable, state: StateFolder, now: float) -> Cleaning:
             )
         else:
             state.journal.forget(change)
-        state.save()
+        if not is_dry_run:
+            state.save()
     cleaning.kept += [
         f"{change.work} is kept, because it holds an unfinished change of an earlier table at this "
         "location. Run `harness clean` on that table, or delete the folder if the table was "
@@ -69,14 +63,16 @@ def folders_of(change: Compaction | Conversion) -> list[str]:
     return [change.work]
 
 
-def delete(change: Compaction | Conversion, files: Folders) -> tuple[Listing, list[str]]:
+def delete(
+    change: Compaction | Conversion, files: Folders, is_dry_run: bool = False
+) -> tuple[Listing, list[str]]:
     """Return the deleted files by their URLs, and the URLs of the files that were not deleted."""
     recorded, deleted, staying = _recorded(change), Listing(), []
     for folder in folders_of(change):
         (listing,) = files.listings([folder])
         found = {f"{folder}/{name}": entry for name, entry in files_of(listing).items()}
         same = {url: entry for url, entry in found.items() if (url, entry) in recorded}
-        for url in [folder] if same == found else same:
+        for url in [] if is_dry_run else [folder] if same == found else same:
             files.discard(url)
         deleted |= same
         staying += sorted(found.keys() - same.keys())

@@ -9,7 +9,7 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, Field
 
-from harness.maintain.files.listing import Entry, Listing, joined
+from harness.maintain.files.listing import Entry, Listing, joined, parent
 from harness.sql.spec import Spec
 
 
@@ -46,6 +46,7 @@ class Change(BaseModel):
     table: str  # the table's name at that time
     owner: str = ""  # distinguishes the table from a later table at the same location
     work: str  # the folder for the change's files while they are not in the table
+    plan: str | None = None  # the id of the warehouse's plan that the change belongs to
     phase: Literal["writing", "switching", "kept"] = "writing"
     until: float = 0  # when the kept files expire
     can_be_undone: bool = False
@@ -71,6 +72,15 @@ class Version(BaseModel):
     files: Listing = {}
 
 
+class ConvertedBatch(BaseModel):
+    """Some partitions that are converted and proved, and wait in `folder` for the others."""
+
+    folder: str
+    places: list[PartitionFolder]
+    source: Listing  # their files in the table
+    written: Version
+
+
 class Conversion(Change):
     kind: Literal["apply"] = "apply"
     folder: str  # the table's location before the switch
@@ -82,6 +92,8 @@ class Conversion(Change):
     undoes: int | None = None
     assembly: list[tuple[str, str]] = []  # the renames that complete `incoming`
     spare_table: str | None = None  # a definition that is still to be dropped
+    batches: list[ConvertedBatch] = []
+    recipe: str = ""  # a digest of all that decides what the batches hold
 
 
 class Journal(BaseModel):
@@ -91,6 +103,21 @@ class Journal(BaseModel):
     @property
     def unfinished(self) -> list[Compaction | Conversion]:
         return [change for change in self.changes if change.phase != "kept"]
+
+    def join_batches(self) -> bool:
+        """Make each finished batch a part of its compaction, so that one `undo` covers them all.
+
+        A later batch has its work folder inside that of the first. Return whether any was joined.
+        """
+        kept = {x.work: x for x in self.changes if isinstance(x, Compaction) and x.phase == "kept"}
+        pairs = [(kept[parent(work)], x) for work, x in kept.items() if parent(work) in kept]
+        for first, batch in pairs:
+            first.exchanges += batch.exchanges
+            first.disposable |= batch.disposable
+            first.until = max(first.until, batch.until)
+            first.can_be_undone |= batch.can_be_undone
+            self.forget(batch)
+        return bool(pairs)
 
     def forget(self, change: Change) -> None:
         self.changes = [each for each in self.changes if each is not change]

@@ -10,4 +10,12 @@ class Outcome:
     done: list[str] = field(default_factory=list)
     left: dict[str, str] = field(default_factory=dict)  # what was not changed, and why
     notes: list[str] = field(default_factory=list)
+    apart: list[str] = field(default_factory=list)  # the small files that are like no other
     until: float = 0  # the time until which the change can be undone
+
+    def add(self, batch: "Outcome") -> None:
+        self.done += batch.done
+        self.left |= batch.left
+        self.notes += batch.notes
+        self.apart += batch.apart
+        self.until = batch.until or self.until

@@ -1,9 +1,11 @@
 """Refuses, before any work starts, the tables that cannot be changed safely."""
 
-from collections.abc import Iterable, Mapping
+import re
+from collections.abc import Callable, Iterable, Mapping
 from itertools import accumulate
 
-from harness.errors import TableRefusedError
+from harness.connect.hive import UnreachableError
+from harness.errors import HarnessError, TableRefusedError
 from harness.maintain.files.base import in_parallel
 from harness.maintain.files.listing import Listing
 from harness.maintain.files.web import path_of
@@ -34,6 +36,33 @@ TRACKERS = {
     "_symlink_format_manifest": "listed in a symlink manifest",
 }
 SPARK_PROVIDER, SPARK_BUCKETS = "spark.sql.sources.provider", "spark.sql.sources.schema.numBuckets"
+# The names of a conversion's spare definitions, and of a benchmark's copies with their folders.
+OWN_NAME = re.compile(r".*__(old|new|before)_\d{10}")
+OWN_COPY = re.compile(r".*_([0-9a-f]{12}) .*/\1")
+NOTHING_CHANGED = re.compile(r" Nothing was changed\.|, so nothing was changed")
+
+
+def reason(check: Callable[[], object]) -> str | None:
+    """Return why the check refuses a table, for a command that only looks ahead."""
+    try:
+        check()
+    except UnreachableError:
+        raise
+    except HarnessError as error:
+        return in_one_line(error)
+    return None
+
+
+def in_one_line(error: BaseException) -> str:
+    if not isinstance(error, HarnessError):
+        return f"An unexpected error occurred: {error!r}"
+    text = NOTHING_CHANGED.sub("", " ".join(str(error).split()))
+    return text.replace(" was not changed, because ", " cannot be changed, because ")
+
+
+def require_users_own(table: UserTable) -> None:
+    is_own = OWN_NAME.fullmatch(table.name) or OWN_COPY.fullmatch(f"{table.name} {table.folder}")
+    _refuse(table, {"is a copy that the harness made": is_own or "/.harness-" in table.folder})
 
 
 def require_files(table: UserTable) -> None:
@@ -42,9 +71,18 @@ def require_files(table: UserTable) -> None:
         _refuse(table, {"is not in HDFS": True})
 
 
-def require_compactable(table: UserTable) -> None:
+def require_changeable(table: UserTable) -> None:
+    """Refuse a table that allows neither a compaction nor a conversion."""
     _require_plain(table)
     _require_untracked_in(table, _ancestors(f"{table.folder}/"))
+
+
+def require_compactable(table: UserTable) -> None:
+    require_changeable(table)
+    require_mergeable_format(table)
+
+
+def require_mergeable_format(table: UserTable) -> None:
     spec, encoding = table.spec, settings_of(table.spec).get("serialization.encoding", "").upper()
     problems = {
         f"is stored as {_format(spec)}, and only text, ORC and Parquet files can be compacted": (
@@ -58,11 +96,15 @@ def require_compactable(table: UserTable) -> None:
 
 
 def require_convertible(table: UserTable) -> None:
-    _require_plain(table)
-    _require_untracked_in(table, _ancestors(f"{table.folder}/"))
+    require_changeable(table)
+    require_rewritable(table)
+
+
+def require_rewritable(table: UserTable) -> None:
     spec, serde = table.spec, serde_of(table.spec)
     unreadable = "which the harness cannot read to verify a conversion"
     problems = {
+        "is transactional, so it cannot be converted in place": spec.is_transactional,
         f"is stored as {_format(spec)}, {unreadable}": (
             spec.format not in ("text", "sequencefile", "orc", "parquet")
         ),

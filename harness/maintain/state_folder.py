@@ -19,6 +19,7 @@ from harness.maintain.journal import Compaction, Conversion, Journal
 
 # An extended attribute of the table's folder, so it moves with that folder in a rename.
 POINTER = "harness.home"
+BOOKMARK = ".home"
 
 
 class StateFolder:
@@ -33,6 +34,7 @@ class StateFolder:
         self.folder, self.table_folder, self.is_held = folder, table_folder, is_held
         self._hdfs, self._file = cluster.hdfs(), f"{path_of(folder)}/journal.json"
         self._cluster, self._table = cluster, table
+        self._last_number = 0
         self.reload()
         # During a switch, the table's folder may have been moved, together with its pointer.
         switching = (x for x in self.journal.unfinished if isinstance(x, Conversion))
@@ -48,10 +50,11 @@ class StateFolder:
         """Tell this table's changes from those of a renamed or dropped table, which only expire."""
         return change.owner == self._owner
 
-    def new_change(self) -> tuple[int, str]:
-        """Return the number and the work folder for a new change."""
-        number = max([int(time.time()), *(x.number + 1 for x in self.journal.changes)])
-        return number, f"{self.folder}/{number}"
+    def new_change(self, within: Compaction | None = None) -> tuple[int, str]:
+        """Return the number and the work folder for a new change, or for a further batch."""
+        taken = [self._last_number, *(x.number for x in self.journal.changes)]
+        self._last_number = number = max(int(time.time()), max(taken) + 1)
+        return number, f"{within.work if within else self.folder}/{number}"
 
     def register(self) -> None:
         """Let later commands find this folder, even if the table is renamed or dropped."""
@@ -100,9 +103,9 @@ def opened(
     if location:
         location = location.rstrip("/")
         pointed, _ = _pointer(hdfs, location)
-        folder = pointed if pointed and hdfs.exists(path_of(pointed)) else _beside(location)
+        folder = pointed if pointed and hdfs.exists(path_of(pointed)) else beside(location)
     elif hdfs.exists(bookmark := _bookmark(cluster, table)):
-        location, folder = hdfs.read(bookmark).decode().split("\n")
+        location, folder = _bookmarked(hdfs, bookmark)
     else:
         raise InputError(f"There is no table {table}. Check its name.")
     if not hdfs.exists(path := path_of(folder)):
@@ -120,7 +123,25 @@ def opened(
 
 def unlocked(cluster: Cluster, table: str, location: str) -> StateFolder:
     """Open the state of a transactional table, beside whose folder the user may not write."""
-    return StateFolder(cluster, table, _beside(location), location, lambda: False)
+    return StateFolder(cluster, table, beside(location), location, lambda: False)
+
+
+def changed_tables(cluster: Cluster) -> list[str]:
+    """Return the tables that have a journal, and were changed through this cluster file."""
+    names = cluster.hdfs().names(cluster.journals)
+    return sorted(x.removesuffix(BOOKMARK) for x in names if x.endswith(BOOKMARK))
+
+
+def for_reading(cluster: Cluster, table: str) -> StateFolder:
+    """Open the state of one of the `changed_tables`, without its lock."""
+    location, folder = _bookmarked(cluster.hdfs(), _bookmark(cluster, table))
+    return StateFolder(cluster, table, folder, location, lambda: False)
+
+
+def _bookmarked(hdfs: Hdfs, bookmark: str) -> tuple[str, str]:
+    """Return the table's folder and its state folder."""
+    location, _, folder = hdfs.read(bookmark).decode().partition("\n")
+    return location, folder
 
 
 def _pointer(hdfs: Hdfs, table_folder: str) -> tuple[str, str]:
@@ -130,10 +151,10 @@ def _pointer(hdfs: Hdfs, table_folder: str) -> tuple[str, str]:
     return folder, owner
 
 
-def _beside(location: str) -> str:
+def beside(location: str) -> str:
     above, _, name = location.rpartition("/")
     return f"{above}/.harness-{name}"
 
 
 def _bookmark(cluster: Cluster, table: str) -> str:
-    return f"{cluster.journals}/{table}.home"
+    return f"{cluster.journals}/{table}{BOOKMARK}"

@@ -10,6 +10,7 @@ from harness.connect.catalog import HiveCatalog
 from harness.connect.hive import Hive
 from harness.errors import InputError
 from harness.maintain.files.web import WebFiles
+from harness.maintain.owners import Owners, TableOwners
 from harness.maintain.readers import Readers
 from harness.sql.spec import Spec
 from harness.workload.table import ClusterTable
@@ -20,18 +21,20 @@ DELIMITED = "org.apache.hadoop.hive.serde2.lazy.LazySimpleSerDe"
 class UserTable:
     """Reads its definition lazily, since after a killed `apply` no table may have this name."""
 
-    def __init__(self, cluster: Cluster, hive: Hive, name: str) -> None:
+    def __init__(
+        self, cluster: Cluster, hive: Hive, name: str, others: TableOwners | None = None
+    ) -> None:
         if not re.fullmatch(r"\w+\.\w+", name, re.ASCII):
             raise InputError(f"--table takes DATABASE.TABLE, not {name!r}.")
         self.cluster, self.hive, self.own = cluster, hive, ClusterTable(name=name.lower())
         self.name, self.quoted = self.own.name, self.own.quoted
         self.files, self.hdfs = WebFiles(cluster), cluster.hdfs()
-        self.sees_all = isinstance(cluster, Managed)  # elsewhere, access may be restricted
+        self._others = others or table_owners(cluster)
         self.readers = Readers(cluster, hive, self.name)
 
     @cached_property
     def catalog(self) -> HiveCatalog:
-        return HiveCatalog(self.hive, self.name, self.sees_all)
+        return HiveCatalog(self.hive, self.name)
 
     @cached_property
     def spec(self) -> Spec:
@@ -41,9 +44,17 @@ class UserTable:
     def folder(self) -> str:
         return self.catalog.location.rstrip("/")
 
+    def folder_owners(self) -> Owners:
+        """Return the locations of all tables of the warehouse."""
+        return self._others.current(self.hive)
+
     def forget_definition(self) -> None:
         for name in ("catalog", "spec"):
             vars(self).pop(name, None)
+
+
+def table_owners(cluster: Cluster) -> TableOwners:
+    return TableOwners(sees_all=isinstance(cluster, Managed))  # elsewhere, access may be restricted
 
 
 def spec_of(hive: Hive, table: str) -> Spec:

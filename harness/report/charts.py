@@ -42,12 +42,14 @@ SPELLING: dict[Unit, Callable[[float], str]] = {
     "bytes": wording.size,
     "count": lambda number: f"{number:,.1f}".removesuffix(".0"),
     "ratio": wording.times,
+    "hours": wording.hours,
 }
 TICKS: dict[Unit, EngFormatter | str] = {
     "seconds": "{x:g} s",
     "bytes": EngFormatter("B"),
     "count": "{x:,.0f}",
     "ratio": "{x:g}×",
+    "hours": "{x:,g} h",
 }
 
 

@@ -3,11 +3,11 @@
 In sentences, `backticks` mark a command or a name.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
-Unit = Literal["seconds", "bytes", "count", "ratio"]
+Unit = Literal["seconds", "bytes", "count", "ratio", "hours"]
 Mark = Literal["starting", "recommended"]
 Tone = Literal["good", "bad", "unsure"]
 
@@ -16,6 +16,7 @@ Tone = Literal["good", "bad", "unsure"]
 class Heading:
     text: str
     level: int = 2
+    is_target: bool = False  # of a link, as every heading of level 2 is
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,7 @@ class Table:
     rows: list[list[str]]
     numeric: list[str] = field(default_factory=list)  # the columns that align to the right
     sentences: list[str] = field(default_factory=list)  # the columns that need a whole line
+    links: Mapping[str, str] = field(default_factory=dict)  # by the text in the first column
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from urllib.parse import quote
 
 from harness.report import document
 from harness.report.document import Block, Code, Heading, Note, Paragraph, Report, ScriptFile, Table
-from harness.report.wording import CODE, anchor, visible
+from harness.report.wording import CODE, anchor, link, visible
 
 # An underscore inside a word means nothing to Markdown, and names are full of them.
 MARKUP = re.compile(r"[\\`*\[\]<>|~&$#@]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\.|^[-+]")
@@ -44,7 +44,7 @@ def _block(block: Block) -> str:
             return f"> **Note:** {_prose(block.text)}"
         case Table():
             rule = ["---:" if name in block.numeric else "---" for name in block.header]
-            lines = [map(_text, block.header), rule, *(map(_text, row) for row in block.rows)]
+            lines = [map(_text, block.header), rule, *(_cells(block, row) for row in block.rows)]
             return "\n".join(f"| {' | '.join(cells)} |" for cells in lines)
         case ScriptFile():
             link = block.path and f"The script is also in [{block.name}]({quote(block.path)}).\n\n"
@@ -56,6 +56,13 @@ def _block(block: Block) -> str:
                 return code
             summary = html.escape(" ".join(visible(block.folded_under).split()))
             return f"<details><summary>{summary}</summary>\n\n{code}\n\n</details>"
+
+
+def _cells(table: Table, row: list[str]) -> list[str]:
+    cells = list(map(_text, row))
+    if row and row[0] in table.links:
+        cells[0] = f"[{cells[0]}]({link(table.links[row[0]])})"
+    return cells
 
 
 def _prose(text: str) -> str:

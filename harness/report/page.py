@@ -7,7 +7,7 @@ from markupsafe import Markup
 
 from harness.report import charts
 from harness.report.document import Report, ScriptFile
-from harness.report.wording import CODE, anchor, visible
+from harness.report.wording import CODE, anchor, link, visible
 
 
 def render(report: Report) -> str:
@@ -24,6 +24,7 @@ def render(report: Report) -> str:
         "description": charts.description,
         "prose": _prose,
         "anchor": anchor,
+        "link": link,
         "address": _address,
     }
     return visible(environment.get_template("page.html").render(report=report)) + "\n"

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING
+from urllib.parse import quote
 
 if TYPE_CHECKING:  # every command imports this module, and the models are slow to import
     from harness.results.model import Dataset, Result
@@ -24,6 +25,15 @@ def size(count: float | None) -> str:
 
 def seconds(time: float) -> str:
     return f"{time:.2f} s" if abs(time) < 10 else f"{time:.1f} s"
+
+
+def hours(time: float | None) -> str:
+    if time is None:
+        return ABSENT
+    for unit, scale in (("h", 1), ("min", 60)):
+        if abs(amount := time * scale) >= 1:
+            return f"{amount:,.{0 if abs(amount) >= 10 else 1}f} {unit}"
+    return f"{time * 3600:.0f} s"
 
 
 def times(ratio: float) -> str:
@@ -81,6 +91,11 @@ def some(names: Sequence[str], most: int = 2) -> str:
 def anchor(heading: str) -> str:
     """Return the link target that GitHub gives a heading."""
     return re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-")
+
+
+def link(target: str) -> str:
+    """Quote a relative path or an anchor. Its colons are quoted too, so it can name no scheme."""
+    return quote(target.lstrip("/"), safe="/#")
 
 
 def visible(text: str) -> str:

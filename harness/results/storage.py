@@ -8,6 +8,7 @@ from pydantic import BaseModel, ValidationError
 
 from harness.documents import read_bytes
 from harness.errors import InputError, explain
+from harness.results import plan
 from harness.results.advice import unmeasured
 from harness.results.model import FORMAT, Result
 
@@ -25,6 +26,10 @@ def write(result: BaseModel, folder: Path, name: str = FILE_NAME) -> None:
 
 def read(path: Path) -> Result:
     """Read a result file, or the one in a run's folder."""
+    if plan.file_at(path):
+        raise InputError(
+            f"{path} holds a plan, and no result. `harness apply` and `api.apply_plan` take it."
+        )
     if forecast := unmeasured(path):
         raise InputError(f"{path} has no measured result. {forecast.why_no_result}")
     file = path / FILE_NAME if path.is_dir() else path

@@ -32,6 +32,8 @@ class TableFacts(BaseModel):
     reason: str = ""
     next: str | None = Field(None, description="The command to run next.")
     error: str | None = None
+    refusal: str | None = Field(None, description="Why the harness changes nothing in the table.")
+    compaction_refusal: str | None = Field(None, description="Why `compact` would refuse it.")
     views: list[str] = Field([], description="The views that read the table, at any depth.")
     writers: list[Writer] = Field([], description="The statements in the query log that write it.")
     small_files_cause: str | None = Field(None, description="Their writer, and what would stop it.")

@@ -1,5 +1,6 @@
 """The flow of `harness advise`: predict many layouts, and build and measure only the best."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 from typing import Literal
@@ -48,7 +49,12 @@ def predicted(request: JobRequest, target: Target | None, history: History | Non
         return _explained(found, own, inputs, engine, "sample")
 
 
-def measured(job: Job, settings: RunSettings, folder: Path) -> tuple[Forecast, Result | None]:
+def measured(
+    job: Job,
+    settings: RunSettings,
+    folder: Path,
+    is_allowed: Callable[[Layout], bool] | None = None,
+) -> tuple[Forecast, Result | None]:
     """Return the forecast, and the result unless the forecast is to leave the data as it is."""
     (engine,) = settings.engines
     kind = type(engine)
@@ -65,6 +71,9 @@ def measured(job: Job, settings: RunSettings, folder: Path) -> tuple[Forecast, R
         found = search.forecast(
             job.workload, whole.queries, job.layouts, whole.sampler, kind, model, settings.history
         )
+        if is_allowed:
+            refused = (x for x in found.candidates if not is_allowed(Layout(**x.definition)))
+            found = _without(found, {each.name for each in refused} - {found.base}, job.workload)
         found = _possible(found, job, inputs, engine)
         forecast = _explained(found, job.workload, whole, kind, "all rows")
         if forecast.recommended == forecast.base:
@@ -97,10 +106,14 @@ def _possible(forecast: Forecast, job: Job, inputs: Inputs, engine: Engine) -> F
         for name in _contenders(forecast).keys() - {forecast.base}
         if exploration.obstacle(forecast.candidate(name), job, inputs, engine)
     }:
-        others = [each for each in forecast.candidates if each.name not in impossible]
-        choice = verdict.of(others, job.workload)
-        forecast = forecast.model_copy(update={"candidates": others, **choice._asdict()})
+        forecast = _without(forecast, impossible, job.workload)
     return forecast
+
+
+def _without(forecast: Forecast, names: set[str], workload: Definition) -> Forecast:
+    others = [each for each in forecast.candidates if each.name not in names]
+    choice = verdict.of(others, workload)
+    return forecast.model_copy(update={"candidates": others, **choice._asdict()})
 
 
 def _explained(

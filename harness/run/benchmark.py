@@ -15,7 +15,7 @@ from typing import NamedTuple
 from harness import interruption, progress
 from harness.cluster.target import Target
 from harness.engines.base import Engine
-from harness.errors import InputError
+from harness.errors import InputError, TimeLimitError
 from harness.interruption import TimeUp
 from harness.layouts.layouts import BuiltLayout
 from harness.measure.timer import QueryTimer
@@ -79,7 +79,7 @@ def run(job: Job, settings: RunSettings, folder: Path, earlier: Result | None = 
         with interruption.after(settings.seconds_left):
             result, layouts, ready = _prepare(job, settings, folder, earlier)
     except TimeUp:
-        raise InputError(
+        raise TimeLimitError(
             "The time limit ended before two layouts were built. What was built is kept, so repeat "
             "the command, raise --time-limit, or take a --sample."
         ) from None

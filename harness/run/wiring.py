@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from harness import needs
-from harness.cluster import Cluster
+from harness.cluster import Cluster, lock
 from harness.cluster.sql_only import SqlOnlyWorkspace
 from harness.cluster.target import Target
 from harness.cluster.workspace import HadoopWorkspace
@@ -120,13 +120,17 @@ def _sources(request: JobRequest, workspace: HadoopWorkspace) -> list[Source]:
     ]
 
 
-def delete_layouts(target: Target, dataset: str | None) -> list[str]:
+def delete_layouts(
+    target: Target, dataset: str | None, is_dry_run: bool = False, wait: float | None = None
+) -> list[str]:
     """Delete the layouts, and return the names of the data sets that had any."""
     prefixes = _prefixes(find(dataset).definition) if dataset else None
     target.found()  # fails if there is no cluster, so that none is started only to be cleaned
-    with target.exclusive("clean"):
+    with lock.waited_for(partial(target.exclusive, "clean"), wait):
         started = target.started(set())
         workspace, formats = workspace_of(target, lambda: started)
+        if is_dry_run:
+            return clean.with_builds(workspace, started, prefixes)
         return clean.clear(workspace, formats["text"], started, prefixes)
 
 

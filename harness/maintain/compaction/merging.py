@@ -75,7 +75,12 @@ class Merger:
         made, counts = [], Counter[tuple[str, int | None]]()
         for batch, answer in zip(batches, answers, strict=True):
             exchange, inputs = exchanges[batch.folder], list(batch.files)
-            for result in [answer] if "problem" in answer else answer["merges"]:
+            results = [answer] if "problem" in answer else answer["merges"]
+            tried = {x for result in results for x in result.get("files", range(len(inputs)))}
+            outcome.apart += [
+                f"{batch.folder}/{x}" for at, x in enumerate(inputs) if at not in tried
+            ]
+            for result in results:
                 old = {inputs[x]: batch.files[inputs[x]] for x in result.get("files", [0])}
                 if "problem" in result:
                     others = f" and {len(old) - 1:,} others" if len(old) > 1 else ""

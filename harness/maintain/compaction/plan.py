@@ -1,10 +1,11 @@
 """Chooses the files to merge, and changes nothing."""
 
+import math
 import re
 from collections import defaultdict
-from collections.abc import Iterator
-from dataclasses import dataclass, field
-from itertools import compress
+from collections.abc import Container, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import chain, compress, groupby
 from pathlib import PurePosixPath
 
 from harness.connect.catalog import Partition
@@ -32,6 +33,15 @@ class Batch:
     protection: Protection
 
 
+@dataclass(frozen=True)
+class PartitionChoice:
+    """Which of a table's partitions may be compacted."""
+
+    where: str | None = None
+    names: Container[str] | None = None
+    changed_before: float = math.inf  # a partition with a newer file is left
+
+
 @dataclass
 class CompactionPlan:
     batches: list[Batch] = field(default_factory=list)
@@ -44,31 +54,87 @@ class CompactionPlan:
     def bytes(self) -> int:
         return sum(entry.size for batch in self.batches for entry in batch.files.values())
 
+    @property
+    def folders(self) -> dict[str, list[str]]:
+        return {x.partition.name: [x.partition.location] for x in self.batches}
 
-def make(table: UserTable, where: str | None, target: int) -> CompactionPlan:
+    @property
+    def replication(self) -> int:
+        return max([1, *(batch.protection.replication for batch in self.batches)])
+
+    def in_parts(self, most_bytes: int) -> Iterator["CompactionPlan"]:
+        """Cut the plan between partitions."""
+        groups = (list(x) for _, x in groupby(self.batches, key=lambda batch: batch.partition.name))
+        parts = tasks.parts(groups, _files_of, most_bytes)
+        for part in parts:
+            is_whole = self.is_whole and len(parts) == 1
+            yield replace(self, batches=list(chain(*part)), is_whole=is_whole)
+
+
+def _files_of(batches: list[Batch]) -> Listing:
+    return {f"{x.folder}/{name}": entry for x in batches for name, entry in x.files.items()}
+
+
+def make(table: UserTable, choice: PartitionChoice, target: int) -> CompactionPlan:
     refusals.require_compactable(table)
-    plan, everything = CompactionPlan(), table.catalog.partitions()
-    wanted = {tuple(x.values()) for x in table.catalog.keys_where(where)} if where else None
-    chosen = [x for x in everything if wanted is None or tuple(x.values.values()) in wanted]
-    plan.skipped |= {x.name: "The partition is not in HDFS." for x in chosen if not x.is_hot}
-    chosen = [each for each in chosen if each.is_hot]
-    listings = table.files.listings((x.location for x in chosen), finds_open=False)
-    refusals.require_untracked(table, [x.location for x in chosen], listings)
-    pairs = zip(chosen, listings, strict=True)
-    found = list(filter(None, in_parallel(lambda x: list(_batches(table, *x, target)), pairs)))
+    everything = table.catalog.partitions()
+    chosen = _chosen(table, everything, choice)
+    hot = [each for each in chosen if each.is_hot]
+    listings = table.files.listings((x.location for x in hot), finds_open=False)
+    found = mergeable(table, hot, listings, target)
     listings = table.files.listings(batches[0].partition.location for batches in found)
+    plan = of_batches(table, everything, found, listings, choice.changed_before)
+    plan.skipped |= {x.name: "The partition is not in HDFS." for x in chosen if not x.is_hot}
+    if plan.batches:
+        owners.require_no_other_table(table.name, plan.folders, table.folder_owners())
+    return plan
+
+
+def mergeable(
+    table: UserTable, partitions: Sequence[Partition], listings: Sequence[Listing], target: int
+) -> list[list[Batch]]:
+    """Return the batches of each partition that has any."""
+    refusals.require_untracked(table, [x.location for x in partitions], listings)
+    pairs = zip(partitions, listings, strict=True)
+    return list(filter(None, in_parallel(lambda x: list(_batches(table, *x, target)), pairs)))
+
+
+def of_batches(
+    table: UserTable,
+    everything: list[Partition],
+    found: Sequence[list[Batch]],
+    listings: Sequence[Listing],
+    changed_before: float,
+) -> CompactionPlan:
+    """Plan the partitions that nothing stands in the way of. Other tables are not looked at."""
+    plan = CompactionPlan()
     for batches, listing in zip(found, listings, strict=True):
         partition = batches[0].partition
-        if problem := _obstacle(table.spec, partition, listing):
+        if problem := _obstacle(table.spec, partition, listing, changed_before):
             plan.skipped[partition.name] = problem
         else:
             plan.batches += batches
             plan.listings[partition.name] = listing
     plan.is_whole = len(plan.listings) == len(everything)
-    if plan.batches:
-        folders = {x.partition.name: [x.partition.location] for x in plan.batches}
-        owners.require_unshared(table.catalog, everything, folders)
+    owners.require_own_folders(table.catalog, everything, plan.folders)
     return plan
+
+
+def recent_write(listing: Listing, changed_before: float) -> str | None:
+    """Return a sentence about a file that a user wrote after that time, if there is any."""
+    for name, entry in data_of(listing).items():
+        if entry.changed_ms > changed_before * 1000 and not names.MARK.search(name):
+            return f"The file {name} is newer than the policy's `min_age`."
+    return None
+
+
+def _chosen(
+    table: UserTable, partitions: list[Partition], choice: PartitionChoice
+) -> list[Partition]:
+    if choice.where:
+        wanted = {tuple(x.values()) for x in table.catalog.keys_where(choice.where)}
+        partitions = [x for x in partitions if tuple(x.values.values()) in wanted]
+    return [x for x in partitions if choice.names is None or x.name in choice.names]
 
 
 def has_sparks_buckets(spec: Spec) -> bool:
@@ -106,7 +172,9 @@ def _batches(
                     yield Batch(partition, folder, files, bucket, protection)
 
 
-def _obstacle(spec: Spec, partition: Partition, listing: Listing) -> str | None:
+def _obstacle(
+    spec: Spec, partition: Partition, listing: Listing, changed_before: float
+) -> str | None:
     if name := unfinished_write(listing):
         return f"A job may still be writing {name}. Try again when the job has ended."
     if not partition.is_like_its_table:
@@ -115,7 +183,7 @@ def _obstacle(spec: Spec, partition: Partition, listing: Listing) -> str | None:
         for name in data_of(listing):
             if _bucket(spec, name.rpartition("/")[2]) is None:
                 return f"The file name {name} does not show which bucket the file belongs to."
-    return None
+    return recent_write(listing, changed_before)
 
 
 def _bucket_pattern(spec: Spec) -> re.Pattern[str] | None:
@@ -136,11 +204,10 @@ class TransactionalPlan:
     statements: list[str]  # one for each partition that has deltas
 
 
-def make_transactional(table: UserTable, where: str | None) -> TransactionalPlan:
+def make_transactional(table: UserTable, choice: PartitionChoice) -> TransactionalPlan:
     """Plan the compaction of a transactional table, which only Hive's own compactor may do."""
     table.hive.prefer(TRANSACTIONS)
-    wanted = table.catalog.keys_where(where)
-    chosen = [each for each in table.catalog.partitions() if each.values in wanted]
+    chosen = _chosen(table, table.catalog.partitions(), choice)
     listings = table.files.listings((each.location for each in chosen), finds_open=False)
     due = compress(chosen, map(table_files.needs_compaction, listings))
     return TransactionalPlan([table_files.compaction(table.own, each.values) for each in due])

@@ -47,12 +47,15 @@ class ConversionPlan:
 def inspect(table: UserTable) -> Version:
     """Refuse what cannot be converted, before any file is read."""
     refusals.require_convertible(table)
-    before = versions.current(table)
+    require_files(table, before := versions.current(table))
+    owners.require_no_other_table(table.name, {"": [table.folder]}, table.folder_owners())
+    return before
+
+
+def require_files(table: UserTable, before: Version) -> None:
     refusals.require_untracked(table, [], [before.files])
     if not size_of(before.files):
         raise TableRefusedError(f"{table.name} has no files. Nothing was changed.")
-    owners.require_unshared(table.catalog, [], {"": [table.folder]})
-    return before
 
 
 def make(
@@ -60,7 +63,7 @@ def make(
 ) -> ConversionPlan:
     layout = layout_of(table, storage, with_codec(table, before, table.folder))
     spec = ddl.spec_of(layout)
-    _require_keepable_protections(table, before, spec)
+    require_keepable_protections(table, before, spec)
     with progress.step(f"Reading the files of {table.name}"):
         found = audit.audit_files(runner, before, table.folder, before.spec.types, spec.format)
     audit.require_accepted(table.name, found, accepts_loss)
@@ -101,7 +104,7 @@ def layout_of(table: UserTable, storage: Storage, original: Spec) -> TablePlan:
     )
 
 
-def _require_keepable_protections(table: UserTable, before: Version, spec: Spec) -> None:
+def require_keepable_protections(table: UserTable, before: Version, spec: Spec) -> None:
     """Refuse if rows would lose their permissions or storage policies in the new folders."""
     folders = [joined(table.folder, place.folder) for place in before.places]
     own, *others = in_parallel(table.hdfs.protection, map(path_of, [table.folder, *folders]))

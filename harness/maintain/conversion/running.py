@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 
 from harness.maintain.conversion import undo, versions, writing
+from harness.maintain.conversion.batches import BatchWriter
 from harness.maintain.conversion.plan import ConversionPlan
 from harness.maintain.conversion.steps import ConversionSteps
 from harness.maintain.conversion.undo import ReversalPlan
@@ -22,14 +23,15 @@ class Converter:
     table: UserTable
     state: StateFolder
     steps: ConversionSteps
+    plan_id: str | None
 
-    def convert(self, runner: Runner, plan: ConversionPlan) -> Outcome:
+    def convert(self, runner: Runner, plan: ConversionPlan, batch_bytes: int) -> Outcome:
         table, state, before = self.table, self.state, plan.before
 
         def write(change: Conversion) -> None:
             protections.like(table.hdfs, table.folder, change.work)
             _copy_attributes(table, state, change.incoming)
-            written = writing.RowWriter(table, runner, plan.rewrite).write(change, change.incoming)
+            written = BatchWriter(table, state, runner, plan.rewrite, batch_bytes).write(change)
             if list(before.spec.keys) == list(written.spec.keys):
                 _keep_places(table, before, change, written)
             writing.protect(table, before, change.incoming, written)
@@ -66,6 +68,7 @@ class Converter:
             number=number,
             table=self.table.name,
             work=work,
+            plan=self.plan_id,
             folder=self.table.folder,
             destination=self.table.folder,
             incoming=f"{work}/new",

@@ -28,6 +28,7 @@ from harness.maintain.files.listing import (
     joined,
     parent,
     unfinished_write,
+    urls,
 )
 from harness.maintain.journal import Conversion, Journal, Version
 from harness.maintain.outcome import Outcome
@@ -198,10 +199,23 @@ class ConversionSteps:
         if change.assembly:  # the old files are back, so a repeat must not move them again
             change.assembly = []
             self.save()
-        self.files.remove(change.work)
-        self.journal.forget(change)
+        if change.batches:
+            self._keep_batches(change)
+        else:
+            self.files.remove(change.work)
+            self.journal.forget(change)
         self.save()
         return outcome
+
+    def _keep_batches(self, change: Conversion) -> None:
+        """Keep the proved batches for the next attempt, until they expire as old files do."""
+        (listing,) = self.files.listings([change.work], finds_open=False)
+        folders = {f"{change.work}/{name}" for name in listing if "/" not in name}
+        for folder in folders - {batch.folder for batch in change.batches}:
+            self.files.remove(folder)
+        for batch in change.batches:
+            change.disposable |= urls(batch.folder, files_of(batch.written.files))
+        change.phase, change.until = "kept", time.time() + self.keep_seconds
 
     def _give_name(self, change: Conversion, spare: str) -> None:
         if self.metastore.exists(change.table):

@@ -1,9 +1,10 @@
 """Reads a table's definition, partitions and files, and compares them over time."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from itertools import accumulate, chain
 
+from harness.connect.catalog import Partition
 from harness.errors import TableRefusedError, UnavailableError
 from harness.formats.hive.folders import escaped
 from harness.maintain.files.listing import Listing, data_of, joined, relative, unfinished_write
@@ -16,13 +17,17 @@ WHOLE_NUMBERS = ("tinyint", "smallint", "int", "bigint")
 
 
 def current(table: UserTable) -> Version:
-    """Read the table. Refuse it unless all files are in its partitions and in its format."""
+    return of(table, table.catalog.partitions(), lambda: table.files.listings([table.folder])[0])
+
+
+def of(table: UserTable, partitions: list[Partition], listed: Callable[[], Listing]) -> Version:
+    """Refuse the table unless all files are in its partitions and in its format."""
 
     def refuse(problem: str, remedy: str) -> TableRefusedError:
         return TableRefusedError(f"{table.name} {problem}, so nothing was changed. {remedy}")
 
     places = []
-    for each in table.catalog.partitions():
+    for each in partitions:
         if (folder := relative(each.location, table.folder)) is None:
             remedy = "Move the partition into that folder, or run `harness tier restore`."
             raise refuse(f"has the partition {each.name} outside its folder", remedy)
@@ -30,8 +35,7 @@ def current(table: UserTable) -> Version:
             remedy = "Write that partition again with INSERT OVERWRITE."
             raise refuse(f"has the partition {each.name} in another format or SerDe", remedy)
         places.append(PartitionFolder(values=each.values, folder=folder))
-    (listing,) = table.files.listings([table.folder])
-    if name := unfinished_write(listing):
+    if name := unfinished_write(listing := listed()):
         raise UnavailableError(
             f"{table.name} was not changed, because a job is writing {name}. Try again when it has "
             "ended."

@@ -4,7 +4,6 @@ from collections.abc import Collection, Iterable
 from itertools import accumulate
 
 from harness.connect.hdfs import Hdfs, Protection
-from harness.errors import TableRefusedError
 from harness.maintain.files.base import in_parallel
 from harness.maintain.files.listing import joined, parent
 from harness.maintain.files.web import path_of
@@ -42,27 +41,3 @@ def strictest(hdfs: Hdfs, files: Collection[str]) -> Protection:
         if f"{folder}/{name}" in files
     ]
     return min(found, key=lambda x: ((int(x.permission, 8) & 0o044).bit_count(), len(x.acl)))
-
-
-def require_one_zone(hdfs: Hdfs, table: str, state_folder: str, folders: Iterable[str]) -> None:
-    """Refuse folders in another encryption zone, since HDFS cannot move files between zones."""
-    every = [parent(state_folder), *folders]
-    own, *others = in_parallel(lambda folder: hdfs.encryption_zone(path_of(folder)), every)
-    for folder, zone in zip(every[1:], others, strict=True):
-        if zone not in (own, ""):
-            raise TableRefusedError(
-                f"{table} was not changed, because {folder} is not in the same encryption zone as "
-                f"{every[0]}, where its old files would be kept. Make the zone hold both folders."
-            )
-
-
-def require_room(hdfs: Hdfs, table: str, folder: str, names: int, size: int) -> None:
-    """Refuse a change whose copy would not fit the quota of `folder` or of a folder above it."""
-    for above in accumulate(path_of(folder).split("/")[1:], "{}/{}".format, initial=""):
-        quota = hdfs.quota(above) if above else None
-        if quota and (names > quota.free_names or size > quota.free_bytes):
-            raise TableRefusedError(
-                f"{table} was not changed, because the quota of {above} leaves too little room. "
-                f"The change needs about {size:,} bytes, replicas and whole blocks included, and "
-                f"{names:,} names there. Raise the quota, or change fewer partitions at a time."
-            )

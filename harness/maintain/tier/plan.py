@@ -7,7 +7,12 @@ from harness.connect.catalog import Partition
 from harness.errors import TableRefusedError
 from harness.maintain.files.base import TierFiles
 from harness.maintain.files.listing import data_of, files_of, unfinished_write
-from harness.maintain.owners import PartitionCatalog, require_unshared
+from harness.maintain.owners import (
+    Owners,
+    PartitionCatalog,
+    require_no_other_table,
+    require_own_folders,
+)
 from harness.maintain.tier.journal import Move, TierJournal
 from harness.sql.partitions import DEFAULT_PARTITION
 
@@ -57,7 +62,8 @@ def make(
             )
     if plan.moves:
         folders = {move.name: [move.source, move.destination] for move in plan.moves}
-        require_unshared(table, everything, folders)
+        require_own_folders(table, everything, folders)
+        require_no_other_table(table.name, folders, Owners(table.others_locations()))
         _require_empty(plan.moves, files)
     return plan
 

@@ -16,7 +16,7 @@ from harness.maintain.work.tasks import Runner
 def runner_for(table: UserTable) -> Iterator[Runner]:
     workspace.claim(table.cluster)
     fair.hold_containers(table.hive)  # Tez would release them while the files are exchanged
-    built, fallback_reason = program.built(), _obstacle(table)
+    built, fallback_reason = program.built(), obstacle(table)
     with ExitStack() as started:
         runner: Runner | None = None
         try:
@@ -31,7 +31,7 @@ def runner_for(table: UserTable) -> Iterator[Runner]:
         yield runner
 
 
-def _obstacle(table: UserTable) -> str:
+def obstacle(table: UserTable) -> str:
     version, acts_as = table.hive.version(), table.hdfs.shared_with
     if version.startswith(("1.", "2.", "3.")):
         return f"The harness's UDF needs Hive 4, and the server runs Hive {version}."

@@ -1,14 +1,15 @@
 """The tasks that `java/harness/Tasks.java` carries out, and the interface of what runs them."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Protocol
+from typing import Any, Protocol, TypeVar
 
 from harness.maintain.files.listing import Listing
 from harness.maintain.table import serde_of, settings_of, skipped_lines
 from harness.sql.spec import Spec
 
 Answer = dict[str, Any]  # has the key `problem` if the task failed
+Item = TypeVar("Item")
 FILE_BYTES = 2**18  # opening a file costs about as much as reading this
 # Spark's record of the schema and the statistics can be large, and no SerDe reads them.
 UNREAD_PROPERTIES = ("spark.", "impala")
@@ -24,7 +25,7 @@ class Task:
 
     @property
     def cost(self) -> int:
-        return sum(entry.size + FILE_BYTES for entry in self.files.values())
+        return _cost(self.files)
 
     def request(self, number: int) -> dict[str, object]:
         spec, (header, footer) = self.spec, skipped_lines(self.spec)
@@ -57,3 +58,19 @@ def batches(listing: Listing, most_bytes: int) -> list[Listing]:
         found[min(wanted - 1, (before + entry.size // 2) * wanted // total)][name] = entry
         before += entry.size
     return list(filter(None, found))
+
+
+def parts(items: Iterable[Item], files: Callable[[Item], Listing], most: int) -> list[list[Item]]:
+    """Cut the items, in their order, into parts whose files cost at most that many bytes."""
+    found, room = list[list[Item]](), 0
+    for item in items:
+        if (cost := _cost(files(item))) > room or not found:
+            found.append([])
+            room = most
+        found[-1].append(item)
+        room -= cost
+    return found
+
+
+def _cost(files: Listing) -> int:
+    return sum(entry.size + FILE_BYTES for entry in files.values())
