@@ -24,6 +24,7 @@ from perf import (
     settings,
     stopping,
     table,
+    warehouse,
 )
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
@@ -76,8 +77,14 @@ def measure_reading(runs: int = 3) -> None:
 
 @app.command("mending")
 def measure_maintenance(hourly: Source, runs: int = 3) -> None:
-    """Compare `compact` with a plain INSERT OVERWRITE, and time a survey of many partitions."""
+    """Compare `compact` with a plain INSERT OVERWRITE, and time it on many partitions."""
     _write("maintenance", maintenance.HEADER, lambda folder: maintenance.rows(hourly, folder, runs))
+
+
+@app.command("plan")
+def measure_plan() -> None:
+    """Compare planning from predictions with a survey, on a generated warehouse."""
+    _write("plan", table.HEADER, warehouse.rows)
 
 
 @app.command("settings")

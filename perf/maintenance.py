@@ -1,4 +1,4 @@
-"""`compact` compared with a plain INSERT OVERWRITE, and `compact` and `survey` at scale."""
+"""`compact` compared with a plain INSERT OVERWRITE, and `compact` at scale."""
 
 import time
 from collections import defaultdict
@@ -13,7 +13,6 @@ from perf import rig
 
 HEADER = ["What", "Harness", "Baseline", "Ratio", "Aim"]
 COLUMNS = "code STRING, name STRING, address STRING, tel STRING, adult INT, child INT, dt STRING"
-TABLES, PARTITIONS = 200, 50
 FEW, MANY, FILES_IN_EACH = 100, 1000, 3
 
 
@@ -24,10 +23,6 @@ def rows(hourly: Path, scratch: Path, runs: int) -> Iterator[list[str]]:
     ratio = f"{ours_ / theirs_:.2f}× as long"
     yield ["`compact` of the hourly set", rig.shown(ours_), rig.shown(theirs_), ratio, "1.5×"]
     yield from _scaling()
-    make_warehouse()
-    seconds = rig.harness("survey", "--database", "surveyed")
-    what = f"`survey` of {TABLES} generated tables, {TABLES * PARTITIONS:,} partitions"
-    yield [what, rig.shown(seconds), "", "", ""]
 
 
 def make_masks(files: Path, table: str) -> None:
@@ -48,15 +43,6 @@ def make_masks(files: Path, table: str) -> None:
             f"ROW FORMAT DELIMITED FIELDS TERMINATED BY ',' LOCATION '{folder}'"
         )
         hive.run(f"MSCK REPAIR TABLE {table}")
-
-
-def make_warehouse() -> None:
-    listed = " ".join(f"PARTITION (k={k})" for k in range(PARTITIONS))
-    with rig.connect() as hive:
-        hive.run("CREATE DATABASE surveyed")
-        for number in range(TABLES):
-            hive.run(f"CREATE EXTERNAL TABLE surveyed.t{number} (n INT) PARTITIONED BY (k INT)")
-            hive.run(f"ALTER TABLE surveyed.t{number} ADD {listed}")
 
 
 def _scaling() -> Iterator[list[str]]:

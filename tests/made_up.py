@@ -4,7 +4,16 @@ import random
 from datetime import UTC, datetime
 from functools import partial
 
+from harness.maintain.plans import selection
+from harness.maintain.plans.prospects import Mergeable, NewLayout, Prospect
+from harness.maintain.plans.savings import Demand, QueryGain, Stored, Valuation
+from harness.predict.costs import CostModel
 from harness.results import advice, forecast, model, storage, stress
+from harness.results.plan import EarlierChange, WarehousePlan
+from harness.results.policy import Policy
+from harness.results.survey import TableFacts
+from harness.sql.spec import Spec
+from harness.workload.layout import Storage
 
 LAYOUTS = {"text": 8.0, "compacted": 4.0, "parquet": 2.0, "partitioned": 1.0}
 QUERIES = ["q1", "q2", "q3", "q4"]
@@ -161,3 +170,49 @@ def store(made, folder):
     folder.mkdir(parents=True, exist_ok=True)
     storage.write(made, folder)
     return folder
+
+
+def prospect(name, files=1000, runs=100, partitions=10, size=10**9):
+    """A text table whose partitions could each be compacted into one file."""
+    facts = TableFacts(name=name, format="text", files=files, bytes=size, partitions=partitions)
+    mergeable = [
+        Mergeable(f"day={n}", f"/{name}/day={n}", files // partitions, size // partitions, 1)
+        for n in range(partitions)
+    ]
+    spec = Spec({"n": "int"}, {"day": "string"}, "text", "none")
+    return Prospect(facts, Demand(runs), spec, copies=3, mergeable=mergeable)
+
+
+def warehouse_plan():
+    policy = Policy(prices={"currency": "EUR", "cpu_hour": 0.05, "terabyte_month": 20})
+    prospects = [
+        prospect(f"warehouse.orders_by_customer_{n}", 50_000 // n, 2000 // n, size=10**11 // n)
+        for n in range(1, 26)
+    ]
+    layout = Storage(format="orc", source_mb_per_file=256, partition_by=["day"], sort_by=["n"])
+    stored, gain = Stored("orc", 10**10, 400), QueryGain(900, 60, 1500)
+    prospects[0].conversion = NewLayout(layout, stored, "measured", gain)
+    prospects[0].evidence = "evidence/orders"
+    prospects.append(Prospect(TableFacts(name="warehouse.healthy")))
+    times = {"seconds_before": 2, "seconds_promised": 1, "seconds_now": 9, "runs": 40}
+    now, undo = datetime(2024, 3, 5, tzinfo=UTC), "harness undo --table warehouse.returns"
+    return WarehousePlan(
+        id="1",
+        created=now,
+        policy=policy,
+        has_log=True,
+        days=7,
+        tables=selection.decided(
+            prospects, Valuation(CostModel(), 7 / 30, policy.prices), None, None
+        ),
+        earlier=[
+            EarlierChange(
+                name="warehouse.returns",
+                action="convert",
+                applied=now,
+                verdict="worse",
+                undo=undo,
+                **times,
+            )
+        ],
+    )

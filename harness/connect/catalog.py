@@ -3,13 +3,14 @@
 import json
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from urllib.parse import unquote
 
 from harness import progress
 from harness.connect.address import HiveAddress
 from harness.connect.hive import Hive, QueryError, Row
-from harness.errors import HarnessError, InputError, TableRefusedError
+from harness.errors import InputError, TableRefusedError
 from harness.sql import filters
 from harness.sql.partitions import DEFAULT_PARTITION
 from harness.sql.spec import quoted
@@ -200,11 +201,28 @@ def table_names(hive: Hive) -> list[str]:
 
 def locations_of(hive: Hive, table: str, sees_all: bool) -> list[str]:
     """Return the location of a table and of each of its partitions."""
-    try:
+    with suppress(InputError):
         return HiveCatalog(hive, table).locations()
-    except HarnessError:
+    try:
+        return _shown_locations(hive.address, table)
+    except QueryError:
         if not sees_all:
             progress.warn(f"Could not check whether {table} shares a folder.")
         elif table in table_names(hive):  # and so it was not dropped a moment ago
             raise
         return []
+
+
+def _shown_locations(address: HiveAddress, table: str) -> list[str]:
+    """Ask for each location in turn. Unlike DESCRIBE, this works if the SerDe's jar is missing."""
+    database, _, name = table.partition(".")
+    with Hive(address) as hive:
+        hive.run(f"USE `{database}`")  # with a partition, Hive overlooks the statement's IN
+        shown = [hive.rows(asking := f"SHOW TABLE EXTENDED LIKE {literal(name)}")]
+        if ("partitioned:true",) in shown[0]:
+            for (partition,) in hive.rows(f"SHOW PARTITIONS `{name}`"):
+                pairs = (part.partition("=") for part in partition.split("/"))
+                values = ", ".join(f"`{key}` = {literal(unquote(x))}" for key, _, x in pairs)
+                shown.append(hive.rows(f"{asking} PARTITION ({values})"))
+    lines = (line for rows in shown for (line,) in rows)
+    return [x.removeprefix("location:") for x in lines if x.startswith("location:")]

@@ -23,11 +23,14 @@ MOST_BARS, MOST_SHOWN = 4, 20
 MOST_OF_IT = 0.8
 COLOURS = {"compact": 2, "convert": 3}
 FIGURES = ["Query time a month", "CPU time a month", "Bytes", "NameNode objects", "Rewrite"]
+SAVINGS = Paragraph("The figures are what each change saves, beside the size of its rewrite.")
 
 
 def report(plan: WarehousePlan) -> Report:
     changes, others = plan.changes, [x for x in plan.tables if x.action == "none"]
-    summary: list[Block] = [Heading("Changes"), overview(changes[:MOST_SHOWN])] if changes else []
+    summary: list[Block] = (
+        [Heading("Changes"), SAVINGS, overview(changes[:MOST_SHOWN])] if changes else []
+    )
     summary += _earlier(plan.earlier)
     details: list[Block] = []
     if changes[MOST_SHOWN:]:
@@ -60,7 +63,7 @@ def overview(changes: list[PlannedTable]) -> Table:
         return [table.name, table.action, str(table.basis), *figures, *more]
 
     links = {table.name: f"#{anchor(table.name)}" for table in changes}
-    header = ["Table", "Action", "Saving is", *FIGURES]
+    header = ["Table", "Action", "Basis", *FIGURES]
     return Table(header, list(map(row, changes)), FIGURES, links=links)
 
 
@@ -107,9 +110,7 @@ def _chart(plan: WarehousePlan) -> Bars:
 def _reservation(plan: WarehousePlan) -> str:
     changes = plan.changes
     measured = sum(table.basis != "predicted" for table in changes)
-    basis = (
-        f"{measured:,} of the {len(changes):,} savings were measured, and the rest are predicted."
-    )
+    basis = f"The saving is measured for {count(measured, 'table')}, and predicted for the rest."
     if measured in (0, len(changes)):
         basis = "The savings in time were measured." if measured else "The savings are predicted."
     if (total := sum(_value(plan, table) for table in changes)) <= 0 or len(changes) < 2:

@@ -12,6 +12,7 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 import pytest
+from nights import aged, as_json, by_name, content, forgotten, held, old_table, write_log
 
 from companies import Company
 from harness import api
@@ -23,7 +24,6 @@ from harness.maintain.compaction.merging import Merger
 from harness.maintain.conversion.writing import RowWriter
 from harness.maintain.work import program
 from harness.run import trial
-from nights import aged, as_json, by_name, content, forgotten, held, old_table, write_log
 from support import CHECKOUT, harness, in_process, killed_at
 from warehouse import CSV, around
 
@@ -93,29 +93,31 @@ def test_a_plan_and_a_survey_propose_nothing_that_would_be_refused(app):
     surveyed = by_name(as_json("survey", "--database", app.name), "next")
     assert {x for x, command in surveyed.items() if "compact" in str(command)} == {"small", "fresh"}
 
-    app.hive.run(f"ALTER TABLE {app.name}.small ADD COLUMNS (more INT)")
+    app.hive.run(f"ALTER TABLE {app.name}.small ADD COLUMNS (extra INT)")
     outcomes = as_json("apply", "tonight", "--yes", status=1)
     assert by_name(outcomes, "outcome") == {"small": "skipped"}
     assert "definition has changed" in by_name(outcomes, "reason")["small"]
 
 
-def unreadable_table(app):
-    """Its SerDe is in a jar that only the creating session had."""
+def unreadable_table(app, shared):
+    """Only the creating session had the jar of its SerDe. It points at another table's folder."""
     (sources := Path("serde")).mkdir()
     (sources / "GoneSerDe.java").write_text(Path(__file__).with_name("GoneSerDe.java").read_text())
     app.hdfs.write(jar := f"{app.folder}/.gone.jar", program.built(sources).jar.read_bytes())
+    name = f"{app.name}.unreadable"
     with app.writer() as hive:
         hive.run(f"ADD JAR hdfs://{jar}")
         hive.run(
-            f"CREATE EXTERNAL TABLE {app.name}.unreadable (n INT) ROW FORMAT SERDE 'GoneSerDe'"
+            f"CREATE EXTERNAL TABLE {name} (n INT) PARTITIONED BY (k INT) ROW FORMAT SERDE 'GoneSerDe'"
         )
+        hive.run(f"ALTER TABLE {name} ADD PARTITION (k=1) LOCATION '{shared.folder}'")
     return jar
 
 
 @pytest.mark.slow
 def test_thirty_tables_are_fixed_through_two_kills_and_the_second_night_does_nothing(app):
     formats = ["text", "orc", "parquet"]
-    healthy = [old_table(app, f"healthy_{n}", formats[n % 3], 1, n % 4) for n in range(12)]
+    healthy = [old_table(app, f"healthy_{n}", formats[n % 3], 1, n % 4) for n in range(11)]
     small = [old_table(app, f"small_{n}", formats[n % 3], 5, n % 4) for n in range(11)]
     small += [old_table(app, f"spark_{n}", "parquet", **SPARKS) for n in range(2)]
     mixed = {f"{n}": content("text", [n]) for n in range(5)}
@@ -128,8 +130,8 @@ def test_thirty_tables_are_fixed_through_two_kills_and_the_second_night_does_not
     streamed, busy = old_table(app, "stream", "parquet", **SPARKS), old_table(app, "busy")
     app.hdfs.make_folder(f"{streamed.folder}/_spark_metadata")
     delta = old_table(app, "delta", "parquet", spark_sql_sources_provider="delta")
-    jar = unreadable_table(app)
-    untouched, everything = [*healthy, unlike, streamed, delta], [*healthy, *small, busy]
+    jar = unreadable_table(app, shared := old_table(app, "shared", days=0))
+    untouched, everything = [*healthy, unlike, streamed, delta, shared], [*healthy, *small, busy]
     files, rows = [x.contents() for x in untouched], [held(x) for x in everything]
     try:
         assert len(app.tables()) == 30

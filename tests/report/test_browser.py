@@ -8,7 +8,7 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 import made_up
-from harness.report import benchmark, forecast, formats, gate, history, stress
+from harness.report import benchmark, forecast, formats, gate, history, plan, stress
 from harness.results import storage
 from harness.results.comparison import compare
 from support import CHECKOUT
@@ -16,7 +16,7 @@ from support import CHECKOUT
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 QUIET = ["--disable-quic", "--host-resolver-rules=MAP * ~NOTFOUND"]
 SCREENS = {1280: 720, 375: 667}
-PAGES = ["benchmark", "long names", "comparison", "history", "stress", "advice", "forecast"]
+PAGES = ["benchmark", "long names", "comparison", "history", "stress", "advice", "forecast", "plan"]
 LONG = "parquet_by_month_of_order_sorted_by_customer"
 # Whatever sticks out of the screen or of its own box, and each label that leaves its chart.
 OVERFLOWS = """() => [...document.querySelectorAll("main *")].filter(each => {
@@ -50,6 +50,7 @@ def reports(folder):
     yield stress.report(made_up.stressed())
     yield benchmark.report(made_up.result().model_copy(update={"forecast": made_up.predicted()}))
     yield forecast.report(made_up.predicted(is_prediction_only=True))
+    yield plan.report(made_up.warehouse_plan())
 
 
 @pytest.fixture(scope="module")
@@ -118,6 +119,13 @@ def test_each_link_of_the_contents_leads_to_its_heading(page):
     assert len(links) > 4
     for link in links:
         assert page.locator(link.get_attribute("href")).inner_text() == link.inner_text()
+
+
+def test_each_change_of_a_plan_links_to_its_evidence(pages):
+    links = pages["plan"].locator("td a[href^='#']").all()
+    assert len(links) == 25
+    for link in links:
+        assert pages["plan"].locator(link.get_attribute("href")).inner_text() == link.inner_text()
 
 
 def test_a_click_selects_the_script(page):
