@@ -22,6 +22,10 @@ class TableRefusedError(HarnessError):
     """This cannot be done safely to this table, which is unchanged. Skip the table."""
 
 
+class NoRoomError(TableRefusedError):
+    """The table's new files would not fit a quota or the free space, as things stand."""
+
+
 class UnavailableError(HarnessError):
     """The cluster, a service or a lock cannot be used at the moment. Try again later."""
 

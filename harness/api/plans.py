@@ -131,9 +131,7 @@ def apply_plan(
             rounds = Rounds(session, "apply", dry_run, grace, keep or wanted.policy.keep, wait)
             applier, names = Applier(rounds, wanted), {each.name for each in entries}
             others = set() if table else {each.name for each in wanted.tables} - names
-            stuck = {
-                x.table for x in statuses.of(session.cluster).in_progress if x.action != "tier"
-            }
+            stuck = statuses.interrupted(session.cluster)
             tasks: list[Task] = [
                 (name, "recover", partial(rounds.recovered, name))
                 for name in sorted(stuck & others)
@@ -165,7 +163,7 @@ def chosen_changes(path: Path, tables: list[str]) -> tuple[WarehousePlan, list[P
         raise InputError(f"The plan in {path} has no table {min(unknown)}. Check its name.")
     for each in found.changes:
         try:
-            each.layout and Storage.model_validate(each.layout)
+            each.layout and Storage.model_validate(each.layout.model_dump())
         except ValidationError as error:
             raise InputError(
                 f"In {path}, the layout of {each.name} needs correcting:\n{explain(error)}"
@@ -218,7 +216,13 @@ def _require_plans_folder(folder: Path, evidence: Path) -> None:
     """Refuse to replace files that no plan has written."""
     outputs.require_folder(folder, [plans.FILE_NAME, *PAGES])
     if plans.file_at(folder):
-        plans.read(folder)
+        try:
+            plans.read(folder)
+        except InputError:
+            raise InputError(
+                f"{folder / plans.FILE_NAME} is not a plan of this release, so it is not replaced. "
+                "Delete it, or choose another --out."
+            ) from None
         return
     for path in (evidence, folder / saved.FILE_NAME, *(folder / name for name in PAGES)):
         if path.exists():

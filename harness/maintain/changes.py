@@ -133,6 +133,8 @@ class Changes:
         # The new files are usually smaller. If they exceed the quota, the change is rolled back.
         self._require_storage([table.folder, *folders], len(folders), 0, first.replication)
         needed = size_of(before.files) if new_bytes is None else new_bytes
+        earlier = (x for x in self._state.journal.changes if isinstance(x, Conversion))
+        needed -= sum(size_of(batch.written.files) for x in earlier for batch in x.batches)
         room.require_free_space(table.hdfs, table.name, needed * max(1, first.replication))
         plan = conversion.make(table, before, storage, self._runner, accepts_loss)
         self._queries.require_safe(before.spec, plan.rewrite.spec)

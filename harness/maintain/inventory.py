@@ -68,9 +68,9 @@ def walk(
                     found = contents and (_facts(contents), contents)
                 except UnreachableError:
                     raise
-                except HarnessError as error:
+                except Exception as error:  # no table may end the walk
                     found = None
-                    yield TableFacts(name=name, error=str(error).partition("\n")[0]), None
+                    yield TableFacts(name=name, error=refusals.in_one_line(error)), None
                 if found:
                     yield found
 

@@ -26,6 +26,11 @@ def of(cluster: Cluster) -> MaintenanceStatus:
     return found
 
 
+def interrupted(cluster: Cluster) -> set[str]:
+    """Return the tables with an unfinished compaction or conversion that no command is making."""
+    return {x.table for x in of(cluster).in_progress if x.action != "tier" and not x.held_by}
+
+
 def _add_changes(found: MaintenanceStatus, cluster: Cluster, table: str) -> None:
     hdfs, state = cluster.hdfs(), state_folder.for_reading(cluster, table)
     for change in state.journal.changes:

@@ -46,7 +46,8 @@ def of_change(table: str, plan: Plan, outcome: Outcome) -> TableOutcome:
         found.partitions = len(outcome.done)
     elif isinstance(plan, TransactionalPlan) and plan.statements:
         found.reason = "Hive was asked to compact the table. SHOW COMPACTIONS shows the progress."
-    return _explained(found)
+    found = _explained(found)
+    return found.model_copy(update={"outcome": "failed"}) if outcome.has_fault else found
 
 
 def _explained(found: TableOutcome) -> TableOutcome:

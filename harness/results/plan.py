@@ -8,6 +8,7 @@ from pydantic import AwareDatetime, BaseModel, Field, ValidationError, model_val
 
 from harness.documents import read_bytes
 from harness.errors import InputError, explain
+from harness.results.model import LayoutDefinition
 from harness.results.policy import Policy
 
 FILE_NAME = "plan.json"
@@ -60,7 +61,7 @@ class PlannedTable(BaseModel):
     cost: RewriteCost | None = None
     definition: str | None = Field(None, description="A digest of the table's definition.")
     partitions: list[str] = Field([], description="Those to compact. '' is the whole table.")
-    layout: dict[str, Any] | None = Field(None, description="To convert to, as in workload.yaml.")
+    layout: LayoutDefinition | None = Field(None, description="To convert to, as in workload.yaml.")
     baseline: dict[str, LoggedTime] = Field({}, description="By a digest of each logged query.")
 
     @model_validator(mode="after")

@@ -13,11 +13,11 @@ DAY_SECONDS = 86_400
 
 def _duration(given: object) -> float:
     """Require a unit, because `keep: 7` would otherwise delete the old files after 7 seconds."""
-    text = str(given).strip()
+    text = str(given).strip().lower()
     if text in ("0", *(f"0{unit}" for unit in units.SECONDS)):
         return 0
     if text[-1:] not in units.SECONDS:
-        raise ValueError(f"{text!r} has no unit. Give a duration such as 12h or 7d")
+        raise ValueError(f"{text!r} does not end in s, m, h or d. Give a duration such as 7d")
     return units.seconds(text)
 
 
@@ -38,7 +38,7 @@ class Prices(Strict):
 
 class Policy(Strict):
     format: Literal[1] = 1
-    include: list[str] = ["*"]
+    include: list[str] = Field(["*"], min_length=1)
     exclude: list[str] = []
     actions: list[AllowedAction] = ["compact", "convert"]
     target_size: Size = 256 * 10**6

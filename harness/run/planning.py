@@ -3,7 +3,7 @@
 import time
 import uuid
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime, tzinfo
 from pathlib import Path
@@ -11,8 +11,8 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from harness import interruption, progress
 from harness.cluster.target import Target
-from harness.connect.hive import Hive, UnreachableError
-from harness.errors import TableRefusedError, TimeLimitError, UnavailableError
+from harness.connect.hive import Hive, QueryError, UnreachableError
+from harness.errors import NoRoomError, TableRefusedError, TimeLimitError, UnavailableError
 from harness.history import query_log
 from harness.history.usage import LogUsage
 from harness.history.warehouse import Warehouse
@@ -91,9 +91,8 @@ class Planner:
                 yield evidence, result
         for each in self._prospects:
             if (new := each.conversion) and not new.gain and self._seconds_left > 0:
-                with suppress(TimeUp):  # `apply` makes the same check
-                    if reason := self._objection(each, new):
-                        self._give_up(each, reason)
+                with self._setbacks(each, is_trial=False):
+                    self._check(each, new)
 
     def _surveyed(self, known: dict[str, TableRecord], busy: set[str]) -> list[Prospect]:
         request, session, found = self._request, self._session, {}
@@ -131,53 +130,49 @@ class Planner:
         assert self._log
         progress.say(f"Measuring {each.facts.name}")
         self._session.disconnect()  # the measurement needs its containers
-        started, result = time.monotonic(), None
-        deadline = started + TRIAL_SHARE * self._seconds_left
-        try:
+        deadline, result = time.monotonic() + TRIAL_SHARE * self._seconds_left, None
+        with self._setbacks(each, is_trial=True):
             result = trial.measured(each, self._log, self._target, folder, deadline)
             new = trial.recommended(result, each.stored.format)
             if each.kind_of(new.storage) == "compact":
                 each.measured_compaction = new
-                self._give_up(each, "No conversion was measured to gain more than a compaction.")
-            elif reason := self._objection(each, new):
-                self._give_up(each, reason)
-            else:
-                each.conversion = new
+                raise TableRefusedError(
+                    "No conversion was measured to gain more than a compaction."
+                )
+            self._check(each, new)
+            each.conversion = new
+        return result
+
+    def _check(self, each: Prospect, new: NewLayout) -> None:
+        """Make the checks of `apply`, which read the files for values that would be lost."""
+        assert each.spec
+        with (
+            interruption.after(self._seconds_left),
+            changes.open_in(self._session, each.facts.name, "plan") as locked,
+        ):
+            locked.plan_layout(each.spec.digest, new.storage, False, new.stored.bytes)
+
+    @contextmanager
+    def _setbacks(self, each: Prospect, is_trial: bool) -> Iterator[None]:
+        """Make any error the table's reason. Only a lasting cause is remembered."""
+        started = time.monotonic()
+        try:
+            yield
         except UnreachableError:
             raise
         except (TimeUp, TimeLimitError):
-            self._remember(each, OUT_OF_TIME, 2 * (time.monotonic() - started))
-            each.no_conversion = OUT_OF_TIME if each.allowed else each.no_conversion
-        except TableRefusedError as error:
-            self._give_up(each, refusals.in_one_line(error))
-        except Exception as error:  # no table may cost the others their plan
-            reason = f"The table could not be measured. {refusals.in_one_line(error)}"
-            if isinstance(error, UnavailableError):
-                each.no_conversion = reason
-            else:
-                self._give_up(each, reason)
-        return result
-
-    def _objection(self, each: Prospect, new: NewLayout) -> str | None:
-        """Make the checks of `apply`, which read the files for values that would be lost."""
-        assert each.spec
-        name, digest = each.facts.name, each.spec.digest
-
-        def check() -> None:
-            with changes.open_in(self._session, name, "plan") as locked:
-                locked.plan_layout(digest, new.storage, False, new.stored.bytes)
-
-        try:
-            with interruption.after(self._seconds_left):
-                return refusals.reason(check)
-        except TimeUp:
             self._session.disconnect()
-            raise
-
-    def _give_up(self, each: Prospect, reason: str) -> None:
-        if each.allowed:
-            self._remember(each, reason)
-            each.refuse_conversion(reason)
+            if is_trial:
+                self._remember(each, OUT_OF_TIME, 2 * (time.monotonic() - started))
+                each.no_conversion = OUT_OF_TIME if each.allowed else each.no_conversion
+        except Exception as error:
+            reason = refusals.in_one_line(error)
+            if not isinstance(error, TableRefusedError):
+                reason = f"A conversion could not be checked. {reason}"
+            if each.allowed:
+                if not isinstance(error, UnavailableError | NoRoomError | QueryError):
+                    self._remember(each, reason)
+                each.refuse_conversion(reason)
 
     def _remember(self, each: Prospect, reason: str, needs_seconds: float | None = None) -> None:
         """Let the next plans spend their time on other tables."""

@@ -11,8 +11,8 @@ import time
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
+import pandas
 import pytest
-from nights import aged, as_json, by_name, content, forgotten, held, old_table, write_log
 
 from companies import Company
 from harness import api
@@ -21,9 +21,11 @@ from harness.connect import catalog
 from harness.connect.hdfs import Hdfs
 from harness.maintain import changes
 from harness.maintain.compaction.merging import Merger
+from harness.maintain.conversion.steps import ConversionSteps
 from harness.maintain.conversion.writing import RowWriter
 from harness.maintain.work import program
 from harness.run import trial
+from nights import aged, as_json, by_name, content, forgotten, held, old_table, write_log
 from support import CHECKOUT, harness, in_process, killed_at
 from warehouse import CSV, around
 
@@ -100,7 +102,7 @@ def test_a_plan_and_a_survey_propose_nothing_that_would_be_refused(app):
 
 
 def unreadable_table(app, shared):
-    """Only the creating session had the jar of its SerDe. It points at another table's folder."""
+    """Only the creating session had the jar of its SerDe. It uses another table's folder."""
     (sources := Path("serde")).mkdir()
     (sources / "GoneSerDe.java").write_text(Path(__file__).with_name("GoneSerDe.java").read_text())
     app.hdfs.write(jar := f"{app.folder}/.gone.jar", program.built(sources).jar.read_bytes())
@@ -192,11 +194,26 @@ def test_a_failure_stops_no_other_table_and_each_table_is_described_once(app, mo
     assert app.hdfs.free_bytes() > 10**6
 
     assert [x["is_expired"] for x in kept(app)] == [True, True]
+    app.hive.run(f"ALTER TABLE {third.name} SET LOCATION 'hdfs://{app.folder}/elsewhere'")
     assert "Add --yes" in in_process("clean", "--expired", status=2).stderr
     sizes = by_name(as_json("clean", "--expired", "--dry-run"), "bytes")
     assert sizes["second"] == sizes["third"] == 36 and len(kept(app)) == 2
     assert by_name(as_json("clean", "--expired", "--yes"), "bytes") == sizes and not kept(app)
     assert len(second.contents()) == len(third.contents()) == 2
+
+
+@pytest.mark.slow
+def test_files_that_cannot_be_merged_fail_once_and_are_then_left_alone(app):
+    table = old_table(app, "damaged", "parquet", days=0)
+    frame = pandas.DataFrame({"n": [1]}, pandas.RangeIndex(5, 6, name="id"), dtype="int32")
+    for number in range(4):
+        table.put(f"bad-{number}", frame.to_parquet())
+    plan(app, policy="min_age: 0")
+    assert by_name(as_json("apply", "tonight", "--yes", status=1), "outcome") == {
+        "damaged": "failed"
+    }
+    assert sum(name.startswith("bad") for name in table.contents()) == 4
+    assert "could not merge" in by_name(plan(app, policy="min_age: 0"), "reason")["damaged"]
 
 
 @pytest.mark.slow
@@ -263,8 +280,10 @@ def test_a_predicted_conversion_keeps_its_batches_through_a_kill(app, monkeypatc
     with pytest.raises(KeyboardInterrupt):
         api.apply_plan("tonight")
     assert table.contents() == before and [x["can_be_undone"] for x in kept(app)] == [False]
+    around(monkeypatch, ConversionSteps, "_switch", before=lambda: 1 / 0)
+    assert by_name(as_json("apply", "tonight", "--yes", status=1), "outcome") == {"wide": "failed"}
     assert by_name(as_json("apply", "tonight", "--yes"), "outcome") == {"wide": "done"}
-    assert len(written) == 3  # the first batch was not written again
+    assert len(written) == 3  # no finished batch was written again
     assert all(x.startswith(b"ORC") for x in table.contents().values())
     assert table.rows("day, n") == totals and len(kept(app)) == 1
     assert set(by_name(plan(app, "--allow-predicted"), "action").values()) == {"none"}

@@ -124,7 +124,15 @@ def test_a_policy_as_people_write_it_survives_the_plans_file():
 
 @pytest.mark.parametrize(
     "text",
-    ["keep: 7", "keep: 0", "target_size: 256", "actions: [drop]", "exlude: [a.b]", "format: 2"],
+    [
+        "keep: 7",
+        "keep: 0",
+        "target_size: 256",
+        "actions: [drop]",
+        "exlude: [a.b]",
+        "format: 2",
+        "include:",
+    ],
 )
 def test_a_doubtful_policy_is_refused_before_the_cluster_is_needed(text):
     Path("policy.yaml").write_text(text)

@@ -9,7 +9,7 @@ from harness.maintain.compaction import names
 from harness.maintain.compaction.plan import Batch, CompactionPlan, has_sparks_buckets, order_of
 from harness.maintain.files import protections
 from harness.maintain.files.base import in_parallel
-from harness.maintain.files.listing import joined, relative, urls
+from harness.maintain.files.listing import Listing, joined, relative, urls
 from harness.maintain.files.web import path_of
 from harness.maintain.journal import Compaction, Exchange, File, Merge
 from harness.maintain.outcome import Outcome
@@ -28,6 +28,7 @@ class _MergedBatch:
 class Merger:
     def __init__(self, table: UserTable, runner: Runner, plan: CompactionPlan) -> None:
         self._table, self._runner, self._plan = table, runner, plan
+        self._failed: list[tuple[str, Listing]] = []  # files, with their folder
 
     def merge(self, change: Compaction, outcome: Outcome) -> list[Exchange]:
         """Return the exchanges that passed the proof, and add the failures to the outcome."""
@@ -38,7 +39,16 @@ class Merger:
             for each in self._prove(made, outcome):
                 each.exchange.merges.append(each.merge)
         in_parallel(self._delete_unused, exchanges.values())
+        self._note_faults(outcome)
         return [exchange for exchange in exchanges.values() if exchange.merges]
+
+    def _note_faults(self, outcome: Outcome) -> None:
+        """A failure is a fault, unless a writer has changed the files meanwhile."""
+        now = self._table.files.listings((folder for folder, _ in self._failed), finds_open=False)
+        for (folder, files), live in zip(self._failed, now, strict=True):
+            if files.items() <= live.items():
+                outcome.has_fault = True
+                outcome.apart += urls(folder, files)
 
     def _make_folders(self, change: Compaction) -> dict[str, Exchange]:
         table, exchanges = self._table, dict[str, Exchange]()
@@ -87,6 +97,7 @@ class Merger:
                     outcome.left[batch.partition.name] = (
                         f"{min(old)}{others} could not be merged. {result['problem']}"
                     )
+                    self._failed.append((batch.folder, old if "files" in result else batch.files))
                     continue
                 index = counts[batch.folder, batch.bucket]
                 counts[batch.folder, batch.bucket] += 1
@@ -117,6 +128,7 @@ class Merger:
         for each, answer in zip(made, self._runner.run(tasks), strict=True):
             if "problem" in answer:
                 outcome.left[each.batch.partition.name] = f"The proof failed. {answer['problem']}"
+                self._failed.append((each.batch.folder, {x.name: x.entry for x in each.merge.old}))
             else:
                 each.merge.old += self._summaries(each)
                 proved.append(each)

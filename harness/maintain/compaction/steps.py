@@ -124,6 +124,7 @@ class CompactionSteps:
             if all(live.get(x.name) == x.entry for merge in exchange.merges for x in merge.new)
         ]  # the other suspects have been written to since the exchange
         outcome.left |= {exchange.partition: reason for exchange in wrong}
+        outcome.has_fault |= bool(wrong)
         return wrong
 
     def _end_undo(self, change: Compaction, done: list[Exchange], outcome: Outcome) -> None:

@@ -92,8 +92,7 @@ class BatchWriter:
             self.state.save()
 
     def _joined(self, change: Conversion) -> Version:
-        files, batches, change.batches = self.table.files, change.batches, []
-        self.state.save()
+        files, batches = self.table.files, change.batches
         for batch in batches:
             for place in batch.written.places:
                 files.make_folder(parent(new := f"{change.incoming}/{place.folder}"))

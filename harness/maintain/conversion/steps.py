@@ -163,7 +163,7 @@ class ConversionSteps:
         with suppress(HarnessError):  # `clean` tries again, and says why it cannot
             self.metastore.drop(change.spare_table)
             change.spare_table = None
-        change.phase, change.until = "kept", outcome.until
+        change.phase, change.until, change.batches = "kept", outcome.until, []
         change.can_be_undone = change.undoes is None
         self.save()
         try:
@@ -209,12 +209,18 @@ class ConversionSteps:
 
     def _keep_batches(self, change: Conversion) -> None:
         """Keep the proved batches for the next attempt, until they expire as old files do."""
-        (listing,) = self.files.listings([change.work], finds_open=False)
-        folders = {f"{change.work}/{name}" for name in listing if "/" not in name}
-        for folder in folders - {batch.folder for batch in change.batches}:
-            self.files.remove(folder)
         for batch in change.batches:
-            change.disposable |= urls(batch.folder, files_of(batch.written.files))
+            for folder in (place.folder for place in batch.written.places):
+                taken, own = f"{change.incoming}/{folder}", f"{batch.folder}/{folder}"
+                if self.files.exists(taken) and not self.files.exists(own):
+                    self.files.make_folder(parent(own))
+                    self.files.rename(taken, own)
+        (listing,) = self.files.listings([change.work], finds_open=False)
+        kept = {batch.folder.rpartition("/")[2] for batch in change.batches}
+        for name in {name.partition("/")[0] for name in listing} - kept:
+            self.files.remove(f"{change.work}/{name}")
+        files = {name: x for name, x in files_of(listing).items() if name.partition("/")[0] in kept}
+        change.disposable = urls(change.work, files)
         change.phase, change.until = "kept", time.time() + self.keep_seconds
 
     def _give_name(self, change: Conversion, spare: str) -> None:

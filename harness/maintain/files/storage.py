@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from itertools import accumulate
 
 from harness.connect.hdfs import BLOCK_BYTES, Hdfs
-from harness.errors import TableRefusedError
+from harness.errors import NoRoomError, TableRefusedError
 from harness.maintain.files.base import in_parallel
 from harness.maintain.files.listing import parent
 from harness.maintain.files.web import path_of
@@ -30,7 +30,7 @@ def require_usable(
 
 def require_free_space(hdfs: Hdfs, table: str, size: int) -> None:
     if (free := hdfs.free_bytes()) is not None and size > free * MOST_OF_FREE_SPACE:
-        raise TableRefusedError(
+        raise NoRoomError(
             f"{table} was not changed, because HDFS has too little free space. The new files need "
             f"about {size:,} bytes with their replicas, and a change may take "
             f"{MOST_OF_FREE_SPACE:.0%} of the {free:,} free bytes. Delete old files with `harness "
@@ -44,7 +44,7 @@ def _require_one_zone(hdfs: Hdfs, table: str, state_folder: str, folders: Iterab
     own, *others = in_parallel(lambda folder: hdfs.encryption_zone(path_of(folder)), every)
     for folder, zone in zip(every[1:], others, strict=True):
         if zone not in (own, ""):
-            raise TableRefusedError(
+            raise NoRoomError(
                 f"{table} was not changed, because {folder} is not in the same encryption zone as "
                 f"{every[0]}, where its old files would be kept. Make the zone hold both folders."
             )

@@ -145,6 +145,7 @@ class _Inspection:
             return
         found.spec = table.spec = spec_of(table.hive, table.name)  # as `apply` will read it
         found.folder = table.folder
+        found.needs_seconds = (self.record.trial and self.record.trial.needs_seconds) or 0
         if not (self.contents.is_exact or facts.is_transactional):
             partitions = table.catalog.partitions()
             hot = [each.location for each in partitions if each.is_hot]
@@ -175,6 +176,10 @@ class _Inspection:
         found, table, apart = self.found, self._table, set(self.record.apart)
         hot = [each for each in self.contents.partitions if each.is_hot]
         listings = [self._without(apart, each.location) for each in hot]
+        if ignored := sum(len(self.contents.listings.get(x.location, {})) for x in hot) - sum(
+            map(len, listings)
+        ):
+            found.no_compaction = f"An earlier run could not merge {ignored:,} of the small files."
         batches = compaction.mergeable(table, hot, listings, self._policy.target_size)
         listings = [self.contents.listings[own[0].partition.location] for own in batches]
         everything = self.contents.partitions
@@ -221,6 +226,8 @@ class _Inspection:
         found, table, whole = self.found, self._table, self.contents.whole
         found.allowed = set(self._policy.actions) - {"compact"}
         self._require_wanted("convert", "conversion", found.allowed)
+        if found.facts.bytes > (self._policy.max_rewrite or found.facts.bytes):
+            raise TableRefusedError("A conversion would exceed the policy's `max_rewrite`.")
         refusals.require_files(table)
         refusals.require_rewritable(table)
         if table.spec.properties.get(refusals.SPARK_PROVIDER, "hive").lower() != "hive":
@@ -235,12 +242,12 @@ class _Inspection:
         first = path_of(f"{table.folder}/{min(data_of(whole))}")
         found.copies = max(found.copies, table.hdfs.protection(first).replication)
         self._require_storage({table.folder}, 0)
-        if (trial := self.record.trial) and trial.question in (None, found.question):
-            found.needs_seconds = trial.needs_seconds or 0
-            if not trial.needs_seconds and found.facts.bytes < 2 * trial.bytes:
-                raise TableRefusedError(
-                    f"A conversion was ruled out on {trial.at:%Y-%m-%d}. {trial.reason}"
-                )
+        trial = self.record.trial
+        is_settled = trial and not trial.needs_seconds and trial.question in (None, found.question)
+        if trial and is_settled and found.facts.bytes < 2 * trial.bytes:
+            raise TableRefusedError(
+                f"A conversion was ruled out on {trial.at:%Y-%m-%d}. {trial.reason}"
+            )
         found.no_conversion = "A conversion was not measured."
         if (
             self.rules.allows_predicted

@@ -8,17 +8,17 @@ import hashlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime, timedelta
-from typing import Literal
+from typing import Literal, Self
 
 from pydantic import AwareDatetime, BaseModel, Field, ValidationError
 
 from harness import progress
 from harness.cluster import Cluster, workspace
+from harness.errors import UnavailableError
 from harness.maintain.files.base import in_parallel
-from harness.results.plan import LoggedTime, PlanAction
+from harness.results.plan import LoggedTime, PlanAction, PlannedTable, WarehousePlan
 
 SUFFIX = ".record"
-MOST_APART = 20_000
 LIFE = timedelta(days=30)
 
 
@@ -35,6 +35,14 @@ class AppliedChange(Dated):
     seconds_per_query: float  # the promised saving
     baseline: dict[str, LoggedTime]
     is_undone: bool = False
+    is_pending: bool = False  # it was begun, and only the journal shows how far it got
+
+    @classmethod
+    def of(cls, plan: WarehousePlan, table: PlannedTable, is_pending: bool = False) -> Self:
+        saved = table.saving.seconds_per_query if table.saving else 0
+        return cls(
+            plan=plan.id, seconds_per_query=saved, baseline=table.baseline, is_pending=is_pending
+        )
 
 
 class FruitlessTrial(Dated):
@@ -50,7 +58,7 @@ class TableRecord(Dated):
     format: Literal[1] = 1
     applied: dict[PlanAction, AppliedChange] = {}  # the latest of each action
     trial: FruitlessTrial | None = None
-    apart: list[str] = []  # digests of the small files that a compaction found to be like no other
+    apart: dict[str, AwareDatetime] = {}  # by their digests, the files that could not be merged
 
 
 def digest(*parts: object) -> str:
@@ -58,13 +66,20 @@ def digest(*parts: object) -> str:
 
 
 def read_all(cluster: Cluster) -> dict[str, TableRecord]:
+    def readable(table: str) -> TableRecord:
+        try:
+            return read(cluster, table)
+        except UnavailableError as error:
+            progress.warn(f"What earlier plans found out about {table} is ignored. {error}")
+            return TableRecord()
+
     tables = _tables(cluster)
-    return dict(zip(tables, in_parallel(lambda x: _read(cluster, x), tables), strict=True))
+    return dict(zip(tables, in_parallel(readable, tables), strict=True))
 
 
 @contextmanager
 def edited(cluster: Cluster, table: str) -> Iterator[TableRecord]:
-    yield (record := _read(cluster, table))
+    yield (record := read(cluster, table))
     record.at = datetime.now(UTC)
     workspace.claim_folder(cluster)
     cluster.hdfs().replace(_path(cluster, table), record.model_dump_json().encode())
@@ -90,7 +105,7 @@ def _tables(cluster: Cluster) -> list[str]:
     return [name.removesuffix(SUFFIX) for name in names if name.endswith(SUFFIX)]
 
 
-def _read(cluster: Cluster, table: str) -> TableRecord:
+def read(cluster: Cluster, table: str) -> TableRecord:
     hdfs, path = cluster.hdfs(), _path(cluster, table)
     if not hdfs.exists(path):
         return TableRecord()
@@ -98,6 +113,7 @@ def _read(cluster: Cluster, table: str) -> TableRecord:
         record = TableRecord.model_validate_json(hdfs.read(path))
         record.applied = {action: x for action, x in record.applied.items() if x.is_current}
         record.trial = record.trial if record.trial and record.trial.is_current else None
+        record.apart = {file: at for file, at in record.apart.items() if Dated(at=at).is_current}
         return record
     progress.warn(f"{path} in HDFS is damaged or from a newer release, and is ignored.")
     return TableRecord()

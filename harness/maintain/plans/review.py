@@ -50,6 +50,8 @@ class Review:
         for copy in (each for each in kept if each.can_be_undone):
             undoable[copy.table].append(copy.plan)
         for (table, action), change in self._changes.items():
+            if change.is_pending and change.plan not in undoable[table]:
+                continue
             found = EarlierChange(name=table, action=action, applied=change.at, verdict="unknown")
             _compare(found, change, self._since[table, action])
             if change.plan in (plans := undoable[table]):

@@ -7,6 +7,7 @@ from harness.maintain.files.storage import MOST_OF_FREE_SPACE
 from harness.maintain.plans.prospects import Mergeable, NewLayout, Prospect
 from harness.maintain.plans.savings import Stored, Valuation
 from harness.predict.verdict import WORTH_MEASURING_SECONDS
+from harness.results.model import LayoutDefinition
 from harness.results.plan import PlannedTable, Saving
 
 OVER_THE_LIMIT = "More valuable changes take the policy's `max_rewrite`, or the free space in HDFS."
@@ -93,7 +94,8 @@ def _best(each: Prospect, valuation: Valuation, budget: Budget, no_room: str) ->
 def _convert(table: PlannedTable, each: Prospect, new: NewLayout, valuation: Valuation) -> None:
     # The cost model takes a row format and ORC to have the same size, which understates the gain.
     gain = new.gain or valuation.predicted(each.stored, new.stored._replace(bytes=table.bytes))
-    table.action, table.basis, table.layout = "convert", new.basis, new.storage.choices
+    table.action, table.basis = "convert", new.basis
+    table.layout = LayoutDefinition.model_validate(new.storage.choices)
     table.files_afterwards = new.stored.files
     table.saving = valuation.saving(gain, each.demand, each.stored, new.stored, each.copies)
     table.cost = valuation.cost(each.stored, new.stored, each.copies)
