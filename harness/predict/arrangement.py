@@ -67,7 +67,8 @@ class Arrangement:
     @cached_property
     def blocks(self) -> "RowBlocks":
         step = max(SMALLEST_BLOCK, ROW_INDEX_STRIDE * self.density)
-        counts = np.ceil(self.sizes / step).astype(np.int64)
+        # Without the half row, rounding could start one more block at a file's very end.
+        counts = np.ceil((self.sizes - 0.5) / step).astype(np.int64)
         file = np.repeat(np.arange(len(counts)), counts)
         number = np.arange(len(file)) - np.repeat(np.cumsum(counts) - counts, counts)
         offsets = (number * step).astype(np.int64)

@@ -110,7 +110,8 @@ def unreadable_table(app, shared):
     with app.writer() as hive:
         hive.run(f"ADD JAR hdfs://{jar}")
         hive.run(
-            f"CREATE EXTERNAL TABLE {name} (n INT) PARTITIONED BY (k INT) ROW FORMAT SERDE 'GoneSerDe'"
+            f"CREATE EXTERNAL TABLE {name} (n INT) PARTITIONED BY (k INT) "
+            "ROW FORMAT SERDE 'GoneSerDe'"
         )
         hive.run(f"ALTER TABLE {name} ADD PARTITION (k=1) LOCATION '{shared.folder}'")
     return jar

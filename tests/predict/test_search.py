@@ -16,6 +16,7 @@ from harness.predict import encoding, search
 from harness.predict.arrangement import Arrangement, Placement
 from harness.predict.costs import CostModel
 from harness.predict.ranks import RankedSample
+from harness.predict.sample import TableSample
 from harness.results.history import History, TableHistory, Writer
 from harness.run.sampling import sampled
 from harness.run.wiring import JobRequest
@@ -153,3 +154,12 @@ def test_icebergs_transforms_of_numbers_make_few_partitions(files, key, count):
         "hidden"
     )
     assert (hidden.files, hidden.queries["one_id"].files_read) == (count, 1)
+
+
+def test_no_block_starts_at_the_end_of_a_file_of_whole_blocks():
+    table = SimpleNamespace(columns=[])
+    for size in range(100_000, 100_040):
+        rows = pa.table({"n": np.zeros(size, np.int32)})
+        sample = TableSample(table, None, rows, np.zeros(size, int), {}, 1_200_000, 1, 1, {})
+        blocks = Arrangement(RankedSample(sample), Placement()).blocks
+        assert len(blocks.starts) == 120 and blocks.sizes.min() > 0
