@@ -2,13 +2,25 @@
 PYTHON ?= $(shell command -v python3.11 || command -v python3)
 VENV := .venv
 BIN := $(VENV)/bin
+# The install has three stages, so that `make bench` waits only for what it needs.
+CAN_DOWNLOAD := $(VENV)/can-download
+CAN_RUN := $(VENV)/can-run
 INSTALLED := $(VENV)/installed
+STARTED := $(VENV)/started
+CAN_RUN_WITH_STACK := $(if $(findstring --cluster,$(ARGS)),$(CAN_RUN),$(STARTED))
 DATASET ?= twmask
 CLUSTER_COMMANDS := cluster-up cluster-down cluster-status cluster-logs cluster-destroy
 
 # uv installs in parallel. It is not fetched for that, since it would ignore pip's mirrors.
 UV ?= $(shell command -v uv)
 PIP_INSTALL := $(if $(UV),$(UV) pip install --python $(BIN)/python,$(BIN)/pip install --no-compile --use-pep517)
+
+# Installs those entries of requirements.lock that a file in requirements/ names.
+INSTALL_STAGE = awk 'NR == FNR {named[$$1]; next} /^[a-z]/ {split($$1, parts, "=="); is_on = parts[1] in named} is_on' \
+	requirements/$(1).txt requirements.lock > $(VENV)/$(1).lock && $(PIP_INSTALL) --quiet --require-hashes -r $(VENV)/$(1).lock
+NAMES = $(BIN)/uv pip compile --constraint requirements.lock --universal --python-version 3.11 --no-header --no-annotate
+DOWNLOADERS := ansible-core cryptography py-rattler supervisor
+BUILDERS := editables hatchling
 
 # The install compiles nothing. With this set, as in many images, each command would do it anew.
 unexport PYTHONDONTWRITEBYTECODE
@@ -27,17 +39,17 @@ FULL ?= $(DATA)/twmask-full.tar.xz
 
 .PHONY: perf perf-reading perf-mending perf-experiment perf-settings perf-endurance perf-scale perf-gate
 .PHONY: perf-release perf-sample perf-stopping perf-ratios perf-advise perf-plan
-.PHONY: stack test-with-cluster test-without-cluster
-ifeq ($(filter test-with-cluster,$(MAKECMDGOALS)),)
+.PHONY: stack download test-with-cluster test-without-cluster
+ifeq ($(filter test-with-cluster download,$(MAKECMDGOALS)),)
 .NOTPARALLEL:
 endif
 .PHONY: bench regression install test-quick test test-docker test-servers test-faults test-all lint schema lock lock-stack $(CLUSTER_COMMANDS)
 
-bench: $(INSTALLED)
+bench: $(CAN_RUN_WITH_STACK)
 	$(BIN)/harness bench --dataset $(DATASET) $(ARGS)
 
 # A wrong answer (status 1) still goes on to the comparison, which names it.
-regression: $(INSTALLED)
+regression: $(CAN_RUN_WITH_STACK)
 	@test -e "$(BASE)" || { echo "Name an earlier result: make regression BASE=reports/baseline"; exit 2; }
 	$(BIN)/harness bench --dataset $(DATASET) $(SAMPLES) --out "$(RUN)" $(ARGS) || test $$? = 1
 	$(BIN)/harness compare "$(BASE)" "$(RUN)" --out "$(RUN)/compare.html" >/dev/null 2>&1 || true
@@ -58,7 +70,7 @@ perf-sample: $(INSTALLED)
 	$(BIN)/python -m perf sample --full "$(FULL)" $(ARGS)
 
 cluster-up: override ARGS += $(if $(PROVIDER),--provider $(PROVIDER))
-$(CLUSTER_COMMANDS): cluster-%: $(INSTALLED)
+$(CLUSTER_COMMANDS): cluster-%: $(CAN_RUN)
 	$(BIN)/harness cluster $* $(ARGS)
 
 install: $(INSTALLED)
@@ -110,12 +122,33 @@ schema: $(INSTALLED)
 lock: $(INSTALLED)
 	$(BIN)/uv pip compile pyproject.toml --extra dev --universal --python-version 3.11 \
 		--generate-hashes --no-header --quiet -o requirements.lock
+	printf '%s\n' $(DOWNLOADERS) | $(NAMES) - | sed 's/==.*//' | uniq > requirements/download.txt
+	printf '%s\n' $(BUILDERS) | $(NAMES) pyproject.toml - | sed 's/==.*//' | uniq > requirements/run.txt
 
 lock-stack: $(INSTALLED)
 	cd ansible && $(abspath $(BIN))/ansible-playbook lock.yml
 
-$(INSTALLED): pyproject.toml requirements.lock
+$(CAN_DOWNLOAD): requirements.lock requirements/download.txt
 	$(PYTHON) -m venv $(VENV)
+	@$(call INSTALL_STAGE,download)
+	@touch $@
+
+$(CAN_RUN): $(CAN_DOWNLOAD) pyproject.toml requirements/run.txt
+	@echo "Installing harness into $(VENV)"
+	@$(call INSTALL_STAGE,run)
+	@$(BIN)/pip install --quiet --no-deps --no-build-isolation --editable .
+	@touch $@
+
+$(INSTALLED): $(CAN_RUN)
 	$(PIP_INSTALL) --quiet --require-hashes -r requirements.lock
-	$(BIN)/pip install --quiet --no-deps --no-build-isolation --editable .
-	touch $@
+	@touch $@
+
+$(STARTED): $(CAN_DOWNLOAD) pyproject.toml requirements/run.txt
+	@$(MAKE) --no-print-directory --jobs=2 $(CAN_RUN) download
+	@touch $@
+
+# If this fails, the start of the cluster tries again, and explains the failure.
+download: $(CAN_DOWNLOAD)
+	@echo "Downloading Java, Hadoop and Hive (530 MB), unless they are in the cache"
+	@cd ansible && ANSIBLE_HOME="$(abspath $(VENV))/ansible" LC_ALL=C.UTF-8 \
+		"$(abspath $(BIN))/ansible-playbook" download.yml </dev/null >/dev/null 2>&1 || true

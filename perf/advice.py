@@ -13,7 +13,7 @@ from harness.results import prediction, storage
 from harness.results.choice import recommend
 from perf import data, rig, table
 
-RELEASE = "d57f43c"
+RELEASE = "a084c70"
 SAMPLE = "10%"
 
 
@@ -26,7 +26,7 @@ def against_release(hourly: Path, runs: int) -> list[str]:
         ours, theirs = rig.in_turns(
             lambda: _to_report(today, files), lambda: _to_report(release, files), runs
         )
-    return table.faster(f"A new cluster to the report, against {RELEASE}", ours, theirs, 2)
+    return table.faster(f"A new cluster to the report, against {RELEASE}", ours, theirs, 1.7)
 
 
 def on_a_sample(full: Path, scratch: Path, runs: int) -> Iterator[list[str]]:

@@ -35,6 +35,9 @@ def rows(scratch: Path, runs: int) -> Iterator[list[str]]:
         "200 MB, quoted": lambda x: _write(
             x / "f.csv", ROWS.format(', "', 2_400_000), "FORCE_QUOTE *"
         ),
+        "200 MB, quoted, with line breaks": lambda x: _write(
+            x / "f.csv", ROWS.format('\n"', 2_400_000), "FORCE_QUOTE *"
+        ),
         "20,000 files of 50 rows": _small_files,
     }
     for name, make in cases.items():

@@ -117,7 +117,9 @@ def bench(
                 result = benchmark.run_on_sample(request, where, sample, settings, folder)
             else:
                 earlier = storage.read(saved) if saved.exists() else None
-                result = benchmark.run(job, settings, folder, earlier)
+                settings = replace(settings, shares_session=not fixed)
+                with job.workspace.in_use():
+                    result = benchmark.run(job, settings, folder, earlier)
         write_report(result, folder)
         return Benchmark(folder, result)
 

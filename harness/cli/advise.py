@@ -4,7 +4,7 @@ from pathlib import Path
 
 from harness import api, progress
 from harness.cli import options
-from harness.cli.bench import require_compared
+from harness.cli.bench import name_files, require_compared
 from harness.cli.init import DraftArguments, draft_options
 from harness.cli.options import duration, flag, option
 from harness.errors import InputError
@@ -62,6 +62,6 @@ def advise(
         if learnt := history.read(advice.workload.folder):
             terminal.show(coverage.blocks(learnt))
         terminal.show_summary(advice.report())
-    progress.say(f"The report is {advice.folder / 'report.html'}")
+    name_files(advice.folder, is_json=as_json)
     if advice.result:
         require_compared(advice.result)

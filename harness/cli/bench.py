@@ -71,8 +71,16 @@ def bench(
         progress=progress.current(),
     )
     terminal.show_summary(benchmark.report(run.result))
-    progress.say(f"The report is {run.folder / 'report.html'}")
+    name_files(run.folder)
     require_compared(run.result)
+
+
+def name_files(folder: Path, is_json: bool = False) -> None:
+    from harness.report.advice import FILE_NAME
+
+    if (script := folder / FILE_NAME).exists() and not is_json:
+        print(f"  Script: {script}")
+    progress.say(f"The report is {folder / 'report.html'}")
 
 
 def require_compared(result: "Result") -> None:

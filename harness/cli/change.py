@@ -52,7 +52,7 @@ def compact(
 def apply(
     dialogue: Dialogue,
     context: typer.Context,
-    folder: Path = argument("FOLDER", "The folder of `plan`, or of `advise` or `bench`."),
+    result: Path = argument("FOLDER", "The folder of `plan`, or of `advise` or `bench`."),
     table: list[str] | None = option("DB.TABLE", "Change only this table."),
     time_limit: float | None = duration("With a plan, stop after this time. Repeat to go on."),
     layout: str | None = option(
@@ -79,13 +79,13 @@ def apply(
     from harness.results import plan
 
     given, shared = context.meta["given"], {"grace": grace, "cluster": cluster}
-    if plan.file_at(folder):
+    if plan.file_at(result):
         _refuse(given & {"--layout", "--accept-loss"}, "is for one table's run, and not for a plan")
         own_keep = keep if "--keep" in given else None
-        _apply_plan(folder, table or [], dialogue, time_limit=time_limit, keep=own_keep, **shared)
+        _apply_plan(result, table or [], dialogue, time_limit=time_limit, keep=own_keep, **shared)
     else:
-        _refuse(given & {"--time-limit"}, f"is for a plan, and {folder} holds no {plan.FILE_NAME}")
-        _apply_run(folder, table or [], layout, accept_loss, dialogue, keep=keep, **shared)
+        _refuse(given & {"--time-limit"}, f"is for a plan, and {result} holds no {plan.FILE_NAME}")
+        _apply_run(result, table or [], layout, accept_loss, dialogue, keep=keep, **shared)
 
 
 @options.including(dialogue_options)

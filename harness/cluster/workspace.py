@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple, Protocol
 
-from harness.cluster import Cluster, lease, other_work
+from harness.cluster import Cluster, head_start, lease, other_work
 from harness.cluster.build_index import BuildIndex, FolderIndex
 from harness.cluster.watch import Watch
 from harness.connect import fair
@@ -58,6 +58,9 @@ class Workspace(Protocol):
 
     def use(self, settings: Mapping[str, object]) -> None:
         """Add to `needed_settings`, which apply to every layout."""
+
+    def starting(self) -> AbstractContextManager[None]:
+        """Start the cluster during a block that does not use it."""
 
     def in_use(self) -> AbstractContextManager[None]:
         """Close the connection after the block. An error names any service that was lost."""
@@ -119,6 +122,9 @@ class HadoopWorkspace:
     def disconnect(self) -> None:
         """Release the YARN containers, so that another engine or DistCp can use them."""
         self._connected.close()
+
+    def starting(self) -> AbstractContextManager[None]:
+        return head_start.beside(lambda: self._unclaimed)
 
     @contextmanager
     def in_use(self) -> Iterator[None]:

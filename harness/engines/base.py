@@ -91,6 +91,11 @@ class Engine:
         """Open a session in which the views of these tables can be queried."""
         raise NotImplementedError
 
+    @property
+    def can_share(self) -> bool:
+        """Whether `shared` gives the session that has built and checked the layouts."""
+        return False
+
     def shared(self, tables: Sequence[BuiltTable]) -> AbstractContextManager[Session]:
         """Open a session that may be the one that builds, and so may be warm already."""
         return self.open(tables)

@@ -40,10 +40,14 @@ class HiveOnTez(Engine):
     def login(self, tables: Sequence[BuiltTable], tasks_per_user: int | None) -> "HiveLogin":
         return HiveLogin(self._workspace.address, tasks_per_user)
 
+    @property
+    def can_share(self) -> bool:
+        return self.keeps_session and self._workspace.address.engine == self.name
+
     @contextmanager
     def shared(self, tables: Sequence[BuiltTable]) -> Iterator["HiveSession"]:
         workspace = self._workspace
-        if not (self.keeps_session and workspace.address.engine == self.name):
+        if not self.can_share:
             with self.open(tables) as session:
                 yield session
             return

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 
+from harness.connect import fair
 from harness.engines.hive import HiveOnTez
 from harness.formats.base import Origin
 from harness.formats.hive import ddl, file_formats, inheritance
@@ -12,6 +13,17 @@ from harness.results.model import DefinitionChange, Environment
 from harness.sql.spec import Spec, comment, pairs, quoted, text
 
 SETTINGS = {"hive.strict.checks.cartesian.product": "false"}  # the guard joins one row
+# These only make a benchmark's builds repeatable.
+FOR_BENCHMARKS = (fair.ENGINE, "mapreduce.input.fileinputformat.list-status.num-threads")
+# The harness's own cluster has these values already. Another server may not.
+HIVE_4_DEFAULTS = {
+    **SETTINGS,
+    "hive.merge.tezfiles": "false",
+    "hive.exec.compress.output": "false",
+    "hive.exec.dynamic.partition.mode": "nonstrict",
+}
+PARTITION_LIMITS = [f"hive.exec.max.dynamic.partitions{x}" for x in ("", ".pernode")]
+FEW_PARTITIONS = 50  # half of what Hive allows a task by default
 
 
 def allowed(settings: Mapping[str, object], server: Environment | None) -> dict[str, object]:
@@ -25,6 +37,10 @@ def joined(scripts: list[str], server: Environment) -> str:
     return ("".join(f"SET {name}={x};\n" for name, x in between.items()) + "\n").join(scripts)
 
 
+def _ended(statements: list[str]) -> str:
+    return "".join(f"{statement};\n" for statement in statements)
+
+
 @dataclass(frozen=True)
 class Script:
     table: TablePlan
@@ -35,11 +51,7 @@ class Script:
 
     def text(self, source_bytes: int) -> str:
         """Write a script that never overwrites or duplicates rows, even if errors are ignored."""
-        table, spec, server = self.table, self._spec, self.server
-        engine = (server and server.engine) or HiveOnTez.name
-        building = hive.settings(table, source_bytes, engine, self.hive_version)
-        wanted = building | SETTINGS | dict(self.settings)
-        settings = allowed(wanted, server) | file_formats.needed_settings(table.original)
+        table, spec = self.table, self._spec
         # One statement fills all partitions, so that the guard meets an empty table.
         dynamic = table.storage.model_copy(update={"partitioning": "dynamic"})
         filled, rows = replace(table, storage=dynamic), f"{self.origin.rows}\n{self._guard}"
@@ -48,9 +60,14 @@ class Script:
         is_immutable = spec.properties.get("immutable", "").lower() == "true"
         guard = {"immutable": "true"} if spec.keys and not is_immutable else {}
         alter = f"ALTER TABLE {self._target}"
+        create = ddl.create_table(
+            self._target, replace(spec, properties={**spec.properties, **guard})
+        )
+        settings = [f"SET {name}={value}" for name, value in self._settings(source_bytes).items()]
+        # Hive creates a transactional table only under its transaction manager.
+        first, later = (settings, []) if spec.is_transactional else ([], settings)
         statements = [
-            *(f"SET {setting}={value}" for setting, value in settings.items()),
-            ddl.create_table(self._target, replace(spec, properties={**spec.properties, **guard})),
+            *later,
             *([f"{alter} SET TBLPROPERTIES ({pairs(guard)})"] if guard else []),  # for a second run
             *hive.inserts(filled, self._target, rows, self.hive_version),
             *([f"{alter} UNSET TBLPROPERTIES IF EXISTS ('immutable')"] if guard else []),
@@ -58,7 +75,22 @@ class Script:
             ddl.analyze(self._target, spec),
         ]
         heading = "".join(f"-- {line}\n".replace("`", "") for line in self._heading())
-        return heading + "".join(f"{statement};\n" for statement in statements)
+        return f"{_ended([*first, create])}{heading}{_ended(statements)}"
+
+    def _settings(self, source_bytes: int) -> dict[str, object]:
+        """Return only the settings without which Hive would write other files, or fail."""
+        table, server, version = self.table, self.server, self.hive_version
+        engine = (server and server.engine) or HiveOnTez.name
+        wanted = (
+            hive.settings(table, source_bytes, engine, version) | SETTINGS | dict(self.settings)
+        )
+        needless = {*FOR_BENCHMARKS}
+        if server and server.provider != "external" and version.startswith("4."):
+            needless |= {name for name, x in HIVE_4_DEFAULTS.items() if wanted.get(name) == x}
+        if len(table.partitions.values) <= FEW_PARTITIONS:
+            needless.update(PARTITION_LIMITS)
+        kept = {name: value for name, value in wanted.items() if name not in needless}
+        return allowed(kept, server) | file_formats.needed_settings(table.original)
 
     def changes(self, files_before: int, files_after: int) -> list[DefinitionChange]:
         """List how the definition changes. Delimited files have no definition to compare with."""
@@ -80,7 +112,7 @@ class Script:
         return [each for each in found if each.before != each.after]
 
     def _heading(self) -> Iterator[str]:
-        yield f"Builds {self._name}, with the original's columns. Query that name."
+        yield f"The rest fills {self._name} with the original's rows and columns. Query that name."
         for key in self.table.storage.keys:
             if key.period:
                 yield f"To filter on {key.name}, query {self._target}."

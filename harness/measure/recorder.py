@@ -20,6 +20,7 @@ from harness.results.model import (
     Series,
     TimedRun,
 )
+from harness.results.statistics import FEWEST_ROUNDS
 from harness.sql import filters
 from harness.verify.judge import Response
 from harness.verify.values import Row, plain
@@ -103,7 +104,8 @@ class Recorder:
         if not (measurement := next((x for x in self._result.unpruned if x.cell == names), None)):
             measurement = Measurement(**names._asdict(), answer="consistent")
             self._result.unpruned.append(measurement)
-        if not measurement.is_right:
+        is_enough = self._result.run.stops_early and len(measurement.counted) >= FEWEST_ROUNDS
+        if is_enough or not measurement.is_right:
             return
         started, timeout = datetime.now(UTC), self._result.run.timeout_seconds
         try:

@@ -30,6 +30,7 @@ class QueryTimer:
         shares_session: bool = False,
     ) -> None:
         self._open = engine.shared if shares_session else engine.open
+        self._warm = _already_warm(layouts) if shares_session and engine.can_share else set()
         self._result, self._engine, self._save = result, engine, save
         self._questions = {question.name: question for question in questions}
         self._layouts = {layout.label: layout for layout in layouts}
@@ -47,6 +48,7 @@ class QueryTimer:
         order = schedule.turns(list(self._questions), list(self._layouts), run.rounds, run.seed)
         # A resumed run has new JVMs, so it warms up again.
         turns = [turn for turn in order if self._is_due(turn)]
+        turns = [x for x in turns if not (x.round == WARM_UP and x.layout in self._warm)]
         if not any(turn.round != WARM_UP and self._takes_part(turn) for turn in turns):
             return
         tables = {x.view: x for layout in self._layouts.values() for x in layout.tables.values()}
@@ -109,6 +111,17 @@ class QueryTimer:
             timed.flags += [f"{service} was lost" for service in lost]
         self._save()
         require_none_lost(lost)
+
+
+def _already_warm(layouts: list[BuiltLayout]) -> set[str]:
+    """Return the layouts that need no warm-ups, because their row check has just read them.
+
+    The smallest still warms each query up. With several tables, the warm-ups count the bytes.
+    """
+    sizes = {x.label: sum(table.usage.bytes for table in x.tables.values()) for x in layouts}
+    single = (x for x in layouts if len(x.tables) == 1)
+    checked = {x.label for x in single if not any(table.reused for table in x.tables.values())}
+    return checked - {min(sizes, key=sizes.__getitem__)}
 
 
 def _status(turn: Turn, run: Run, remaining: list[Turn], latest: dict[Turn, float]) -> str:

@@ -1,6 +1,7 @@
 """The report of one benchmark run."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 
 from harness.report import (
@@ -8,6 +9,7 @@ from harness.report import (
     engines,
     forecast,
     galleries,
+    layout_words,
     method,
     prediction,
     queries,
@@ -21,7 +23,7 @@ from harness.report.finding import finding
 from harness.report.notes import notes
 from harness.report.wording import ABSENT, origin, seconds, size, times
 from harness.results import gains, ranking
-from harness.results.choice import Recommendation, recommend
+from harness.results.choice import Recommendation, recommend, recommend_per_engine
 from harness.results.model import MeasuredLayout, Measurement, Result
 from harness.results.prediction import recommend as recommend_for_whole
 from harness.results.ranking import QueryRanking
@@ -30,24 +32,49 @@ from harness.results.ranking import QueryRanking
 def report(result: Result, script_path: str | None = advice.FILE_NAME) -> Report:
     """Build the report. `script_path` is the script's file, relative to the report's folder."""
     choice, doubts = recommend(result), list(notes(result))
+    summary = [
+        *prediction.blocks(result),
+        *forecast.recommended(result),
+        *tables.recommended(result, choice),
+        *engines.blocks(result),
+        *_evidence(result, choice),
+        *write_cost.blocks(result, choice),
+        *forecast.evidence(result),
+        *advice.script_blocks(recommend_for_whole(result), script_path),
+    ]
+    links = queries.links(result)
     return Report(
         title=f"{result.dataset.name}: layouts compared on {origin(result.dataset)}",
         decision=decision(result, choice, doubts),
         notes=doubts,
         summary=[
-            *prediction.blocks(result),
-            *forecast.recommended(result),
-            *tables.recommended(result, choice),
-            *advice.script_blocks(recommend_for_whole(result), script_path),
-            *write_cost.blocks(result, choice),
-            *engines.blocks(result),
-            *_evidence(result, choice),
-            *forecast.evidence(result),
+            replace(x, links=links) if isinstance(x, Table) and x.header[0] == "Query" else x
+            for x in summary
         ],
         details=[*forecast.details(result), *queries.blocks(result), *method.blocks(result)],
         records=result.records(with_untimed=True),
         checks=list(_checks(result)),
+        brief=[_overview(result)],
     )
+
+
+def _overview(result: Result) -> Table:
+    """Return the terminal's one table. A layout with a wrong answer gets no time."""
+    engines, choices = result.run.engines, recommend_per_engine(result)
+    timed = [f"Query time on {x}" for x in engines] if engines[1:] else ["Query time"]
+
+    def row(layout: MeasuredLayout) -> list[str]:
+        options = (
+            [x for x in choices[y].options if x.layout is layout] if y in choices else []
+            for y in engines
+        )
+        means = (seconds(each[0].seconds) if each else ABSENT for each in options)
+        states = {x.answer for x in result.measurements if x.label == layout.label}
+        figures = [*means, size(layout.bytes), f"{layout.files:,}", ", ".join(sorted(states))]
+        return [layout.label, *figures, layout_words.of_measured(layout)]
+
+    header = ["Layout", *timed, "Size", "Files", "Answers", "Stored as"]
+    return Table(header, list(map(row, result.layouts)), header[1:-2])
 
 
 def _evidence(result: Result, choice: Recommendation | None) -> Iterator[Block]:
@@ -113,19 +140,29 @@ def _checks(result: Result) -> Iterator[JunitCase]:
 
 
 def layouts_table(layouts: list[MeasuredLayout]) -> Table:
-    header = ["Layout", "Files", "Size", "Rows", "Build time"]
+    header = ["Layout", "Files", "Size", "Rows", "Build time", "Stored as"]
     rows = [
         [
             *(each.label, f"{each.files:,}", size(each.bytes), f"{each.rows:,}"),
             ("reused, " if each.reused else "") + seconds(each.build_seconds),
+            layout_words.of_measured(each),
         ]
         for each in layouts
     ]
-    return Table(header, rows, numeric=header[1:])
+    return Table(header, rows, numeric=header[1:-1], sentences=header[-1:])
 
 
 def _times_table(result: Result) -> Table:
-    header = ["Query", "Layout", "Median", "Min–max", "Speed-up", "Bytes read", "Answer"]
+    header = [
+        "Query",
+        "Layout",
+        "Median",
+        "Min–max",
+        "Timed runs",
+        "Speed-up",
+        "Bytes read",
+        "Answer",
+    ]
     rows = [
         [ranks.name, cell.label, *_timing(result, ranks, cell), verdicts.state(result, cell)]
         for ranks in ranking.by_query(result)
@@ -134,17 +171,17 @@ def _times_table(result: Result) -> Table:
     for each in result.unsupported:
         name = f"{each.query} on {each.engine}" if len(result.run.engines) > 1 else each.query
         after = max((at + 1 for at, row in enumerate(rows) if row[0] == name), default=len(rows))
-        rows.insert(after, [name, each.layout, *[ABSENT] * 4, engines.NOT_SUPPORTED])
-    return Table(header, rows, numeric=header[2:6])
+        rows.insert(after, [name, each.layout, *[ABSENT] * 5, engines.NOT_SUPPORTED])
+    return Table(header, rows, numeric=header[2:7])
 
 
 def _timing(result: Result, ranks: QueryRanking, cell: Measurement) -> list[str]:
     if not cell.is_timed:
-        return [ABSENT] * 4
+        return [ABSENT] * 5
     speed_up = ABSENT
     if ratio := ranks.speed_up(cell):
         is_significant = cell is ranks.baseline or ranks.differs_from_baseline(cell)
         speed_up = times(ratio) if is_significant else f"({times(ratio)})"
     spread = f"{seconds(min(cell.seconds)).removesuffix(' s')}–{seconds(max(cell.seconds))}"
     read = "from metadata" if result.is_from_metadata(cell) else size(cell.bytes_read)
-    return [seconds(cell.median), spread, speed_up, read]
+    return [seconds(cell.median), spread, str(len(cell.seconds)), speed_up, read]

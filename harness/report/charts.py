@@ -1,6 +1,7 @@
 """Charts as inline SVG that follows the page's colours and fonts."""
 
 import io
+import textwrap
 import threading
 from collections.abc import Callable
 
@@ -21,6 +22,8 @@ INK = "#010203"  # stands for the page's text colour until the SVG is written
 WIDTH_INCHES = 4.2  # one chart fits a phone, and two fit side by side on a desktop
 # In characters. A label that does not fit beside its bar goes above it, wrapped at LINE_WIDTH.
 BESIDE_A_BAR, LINE_WIDTH = 18, 42
+REMARK_WIDTHS = {True: 28, False: LINE_WIDTH}  # by whether the labels stand beside the bars
+CLOSE = 0.03  # of the axis. A line this close to another would hide it
 BAR_INCHES, LINE_INCHES = 0.3, 0.17
 MOST_TICKS = 5
 MARK_STYLES = {"starting": 0, "recommended": 3}
@@ -97,6 +100,11 @@ def _draw_bars(axes: Axes, chart: Bars) -> float:
         rows.append(bottom + BAR_INCHES / 2)
         _draw_bar(axes, bar, rows[-1], chart.unit)
         bottom += BAR_INCHES
+        if bar.remark:
+            remark = textwrap.fill(f"▲ {bar.remark}", REMARK_WIDTHS[are_beside])
+            at_the_left = axes.get_yaxis_transform()
+            axes.text(0.01, bottom - 0.03, remark, transform=at_the_left, va="top", fontsize=9)
+            bottom += LINE_INCHES * _lines(remark)
     axes.set_ylim(bottom or 1, 0)
     axes.set_yticks(*((rows, labels) if are_beside else ([], [])))
     axes.spines.left.set_visible(False)
@@ -126,11 +134,20 @@ def _mark(unit: Unit) -> int:
 
 
 def _draw_lines(axes: Axes, chart: Lines) -> float:
-    drawn = []
-    for line in chart.lines:
-        values = [float("nan") if value is None else value for value in line.values]
-        style = line.colour % len(COLOURS)
-        drawn += axes.plot(values, color=COLOURS[style], marker=MARKERS[style], clip_on=False)
+    drawn, series = [], [np.array(line.values, float) for line in chart.lines]
+    top = max((x for line in chart.lines for x in line.values if x), default=0)
+    for at, (line, values) in enumerate(zip(chart.lines, series, strict=True)):
+        # A line is wider than each later line that lies on it, so that its edges still show.
+        above = sum(np.any(abs(values - other) <= CLOSE * top) for other in series[at + 1 :])
+        style, width, size = line.colour % len(COLOURS), 1.5 + 2.5 * above, 5 + 3 * above
+        drawn += axes.plot(
+            values, color=COLOURS[style], marker=MARKERS[style], lw=width, ms=size, clip_on=False
+        )
+    if chart.highlight:
+        step, label = chart.highlight
+        axes.axvspan(step - 0.2, step + 0.2, color=INK, alpha=0.15, lw=0, gid="highlight")
+        side = "right" if 2 * step >= len(chart.steps) else "left"
+        axes.text(step, 1.14, label, transform=axes.get_xaxis_transform(), ha=side)
     for step, name in chart.marks.items():
         axes.axvline(step - 0.5, color=INK, linewidth=0.8, linestyle="--")
         axes.text(step - 0.5, 1.01, name, transform=axes.get_xaxis_transform(), ha="center")
@@ -142,7 +159,9 @@ def _draw_lines(axes: Axes, chart: Lines) -> float:
     axes.yaxis.set_major_formatter(TICKS[chart.unit])
     labels = [_wrapped(line.label) for line in chart.lines]
     columns = 2 if _are_short(labels) else 1
-    axes.figure.legend(drawn, labels, loc="outside lower center", ncols=columns, frameon=False)
+    axes.figure.legend(
+        drawn, labels, loc="outside lower center", ncols=columns, frameon=False, markerscale=0.7
+    )
     return 2.1 + 0.22 * sum(map(_lines, labels)) / columns
 
 

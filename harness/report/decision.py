@@ -2,15 +2,16 @@
 
 from collections.abc import Iterator
 
-from harness.report import engines, prediction, verdicts, write_cost
-from harness.report.document import Bar, Bars, Decision, Fact, Tone
+from harness.report import engines, layout_words, prediction, verdicts, write_cost
+from harness.report.document import RECOMMENDED, Bar, Bars, Decision, Fact, Tone
 from harness.report.notes import how_to_add_rounds, reservation
-from harness.report.wording import change, count, rows, seconds, size, some, times
+from harness.report.wording import change, count, listed, rows, seconds, size, some, times
 from harness.results import payoff, ranking, statistics
-from harness.results.choice import LayoutTimes, Recommendation, recommend_per_engine
+from harness.results.choice import LayoutTimes, Recommendation, complexity, recommend_per_engine
 from harness.results.model import MeasuredLayout, Result
 
-MOST_BARS = 4
+MOST_BARS, MOST_NAMED = 4, 3
+LONGEST_IN_HEADLINE = 100
 
 
 def decision(result: Result, choice: Recommendation | None, notes: list[str]) -> Decision:
@@ -63,15 +64,20 @@ def _use(layout: MeasuredLayout, table: str | None) -> str:
     if layout.is_compaction:
         name = next((each.name for each in layout.tables if each.is_changed), table)
         return f"Have Hive compact {name}: its deltas slow the queries. Run ALTER TABLE … COMPACT."
+    words = layout_words.of_measured(layout, in_full=True)
     if layout.tables:
         changed = [x.name for x in sorted(layout.tables, key=lambda x: -x.bytes) if x.is_changed]
-        is_all = len(changed) == len(layout.tables)
-        which = f"all {len(changed)} tables" if is_all else some(changed)
-        return f"Rewrite {which} in the {layout.name} layout."
+        which = listed(changed) if len(changed) <= MOST_NAMED else count(len(changed), "table")
+        if len(words) > LONGEST_IN_HEADLINE:  # then `_about_changing` describes each table
+            return f"Rewrite {which} in the {layout.name} layout."
+        return f"Rewrite {which} in the {layout.name} layout: {words}."
     if not table:
-        return f"Use the {layout.name} layout."
-    parts = [f"the {x.what} from {x.before} to {x.after}" for x in layout.changes if x.shapes_files]
-    return f"Rewrite {table}: change {some(parts)}." if parts else f"Rewrite {table}."
+        return f"Use the {layout.name} layout: {words}."
+    shaping = [each for each in layout.changes if each.shapes_files]
+    if [each.what for each in shaping] == ["number of files"]:
+        before, after = shaping[0].before, shaping[0].after
+        return f"Rewrite {table}: change the number of files from {before} to {after}."
+    return f"Rewrite {table} in the {layout.name} layout: {words}."
 
 
 def _leave_it(choice: Recommendation) -> tuple[str, bool]:
@@ -91,6 +97,9 @@ def _leave_it(choice: Recommendation) -> tuple[str, bool]:
 
 def _about_changing(result: Result, choice: Recommendation) -> Iterator[Fact]:
     base, chosen, layout = choice.base, choice.chosen, choice.chosen.layout
+    words = layout_words.of_measured(layout, in_full=True)
+    if layout.tables and len(words) > LONGEST_IN_HEADLINE:
+        yield Fact("Stored as", layout.name, words)
     if base:
         yield _speed(base, chosen)
     else:
@@ -138,13 +147,36 @@ def _basis(result: Result) -> Fact:
     return Fact("Measured on", rows(result.dataset), f"with {result.run.engines[0]}{machine}")
 
 
+def _remark(choice: Recommendation) -> str:
+    """Mark the recommended layout's bar, with the reason if a shorter bar stands beside it."""
+    chosen, fastest = choice.chosen, min(choice.options, key=lambda each: each.seconds)
+    if not choice.can_tell:
+        return ""
+    if seconds(fastest.seconds) == seconds(chosen.seconds):
+        return RECOMMENDED
+    if statistics.ratio(chosen.rounds, fastest.rounds).value <= statistics.THRESHOLD:
+        is_simpler = complexity(chosen.layout) < complexity(fastest.layout) or choice.keeps_base
+        why = "simpler, and within 10% of the fastest" if is_simpler else "as fast, round by round"
+    elif choice.keeps_base and not ranking.is_worthwhile(chosen.seconds, fastest.seconds):
+        why = "a rewrite would save too little"
+    else:
+        why = "the fastest one's gain may be noise"
+    return f"{RECOMMENDED}: {why}"
+
+
 def _chart(result: Result, choice: Recommendation | None) -> Bars | None:
     if not choice:
         return None
     first = [x for x in choice.options if x is choice.base or x is choice.chosen]
     others = sorted((x for x in choice.options if x not in first), key=lambda x: x.seconds)
     bars = [
-        Bar(x.layout.name, x.seconds, result.layouts.index(x.layout), list(x.rounds.values()))
+        Bar(
+            x.layout.name,
+            x.seconds,
+            result.layouts.index(x.layout),
+            list(x.rounds.values()),
+            remark=_remark(choice) if x is choice.chosen else "",
+        )
         for x in choice.options
         if x in [*first, *others][:MOST_BARS]
     ]

@@ -10,6 +10,7 @@ from typing import Literal
 Unit = Literal["seconds", "bytes", "count", "ratio", "hours"]
 Mark = Literal["starting", "recommended"]
 Tone = Literal["good", "bad", "unsure"]
+RECOMMENDED = "recommended"
 
 
 @dataclass(frozen=True)
@@ -60,6 +61,7 @@ class Bar:
     colour: int  # a layout keeps its number, and so its colour, through a report
     dots: Sequence[float] = ()
     hollow: bool = False
+    remark: str = ""  # stands below the bar
 
 
 @dataclass(frozen=True)
@@ -84,6 +86,7 @@ class Lines:
     steps: list[str]
     lines: list[ChartLine]
     marks: dict[int, str] = field(default_factory=dict)  # the steps before which something changed
+    highlight: tuple[int, str] | None = None  # a step that the headline names, and its label
 
 
 @dataclass(frozen=True)
@@ -150,10 +153,11 @@ class Report:
     title: str
     decision: Decision
     notes: list[str]
-    summary: list[Block]  # what the terminal shows too
+    summary: list[Block]  # what the terminal shows too, unless there is a `brief`
     details: list[Block] = field(default_factory=list)
     records: list[dict[str, object]] = field(default_factory=list)  # for CSV
     checks: list[JunitCase] = field(default_factory=list)  # for JUnit
+    brief: list[Block] | None = None  # only for the terminal
 
     @property
     def blocks(self) -> list[Block]:

@@ -4,8 +4,9 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
-from harness.report import filters
+from harness.report import filters, layout_words
 from harness.report.document import (
+    RECOMMENDED,
     Bar,
     Bars,
     Block,
@@ -22,7 +23,6 @@ from harness.report.document import (
     Table,
 )
 from harness.report.notes import reservation
-from harness.report.tables import described
 from harness.report.wording import ABSENT, change, count, seconds, size
 from harness.results.advice import MeasuredFigures, SavedForecast, figures
 from harness.results.forecast import Forecast, LayoutForecast
@@ -44,6 +44,9 @@ def report(forecast: SavedForecast) -> Report:
         facts = [Fact("Predicted gain", "Not worth a rewrite", forecast.reason)]
     else:
         headline = f"Prediction: use the {best.name} layout."
+        if len(forecast.shares) < 2:
+            words = layout_words.of(LayoutDefinition.model_validate(best.definition), in_full=True)
+            headline = f"Prediction: use the {best.name} layout, which is {words}."
         notes[0] += f" {forecast.how_to_measure}"
         times = f"from {seconds(base.seconds)} to {seconds(best.seconds)}"
         facts = [Fact("Predicted query time", change(best.seconds / base.seconds), times)]
@@ -55,7 +58,10 @@ def report(forecast: SavedForecast) -> Report:
     notes += [] if forecast.is_calibrated else [NOT_CALIBRATED]
     other = best if best is not base else next((x for x in forecast.candidates if x != base), base)
     compared = list({each.name: each for each in (base, other)}.values())
-    bars = [Bar(each.name, each.seconds, at) for at, each in enumerate(compared)]
+    bars = [
+        Bar(each.name, each.seconds, at, remark=RECOMMENDED * (each is best))
+        for at, each in enumerate(compared)
+    ]
     chart = Bars("Predicted mean query time", "seconds", bars)
     explained = [base.name, best.name]
     return Report(
@@ -150,7 +156,9 @@ def _settings(keys: dict[str, Any]) -> dict[str, str]:
 
 def _described(forecast: Forecast, layout: LayoutForecast) -> str:
     storages = _storages(forecast, layout).items()
-    texts = ((table, described(LayoutDefinition.model_validate(keys))) for table, keys in storages)
+    texts = (
+        (table, layout_words.of(LayoutDefinition.model_validate(keys))) for table, keys in storages
+    )
     return " / ".join(f"{table}: {text}" if table else text for table, text in texts)
 
 

@@ -2,7 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 from datetime import UTC
+from functools import partial
 from itertools import pairwise
 from pathlib import Path
 
@@ -70,6 +72,8 @@ def _decision(jobs: list[Trend], notes: list[str]) -> document.Decision:
     chart = next(iter(charts.values()), None)
     if shift and shift.cell:
         chart = charts[shift.cell.query, shift.cell.engine]
+    if shift and chart:
+        chart = replace(chart, highlight=(shift.since, _date(job, shift.since)))
     return document.Decision(headline, tone, facts, chart, reservation(notes))
 
 
@@ -80,17 +84,18 @@ def _finding(shift: Shift, job: Trend) -> str:
         subject = f"`{cell.query}` on `{cell.label}`{engine}"
     slower = f"{factor:.1f} times {'slower' if shift.is_worse else 'faster'}"
     more = f"{factor:.1f} times {'more' if shift.is_worse else 'fewer'} bytes"
-
-    def date(at: int) -> str:
-        before, then = (job.runs[each].run.started for each in (at - 1, at))
-        return minute(then) if day(before) == day(then) else day(then)
-
+    date = partial(_date, job)
     if shift.until:
         what = f"was up to {slower}" if shift.what == "seconds" else f"read up to {more}"
         end = f"recovered{' in part' if shift.is_left_in_part else ''} on {date(shift.until)}"
         return f"{subject} {what} from {date(shift.since)}, and {end}."
     verbs = {"answer": "failed or been wrong", "seconds": f"been {slower}", "bytes": f"read {more}"}
     return f"{subject} has {verbs[shift.what]} since {date(shift.since)}."
+
+
+def _date(job: Trend, at: int) -> str:
+    before, then = (job.runs[each].run.started for each in (at - 1, at))
+    return minute(then) if day(before) == day(then) else day(then)
 
 
 def _blocks(job: Trend, places: dict[int, str]) -> Iterator[Block]:

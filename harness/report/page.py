@@ -55,7 +55,5 @@ def _prose(text: str) -> Markup:
 
 
 def _address(script: ScriptFile) -> str:
-    """Return a link to the script's file, or a data URL if there is no file."""
-    if script.path:
-        return quote(script.path)
+    """Return the script as a data URL, since the page may be sent on without its folder."""
     return f"data:application/sql;charset=utf-8,{quote(script.text, errors='replace')}"

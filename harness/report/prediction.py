@@ -3,8 +3,9 @@
 import math
 from collections.abc import Callable, Iterator
 
+from harness.report import layout_words
 from harness.report.document import Block, Heading, Paragraph, Table
-from harness.report.wording import ABSENT, listed, seconds, size
+from harness.report.wording import ABSENT, seconds, size
 from harness.results.model import PredictedLayout, PredictedValue, Result
 from harness.results.prediction import chosen
 
@@ -13,8 +14,9 @@ def headline(result: Result) -> str | None:
     if not (result.prediction and (best := chosen(result))):
         return None
     layout = next(each for each in result.layouts if each.name == best.name)
-    changes = list(dict.fromkeys(x.what for x in layout.changes if x.shapes_files))
-    action = f"change its {listed(changes)}, as in {best.name}" if changes else f"use {best.name}"
+    action = (
+        f"use the {best.name} layout, which is {layout_words.of_measured(layout, in_full=True)}"
+    )
     if best.name == result.base:
         action = "keep the starting layout, since the sample shows no gain that is worth a rewrite"
     whole, share = size(result.prediction.source_bytes), result.prediction.shares[1]

@@ -14,10 +14,16 @@ HEADER = ["Layout", "Time", "CPU time", "Bytes read", "Files read", "Partitions 
 def blocks(result: Result) -> Iterator[Block]:
     yield Heading("Queries")
     for query in result.queries:
-        yield Heading(query.name, 3)
+        yield Heading(query.name, 3, is_target=True)
         yield Code(query.sql)
         yield from _work(result, query)
         yield from _answer(result, query)
+
+
+def links(result: Result) -> dict[str, str]:
+    """Return the link to each query's section, by each name that a table's row gives the query."""
+    endings = ["", *(f" on {engine}" for engine in result.run.engines)]
+    return {x.name + end: f"#{wording.anchor(x.name)}" for x in result.queries for end in endings}
 
 
 def _work(result: Result, query: Query) -> Iterator[Block]:

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator
 
+from harness.report import layout_words
 from harness.report.document import Block, Heading, Paragraph, Table
 from harness.report.wording import ABSENT, size
 from harness.results.choice import LayoutTimes, Recommendation
-from harness.results.model import LayoutDefinition, MeasuredLayout, Measurement, Query, Result
+from harness.results.model import MeasuredLayout, Measurement, Query, Result
 
 
 def recommended(result: Result, choice: Recommendation | None) -> Iterator[Block]:
@@ -18,7 +19,7 @@ def recommended(result: Result, choice: Recommendation | None) -> Iterator[Block
     rows = [
         [
             name,
-            described(new[name].definition) if new[name].is_changed else "unchanged",
+            layout_words.of(new[name].definition) if new[name].is_changed else "unchanged",
             f"{old[name].files:,} → {new[name].files:,}",
             f"{size(old[name].bytes)} → {size(new[name].bytes)}",
             f"{size(before.get(name))} → {size(after.get(name))}",
@@ -36,7 +37,7 @@ def recommended(result: Result, choice: Recommendation | None) -> Iterator[Block
 def stored(layouts: list[MeasuredLayout]) -> Iterator[Block]:
     header = ["Table", "Layout", "Stored as", "Files", "Size"]
     rows = [
-        [x.name, layout.label, described(x.definition), f"{x.files:,}", size(x.bytes)]
+        [x.name, layout.label, layout_words.of(x.definition), f"{x.files:,}", size(x.bytes)]
         for layout in layouts
         for x in layout.tables
     ]
@@ -76,26 +77,6 @@ def reads(cells: dict[str, Measurement]) -> Iterator[Block]:
             for table in tables
         ]
         yield Table(["Bytes read from", *told], rows, numeric=list(told))
-
-
-def described(storage: LayoutDefinition) -> str:
-    """Describe how a table is stored, from its keys in workload.yaml."""
-    groups = "stripes" if storage.format == "orc" else "row groups"
-    format = "the table itself" if storage.format == "table" else storage.format
-    if storage.source_mb_per_file and storage.format in ("text", "table"):
-        format = "compacted text" if storage.format == "text" else "its own format, compacted"
-    parts = [
-        format,
-        storage.codec,
-        storage.partition_by and f"partitioned by {', '.join(storage.partition_by)}",
-        storage.file_mb and f"files of up to {storage.file_mb} MB",
-        storage.bucket_by and f"{storage.buckets} buckets by {', '.join(storage.bucket_by)}",
-        storage.sort_by and f"sorted by {', '.join(storage.sort_by)}",
-        storage.row_group_mb and f"{groups} of {storage.row_group_mb} MB",
-        storage.bloom_filters and f"bloom filters on {', '.join(storage.bloom_filters)}",
-        storage.keep_newest is not None and f"the newest {storage.keep_newest} partitions in HDFS",
-    ]
-    return "; ".join(str(part) for part in parts if part)
 
 
 def _mean_reads(option: LayoutTimes, queries: list[Query]) -> dict[str, float]:

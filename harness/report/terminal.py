@@ -16,7 +16,8 @@ def show_summary(report: Report) -> None:
     """Print the summary, with the decision last, where it stays on the screen."""
     decision = report.decision
     facts = (f"  {x.label}: {x.text}" for x in decision.facts)
-    show([*report.summary, Heading(f"Summary ({report.title})", 1), *map(Note, report.notes)])
+    blocks = report.summary if report.brief is None else report.brief
+    show([*blocks, Heading(f"Summary ({report.title})", 1), *map(Note, report.notes)])
     show([Heading(decision.headline), *map(Paragraph, facts)])
 
 

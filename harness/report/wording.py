@@ -84,8 +84,8 @@ def listed(names: Iterable[str]) -> str:
 
 
 def some(names: Sequence[str], most: int = 2) -> str:
-    """List the first names, and count the rest."""
-    return listed(names if len(names) <= most else [*names[:most], f"{len(names) - most} more"])
+    """List the first names, and count the rest if they are several."""
+    return listed(names if len(names) <= most + 1 else [*names[:most], f"{len(names) - most} more"])
 
 
 def anchor(heading: str) -> str:

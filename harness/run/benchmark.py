@@ -63,7 +63,7 @@ class RunSettings:
     command: str | None = None
     can_resume: bool = True
     # Times the queries in the session that built the layouts. The caller closes that session.
-    # Runs that are compared with each other must not, as it is warmer if more was built.
+    # A gate's runs must not, as the session is warmer if more was built.
     shares_session: bool = False
     choose: Callable[[Inputs], LayoutChoice] | None = None
     sample: Sampled | None = None  # if the job is of one

@@ -4,7 +4,7 @@ import math
 import shutil
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, nullcontext
 from dataclasses import dataclass, field, replace
 from functools import reduce
 from importlib.metadata import version
@@ -79,23 +79,25 @@ class Job:
         """
         needed = needed_parameters(self.workload, self.queries)
         self.check()
-        with _read_options(out / REJECTS_FILE, self.max_rejects) as options:
-            read = [source.read(options) for source in self.sources]
-            for table in read:
-                self.workspace.use(table.settings)
-            reference = reduce(lambda x, y: x.merged(y), (table.reference for table in read))
-            with closing(reference):
+        with _read_options(out / REJECTS_FILE, self.max_rejects) as options, ExitStack() as stack:
+            are_files = not any(table.table for table in self.workload.tables)
+            with self.workspace.starting() if are_files else nullcontext():
+                read = [source.read(options) for source in self.sources]
+                for table in read:
+                    self.workspace.use(table.settings)
+                merged = reduce(lambda x, y: x.merged(y), (table.reference for table in read))
+                reference = stack.enter_context(closing(merged))
                 values = parameter_values(self.workload, needed, self.parameters, reference)
                 asked = questions.ask(self.queries, values, self.workload, reference)
-                questions.require_compiled(asked, self.workload, reference, self.workspace)
-                yield Inputs(
-                    workload=self.workload,
-                    tables={x.definition.name: replace(x, reference=reference) for x in read},
-                    dataset=combined(self.workload.name, [x.dataset for x in read]),
-                    parameters=values,
-                    parameters_from_data=[x for x in needed if x not in self.parameters],
-                    questions=asked,
-                )
+            questions.require_compiled(asked, self.workload, reference, self.workspace)
+            yield Inputs(
+                workload=self.workload,
+                tables={x.definition.name: replace(x, reference=reference) for x in read},
+                dataset=combined(self.workload.name, [x.dataset for x in read]),
+                parameters=values,
+                parameters_from_data=[x for x in needed if x not in self.parameters],
+                questions=asked,
+            )
 
     def build(self, inputs: Inputs, runs: int = 0, build_until: float = math.inf) -> LoadedJob:
         """Build the layouts. Once the time `build_until` has passed, only the first two are built.

@@ -20,6 +20,19 @@ def content(texts: pa.Array) -> bytes:
     return texts.buffers()[2][int(ends[0]) : int(ends[-1])].to_pybytes() if ends[-1] else b""
 
 
+def counts(texts: pa.Array, wanted: bytes) -> np.ndarray:
+    """Count in each value the places where these bytes follow each other."""
+    data, ends = content(texts), offsets(texts)
+    if wanted not in data:
+        return np.zeros(len(texts), np.int64)
+    every, starts = np.frombuffer(data, np.uint8), ends - ends[0]
+    places = np.flatnonzero(every[: len(data) - len(wanted) + 1] == wanted[0])
+    for step, byte in enumerate(wanted[1:], 1):
+        places = places[every[places + step] == byte]
+    last = np.maximum(starts[:-1], starts[1:] - len(wanted) + 1)
+    return np.searchsorted(places, last) - np.searchsorted(places, starts[:-1])
+
+
 def has_only(texts: pa.Array, characters: bytes) -> bool:
     return not content(texts).translate(None, characters)
 

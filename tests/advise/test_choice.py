@@ -29,14 +29,14 @@ def opening(made):
 def test_it_gives_the_gain_the_pay_off_the_scope_and_the_script():
     text = opening(result({"text": 8, "parquet": 4, "sorted": 1}, noise=1e-6))
     for part in (
-        "Use the sorted layout.",
+        "Use the sorted layout: ",
         "8.0× as fast",
         "after 3 queries",
         "Slower queries: None",
         "100 rows",
     ):
         assert part in text
-    assert text.index("Use the sorted layout.") < text.index("```\nCREATE TABLE sorted\n```")
+    assert text.index("Use the sorted layout: ") < text.index("```\nCREATE TABLE sorted\n```")
 
 
 def test_of_layouts_that_cannot_be_told_apart_the_simplest_is_advised():
@@ -97,14 +97,14 @@ def test_rounds_are_paired_so_the_machines_pace_hides_no_difference():
     for cell in made.measurements:
         for sample, pace in zip(cell.samples, [1, 2, 4], strict=True):
             sample.seconds *= pace
-    assert "Use the sorted layout." in opening(made)
+    assert "Use the sorted layout: " in opening(made)
 
 
 def test_a_layout_that_stopped_after_two_rounds_has_lost_but_gives_no_interval():
     made = result({"text": 28, "parquet": 1}, runs=5)
     for cell in made.measurements[::2]:
         del cell.samples[2:]
-    assert "Use the parquet layout." in opening(made) and "95%" not in opening(made)
+    assert "Use the parquet layout: " in opening(made) and "95%" not in opening(made)
 
 
 def test_a_machine_that_slows_down_after_the_start_has_stopped_changes_no_figure():
@@ -113,7 +113,7 @@ def test_a_machine_that_slows_down_after_the_start_has_stopped_changes_no_figure
         for sample in cell.samples[3:]:
             sample.seconds *= 4
         del cell.samples[3 if cell.layout == "text" else 10 :]
-    for part in ("Use the parquet layout.", "2.00× as fast", "Slower queries: None", "after 1"):
+    for part in ("Use the parquet layout: ", "2.00× as fast", "Slower queries: None", "after 1"):
         assert part in opening(made).replace("2.0×", "2.00×")
 
 

@@ -52,6 +52,9 @@ class MemoryWorkspace:
         self.tables, self.views = {}, {}
         self.queries, self.builds, self.lost = [], [], []
 
+    def starting(self):
+        return nullcontext()
+
     def in_use(self):
         return nullcontext()
 

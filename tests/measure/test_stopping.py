@@ -55,7 +55,7 @@ def test_a_clear_choice_takes_three_rounds_and_the_advice_is_the_same():
     assert len(early.controls[0].samples) == 3
     assert recommend(early).chosen.layout.name == recommend(whole).chosen.layout.name == "parquet"
     page = formats.render(benchmark.report(early), "markdown")
-    assert "Use the parquet layout." in page and "cannot be estimated" not in page
+    assert "Use the parquet layout: " in page and "cannot be estimated" not in page
     assert compare(whole, early).outcome != GateOutcome.REGRESSION
 
 

@@ -21,10 +21,19 @@ LONG = "parquet_by_month_of_order_sorted_by_customer"
 # Whatever sticks out of the screen or of its own box, and each label that leaves its chart.
 OVERFLOWS = """() => [...document.querySelectorAll("main *")].filter(each => {
     const box = each.getBoundingClientRect(), chart = each.closest("svg");
+    if (each.closest("details pre")) return false;  // it scrolls
     if (!chart) return box.right > innerWidth || each.scrollWidth > Math.ceil(box.width) + 1;
     const frame = chart.getBoundingClientRect();
     return each.tagName == "text" && (box.left < frame.left - 8 || box.right > frame.right + 8);
 }).map(each => each.textContent.slice(0, 80))"""
+BROKEN_WORDS = """() => [...document.querySelectorAll("td, td a")].flatMap(cell =>
+    [...cell.childNodes].filter(node => node.nodeType == Node.TEXT_NODE).flatMap(node =>
+        [...node.data.matchAll(/[A-Za-z0-9_.]+/g)].filter(word => {
+            const range = new Range();
+            range.setStart(node, word.index);
+            range.setEnd(node, word.index + word[0].length);
+            return range.getClientRects().length > 1;
+        }).map(word => word[0])))"""
 
 pytestmark = [pytest.mark.thorough, pytest.mark.skipif(not CHROMIUM, reason="needs chromium")]
 
@@ -99,6 +108,36 @@ def test_the_decision_is_on_the_first_screen_and_nothing_overflows(pages, name, 
     assert "`" not in "".join(page.locator("main :is(p, dd, td, h1, h2, h3)").all_inner_texts())
 
 
+@pytest.mark.parametrize("width", [700, 1000, 1280])
+@pytest.mark.parametrize("name", PAGES)
+def test_no_name_in_a_table_breaks_in_the_middle(pages, name, width):
+    pages[name].set_viewport_size({"width": width, "height": 700})
+    assert pages[name].evaluate(BROKEN_WORDS) == pages[name].evaluate(OVERFLOWS) == []
+
+
+def test_each_query_links_to_its_section_and_the_recommended_bar_is_marked(page):
+    links = page.locator("td a").all()
+    assert len(links) > 16
+    for link in links:
+        assert page.locator(link.get_attribute("href")).inner_text() == link.inner_text()
+    assert "▲ recommended" in "".join(page.locator("#decision svg text").all_text_contents())
+
+
+def test_a_plan_keeps_its_indentation_on_a_phone(page):
+    page.set_viewport_size({"width": 375, "height": 667})
+    page.locator("summary").first.click()
+    plan = page.locator("details pre").first
+    lines = plan.inner_text().rstrip().count("\n") + 1
+    assert plan.bounding_box()["height"] < (lines + 3) * float(style(plan, "lineHeight")[:-2])
+
+
+def test_the_history_marks_the_date_of_its_headline(pages):
+    decision = pages["history"].locator("#decision")
+    date = decision.locator(".lead").inner_text().rpartition("since ")[2].rstrip(".")
+    assert date in decision.locator("svg text").all_text_contents()
+    assert decision.locator("#highlight").count() == 1
+
+
 def test_no_label_is_cut_off(pages):
     labels = pages["long names"].locator("#decision svg text").all_text_contents()
     assert f"{LONG}_2" in "".join(labels)
@@ -132,7 +171,9 @@ def test_a_click_selects_the_script(page):
     page.locator(".script").click()
     script = (CHECKOUT / "reports/example/advice.sql").read_text("utf-8")
     assert page.evaluate("getSelection().toString()").strip() == script.strip()
-    assert page.locator("a[download]").get_attribute("href") == "advice.sql"
+    with page.expect_download() as download:  # the page lies in a folder without the script
+        page.locator("a[download]").click()
+    assert Path(download.value.path()).read_text("utf-8") == script
 
 
 def test_a_plan_is_folded_on_a_screen_and_printed_in_black(page):

@@ -15,7 +15,7 @@ TOO_LARGE = "The rewrite would exceed the policy's `max_rewrite`, or the free sp
 
 
 @dataclass
-class Budget:
+class Allowance:
     rewrite: float
     disk: float
 
@@ -31,9 +31,9 @@ def decided(
 ) -> list[PlannedTable]:
     """The old files are kept, so all the new files must fit into the free space together."""
 
-    def budget() -> Budget:
+    def budget() -> Allowance:
         disk = math.inf if free_bytes is None else free_bytes * MOST_OF_FREE_SPACE
-        return Budget(max_rewrite or math.inf, disk)
+        return Allowance(max_rewrite or math.inf, disk)
 
     alone = {x.facts.name: _best(x, valuation, budget(), TOO_LARGE) for x in prospects}
     shared, found = budget(), []
@@ -65,7 +65,7 @@ def _order(table: PlannedTable) -> tuple[object, ...]:
     return table.action == "none", *(-each for each in gains), table.name
 
 
-def _best(each: Prospect, valuation: Valuation, budget: Budget, no_room: str) -> PlannedTable:
+def _best(each: Prospect, valuation: Valuation, budget: Allowance, no_room: str) -> PlannedTable:
     facts = each.facts
     table = PlannedTable(
         name=facts.name,

@@ -59,8 +59,7 @@ def _most_changed(comparison: Comparison) -> str:
         return f"{first.cell} looks {change(ratio)}{more}."
     if comparison.outcome == GateOutcome.UNDECIDED:
         return "The answers are right, and bytes read, file count and size have not grown."
-    gains = (x for x in by_change(comparison) if x.speed == Speed.FASTER)
-    if (best := next(gains, None)) and best.timing:
+    if (best := _best_gain(comparison)) and best.timing:
         return f"{best.cell} is {change(best.timing.ratio)}."
     drift = max(each.ratio for each in comparison.drifts.values())
     text = f"No query that both runs timed is {times(MARGIN)} as slow"
@@ -69,11 +68,19 @@ def _most_changed(comparison: Comparison) -> str:
     return f"{text}."
 
 
+def _best_gain(comparison: Comparison) -> CellChange | None:
+    gains = (x for x in comparison.cells if x.speed == Speed.FASTER and x.timing and not x.fault)
+    return min(gains, key=lambda each: each.timing.ratio if each.timing else 1, default=None)
+
+
 def _facts(comparison: Comparison, places: tuple[Path, Path]) -> Iterator[Fact]:
     yield _run("Base run", comparison.base, places[0])
     yield _run("New run", comparison.new, places[1])
     changed = differences.between(comparison.base, comparison.new)
     yield Fact("What differs", some(changed, 1) if changed else "No recorded change")
+    best = _best_gain(comparison)
+    if best and best.timing and str(best.cell) not in _most_changed(comparison):
+        yield Fact("Largest gain", change(best.timing.ratio), str(best.cell))
     speeds = Counter(each.speed for each in comparison.cells if each.speed)
     if speeds:
         tally = listed(f"{speeds[speed]} {word}" for speed, word in SPEEDS.items() if speeds[speed])
@@ -89,9 +96,10 @@ def _run(name: str, result: Result, place: Path) -> Fact:
 
 
 def _chart(comparison: Comparison) -> Bars | None:
+    shown = [each for each in by_change(comparison) if each.timing and each.speed][:MOST_BARS]
+    if (best := _best_gain(comparison)) and best not in shown:
+        shown[-1] = best
     bars = [
-        Bar(str(each.cell), each.timing.ratio, COLOURS[each.speed])
-        for each in by_change(comparison)
-        if each.timing and each.speed
+        Bar(str(x.cell), x.timing.ratio, COLOURS[x.speed]) for x in shown if x.timing and x.speed
     ]
-    return Bars("New time divided by base time", "ratio", bars[:MOST_BARS]) if bars else None
+    return Bars("New time divided by base time", "ratio", bars) if bars else None

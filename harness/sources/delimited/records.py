@@ -17,6 +17,7 @@ from harness.sources.tally import RejectKind
 
 CHUNK_CHARACTERS = 2_000_000
 MALFORMED_AT_ONCE = 20_000
+LONGEST_TAIL = 20_000  # bytes. Further back, an odd quote is more likely a stray one
 END = rb"(?:\r\n|\r|\n|\Z)"
 LINE = re.compile(rb"[^\r\n]*+" + END)
 EMPTY_LINES = re.compile(rb"[\r\n]++")
@@ -106,8 +107,9 @@ class Splitter:
 
     def _next(self, data: bytes, start: int, line: int, is_last: bool) -> tuple[Records, int]:
         """Return records and the position after them. A stray quote rejects only its own line."""
-        if not start and (records := self.parse_at_once(data, line)):
-            return records, len(data)
+        end = len(data) if is_last or start else self._end_of_closed_quotes(data)
+        if end and not start and (records := self.parse_at_once(data[:end], line)):
+            return records, end
         pieces, malformed_lines, position = [], list[MalformedLine](), start
         good_lines, other_lines, empty_lines = [0], [], 0  # before each piece
         while position < len(data) and len(malformed_lines) < MALFORMED_AT_ONCE:
@@ -134,6 +136,14 @@ class Splitter:
         lines = good_lines[-1] + empty_lines + len(malformed_lines)
         whole = Records(records.fields, numbers, lines, malformed_lines, empty_lines, joined_rows)
         return whole, position
+
+    def _end_of_closed_quotes(self, data: bytes) -> int:
+        """Leave out a last record whose quoted value seems to go on in the next chunk."""
+        end, is_open = len(data), self._dialect.quotes and data.count(b'"') % 2
+        while is_open and end and len(data) - end < LONGEST_TAIL:
+            start = data.rfind(b"\n", 0, end - 1) + 1
+            is_open, end = not data.count(b'"', start, end) % 2, start
+        return len(data) if is_open else end
 
     def _is_unfinished(self, data: bytes, position: int) -> bool:
         may_be_open = self._dialect.quotes and len(data) - position < limits.LINE_CHARACTERS
@@ -162,17 +172,16 @@ class Splitter:
         return replace(records, fields=list(map(self._dialect.unmasked, fields)))
 
     def _with_line_breaks(self, records: Records, line: int) -> Records:
-        def counts(pattern: bytes, fields: list[pa.Array]) -> np.ndarray:
-            found = (pc.count_substring_regex(x.view(pa.binary()), pattern) for x in fields)
-            return np.sum([each.fill_null(0).to_numpy() for each in found], axis=0)
+        def counts(*needles: bytes) -> np.ndarray:
+            return np.sum([buffers.counts(x, needle) for x in broken for needle in needles], axis=0)
 
         marks = (b"\n", b"\r", ESCAPED_LINE_END)
         broken = [x for x in records.fields if any(map(buffers.content(x).__contains__, marks))]
         if not broken:
             return records
-        lines = 1 + counts(rb"\r\n|[\r\n\xf9]", broken)
+        lines = 1 + counts(*marks) - counts(b"\r\n")
         numbers = line + np.cumsum(lines) - lines
-        held = counts(rb"\x%02x" % self._dialect.parsed_mark[0], broken)
+        held = counts(self._dialect.parsed_mark)
         suspects = np.flatnonzero((lines > 1) & (held == (lines - 1) * (self._width - 1))).tolist()
         joined = (int(numbers[at]) for at in suspects if self._joins_rows(records, at))
         return Records(records.fields, numbers, int(lines.sum()), joined_rows=next(joined, None))

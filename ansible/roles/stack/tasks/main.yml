@@ -10,8 +10,7 @@
       changed_when: stack_check.stdout != ''
 
     - name: Download Hadoop and Hive
-      ansible.builtin.import_tasks: download.yml
-      when: (stack_cache ~ '/' ~ stack_digest) is not directory
+      ansible.builtin.import_tasks: if_missing.yml
 
     - name: Download PostgreSQL
       ansible.builtin.import_tasks: download_postgres.yml
