@@ -38,7 +38,7 @@ HOURLY ?= $(DATA)/twmask-hourly.tar.xz
 FULL ?= $(DATA)/twmask-full.tar.xz
 
 .PHONY: perf perf-reading perf-mending perf-experiment perf-settings perf-endurance perf-scale perf-gate
-.PHONY: perf-release perf-sample perf-stopping perf-ratios perf-advise perf-plan
+.PHONY: perf-release perf-sample perf-stopping perf-ratios perf-advise perf-plan perf-clone
 .PHONY: stack download test-with-cluster test-without-cluster
 ifeq ($(filter test-with-cluster download,$(MAKECMDGOALS)),)
 .NOTPARALLEL:
@@ -63,7 +63,7 @@ perf-ratios perf-advise: perf-%: $(INSTALLED)
 perf-experiment perf-mending perf-release perf-settings perf-endurance: perf-%: $(INSTALLED)
 	$(BIN)/python -m perf $* --hourly "$(HOURLY)" $(ARGS)
 
-perf-reading perf-scale perf-gate perf-stopping perf-plan: perf-%: $(INSTALLED)
+perf-reading perf-scale perf-gate perf-stopping perf-plan perf-clone: perf-%: $(INSTALLED)
 	$(BIN)/python -m perf $* $(ARGS)
 
 perf-sample: $(INSTALLED)

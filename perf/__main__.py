@@ -50,6 +50,12 @@ def measure_release(hourly: Source, runs: int = 3) -> None:
     _print(table.HEADER, [advice.against_release(hourly, runs)])
 
 
+@app.command("clone")
+def measure_clone(runs: int = 3) -> None:
+    """Compare `make bench` from a clean clone with that of the last release."""
+    _print(table.HEADER, [advice.from_a_clone(runs)])
+
+
 @app.command("sample")
 def measure_sample(full: Source, runs: int = 3) -> None:
     """Compare the time and the results of `--sample` with those of a full run."""

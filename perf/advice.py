@@ -29,6 +29,12 @@ def against_release(hourly: Path, runs: int) -> list[str]:
     return table.faster(f"A new cluster to the report, against {RELEASE}", ours, theirs, 1.7)
 
 
+def from_a_clone(runs: int) -> list[str]:
+    """Time `make bench` of the last commit and of the release in turn, each with empty caches."""
+    ours, theirs = rig.in_turns(lambda: _make_bench("HEAD"), lambda: _make_bench(RELEASE), runs)
+    return table.faster(f"`make bench` from a clean clone, against {RELEASE}", ours, theirs, 1.5)
+
+
 def on_a_sample(full: Path, scratch: Path, runs: int) -> Iterator[list[str]]:
     """Yield the speed-up of a run on a sample, and then the error of each prediction."""
     files = rig.unpacked(full, scratch / "files")
@@ -56,6 +62,22 @@ def on_a_sample(full: Path, scratch: Path, runs: int) -> Iterator[list[str]]:
             "in its interval",
             table.yes(is_inside),
         ]
+
+
+def _make_bench(commit: str) -> float:
+    with tempfile.TemporaryDirectory(prefix="harness-perf-") as scratch:
+        clone = rig.release(commit, Path(scratch, "clone"))
+        folders = ("HARNESS_HOME", "HARNESS_CACHE", "PIP_CACHE_DIR", "UV_CACHE_DIR")
+        environment = os.environ | {name: f"{scratch}/{name.lower()}" for name in folders}
+
+        def make(*arguments: str) -> None:
+            command = ["make", *arguments]
+            subprocess.run(command, env=environment, cwd=clone, check=True, stdout=subprocess.PIPE)
+
+        try:
+            return rig.seconds(lambda: make("bench"))
+        finally:
+            make("cluster-destroy", "ARGS=--yes")
 
 
 def _to_report(code: Path, files: Path) -> float:

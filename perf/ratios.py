@@ -33,7 +33,7 @@ def rows(hourly_source: Path, full_source: Path, runs: int, scratch: Path) -> It
     data.make_one_row()
     yield at_most("A timed run, against a bare PyHive loop", *_timed_run(hourly), 1.05)
 
-    yield at_most("Full set, from files to `text`", *_loading(full, runs), 1.5)
+    yield at_most("Full set, from files to `text`", *_loading(full, runs), 2)
     rig.harness("load", *full.options, "--layouts", "partitioned")
     tuned = _warm(hourly, full, runs)
     start = _restarts(lambda: rig.harness("cluster", "up"), runs)

@@ -1,7 +1,7 @@
 import pytest
 
 import made_up
-from harness.report import benchmark, formats
+from harness.report import benchmark, formats, terminal
 from harness.results.choice import recommend
 from harness.results.model import DefinitionChange, LayoutDefinition
 
@@ -22,12 +22,16 @@ def slow_down(made, layout, query, factor):
     return cell
 
 
+def whole(made):
+    return formats.render(benchmark.report(made), "markdown")
+
+
 def opening(made):
-    return formats.render(benchmark.report(made), "markdown").partition("## Times")[0]
+    return whole(made).partition("## Times")[0]
 
 
 def test_it_gives_the_gain_the_pay_off_the_scope_and_the_script():
-    text = opening(result({"text": 8, "parquet": 4, "sorted": 1}, noise=1e-6))
+    text = opening(made := result({"text": 8, "parquet": 4, "sorted": 1}, noise=1e-6))
     for part in (
         "Use the sorted layout: ",
         "8.0× as fast",
@@ -36,7 +40,28 @@ def test_it_gives_the_gain_the_pay_off_the_scope_and_the_script():
         "100 rows",
     ):
         assert part in text
-    assert text.index("Use the sorted layout: ") < text.index("```\nCREATE TABLE sorted\n```")
+    assert whole(made).index("## Layouts") < whole(made).index("```\nCREATE TABLE sorted\n```")
+
+
+def test_the_headline_says_all_that_the_layout_is_and_the_terminal_has_one_table(capsys):
+    made = result({"text": 8, "sorted": 1})
+    keys = {"partition_by": ["day"], "sort_by": ["a", "b"], "descending": ["b"]}
+    made.layouts[1].definition = LayoutDefinition(format="orc", codec="zstd", **keys)
+    terminal.show_summary(benchmark.report(made))
+    shown = capsys.readouterr().out
+    assert "layout: ORC with zstd, partitioned by day, sorted by a and b descending.\n" in shown
+    assert shown.count("\n──") == 1 and "CREATE TABLE" not in shown
+
+
+def test_the_recommended_bar_has_its_reason_if_it_is_not_the_shortest():
+    bars = benchmark.report(
+        result({"text": 8, "parquet": 1.05, "sorted": 1}, noise=0)
+    ).decision.chart.bars
+    assert [x.remark for x in bars] == [
+        "",
+        "recommended: simpler, and within 10% of the fastest",
+        "",
+    ]
 
 
 def test_of_layouts_that_cannot_be_told_apart_the_simplest_is_advised():
@@ -85,7 +110,7 @@ def test_for_a_table_it_says_what_changes_and_prefers_the_least_change():
     text = opening(made)
     assert "Rewrite app.events: change the number of files from 144 to 36." in text
     assert "Use the orc" not in text
-    assert "skip.header.line.count | '1' | none" in text
+    assert "skip.header.line.count | '1' | none" in whole(made)
 
 
 def test_too_few_samples_give_no_advice():

@@ -14,7 +14,7 @@ from harness.report import benchmark, formats
 from harness.results import prediction
 from harness.results.choice import recommend
 from harness.results.forecast import Forecast, LayoutForecast, QueryForecast
-from harness.results.model import DefinitionChange, Prediction
+from harness.results.model import Prediction
 from harness.run import benchmark as bench
 from harness.run import promise, sampled, wiring
 from harness.workload import catalog
@@ -64,7 +64,7 @@ def test_a_prediction_grows_what_was_measured_and_is_labelled():
     assert recommend(result).chosen.layout.name == "parquet"  # on the sample
     report = benchmark.report(result)
     assert report.decision.headline.startswith("A prediction")
-    assert report.decision.headline.endswith("use by_day.")
+    assert "use the by_day layout, which is " in report.decision.headline
     said = formats.render(report, "markdown")
     assert "BUILD by_day" in said and "BUILD parquet" not in said
 
@@ -73,10 +73,7 @@ def test_a_sample_predicts_no_gain_that_it_did_not_measure():
     result = on_a_sample({"text": 2, "orc": 2.02}, {"text": 3})
     assert "keep the starting layout" in benchmark.report(result).decision.headline
     made_up.slow_down(result.measurements[0], 3)
-    result.layouts[1].changes = [
-        DefinitionChange(what="number of files", before="9", after="1", shapes_files=True)
-    ]
-    assert "change its number of files, as in orc" in benchmark.report(result).decision.headline
+    assert "use the orc layout" in benchmark.report(result).decision.headline
 
 
 def test_apply_gives_the_whole_table_the_predicted_layout():

@@ -93,7 +93,7 @@ def test_coarser_keys_a_filter_and_lost_constraints_are_listed():
 def test_a_managed_table_stays_managed_where_hive_allows_it():
     managed = replace(EVENTS, is_external=False)
     assert changes(script(managed, "3.1.3")) == {}
-    assert "\nCREATE TABLE" in script(managed, "3.1.3").text(1)
+    assert script(managed, "3.1.3").text(1).startswith("CREATE TABLE")
     assert changes(script(managed))["kind"] == (
         "managed; DROP deletes the files",
         "external; DROP deletes the files",

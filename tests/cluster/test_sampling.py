@@ -38,7 +38,7 @@ def test_a_sample_takes_whole_partitions_and_its_result_is_for_the_whole_table(c
         assert result["prediction"]["source_bytes"] == 160
 
         Path("script.sql").write_text(script := result["layouts"][1]["script"])
-        count = f"SELECT count(*) FROM {re.search(r'Builds ([^,]+),', script)[1]}"
+        count = f"SELECT count(*) FROM {re.search(r'rest fills ([^ ]+)', script)[1]}"
         cluster.hdfs().write(odd := "/tmp/sampled/day=39/odd", b"\\N\n")
         assert "ASSERT_TRUE" in harness("sql", "-f", "script.sql", status=1).stderr
         cluster.hdfs().delete(odd)

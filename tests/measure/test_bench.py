@@ -40,11 +40,11 @@ def test_joins_are_verified_on_every_layout_and_the_advice_goes_table_by_table()
     assert result.answers == shop.ANSWERS
     assert [query.tables for query in result.queries] == [["item", "sales"], ["sales", "shop"]]
     assert all(len(cell.bytes_by_table) == 2 for cell in result.measurements)
-    built = [x.split()[2] for x in recommend(result).script.splitlines() if "-- Builds" in x]
-    assert built == ["harness.w__sales_partitioned,", "harness.w__item_parquet,"]
+    built = [x.split()[4] for x in recommend(result).script.splitlines() if "rest fills" in x]
+    assert built == ["harness.w__sales_partitioned", "harness.w__item_parquet"]
     page = formats.render(benchmark.report(storage.read(OUT)), "markdown")
-    assert "Rewrite sales and item in the partitioned layout." in page
-    assert "| sales | parquet; partitioned by day | 2 → 1 |" in page
+    assert "Rewrite sales and item in the partitioned layout" in page
+    assert "| sales | Parquet with snappy, partitioned by day | 2 → 1 |" in page
     assert "| shop | unchanged |" in page
     assert (
         "| Bytes read from | text | parquet | partitioned |\n| --- | ---: | ---: | ---: |\n| sales"

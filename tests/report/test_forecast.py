@@ -26,7 +26,7 @@ def saved(predicted):
 def test_predictions_stand_beside_measurements_and_the_best_beside_the_workloads_own():
     text = measured(made_up.predicted(), noise=0)
     assert "| partitioned | 30 MB | 1 kB | 7 | 10 |" in text
-    assert "| q2 | text | 60 MB | 1 kB | 12.0 s | 8.00 s |" in text
+    assert "| [q2](#q2) | text | 60 MB | 1 kB | 12.0 s | 8.00 s |" in text
     assert "| partitioned (recommended) | 1 |" in text and "| text (starting) | 204 |" in text
     assert text.count("| orc_by_day_") == 4 and "| compacted | 203 |" in text
 

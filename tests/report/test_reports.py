@@ -192,7 +192,9 @@ def test_the_script_is_linked_from_wherever_the_report_is(tmp_path):
     assert 'href="data:application/sql' in in_process("report", run, "--format", "html").stdout
     (run / "advice.sql").write_text("CREATE TABLE t;")
     in_process("report", run, "--out", "pages/one.html")
-    assert 'href="../a%20run/advice.sql"' in (tmp_path / "pages/one.html").read_text()
+    assert 'href="data:application/sql' in (tmp_path / "pages/one.html").read_text()
+    in_process("report", run, "--out", "pages/one.md")
+    assert "(../a%20run/advice.sql)" in (tmp_path / "pages/one.md").read_text()
 
 
 def test_where_no_layout_saves_much_the_finding_says_so_first():

@@ -128,6 +128,15 @@ def test_a_default_run_compares_but_for_the_seconds_of_cells_that_stopped():
     assert alarms(base, new) == [f"{new.measurements[7].cell}: it is 10.0× as slow"]
 
 
+def test_the_first_screen_names_a_gain_beside_the_losses():
+    base, new = made_up.result(1), made_up.result(2)
+    for at, factor in enumerate([0.5, 3, 4, 5]):
+        made_up.slow_down(new.measurements[at], factor)
+    decision, gain = gate.report(compare(base, new)).decision, str(new.measurements[0].cell)
+    assert str(new.measurements[3].cell) in decision.headline
+    assert gain in [x.detail for x in decision.facts] and decision.chart.bars[-1].label == gain
+
+
 def test_a_slow_machine_is_not_a_slow_layout():
     base, new = made_up.result(1), made_up.result(2, machine=1.5)
     made_up.slow_down(new.measurements[0], 0.5)
