@@ -7,7 +7,7 @@ CAN_DOWNLOAD := $(VENV)/can-download
 CAN_RUN := $(VENV)/can-run
 INSTALLED := $(VENV)/installed
 STARTED := $(VENV)/started
-CAN_RUN_WITH_STACK := $(if $(findstring --cluster,$(ARGS)),$(CAN_RUN),$(STARTED))
+CAN_RUN_WITH_STACK := $(if $(filter --cluster% --help,$(ARGS)),$(CAN_RUN),$(STARTED))
 DATASET ?= twmask
 CLUSTER_COMMANDS := cluster-up cluster-down cluster-status cluster-logs cluster-destroy
 
@@ -147,8 +147,10 @@ $(STARTED): $(CAN_DOWNLOAD) pyproject.toml requirements/run.txt
 	@$(MAKE) --no-print-directory --jobs=2 $(CAN_RUN) download
 	@touch $@
 
-# If this fails, the start of the cluster tries again, and explains the failure.
+# If this fails, the start of the cluster tries again, and explains the failure. With a home of its own,
+# it leaves a download of that cluster alone.
 download: $(CAN_DOWNLOAD)
 	@echo "Downloading Java, Hadoop and Hive (530 MB), unless they are in the cache"
 	@cd ansible && ANSIBLE_HOME="$(abspath $(VENV))/ansible" LC_ALL=C.UTF-8 \
+		HARNESS_HOME="$(abspath $(VENV))" HARNESS_CACHE="$(abspath $(or $(HARNESS_CACHE),$(XDG_CACHE_HOME:%=%/harness)))" \
 		"$(abspath $(BIN))/ansible-playbook" download.yml </dev/null >/dev/null 2>&1 || true

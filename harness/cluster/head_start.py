@@ -37,6 +37,9 @@ class _Starter(threading.Thread, Progress):
                     self._work()
             except Exception as error:
                 self.error = error
+                self.warning(
+                    "The cluster did not start. The reason follows when the files are read."
+                )
 
     def message(self, text: str) -> None:
         self._receiver.message(text)
@@ -66,7 +69,10 @@ def beside(start: Callable[[], object]) -> Iterator[None]:
     except BaseException:
         starter.is_needless.set()
         starter.interrupt()
-        starter.join()
+        starter.join(POLL_SECONDS)
+        if starter.is_alive():
+            with progress.step("Cancelling the start of the cluster"):
+                starter.join()
         raise
     if starter.error:
         raise starter.error

@@ -40,6 +40,7 @@ class BuiltLayout:
             name=self.name,
             builder=self.builder,
             definition=model.LayoutDefinition.model_validate(self.definition.choices),
+            own_format=self._own_format(),
             computed_columns=[
                 column.name
                 for table in tables
@@ -56,6 +57,12 @@ class BuiltLayout:
             reused=all(table.reused for table in paid_for),
             tables=list(map(self._record_of, self.tables)) if len(tables) > 1 else [],
         )
+
+    def _own_format(self) -> model.LayoutDefinition | None:
+        first, *others = self.tables.values()
+        if others or first.plan.storage.format != "table" or not (own := first.plan.original):
+            return None
+        return model.LayoutDefinition(format=own.format, codec=own.codec)
 
     def _record_of(self, name: str) -> model.LayoutTable:
         table = self.tables[name]

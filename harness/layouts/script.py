@@ -13,11 +13,12 @@ from harness.results.model import DefinitionChange, Environment
 from harness.sql.spec import Spec, comment, pairs, quoted, text
 
 SETTINGS = {"hive.strict.checks.cartesian.product": "false"}  # the guard joins one row
-# These only make a benchmark's builds repeatable.
-FOR_BENCHMARKS = (fair.ENGINE, "mapreduce.input.fileinputformat.list-status.num-threads")
+# This only makes a benchmark's builds repeatable.
+FOR_BENCHMARKS = "mapreduce.input.fileinputformat.list-status.num-threads"
 # The harness's own cluster has these values already. Another server may not.
 HIVE_4_DEFAULTS = {
     **SETTINGS,
+    fair.ENGINE: HiveOnTez.name,
     "hive.merge.tezfiles": "false",
     "hive.exec.compress.output": "false",
     "hive.exec.dynamic.partition.mode": "nonstrict",
@@ -48,6 +49,7 @@ class Script:
     hive_version: str
     settings: Mapping[str, object] = field(default_factory=dict)  # for reading the original
     server: Environment | None = None
+    is_of_sample: bool = False  # the whole table may then have any number of partitions
 
     def text(self, source_bytes: int) -> str:
         """Write a script that never overwrites or duplicates rows, even if errors are ignored."""
@@ -84,10 +86,10 @@ class Script:
         wanted = (
             hive.settings(table, source_bytes, engine, version) | SETTINGS | dict(self.settings)
         )
-        needless = {*FOR_BENCHMARKS}
+        needless = {FOR_BENCHMARKS}
         if server and server.provider != "external" and version.startswith("4."):
             needless |= {name for name, x in HIVE_4_DEFAULTS.items() if wanted.get(name) == x}
-        if len(table.partitions.values) <= FEW_PARTITIONS:
+        if len(table.partitions.values) <= FEW_PARTITIONS and not self.is_of_sample:
             needless.update(PARTITION_LIMITS)
         kept = {name: value for name, value in wanted.items() if name not in needless}
         return allowed(kept, server) | file_formats.needed_settings(table.original)

@@ -9,6 +9,7 @@ from harness.report.wording import change, count, listed, rows, seconds, size, s
 from harness.results import payoff, ranking, statistics
 from harness.results.choice import LayoutTimes, Recommendation, complexity, recommend_per_engine
 from harness.results.model import MeasuredLayout, Result
+from harness.results.prediction import recommend as recommend_for_whole
 
 MOST_BARS, MOST_NAMED = 4, 3
 LONGEST_IN_HEADLINE = 100
@@ -65,19 +66,21 @@ def _use(layout: MeasuredLayout, table: str | None) -> str:
         name = next((each.name for each in layout.tables if each.is_changed), table)
         return f"Have Hive compact {name}: its deltas slow the queries. Run ALTER TABLE … COMPACT."
     words = layout_words.of_measured(layout, in_full=True)
+    ending = f": {words}." if words else "."
     if layout.tables:
         changed = [x.name for x in sorted(layout.tables, key=lambda x: -x.bytes) if x.is_changed]
         which = listed(changed) if len(changed) <= MOST_NAMED else count(len(changed), "table")
         if len(words) > LONGEST_IN_HEADLINE:  # then `_about_changing` describes each table
             return f"Rewrite {which} in the {layout.name} layout."
-        return f"Rewrite {which} in the {layout.name} layout: {words}."
+        return f"Rewrite {which} in the {layout.name} layout{ending}"
     if not table:
-        return f"Use the {layout.name} layout: {words}."
+        return f"Use the {layout.name} layout{ending}"
     shaping = [each for each in layout.changes if each.shapes_files]
     if [each.what for each in shaping] == ["number of files"]:
         before, after = shaping[0].before, shaping[0].after
-        return f"Rewrite {table}: change the number of files from {before} to {after}."
-    return f"Rewrite {table} in the {layout.name} layout: {words}."
+        stays = f" It stays {words}." if layout.own_format else ""
+        return f"Rewrite {table}: change the number of files from {before} to {after}.{stays}"
+    return f"Rewrite {table} in the {layout.name} layout{ending}"
 
 
 def _leave_it(choice: Recommendation) -> tuple[str, bool]:
@@ -147,11 +150,21 @@ def _basis(result: Result) -> Fact:
     return Fact("Measured on", rows(result.dataset), f"with {result.run.engines[0]}{machine}")
 
 
-def _remark(choice: Recommendation) -> str:
-    """Mark the recommended layout's bar, with the reason if a shorter bar stands beside it."""
-    chosen, fastest = choice.chosen, min(choice.options, key=lambda each: each.seconds)
+def _marked(result: Result, choice: Recommendation) -> tuple[MeasuredLayout, str]:
+    """Return the layout that the headline is about, and the remark for its bar."""
+    layout, whole = choice.chosen.layout, recommend_for_whole(result)
     if not choice.can_tell:
-        return ""
+        return layout, ""
+    if whole and whole.chosen.layout is not layout:
+        return whole.chosen.layout, f"{RECOMMENDED} for the whole table, by the prediction"
+    if (found := payoff.of(result, choice)) and found.queries is None and not result.prediction:
+        return layout, "faster, but never pays off"
+    return layout, _remark(choice)
+
+
+def _remark(choice: Recommendation) -> str:
+    """Give the reason too, if a shorter bar stands beside the recommended one."""
+    chosen, fastest = choice.chosen, min(choice.options, key=lambda each: each.seconds)
     if seconds(fastest.seconds) == seconds(chosen.seconds):
         return RECOMMENDED
     if statistics.ratio(chosen.rounds, fastest.rounds).value <= statistics.THRESHOLD:
@@ -167,7 +180,8 @@ def _remark(choice: Recommendation) -> str:
 def _chart(result: Result, choice: Recommendation | None) -> Bars | None:
     if not choice:
         return None
-    first = [x for x in choice.options if x is choice.base or x is choice.chosen]
+    marked, remark = _marked(result, choice)
+    first = [x for x in choice.options if x is choice.base or x.layout is marked]
     others = sorted((x for x in choice.options if x not in first), key=lambda x: x.seconds)
     bars = [
         Bar(
@@ -175,7 +189,7 @@ def _chart(result: Result, choice: Recommendation | None) -> Bars | None:
             x.seconds,
             result.layouts.index(x.layout),
             list(x.rounds.values()),
-            remark=_remark(choice) if x is choice.chosen else "",
+            remark=remark if x.layout is marked else "",
         )
         for x in choice.options
         if x in [*first, *others][:MOST_BARS]

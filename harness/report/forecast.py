@@ -50,6 +50,8 @@ def report(forecast: SavedForecast) -> Report:
         notes[0] += f" {forecast.how_to_measure}"
         times = f"from {seconds(base.seconds)} to {seconds(best.seconds)}"
         facts = [Fact("Predicted query time", change(best.seconds / base.seconds), times)]
+        if len(forecast.shares) > 1:
+            facts.append(Fact("Stored as", best.name, _described(forecast, best)))
     facts += [
         Fact("Predicted size", _stored(best), "" if best is base else f"was {_stored(base)}"),
         Fact("Layouts predicted", f"{len(forecast.candidates):,}", f"for {forecast.engine}"),

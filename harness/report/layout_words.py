@@ -14,7 +14,9 @@ def of(layout: LayoutDefinition, in_full: bool = False) -> str:
 
     `in_full` also says so if the layout has no partitions, or no order.
     """
-    parts = [_format(layout)]
+    if not layout.format:  # a result need not have its layouts' definitions
+        return ""
+    parts = [_format(layout.format, layout)]
     descending = getattr(layout, "descending", ())
     order = [f"{x} descending" if x in descending else x for x in layout.sort_by]
     for words, columns, otherwise in (
@@ -38,7 +40,10 @@ def of(layout: LayoutDefinition, in_full: bool = False) -> str:
 def of_measured(layout: MeasuredLayout, in_full: bool = False) -> str:
     """Describe a layout. Of several tables, it names those that change, or else all."""
     if not layout.tables:
-        return of(layout.definition, in_full)
+        own = layout.own_format.model_dump() if layout.own_format else {}
+        words = of(layout.definition.model_copy(update=own), in_full)
+        is_as_it_is = own and not layout.definition.source_mb_per_file
+        return f"the table as it is, {words}" if is_as_it_is else words
     groups = defaultdict[str, list[str]](list)
     for table in [x for x in layout.tables if x.is_changed] or layout.tables:
         groups[of(table.definition, in_full)].append(table.name)
@@ -47,8 +52,8 @@ def of_measured(layout: MeasuredLayout, in_full: bool = False) -> str:
     return "; ".join(f"{listed(names)} as {words}" for words, names in groups.items())
 
 
-def _format(layout: LayoutDefinition) -> str:
-    format, is_compacted = layout.format or "table", bool(layout.source_mb_per_file)
+def _format(format: str, layout: LayoutDefinition) -> str:
+    is_compacted = bool(layout.source_mb_per_file)
     if format == "table":
         return "its own format, compacted" if is_compacted else "the table as it is"
     name, codec = FORMATS.get(format, format), layout.codec or USUAL_CODECS.get(format, "none")

@@ -14,9 +14,8 @@ def headline(result: Result) -> str | None:
     if not (result.prediction and (best := chosen(result))):
         return None
     layout = next(each for each in result.layouts if each.name == best.name)
-    action = (
-        f"use the {best.name} layout, which is {layout_words.of_measured(layout, in_full=True)}"
-    )
+    words = layout_words.of_measured(layout, in_full=True)
+    action = f"use the {best.name} layout" + (f", which is {words}" if words else "")
     if best.name == result.base:
         action = "keep the starting layout, since the sample shows no gain that is worth a rewrite"
     whole, share = size(result.prediction.source_bytes), result.prediction.shares[1]

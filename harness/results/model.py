@@ -163,6 +163,9 @@ class MeasuredLayout(BaseModel):
     name: str
     builder: str
     definition: LayoutDefinition = LayoutDefinition()
+    own_format: LayoutDefinition | None = Field(
+        None, description="The format and codec that the format `table` stands for."
+    )
     ddl: str
     computed_columns: list[str] = Field([], description="Columns that its views compute per row.")
     script: str | None = Field(None, description="SQL that builds the layout as a new table.")

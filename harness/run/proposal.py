@@ -38,7 +38,9 @@ def record(
                 stored.is_compaction = len(changed) == 1
                 continue
             version = workspace.hive_version
-            script = Script(plan, old.origin, version, ready.settings, ready.environment)
+            script = Script(
+                plan, old.origin, version, ready.settings, ready.environment, bool(sample)
+            )
             texts.append(script.text(old.usage.bytes))
             changes = script.changes(old.usage.files, new.usage.files)
             table = name if ready.workload.has_several_tables else None

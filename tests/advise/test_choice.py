@@ -12,7 +12,9 @@ def result(layouts, **more):
     made = made_up.result(layouts=layouts, queries=["q1", "q2"], **more)
     for layout in made.layouts:
         layout.build_seconds, layout.script = 20, f"CREATE TABLE {layout.name}"
-        layout.definition = SORTED if layout.name == "sorted" else LayoutDefinition()
+        layout.definition = (
+            SORTED if layout.name == "sorted" else LayoutDefinition(format="parquet")
+        )
     return made
 
 

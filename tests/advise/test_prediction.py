@@ -65,6 +65,7 @@ def test_a_prediction_grows_what_was_measured_and_is_labelled():
     report = benchmark.report(result)
     assert report.decision.headline.startswith("A prediction")
     assert "use the by_day layout, which is " in report.decision.headline
+    assert [x.label for x in report.decision.chart.bars if x.remark] == ["by_day"]
     said = formats.render(report, "markdown")
     assert "BUILD by_day" in said and "BUILD parquet" not in said
 

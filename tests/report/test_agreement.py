@@ -64,7 +64,7 @@ def test_every_sentence_agrees_with_its_table(result):
     assert facts["Answers"].value.startswith("All 12" if verified == 12 else f"{verified} of 12")
     assert headline.startswith("Provisional") == (not result.run.complete)
     check_the_fastest(report, times)
-    chosen = re.search(r"Use the (\w+) layout: ", headline)
+    chosen = re.search(r"Use the (\w+) layout\b", headline)
     scripts = [x.text for x in report.blocks if isinstance(x, ScriptFile)]
     assert scripts == ([f"CREATE {chosen[1]}"] if chosen else [])
     if chosen:

@@ -57,7 +57,7 @@ def test_several_tables_are_described_one_by_one():
 
 def test_the_measurement_has_the_last_word():
     text = measured(made_up.predicted("parquet"))
-    assert "**Use the partitioned layout: " in text and "| partitioned (recommended)" in text
+    assert "**Use the partitioned layout.**" in text and "| partitioned (recommended)" in text
     assert "favoured parquet, but the measurement has the last word" in text
     kept = measured(made_up.predicted(), layouts={"text": 1, "partitioned": 2})
     assert "favoured partitioned" in kept and "(recommended)" not in kept
