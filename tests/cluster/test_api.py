@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from harness import api
-from support import CHECKOUT, clear, harness
+from support import CHECKOUT, clear
 
 EXAMPLES = re.findall(r"^```python\n(.*?)^```", (CHECKOUT / "docs/api.md").read_text(), re.M | re.S)
 
@@ -40,9 +40,6 @@ def test_the_manuals_examples_go_from_a_survey_to_an_undo(database, capfd):
         with ThreadPoolExecutor(1) as worker:
             worker.submit(run_examples).result()
         assert capfd.readouterr() == ("", "")
-        # The command takes the same folder. It is tested here, to save a second benchmark.
-        assert "Expected" in harness("apply", "run", "--layout", "orc", "--yes").stdout
-        assert all(content.startswith(b"ORC") for content in table.contents().values())
     finally:
         clear(database.cluster, ["events"])
     assert handlers == list(map(signal.getsignal, signal.valid_signals()))

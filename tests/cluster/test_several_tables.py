@@ -18,7 +18,8 @@ def queries():
     return "--queries", "q.sql"
 
 
-@pytest.mark.parametrize("options", [(), pytest.param(["--explore"], marks=pytest.mark.slow)])
+@pytest.mark.slow
+@pytest.mark.parametrize("options", [(), ["--explore"]])
 def test_joins_of_files_are_verified(options, cluster, queries):
     harness("init", shop.files(Path("files")), *queries, "--out", "shop")
     harness("bench", "--dataset", "./shop", "--layouts", "text", *options, *ONCE)

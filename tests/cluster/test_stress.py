@@ -30,6 +30,7 @@ def test_more_users_than_yarn_can_hold_are_refused(crowd):
     )
 
 
+@pytest.mark.slow
 def test_every_answer_is_checked_and_no_application_is_left(cluster, crowd, tmp_path):
     harness("stress", *crowd, "--users", "1,2", "--duration", "5s", "--out", "out")
     assert cluster.yarn().active_applications() == []

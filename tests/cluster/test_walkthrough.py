@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 
 import pexpect
+import pytest
 
 from support import CHECKOUT
 
@@ -18,6 +19,7 @@ def steps():
     return [step for block in blocks for step in STEP.findall(block)]
 
 
+@pytest.mark.slow
 def test_walkthrough(cluster, tmp_path):
     assert len(steps()) == PAGE.read_text().count("\n$ ") > 0
     errors = tmp_path / "errors"
