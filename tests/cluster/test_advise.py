@@ -1,4 +1,4 @@
-"""The README's loop: `advise` on a table, and then `apply`."""
+"""`advise` on a table, and then `apply`."""
 
 import json
 from pathlib import Path
