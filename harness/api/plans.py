@@ -129,22 +129,9 @@ def apply_plan(
             kept = _earlier_outcomes(folder, wanted)
             done = {x.name: x for x in kept.tables if x.is_complete and x.action != "recover"}
             rounds = Rounds(session, "apply", dry_run, grace, keep or wanted.policy.keep, wait)
-            applier, names = Applier(rounds, wanted), {each.name for each in entries}
-            others = set() if table else {each.name for each in wanted.tables} - names
-            stuck = statuses.interrupted(session.cluster)
-            tasks: list[Task] = [
-                (name, "recover", partial(rounds.recovered, name))
-                for name in sorted(stuck & others)
-            ]
-            tasks += [
-                (
-                    x.name,
-                    "compact" if x.action == "compact" else "convert",
-                    partial(applier.applied, x),
-                )
-                for x in entries
-                if x.name not in done
-            ]
+            applier = Applier(rounds, wanted)
+            tasks = [] if table else applier.recoveries()
+            tasks += [applier.task(each) for each in entries if each.name not in done]
             earlier = (done[x.name] for x in entries if x.name in done)
             found = Outcomes(plan=wanted.id, is_dry_run=dry_run)
             found.tables = [x.model_copy(update={"is_from_earlier_run": True}) for x in earlier]
@@ -163,7 +150,8 @@ def chosen_changes(path: Path, tables: list[str]) -> tuple[WarehousePlan, list[P
         raise InputError(f"The plan in {path} has no table {min(unknown)}. Check its name.")
     for each in found.changes:
         try:
-            each.layout and Storage.model_validate(each.layout.model_dump())
+            if each.layout:
+                Storage.model_validate(each.layout.model_dump())
         except ValidationError as error:
             raise InputError(
                 f"In {path}, the layout of {each.name} needs correcting:\n{explain(error)}"

@@ -54,7 +54,7 @@ def report(result: Result, script_path: str | None = advice.FILE_NAME) -> Report
         details=[*forecast.details(result), *queries.blocks(result), *method.blocks(result)],
         records=result.records(with_untimed=True),
         checks=list(_checks(result)),
-        brief=[_overview(result)],
+        brief=[_overview(result), *_parameters(result)],
     )
 
 

@@ -19,7 +19,8 @@ from harness.history.warehouse import Warehouse
 from harness.interruption import TimeUp
 from harness.maintain import changes, inventory, refusals, status
 from harness.maintain.plans import records, savings, selection
-from harness.maintain.plans.prospects import NewLayout, Prospect, Prospector
+from harness.maintain.plans.inspection import Prospector
+from harness.maintain.plans.prospects import NewLayout, Prospect
 from harness.maintain.plans.records import FruitlessTrial, TableRecord
 from harness.maintain.plans.review import Review
 from harness.maintain.session import MaintenanceSession

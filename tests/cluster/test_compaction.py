@@ -50,7 +50,7 @@ def lines(contents):
 @pytest.mark.parametrize("is_local", [False, pytest.param(True, marks=slow)])
 def test_parquet_keeps_what_the_table_does_not_show(database, monkeypatch, is_local):
     if is_local:
-        monkeypatch.setattr(choice, "_obstacle", lambda table: "The test says so.")
+        monkeypatch.setattr(choice, "obstacle", lambda table: "The test says so.")
     table = database.table(f"{DECLARED} STORED AS PARQUET", {x: parquet(WITH_IDS) for x in "ab"})
     assert ("pass through this machine" in table.run("compact")) == is_local
     table.run("clean")

@@ -107,7 +107,19 @@ class Applier:
     rounds: Rounds
     plan: WarehousePlan
 
-    def applied(self, entry: PlannedTable) -> TableOutcome:
+    def recoveries(self) -> list[Task]:
+        """Return a task for each interrupted change of a table that has no action."""
+        others = {x.name for x in self.plan.tables if x.action == "none"}
+        stuck = filter(
+            self.plan.policy.covers, status.interrupted(self.rounds.session.cluster) & others
+        )
+        return [(name, "recover", partial(self.rounds.recovered, name)) for name in sorted(stuck)]
+
+    def task(self, entry: PlannedTable) -> Task:
+        action: ChangeAction = "compact" if entry.action == "compact" else "convert"
+        return entry.name, action, partial(self._applied, entry)
+
+    def _applied(self, entry: PlannedTable) -> TableOutcome:
         earlier = records.read(self.rounds.session.cluster, entry.name).applied.get(entry.action)
         if earlier and earlier.is_undone and earlier.at > self.plan.created:
             raise TableRefusedError("Such a change was rolled back since the plan was made.")
