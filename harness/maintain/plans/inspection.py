@@ -191,7 +191,7 @@ class _Inspection:
         if blocking or not self.found.allowed:
             raise TableRefusedError(
                 f"The writer at {(blocking or known)[0].origin} would have to change with the "
-                "layout. Convert the table with `harness advise` and `harness apply`, which shows how."
+                "layout. Convert the table with `harness advise` and `harness apply`."
             )
 
     def _require_wanted(self, action: PlanAction, noun: str, kinds: set[AllowedAction]) -> None:
