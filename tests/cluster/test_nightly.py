@@ -25,6 +25,7 @@ from harness.maintain.conversion.steps import ConversionSteps
 from harness.maintain.conversion.writing import RowWriter
 from harness.maintain.work import program
 from harness.run import trial
+from harness.sources.table import TRANSACTIONS
 from nights import aged, as_json, by_name, content, forgotten, held, old_table, write_log
 from support import CHECKOUT, harness, in_process, killed_at
 from warehouse import CSV, around
@@ -241,6 +242,20 @@ def test_one_table_has_a_dry_run_and_json_and_waits_for_the_lock(app):
     assert len(table.contents()) == 2
     assert by_name(as_json("undo", *named, "--yes"), "partitions") == {"one": 2}
     assert table.contents() == before
+
+
+@pytest.mark.slow
+def test_hive_is_asked_to_compact_a_transactional_table(app):
+    name = f"{app.name}.acid"
+    with app.writer() as hive:
+        hive.set(TRANSACTIONS)
+        hive.run(f"CREATE TRANSACTIONAL TABLE {name} (n INT) PARTITIONED BY (k INT) STORED AS ORC")
+        for number in range(6):
+            hive.run(f"INSERT INTO {name} PARTITION (k={number // 5}) VALUES ({number})")
+    assert by_name(plan(app), "action") == {"acid": "none"}
+    assert by_name(plan(app, policy="min_age: 0"), "partitions") == {"acid": ["k=0"]}
+    assert by_name(as_json("apply", "tonight", "--yes"), "is_by_hive") == {"acid": True}
+    assert any(app.name in row and "k=0" in row for row in app.hive.rows("SHOW COMPACTIONS"))
 
 
 def wide_table(app, name, days=4, rows=150_000, odd=b""):
