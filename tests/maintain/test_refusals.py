@@ -4,9 +4,10 @@ from types import SimpleNamespace
 
 import pytest
 
-from harness.errors import TableRefusedError, UnavailableError, exit_status
+from harness.errors import NoRoomError, TableRefusedError, UnavailableError, exit_status
 from harness.maintain import refusals
 from harness.maintain.conversion.queries import RunningQueries
+from harness.maintain.files import storage
 from harness.maintain.readers import RunningStatement
 from harness.sql.spec import SerDe, Spec
 
@@ -43,3 +44,17 @@ def test_a_table_that_is_in_use_can_be_tried_again():
     with pytest.raises(UnavailableError, match="q7") as caught:
         RunningQueries(readers, "shop.sales", None, 0).await_quiet()
     assert exit_status(caught.value) == 1
+
+
+@pytest.mark.parametrize(
+    ("zone", "free_bytes", "kind", "cause"),
+    [("", 0, NoRoomError, "quota"), ("/shop/sales", 2**40, TableRefusedError, "encryption zone")],
+)
+def test_a_full_quota_can_pass_and_another_encryption_zone_cannot(zone, free_bytes, kind, cause):
+    hdfs = SimpleNamespace(
+        encryption_zone=lambda path: zone if path == "/shop/sales" else "",
+        quota=lambda path: SimpleNamespace(free_names=1000, free_bytes=free_bytes),
+    )
+    with pytest.raises(TableRefusedError, match=cause) as refusal:
+        storage.require_usable(hdfs, "shop.sales", "hdfs://harness/shop/.state", [FOLDER], 1, 1, 1)
+    assert refusal.type is kind

@@ -44,7 +44,7 @@ def _require_one_zone(hdfs: Hdfs, table: str, state_folder: str, folders: Iterab
     own, *others = in_parallel(lambda folder: hdfs.encryption_zone(path_of(folder)), every)
     for folder, zone in zip(every[1:], others, strict=True):
         if zone not in (own, ""):
-            raise NoRoomError(
+            raise TableRefusedError(
                 f"{table} was not changed, because {folder} is not in the same encryption zone as "
                 f"{every[0]}, where its old files would be kept. Make the zone hold both folders."
             )
@@ -55,7 +55,7 @@ def _require_quota(hdfs: Hdfs, table: str, folder: str, names: int, size: int) -
     for above in accumulate(path_of(folder).split("/")[1:], "{}/{}".format, initial=""):
         quota = hdfs.quota(above) if above else None
         if quota and (names > quota.free_names or size > quota.free_bytes):
-            raise TableRefusedError(
+            raise NoRoomError(
                 f"{table} was not changed, because the quota of {above} leaves too little room. "
                 f"The change needs about {size:,} bytes, replicas and whole blocks included, and "
                 f"{names:,} names there. Raise the quota, or change fewer partitions at a time."
