@@ -1,6 +1,8 @@
 """`harness clean`"""
 
 import json
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from harness import api, progress
@@ -36,9 +38,6 @@ def clean(
 
 
 def _old_files(table: str, dialogue: Dialogue, cluster: Path | None) -> None:
-    from dataclasses import replace
-    from functools import partial
-
     from harness.api import descriptions
     from harness.maintain import summaries
 

@@ -29,12 +29,13 @@ def report(
     from harness.results import advice, plan, storage
 
     _require_usable(out)
+    wanted = format or (out and formats.SUFFIXES.get(out.suffix.lower()))
     if result and not history and plan.file_at(result):
-        if (format or (out and formats.SUFFIXES.get(out.suffix.lower()))) == "junit":
+        if wanted == "junit":
             raise InputError("A plan has no checks for JUnit. Choose html, markdown or csv.")
         _emit(plan_page.report(plan.read(result)), format, out, "markdown")
     elif result and not history and (predicted := advice.unmeasured(result)):
-        if (format or (out and formats.SUFFIXES.get(out.suffix.lower()))) in ("csv", "junit"):
+        if wanted in ("csv", "junit"):
             raise InputError(
                 f"{result} has no timed runs for that format. Choose html or markdown."
             )

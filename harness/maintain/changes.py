@@ -115,8 +115,7 @@ class Changes:
                 f"The definition of {table.name} has changed since it was measured, or the result "
                 "is too old to record it. Run `harness init` and `harness bench` again."
             )
-        size = {"source_mb_per_file": storage.source_mb_per_file}
-        if storage == inheritance.arranged_like(table.spec, "table").model_copy(update=size):
+        if inheritance.only_compacts(storage, table.spec):
             return self.plan_compaction(
                 PartitionChoice(), (storage.source_mb_per_file or 1) * 2**20
             )

@@ -91,17 +91,20 @@ def _decision(plan: WarehousePlan) -> Decision:
     return Decision(headline + alarm, tone, facts, _chart(plan), _reservation(plan))
 
 
-def _value(plan: WarehousePlan, table: PlannedTable) -> float:
-    saving = table.saving or Saving()
-    return (saving.query_hours or 0) if plan.saving.query_hours else saving.namenode_objects
+def _ranked(plan: WarehousePlan) -> list[tuple[PlannedTable, float]]:
+    """Return the changes with their savings, largest first: in hours, if any time is saved."""
+    saves_time = bool(plan.saving.query_hours)
 
+    def value(saving: Saving) -> float:
+        return (saving.query_hours or 0) if saves_time else saving.namenode_objects
 
-def _leaders(plan: WarehousePlan) -> list[PlannedTable]:
-    return sorted(plan.changes, key=lambda table: -_value(plan, table))[:MOST_BARS]
+    valued = [(table, value(table.saving or Saving())) for table in plan.changes]
+    return sorted(valued, key=lambda pair: -pair[1])
 
 
 def _chart(plan: WarehousePlan) -> Bars:
-    bars = [Bar(f"{x.action} {x.name}", _value(plan, x), COLOURS[x.action]) for x in _leaders(plan)]
+    leaders = _ranked(plan)[:MOST_BARS]
+    bars = [Bar(f"{x.action} {x.name}", value, COLOURS[x.action]) for x, value in leaders]
     if plan.saving.query_hours:
         return Bars("Query time saved in a month", "hours", bars)
     return Bars("NameNode objects saved", "count", bars)
@@ -113,9 +116,10 @@ def _reservation(plan: WarehousePlan) -> str:
     basis = f"The saving is measured for {count(measured, 'table')}, and predicted for the rest."
     if measured in (0, len(changes)):
         basis = "The savings in time were measured." if measured else "The savings are predicted."
-    if (total := sum(_value(plan, table) for table in changes)) <= 0 or len(changes) < 2:
+    values = [value for _, value in _ranked(plan)]
+    if (total := sum(values)) <= 0 or len(changes) < 2:
         return basis
-    shares = [each / total for each in accumulate(_value(plan, x) for x in _leaders(plan))]
+    shares = [each / total for each in accumulate(values[:MOST_BARS])]
     at = next((at for at, share in enumerate(shares) if share >= MOST_OF_IT), len(shares) - 1)
     first = f"The first {at + 1} changes give" if at else "The first change gives"
     return f"{first} {min(1, shares[at]):.0%} of the saving. {basis}"

@@ -48,12 +48,8 @@ def _rewritten(layout: BuiltLayout, ready: LoadedJob) -> Iterator[tuple[Store, s
         source, storage = ready.tables[name], table.plan.storage
         if not (source.definition.table and (original := source.original)):
             continue
-        size = {"source_mb_per_file": storage.source_mb_per_file}
-        only_compacts = storage == inheritance.arranged_like(original, "table").model_copy(
-            update=size
-        )
         can_write = inheritance.can_compact(original) and abilities(storage).hive_can_read
-        if can_write and not only_compacts:
+        if can_write and not inheritance.only_compacts(storage, original):
             yield ready.layouts.stores[name], ready.layouts.start[name].view, table.plan
 
 

@@ -46,6 +46,12 @@ def arranged_like(original: Spec, format: str) -> Storage:
     )
 
 
+def only_compacts(storage: Storage, original: Spec) -> bool:
+    """Tell whether a layout differs from the table in nothing but the size of its files."""
+    size = {"source_mb_per_file": storage.source_mb_per_file}
+    return storage == arranged_like(original, "table").model_copy(update=size)
+
+
 def inherit(spec: Spec, storage: Storage, original: Spec) -> Spec:
     """Combine the layout's own choices with everything else from the original table."""
     assert original.serde

@@ -60,9 +60,9 @@ class Prospect:
 
     def kind_of(self, layout: Storage) -> AllowedAction:
         assert self.spec
-        present = inheritance.arranged_like(self.spec, "table")
-        if layout.model_copy(update={"source_mb_per_file": present.source_mb_per_file}) == present:
+        if inheritance.only_compacts(layout, self.spec):
             return "compact"
+        present = inheritance.arranged_like(self.spec, "table")
         keys = ("partition_by", "bucket_by", "buckets")
         is_same = all(getattr(layout, key) == getattr(present, key) for key in keys)
         return "convert" if is_same else "repartition"
