@@ -38,7 +38,7 @@ HOURLY ?= $(DATA)/twmask-hourly.tar.xz
 FULL ?= $(DATA)/twmask-full.tar.xz
 
 .PHONY: perf perf-reading perf-mending perf-experiment perf-settings perf-endurance perf-scale perf-gate
-.PHONY: perf-release perf-sample perf-stopping perf-ratios perf-advise perf-plan perf-clone
+.PHONY: perf-release perf-sample perf-stopping perf-ratios perf-advise perf-plan perf-clone perf-loading
 .PHONY: stack download test-with-cluster test-without-cluster
 ifeq ($(filter test-with-cluster download,$(MAKECMDGOALS)),)
 .NOTPARALLEL:
@@ -55,7 +55,7 @@ regression: $(CAN_RUN_WITH_STACK)
 	$(BIN)/harness compare "$(BASE)" "$(RUN)" --out "$(RUN)/compare.html" >/dev/null 2>&1 || true
 	$(BIN)/harness compare "$(BASE)" "$(RUN)" --out "$(RUN)/compare.md"
 
-perf: perf-release perf-sample perf-advise perf-ratios perf-reading
+perf: perf-release perf-sample perf-advise perf-ratios perf-loading perf-reading
 
 perf-ratios perf-advise: perf-%: $(INSTALLED)
 	$(BIN)/python -m perf $* --hourly "$(HOURLY)" --full "$(FULL)" $(ARGS)
@@ -66,8 +66,8 @@ perf-experiment perf-mending perf-release perf-settings perf-endurance: perf-%: 
 perf-reading perf-scale perf-gate perf-stopping perf-plan perf-clone: perf-%: $(INSTALLED)
 	$(BIN)/python -m perf $* $(ARGS)
 
-perf-sample: $(INSTALLED)
-	$(BIN)/python -m perf sample --full "$(FULL)" $(ARGS)
+perf-sample perf-loading: perf-%: $(INSTALLED)
+	$(BIN)/python -m perf $* --full "$(FULL)" $(ARGS)
 
 cluster-up: override ARGS += $(if $(PROVIDER),--provider $(PROVIDER))
 $(CLUSTER_COMMANDS): cluster-%: $(CAN_RUN)

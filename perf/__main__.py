@@ -38,6 +38,12 @@ def measure_ratios(hourly: Source, full: Source, runs: int = 3) -> None:
     _write("ratios", table.HEADER, lambda scratch: ratios.rows(hourly, full, runs, scratch))
 
 
+@app.command("loading")
+def measure_loading(full: Source, runs: int = 3) -> None:
+    """Compare the time from files to a checked starting layout with that of a bare upload."""
+    _write("loading", table.HEADER, lambda scratch: ratios.loading(full, runs, scratch))
+
+
 @app.command("experiment")
 def measure_experiment(hourly: Source, runs: int = 5) -> None:
     """Compare a whole benchmark run with the same one done by hand on MapReduce."""

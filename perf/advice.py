@@ -69,6 +69,7 @@ def _make_bench(commit: str) -> float:
         clone = rig.release(commit, Path(scratch, "clone"))
         folders = ("HARNESS_HOME", "HARNESS_CACHE", "PIP_CACHE_DIR", "UV_CACHE_DIR")
         environment = os.environ | {name: f"{scratch}/{name.lower()}" for name in folders}
+        environment |= dict.fromkeys(("MAKEFLAGS", "ARGS"), "")  # those of `make perf-clone`
 
         def make(*arguments: str) -> None:
             command = ["make", *arguments]

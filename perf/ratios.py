@@ -33,7 +33,6 @@ def rows(hourly_source: Path, full_source: Path, runs: int, scratch: Path) -> It
     data.make_one_row()
     yield at_most("A timed run, against a bare PyHive loop", *_timed_run(hourly), 1.05)
 
-    yield at_most("Full set, from files to `text`", *_loading(full, runs), 2)
     rig.harness("load", *full.options, "--layouts", "partitioned")
     tuned = _warm(hourly, full, runs)
     start = _restarts(lambda: rig.harness("cluster", "up"), runs)
@@ -58,7 +57,9 @@ def experiment(hourly_source: Path, runs: int, scratch: Path) -> Iterator[list[s
     yield faster("Hourly set, the whole experiment", ours, theirs, 10)
 
 
-def _loading(masks: data.Masks, runs: int) -> tuple[float, float]:
+def loading(full_source: Path, runs: int, scratch: Path) -> Iterator[list[str]]:
+    masks = data.Masks.named("whole", full_source, scratch)
+
     def bare() -> float:
         seconds = rig.seconds(lambda: by_hand.upload(masks.files))
         manifest.require().hdfs().delete("/bare")
@@ -68,7 +69,7 @@ def _loading(masks: data.Masks, runs: int) -> tuple[float, float]:
         rig.harness("clean", "--dataset", masks.workload)
         return rig.harness("load", *masks.options, "--layouts", "text")
 
-    return rig.in_turns(checked, bare, runs)
+    yield at_most("Full set, from files to `text`", *rig.in_turns(checked, bare, runs), 2)
 
 
 def _help() -> tuple[float, float]:

@@ -64,8 +64,9 @@ def usage(command: list[str]) -> tuple[float, float]:
 def in_turns(
     one: Callable[[], float], other: Callable[[], float], runs: int
 ) -> tuple[float, float]:
-    """Run two measurements alternately, and return the median of each."""
+    """Run two measurements alternately, print their times, and return the median of each."""
     ones, others = zip(*((one(), other()) for _ in range(runs)), strict=True)
+    print(*(" ".join(map(shown, x)) for x in (ones, others)), sep=" against ", file=sys.stderr)
     return median(ones), median(others)
 
 

@@ -13,6 +13,7 @@ from pydantic import ValidationError
 
 from harness import documents, outputs
 from harness.api import calls
+from harness.api.benchmarks import REPORT_FILES
 from harness.api.calls import AnyPath
 from harness.cluster import client, lock, target
 from harness.errors import InputError, explain
@@ -32,7 +33,6 @@ from harness.results.policy import Policy
 from harness.results.status import MaintenanceStatus
 from harness.workload.layout import Storage
 
-PAGES = ("report.html", "report.md")
 PLANNING_SECONDS = 3600
 
 
@@ -202,7 +202,7 @@ def _policy(file: AnyPath | None) -> Policy:
 
 def _require_plans_folder(folder: Path, evidence: Path) -> None:
     """Refuse to replace files that no plan has written."""
-    outputs.require_folder(folder, [plans.FILE_NAME, *PAGES])
+    outputs.require_folder(folder, [plans.FILE_NAME, *REPORT_FILES])
     if plans.file_at(folder):
         try:
             plans.read(folder)
@@ -212,7 +212,7 @@ def _require_plans_folder(folder: Path, evidence: Path) -> None:
                 "Delete it, or choose another --out."
             ) from None
         return
-    for path in (evidence, folder / saved.FILE_NAME, *(folder / name for name in PAGES)):
+    for path in (evidence, folder / saved.FILE_NAME, *(folder / name for name in REPORT_FILES)):
         if path.exists():
             raise InputError(f"{path} exists, and belongs to no plan. Choose another --out.")
 
@@ -220,7 +220,7 @@ def _require_plans_folder(folder: Path, evidence: Path) -> None:
 def _write(plan: WarehousePlan, folder: Path) -> SavedPlan:
     storage.write(plan, folder, plans.FILE_NAME)
     report = plan_report.report(plan)
-    for name in PAGES:
+    for name in REPORT_FILES:
         formats.write(report, folder / name)
     return SavedPlan(folder, plan)
 

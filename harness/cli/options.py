@@ -4,6 +4,7 @@ import inspect
 from collections.abc import Callable
 from contextlib import suppress
 from functools import wraps
+from pathlib import Path
 from typing import Any, Literal
 
 import typer
@@ -120,3 +121,10 @@ def assignments(option_name: str, given: list[str] | None) -> dict[str, str]:
             raise InputError(f"{option_name} takes NAME=VALUE, not {each!r}.")
         pairs[name.strip()] = value
     return pairs
+
+
+def logs(query_log: list[Path] | None, arguments: list[Path] | None) -> list[Path]:
+    """Join --query-log with the further files that the shell has expanded from its pattern."""
+    if arguments and not query_log:
+        raise InputError("Name a database with --database, or a log with --query-log.")
+    return [*(query_log or []), *(arguments or [])]

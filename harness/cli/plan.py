@@ -5,7 +5,6 @@ from pathlib import Path
 from harness import api, progress
 from harness.cli import options
 from harness.cli.options import argument, duration, flag, option
-from harness.errors import InputError
 from harness.report import terminal
 
 
@@ -41,11 +40,9 @@ def plan(
     """
     from harness.report import plan as page
 
-    if more_logs and not query_log:
-        raise InputError("Name a database with --database, or a log with --query-log.")
     saved = api.plan(
         database,
-        query_log=[*(query_log or []), *(more_logs or [])],
+        query_log=options.logs(query_log, more_logs),
         policy=policy,
         time_limit=time_limit,
         predict_only=predict_only,

@@ -25,14 +25,12 @@ def survey(
     """
     from harness.report import survey
 
-    if more_logs and not query_log:
-        raise InputError("Name a database with --database, or a log with --query-log.")
+    logs = options.logs(query_log, more_logs)
     if out:
         out = out if out.suffix else out / "survey.html"
         if out.suffix not in (".html", ".htm", ".md", ".csv"):
             raise InputError(f"--out takes a file that ends in .html, .md or .csv, not {out}.")
         outputs.require_file(out, "--out")
-    logs = [*(query_log or []), *(more_logs or [])]
     result = api.survey(database, query_log=logs, cluster=cluster, progress=progress.current())
     if out:
         formats.write(survey.report(result), out)

@@ -1,6 +1,6 @@
 """Generates the HiveQL that builds a permanent table in a layout, beside the original."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from harness.connect import fair
@@ -49,7 +49,7 @@ class Script:
     hive_version: str
     settings: Mapping[str, object] = field(default_factory=dict)  # for reading the original
     server: Environment | None = None
-    is_of_sample: bool = False  # the whole table may then have any number of partitions
+    sample_remarks: Sequence[str] = ()  # with any, the whole table may have many more partitions
 
     def text(self, source_bytes: int) -> str:
         """Write a script that never overwrites or duplicates rows, even if errors are ignored."""
@@ -89,7 +89,7 @@ class Script:
         needless = {FOR_BENCHMARKS}
         if server and server.provider != "external" and version.startswith("4."):
             needless |= {name for name, x in HIVE_4_DEFAULTS.items() if wanted.get(name) == x}
-        if len(table.partitions.values) <= FEW_PARTITIONS and not self.is_of_sample:
+        if len(table.partitions.values) <= FEW_PARTITIONS and not self.sample_remarks:
             needless.update(PARTITION_LIMITS)
         kept = {name: value for name, value in wanted.items() if name not in needless}
         return allowed(kept, server) | file_formats.needed_settings(table.original)
@@ -115,6 +115,7 @@ class Script:
 
     def _heading(self) -> Iterator[str]:
         yield f"The rest fills {self._name} with the original's rows and columns. Query that name."
+        yield from self.sample_remarks
         for key in self.table.storage.keys:
             if key.period:
                 yield f"To filter on {key.name}, query {self._target}."

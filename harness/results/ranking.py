@@ -48,16 +48,17 @@ def is_worthwhile(before: float, after: float) -> bool:
     return before - after >= WORTHWHILE_SECONDS or before >= after * WORTHWHILE_RATIO
 
 
-def means_by_round(queries: list[Query], cells: Mapping[str, Measurement]) -> dict[int, float]:
+def means_by_round(queries: list[Query], cells: Mapping[str, Measurement]) -> statistics.Rounds:
     """Return the weighted mean query time of each round in which every query was timed."""
-    if not queries or any(query.name not in cells for query in queries):
+    if any(query.name not in cells for query in queries):
         return {}
-    times = [cells[query.name].rounds for query in queries]
     total = sum(query.weight for query in queries)
-    return {
-        number: sum(x.weight / total * own[number] for x, own in zip(queries, times, strict=True))
-        for number in sorted(set.intersection(*map(set, times)))
-    }
+    return statistics.Total(
+        {
+            query.name: {n: query.weight / total * x for n, x in cells[query.name].rounds.items()}
+            for query in queries
+        }
+    )
 
 
 def by_query(result: Result) -> list[QueryRanking]:

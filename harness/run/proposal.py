@@ -37,10 +37,8 @@ def record(
                 texts.append(COMPACT + "".join(f"{each};\n" for each in source.compactions))
                 stored.is_compaction = len(changed) == 1
                 continue
-            version = workspace.hive_version
-            script = Script(
-                plan, old.origin, version, ready.settings, ready.environment, bool(sample)
-            )
+            version, remarks = workspace.hive_version, sample.remarks if sample else []
+            script = Script(plan, old.origin, version, ready.settings, ready.environment, remarks)
             texts.append(script.text(old.usage.bytes))
             changes = script.changes(old.usage.files, new.usage.files)
             table = name if ready.workload.has_several_tables else None
@@ -49,8 +47,8 @@ def record(
         if for_hive and for_trino:  # no single client can run both
             for_trino = [ALSO_IN_TRINO, textwrap.indent("\n".join(for_trino), "-- ")]
         stored.script = "\n".join(filter(None, [for_hive, *for_trino])) or None
-        if sample and stored.script:
-            stored.script = sample.prefaced(stored.script, stored.has_iceberg)
+        if sample and sample.is_of_files and stored.has_iceberg:
+            stored.script = None  # Trino's script could read only the sampled files
     schema = ready.workload.column_names
     for question in ready.questions:
         needed = (rewrite(question.sql, schema, layout.tables[x].plan) for x in changed)

@@ -35,17 +35,20 @@ class Sampled:
     table: str  # the one that is sampled, by its name in the workload
     share: float  # the share of that table that was actually taken
 
-    def prefaced(self, script: str, has_iceberg: bool) -> str | None:
-        """Add what the script's user must know. Trino's could read only the sampled files."""
-        workload = self.whole.workload.definition
-        preface = (
-            "-- A sample was measured, but this script is for the whole table. It fails if a new\n"
-            "-- partition key is NULL, empty or padded only outside the sample.\n"
-        )
-        if workload.table(self.table).table:
-            return preface + script
-        load = f"-- First store all the files, with `harness load --layouts {workload.base}`.\n"
-        return None if has_iceberg else preface + load + script
+    @property
+    def is_of_files(self) -> bool:
+        return not self.whole.workload.definition.table(self.table).table
+
+    @property
+    def remarks(self) -> list[str]:
+        """What the user of a script for the whole table must know."""
+        base = self.whole.workload.definition.base
+        load = f"It needs all the files, so first run: harness load --layouts {base}"
+        return [
+            "A sample was measured, but this script is for the whole table.",
+            *([load] if self.is_of_files else []),
+            "It fails if a new partition key is NULL, empty or padded only outside the sample.",
+        ]
 
     def widened(
         self, new: TablePlan, old: BuiltTable, source: SourceTable

@@ -130,3 +130,4 @@ def test_one_sample_of_files_is_measured_and_the_script_reads_them_all(monkeypat
     )
     script = result.layouts[1].script
     assert "`harness`.`days__text`" in script and "days_sample" not in script
+    assert script.startswith("CREATE ") and "first run: harness load --layouts text" in script

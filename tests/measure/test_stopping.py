@@ -1,9 +1,11 @@
 """Stopping where a layout has lost or the time is up."""
 
 import itertools
+import math
 import random
 import time
 from pathlib import Path
+from statistics import median
 
 import pytest
 
@@ -105,6 +107,51 @@ def test_no_look_of_a_run_misses_the_truth_in_19_runs_of_20():
         ratios = (statistics.ratio(each, dict.fromkeys(each, 1)) for each in looks)
         missed += any(not each.low <= 1 <= each.high for each in ratios)
     assert 20 < missed <= 50
+
+
+def totals(chance, weights, rounds, shared_noise=0.0):
+    """Two equal layouts on a machine whose speed changes with every round."""
+    pace = [chance.lognormvariate(0, 0.2) for _ in range(rounds)]
+
+    def layout():
+        own = [x * chance.lognormvariate(0, shared_noise) for x in pace]
+        return {
+            f"q{at}": {n: weight * x * chance.lognormvariate(0, 0.1) for n, x in enumerate(own)}
+            for at, weight in enumerate(weights)
+        }
+
+    return layout(), layout()
+
+
+def first_rounds(parts, count):
+    return statistics.Total({x: dict(list(own.items())[:count]) for x, own in parts.items()})
+
+
+@pytest.mark.parametrize(
+    "weights, shared_noise", [([1] * 4, 0), ([20, 1, 1, 0], 0), ([1] * 12, 0), ([1] * 4, 0.05)]
+)
+def test_the_interval_of_several_queries_holds_the_truth_at_every_look(weights, shared_noise):
+    chance, missed = random.Random(0), 0
+    for _ in range(200):
+        pair = totals(chance, weights, statistics.MOST_ROUNDS, shared_noise)
+        looks = range(statistics.FEWEST_ROUNDS, statistics.MOST_ROUNDS + 1)
+        ratios = (statistics.ratio(*(first_rounds(x, n) for x in pair)) for n in looks)
+        missed += any(not each.low <= 1 <= each.high for each in ratios)
+    assert missed <= 10
+
+
+def test_several_queries_narrow_the_interval_of_three_rounds_and_one_query_does_not():
+    def margins(weights):
+        chance = random.Random(0)
+        pairs = [[first_rounds(x, 3) for x in totals(chance, weights, 3)] for _ in range(100)]
+        for kind in (lambda total: total, dict):
+            ratios = [statistics.ratio(*map(kind, pair)) for pair in pairs]
+            yield median(math.log(each.high / each.value) for each in ratios)
+
+    by_query, by_mean = margins([1] * 4)
+    assert by_query < 0.7 * by_mean
+    by_query, by_mean = margins([1])
+    assert by_query == pytest.approx(by_mean)
 
 
 def test_a_run_that_compared_nothing_says_so_and_fails(monkeypatch):

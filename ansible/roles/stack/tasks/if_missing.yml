@@ -2,7 +2,7 @@
   when: (stack_cache ~ '/' ~ stack_digest) is not directory
   block:
     - name: Download and assemble
-      ansible.builtin.import_tasks: download.yml
+      ansible.builtin.include_tasks: download.yml
   always:
     - name: Delete what a failed download has left
       ansible.builtin.file:

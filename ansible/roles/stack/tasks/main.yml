@@ -13,19 +13,19 @@
       ansible.builtin.import_tasks: if_missing.yml
 
     - name: Download PostgreSQL
-      ansible.builtin.import_tasks: download_postgres.yml
+      ansible.builtin.include_tasks: download_postgres.yml
       when: stack_bundles.postgres is defined and (stack_cache ~ '/' ~ stack_bundles.postgres) is not directory
 
     - name: Download SeaweedFS and the S3 client
-      ansible.builtin.import_tasks: download_s3.yml
+      ansible.builtin.include_tasks: download_s3.yml
       when: stack_bundles.s3 is defined and (stack_cache ~ '/' ~ stack_bundles.s3) is not directory
 
     - name: Download Trino
-      ansible.builtin.import_tasks: download_trino.yml
+      ansible.builtin.include_tasks: download_trino.yml
       when: stack_bundles.trino is defined and (stack_cache ~ '/' ~ stack_bundles.trino) is not directory
 
     - name: Download Hive 3
-      ansible.builtin.import_tasks: download_hive3.yml
+      ansible.builtin.include_tasks: download_hive3.yml
       when: stack_bundles.hive3 is defined and (stack_cache ~ '/' ~ stack_bundles.hive3) is not directory
 
 - name: Copy the programs to a remote host
