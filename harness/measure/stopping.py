@@ -1,5 +1,6 @@
 """Decides which layouts take part in a round: those that could still be recommended."""
 
+from harness.measure.rivalry import least_ratio
 from harness.results import choice, ranking, statistics
 from harness.results.choice import LayoutTimes, Recommendation
 from harness.results.model import Result
@@ -45,9 +46,9 @@ def _has_lost(rival: LayoutTimes, advice: Recommendation) -> bool:
 
 def _is_settled(rival: LayoutTimes, favourite: LayoutTimes, base: LayoutTimes | None) -> bool:
     """Tell whether the favourite would stand, even at the rival's end of the interval."""
-    least = statistics.ratio(rival.rounds, favourite.rounds).low
-    if rival is base:  # a change must be shown to help
-        return least > 1
+    if rival is base:  # a change must be shown to help, by the interval that the report gives
+        return statistics.ratio(rival.rounds, favourite.rounds).low > 1
+    least = least_ratio(rival, favourite)
     is_trifling = favourite is base and not ranking.is_worthwhile(
         favourite.seconds, favourite.seconds * least
     )

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator, Sequence
 
 from harness.report.document import Block, Code, Heading, Paragraph, ScriptFile, Table
-from harness.report.wording import ABSENT, change, listed, seconds, size
+from harness.report.wording import ABSENT, change, count, listed, seconds, size
 from harness.results import statistics
 from harness.results.choice import LayoutTimes, Recommendation
 from harness.results.model import MeasuredLayout, Result
@@ -48,6 +48,12 @@ def reasons(choice: Recommendation | None) -> Iterator[Block]:
     other = choice.rival if choice.keeps_base else choice.chosen
     yield Heading("Gain by query")
     yield _by_query(choice, other)
+    if (base := choice.base) and base.rounds.keys() != other.rounds.keys():
+        shared = count(len(base.rounds.keys() & other.rounds.keys()), "round")
+        yield Paragraph(
+            f"These are the medians of the {shared} in which both layouts ran. The chart above and "
+            "the Times table use all of each layout's rounds."
+        )
     if choice.keeps_base:
         return
     if other is not choice.fastest:

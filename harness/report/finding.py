@@ -74,7 +74,7 @@ def _fastest(result: Result) -> str:
 
 
 def _margin(ranks: QueryRanking) -> str:
-    best = ranks.ranked[0]
+    best = ranks.fastest[0]
     if ranks.baseline and ranks.baseline not in ranks.fastest:
         rival = ranks.baseline
     else:

@@ -12,8 +12,7 @@ def blocks(result: Result) -> Iterator[Block]:
     yield Paragraph(_subject(result))
     yield Paragraph(
         "Each round times every layout once, with Hive's caches off. Layouts are compared round by "
-        "round, with a paired t-test of the logarithms of their times. For the mean of several "
-        "queries, each query's times add to the estimate of the noise. The interval contains the "
+        "round, with a paired t-test of the logarithms of their times. The interval contains the "
         "true ratio in at least 95 of 100 benchmarks, even those that stop early. A layout counts "
         "as faster if it gains over 10% and its whole interval is above 1×, or if it is twice as "
         "fast in every round. The control query is fixed work that shows the cluster's own speed. "

@@ -29,8 +29,13 @@ class QueryRanking:
 
     @property
     def fastest(self) -> list[Measurement]:
-        """The layout with the lowest median, and those that do not differ significantly from it."""
-        return [c for c in self.ranked if not statistics.differ(c.rounds, self.ranked[0].rounds)]
+        """The layouts that are not significantly slower than any other."""
+        times = [cell.rounds for cell in self.ranked]
+        return [
+            cell
+            for cell, own in zip(self.ranked, times, strict=True)
+            if not any(statistics.is_slower(own, other) for other in times)
+        ] or self.ranked[:1]
 
     def speed_up(self, cell: Measurement) -> float | None:
         return slowness(self.baseline, cell) if self.baseline and cell in self.ranked else None
@@ -48,24 +53,24 @@ def is_worthwhile(before: float, after: float) -> bool:
     return before - after >= WORTHWHILE_SECONDS or before >= after * WORTHWHILE_RATIO
 
 
-def means_by_round(queries: list[Query], cells: Mapping[str, Measurement]) -> statistics.Rounds:
+def means_by_round(queries: list[Query], cells: Mapping[str, Measurement]) -> dict[int, float]:
     """Return the weighted mean query time of each round in which every query was timed."""
-    if any(query.name not in cells for query in queries):
+    if not queries or any(query.name not in cells for query in queries):
         return {}
+    times = [cells[query.name].rounds for query in queries]
     total = sum(query.weight for query in queries)
-    return statistics.Total(
-        {
-            query.name: {n: query.weight / total * x for n, x in cells[query.name].rounds.items()}
-            for query in queries
-        }
-    )
+    return {
+        number: sum(x.weight / total * own[number] for x, own in zip(queries, times, strict=True))
+        for number in sorted(set.intersection(*map(set, times)))
+    }
 
 
 def by_query(result: Result) -> list[QueryRanking]:
-    found = []
+    found, order = [], {layout.label: at for at, layout in enumerate(result.layouts)}
     for query in result.queries:
         for engine in result.run.engines:
             cells = [m for m in result.measurements if (m.query, m.engine) == (query.name, engine)]
+            cells.sort(key=lambda cell: order.get(cell.label, len(order)))
             rankable = [cell for cell in cells if query.rows and cell.is_timed]
             ranked = sorted(rankable, key=lambda cell: cell.median)
             name = f"{query.name} on {engine}" if len(result.run.engines) > 1 else query.name

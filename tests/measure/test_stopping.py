@@ -1,11 +1,9 @@
 """Stopping where a layout has lost or the time is up."""
 
 import itertools
-import math
 import random
 import time
 from pathlib import Path
-from statistics import median
 
 import pytest
 
@@ -15,6 +13,7 @@ from doubles.warehouse import MemoryEngine, MemoryWorkspace
 from harness.cli import options
 from harness.cluster.target import OwnCluster
 from harness.errors import HarnessError
+from harness.measure.stopping import contenders
 from harness.report import benchmark, formats
 from harness.results import statistics, storage
 from harness.results.choice import recommend
@@ -109,49 +108,42 @@ def test_no_look_of_a_run_misses_the_truth_in_19_runs_of_20():
     assert 20 < missed <= 50
 
 
-def totals(chance, weights, rounds, shared_noise=0.0):
-    """Two equal layouts on a machine whose speed changes with every round."""
-    pace = [chance.lognormvariate(0, 0.2) for _ in range(rounds)]
-
-    def layout():
-        own = [x * chance.lognormvariate(0, shared_noise) for x in pace]
-        return {
-            f"q{at}": {n: weight * x * chance.lognormvariate(0, 0.1) for n, x in enumerate(own)}
-            for at, weight in enumerate(weights)
-        }
-
-    return layout(), layout()
-
-
-def first_rounds(parts, count):
-    return statistics.Total({x: dict(list(own.items())[:count]) for x, own in parts.items()})
-
-
-@pytest.mark.parametrize(
-    "weights, shared_noise", [([1] * 4, 0), ([20, 1, 1, 0], 0), ([1] * 12, 0), ([1] * 4, 0.05)]
-)
-def test_the_interval_of_several_queries_holds_the_truth_at_every_look(weights, shared_noise):
-    chance, missed = random.Random(0), 0
-    for _ in range(200):
-        pair = totals(chance, weights, statistics.MOST_ROUNDS, shared_noise)
-        looks = range(statistics.FEWEST_ROUNDS, statistics.MOST_ROUNDS + 1)
-        ratios = (statistics.ratio(*(first_rounds(x, n) for x in pair)) for n in looks)
-        missed += any(not each.low <= 1 <= each.high for each in ratios)
-    assert missed <= 10
+def raced(chance, slowness, shared_noise):
+    """Race two layouts on eight queries, and return the advice and the number of rounds."""
+    layouts = {"text": 300, "parquet": 10 * slowness, "partitioned": 10}
+    queries = [f"q{at}" for at in range(8)]
+    result = made_up.result(chance.random(), noise=0.08, layouts=layouts, queries=queries)
+    result.run.stops_early = True
+    for number in range(1, statistics.MOST_ROUNDS + 1):
+        shared = {name: chance.lognormvariate(0, shared_noise) for name in layouts}
+        labels = contenders(result, "tez", number)
+        for cell in result.measurements:
+            if cell.label in labels:
+                cell.samples[number - 1].seconds *= shared[cell.label]
+            else:
+                cell.samples = cell.samples[: number - 1]
+        if len(labels) < 2:
+            break
+    advice = recommend(result)
+    return advice.chosen.layout.name, len(advice.chosen.rounds)
 
 
-def test_several_queries_narrow_the_interval_of_three_rounds_and_one_query_does_not():
-    def margins(weights):
-        chance = random.Random(0)
-        pairs = [[first_rounds(x, 3) for x in totals(chance, weights, 3)] for _ in range(100)]
-        for kind in (lambda total: total, dict):
-            ratios = [statistics.ratio(*map(kind, pair)) for pair in pairs]
-            yield median(math.log(each.high / each.value) for each in ratios)
+def test_a_rival_that_is_no_faster_stops_soon_where_there_are_several_queries():
+    chance = random.Random(0)
+    races = [raced(chance, 1, 0) for _ in range(20)]
+    assert sum(rounds for _, rounds in races) / len(races) < 4
 
-    by_query, by_mean = margins([1] * 4)
-    assert by_query < 0.7 * by_mean
-    by_query, by_mean = margins([1])
-    assert by_query == pytest.approx(by_mean)
+
+def test_a_faster_rival_still_wins_if_all_queries_of_a_layout_share_their_noise():
+    chance = random.Random(0)
+    races = [raced(chance, 1.25, 0.08) for _ in range(60)]
+    assert sum(name == "partitioned" for name, _ in races) >= 57
+
+
+def test_the_report_says_which_rounds_the_gains_are_from():
+    said = "the medians of the 3 rounds in which both layouts ran"
+    assert said in formats.render(benchmark.report(run(close_race())), "markdown")
+    assert said not in formats.render(benchmark.report(made_up.result(runs=3)), "markdown")
 
 
 def test_a_run_that_compared_nothing_says_so_and_fails(monkeypatch):
