@@ -18,7 +18,7 @@ SAMPLE = "10%"
 
 
 def against_release(hourly: Path, runs: int) -> list[str]:
-    """Time both releases in turn. Each run makes a new cluster from a full download cache."""
+    """Time both releases in turn. Each run makes a new cluster, and only the first may download."""
     with tempfile.TemporaryDirectory(prefix="harness-perf-") as name:
         scratch, today = Path(name), paths.assets()
         release = rig.release(RELEASE, scratch / "release")

@@ -27,6 +27,7 @@ from harness.results.differences import plain_ddl
 from harness.results.forecast import Forecast
 from harness.results.history import History
 from harness.results.model import Exploration, Prediction, Query, Result, Run
+from harness.results.statistics import FEWEST_ROUNDS
 from harness.run import exploration, proposal, sampled, sampling, wiring, write_cost
 from harness.run.job import Job, LoadedJob
 from harness.run.sampled import Sampled
@@ -36,7 +37,6 @@ from harness.workload.schema import Definition
 
 SEED = 1
 REPORT_SECONDS = 5  # kept back from a time limit, for writing the report
-USUAL_ROUNDS = 5  # of a run that stops early, for the estimate of its time
 
 
 class LayoutChoice(NamedTuple):
@@ -153,8 +153,9 @@ def _prepare(
         choice = settings.choose(inputs) if settings.choose else LayoutChoice()
         if choice.layouts is not None:
             job = replace(job, layouts=_with_base(job, choice.layouts))
-        rounds = USUAL_ROUNDS if settings.stops_early else settings.rounds
-        ready = job.build(inputs, rounds + 1, build_until)
+        # The slow layouts take most of the time, and they are the first to stop.
+        runs = FEWEST_ROUNDS if settings.stops_early else settings.rounds + 1
+        ready = job.build(inputs, runs, build_until)
         result, layouts = _empty_result(ready, settings, started), list(ready.built)
         choice.note(result)
         built = {layout.name for layout in layouts}

@@ -11,6 +11,7 @@ from harness.workload.layout import Layout, Storage
 
 SESSION_SECONDS = 15  # until the first answer of a new Tez session
 CHECKING = 1.5  # a build with its row check and its publishing, relative to the build alone
+UPLOADING = 2  # relative to a scan of as many bytes and files of text
 TEXT_PER_COLUMNAR_BYTE = 6
 
 
@@ -38,6 +39,8 @@ def _build_and_scan(table: SourceTable, storage: Storage, model: CostModel) -> t
     size = text / TEXT_PER_COLUMNAR_BYTE if format in COLUMNAR else text
     each = storage.source_mb_per_file
     files = math.ceil(dataset.bytes / (each * 2**20)) if each else dataset.files
-    build = model.build_seconds(text, files, bool(storage.sort_by), writers=files)
-    exists = table.definition.table and storage == table.definition.start
-    return 0 if exists else build, model.scan_seconds(format, size, files)
+    scan = model.scan_seconds(format, size, files)
+    if storage != table.definition.start:
+        return model.build_seconds(text, files, bool(storage.sort_by), writers=files), scan
+    upload = UPLOADING * model.scan_seconds("text", dataset.bytes, dataset.files)
+    return 0 if table.definition.table else upload, scan

@@ -169,7 +169,8 @@ class Job:
     def _announce_time(self, inputs: Inputs, runs: int) -> None:
         if runs and (cores := self.workspace.environment.cores):
             layouts, model = self.layouts.values(), CostModel(cores=cores)
-            minutes = math.ceil(run_seconds(inputs, layouts, runs, len(self.engines), model) / 60)
+            seconds = run_seconds(inputs, layouts, runs, len(self.engines), model)
+            minutes = max(1, round(seconds / 60))
             progress.say(f"Building and measuring will take roughly {minutes:,} min on Tez.")
 
 

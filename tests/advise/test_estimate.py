@@ -20,6 +20,6 @@ def test_an_estimate_counts_each_copy_once_and_each_scan_in_every_round():
     job = MemoryWorkspace().job(shop.workload(Path("w")))
     with job.read(Path("out")) as inputs:
         seconds = run_seconds(inputs, job.layouts.values(), runs=6, engines=2, model=Flat())
-    # Three tables as text, two in Parquet and one partitioned. Two queries read two tables each.
-    builds, scans = 6 * 1.5 * 100_000, 3 * 4 * 6 * 2 * 1000
+    # Three tables are uploaded, and there are three copies. Two queries read two tables each.
+    builds, scans = 1.5 * (3 * 2 * 1000 + 3 * 100_000), 3 * 4 * 6 * 2 * 1000
     assert 3 * SESSION_SECONDS < seconds - builds - scans < 1000

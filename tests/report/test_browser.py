@@ -144,7 +144,7 @@ def test_no_label_is_cut_off(pages):
 
 
 def test_every_timed_run_is_drawn(page):
-    assert page.locator(".gallery [id^=runs] use").count() == 8 * 5 + 8 * 2  # half had lost
+    assert page.locator(".gallery [id^=runs] use").count() == 16 * 3
 
 
 def test_every_candidate_is_drawn_and_two_are_marked(pages):

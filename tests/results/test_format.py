@@ -20,7 +20,7 @@ def test_a_committed_result_fits_the_schema_and_loads(name):
     file = CHECKOUT / "reports" / name / "result.json"
     jsonschema.validate(json.loads(file.read_text()), SCHEMA)
     counts = results.load(file).groupby(["query", "layout"]).size().tolist()
-    assert counts == {"example": [2, 5, 5, 2] * 4, "baseline": [5] * 16}[name]
+    assert counts == {"example": [3] * 16, "baseline": [5] * 16}[name]
 
 
 def test_load_gives_a_row_for_each_timed_run(tmp_path):

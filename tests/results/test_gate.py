@@ -121,6 +121,9 @@ def test_the_third_outcome_fails_only_when_strict():
 
 def test_a_default_run_compares_but_for_the_seconds_of_cells_that_stopped():
     base, new = (storage.read(CHECKOUT / "reports/example") for _ in range(2))
+    for cell in [*base.measurements, *new.measurements]:
+        if cell.layout in ("text", "compacted"):  # as `advise` does, and as a084c70 did
+            del cell.samples[2:]
     stopped = [cell.cell for cell in new.measurements if len(cell.samples) < 3]
     assert [change.cell for change in compare(base, new).unclear] == stopped != []
     assert "with --runs 5, so that no layout stops early" in markdown(base, new).replace("\\", "")
