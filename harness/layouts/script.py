@@ -15,12 +15,13 @@ from harness.sql.spec import Spec, comment, pairs, quoted, text
 SETTINGS = {"hive.strict.checks.cartesian.product": "false"}  # the guard joins one row
 # This only makes a benchmark's builds repeatable.
 FOR_BENCHMARKS = "mapreduce.input.fileinputformat.list-status.num-threads"
+COMPRESSES = "hive.exec.compress.output"
 # The harness's own cluster has these values already. Another server may not.
 HIVE_4_DEFAULTS = {
     **SETTINGS,
     fair.ENGINE: HiveOnTez.name,
     "hive.merge.tezfiles": "false",
-    "hive.exec.compress.output": "false",
+    COMPRESSES: "false",
     "hive.exec.dynamic.partition.mode": "nonstrict",
 }
 PARTITION_LIMITS = [f"hive.exec.max.dynamic.partitions{x}" for x in ("", ".pernode")]
@@ -65,7 +66,8 @@ class Script:
         create = ddl.create_table(
             self._target, replace(spec, properties={**spec.properties, **guard})
         )
-        settings = [f"SET {name}={value}" for name, value in self._settings(source_bytes).items()]
+        chosen = self._settings(source_bytes)
+        settings = [f"SET {name}={value}" for name, value in chosen.items()]
         # Hive creates a transactional table only under its transaction manager.
         first, later = (settings, []) if spec.is_transactional else ([], settings)
         statements = [
@@ -74,6 +76,8 @@ class Script:
             *hive.inserts(filled, self._target, rows, self.hive_version),
             *([f"{alter} UNSET TBLPROPERTIES IF EXISTS ('immutable')"] if guard else []),
             *([self._create_view] if self._needs_view else []),
+            # ANALYZE writes a SequenceFile in the output's codec, and gzip there needs native code.
+            *([f"SET {COMPRESSES}=false"] if chosen.get(COMPRESSES) == "true" else []),
             ddl.analyze(self._target, spec),
         ]
         heading = "".join(f"-- {line}\n".replace("`", "") for line in self._heading())

@@ -58,7 +58,9 @@ def test_joins_of_tables_are_consistent_and_one_script_rewrites_them_all(cluster
             *({"sales", "item"}, {"sales", "store.shop"})
         ]
         Path("script.sql").write_text(script := result["layouts"][1]["script"])
-        counts = "".join(f"SELECT count(*) FROM {x};" for x in re.findall(r"Builds (\S+),", script))
+        counts = "".join(
+            f"SELECT count(*) FROM {x};" for x in re.findall(r"fills (\S+) with", script)
+        )
         assert harness("sql", "-i", "script.sql", "-e", counts).stdout == "12\n3\n"
     finally:
         harness("clean", "--dataset", "./store")
