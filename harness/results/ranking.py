@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 
 from harness.results import statistics
 from harness.results.model import Measurement, Query, Result
@@ -27,7 +28,7 @@ class QueryRanking:
     def ranked_layout(self, name: str) -> Measurement | None:
         return next((cell for cell in self.ranked if cell.label == name), None)
 
-    @property
+    @cached_property
     def fastest(self) -> list[Measurement]:
         """The layouts that are not significantly slower than any other."""
         times = [cell.rounds for cell in self.ranked]
