@@ -6,6 +6,7 @@ import sys
 import psutil
 import pytest
 
+from harness.run.stress.plan import tasks_per_user
 from namespaces import serving
 from strangers import SECOND_ACCOUNT, status_of_page
 from support import CHECKOUT, eventually, harness, started, workload
@@ -28,6 +29,14 @@ def test_more_users_than_yarn_can_hold_are_refused(crowd):
     assert (
         "YARN cannot hold 3 users" in harness("stress", *crowd, "--users", "1,3", status=2).stderr
     )
+
+
+@pytest.mark.slow
+def test_the_memory_of_a_session_that_was_just_closed_counts_as_free(cluster, hive):
+    hive.rows("SELECT count(*) FROM (SELECT explode(array(1, 2))) t")
+    assert cluster.running_applications()
+    hive.close()
+    assert tasks_per_user(cluster, 2) == 1
 
 
 @pytest.mark.slow

@@ -3,13 +3,13 @@
 import pickle
 import subprocess
 import sys
-import time
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 
 from harness import progress
 from harness.cluster import Cluster
+from harness.cluster.other_work import wait_until_idle
 from harness.connect.yarn import OWN_TAG
 from harness.errors import UnavailableError
 from harness.results import storage
@@ -34,7 +34,6 @@ def run(
     job: Job, cluster: Cluster, users: list[int], duration: float, timeout: float, folder: Path
 ) -> StressResult:
     """Run one stage for each layout and number of users. The caller holds the cluster's lock."""
-    _wait_until_idle(cluster, seconds=5)  # the last command's session is ending
     (engine,) = job.engines
     tasks = tasks_per_user(cluster, max(users)) if engine.runs_in_hive else None
     with job.workspace.in_use():
@@ -60,17 +59,9 @@ def run(
                 kept = f" Its finished stages are in {folder}." if saved.exists() else ""
                 raise UnavailableError(f"The stress test stopped early.{kept}")
     finally:
-        if left := _wait_until_idle(cluster, SESSION_END_SECONDS, OWN_TAG):
+        if left := wait_until_idle(cluster, SESSION_END_SECONDS, OWN_TAG):
             progress.warn(f"These YARN applications still run: {', '.join(sorted(left))}")
     result = StressResult.model_validate_json(saved.read_bytes())
     result.other_work = found
     storage.write(result, folder, FILE_NAME)
     return result
-
-
-def _wait_until_idle(cluster: Cluster, seconds: float, tag: str | None = None) -> list[str]:
-    """Wait for YARN's applications, or those with the tag, and return any that still run."""
-    deadline = time.monotonic() + seconds
-    while (left := cluster.running_applications(tag)) and time.monotonic() < deadline:
-        time.sleep(0.5)
-    return left

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from harness import progress
 from harness.cluster import Cluster
+from harness.cluster.other_work import ENDING_SECONDS, wait_until_idle
 from harness.engines.base import Engine, Login, Session
 from harness.errors import HarnessError, InputError
 from harness.measure import control
@@ -71,6 +72,7 @@ class StressPlan:
 
 def tasks_per_user(cluster: Cluster, users: int) -> int | None:
     """Share YARN's memory out, and refuse a number of users that would deadlock on it."""
+    wait_until_idle(cluster, ENDING_SECONDS)  # the last command's session may still hold memory
     if not (capacity := cluster.capacity()):
         progress.warn(f"The queue's size is unknown. Make sure that it holds {users} Tez sessions.")
         return None
