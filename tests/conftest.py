@@ -10,6 +10,7 @@ from harness.api import TerminalProgress
 from harness.cli.main import RECURSION_LIMIT
 from harness.cluster import manifest, workspace
 from harness.connect import fair
+from harness.connect.trino import Trino
 from harness.sql import dialect
 from support import harness
 from warehouse import database_on
@@ -59,6 +60,19 @@ def cluster(home):
         harness("cluster", "destroy", "--yes")
 
 
+@pytest.fixture(scope="session")
+def with_trino(cluster):
+    """The same cluster, which gains Trino and an open metastore port, and must keep its tables."""
+    if not cluster.trino:
+        harness("sql", "-e", "CREATE TABLE default.before AS SELECT 42 AS n")
+        harness("cluster", "up", "--with", "trino")
+        with Trino(manifest.require().trino) as connection:
+            assert connection.rows('SELECT n FROM hive.default."before"') == [(42,)]
+        assert "42" in harness("sql", "-e", "SELECT n FROM default.before").stdout
+        harness("sql", "-e", "DROP TABLE default.before")
+    return manifest.require()
+
+
 @pytest.fixture
 def hive(cluster):
     workspace.claim(cluster)
@@ -76,11 +90,16 @@ def pytest_collection_modifyitems(items):
         "providers",
         "contracts",
         "cluster",
-        "test_trino.py",
+        "with_trino",  # Trino takes memory from YARN, which then holds only one Tez session
         "test_faults.py",
         "test_restart.py",
     ]
-    items.sort(key=lambda item: [name in item.path.parts[-2:] for name in reversed(order)])
+
+    def turn(item):
+        names = {*item.path.parts[-2:], *item.fixturenames}
+        return [name in names for name in reversed(order)]
+
+    items.sort(key=turn)
 
 
 @pytest.fixture

@@ -1,4 +1,4 @@
-"""A user's own Spark 4, on the cluster's metastore."""
+"""A user's own Spark 4, on the cluster's metastore, whose port the fixture `with_trino` opens."""
 
 import json
 import os
@@ -8,7 +8,7 @@ from contextlib import contextmanager
 
 import pytest
 
-from support import CHECKOUT, harness, metastore_port
+from support import CHECKOUT, metastore_port
 
 PYTHON = CHECKOUT / ".tools/spark4/bin/python"  # Spark 3 cannot talk to the metastore of Hive 4
 
@@ -18,8 +18,6 @@ def started(cluster, home, scratch, settings):
     """Yield a function that evaluates a line of Python, in which `spark` is the session."""
     if not (PYTHON.exists() and shutil.which("java")):
         pytest.skip("Spark 4 or Java is missing. `.ci/tools spark` installs them.")
-    if not cluster.trino:
-        harness("cluster", "up", "--with", "trino")  # which opens the metastore's port
     (scratch / "spark-defaults.conf").write_text("".join(f"{x} {y}\n" for x, y in settings.items()))
     shutil.copy(home / ".client/hdfs-site.xml", scratch)
     default = "<property><name>fs.defaultFS</name><value>hdfs://harness</value></property>"

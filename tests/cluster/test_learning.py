@@ -10,7 +10,6 @@ import trino
 from pyhive import hive as pyhive
 
 import users_spark
-from harness.cluster import manifest
 from harness.connect.hive import Hive
 from harness.results import history
 from harness.workload import catalog
@@ -35,11 +34,9 @@ FOR_HIVE = [
 
 
 @pytest.fixture
-def kept(cluster):
+def kept(with_trino):
     """The database that the statements above name."""
-    if not cluster.trino:
-        harness("cluster", "up", "--with", "trino")
-    with Hive(cluster.hive) as hive:
+    with Hive(with_trino.hive) as hive:
         hive.run("CREATE DATABASE kept")
         yield hive
         hive.run("DROP DATABASE kept CASCADE")
@@ -116,8 +113,7 @@ def learn(home, out):
     return " ".join(said.split()), workload.definition.weights, queries, history.read(Path(out))
 
 
-def test_the_workload_is_what_the_warehouse_ran(kept, home, tmp_path_factory):
-    cluster = manifest.require()
+def test_the_workload_is_what_the_warehouse_ran(kept, with_trino, home, tmp_path_factory):
     for statement in (
         "CREATE TABLE kept.events (id INT, country STRING, amount INT) PARTITIONED BY (dt STRING)",
         "CREATE VIEW kept.large AS SELECT * FROM kept.events WHERE amount > 25",
@@ -126,8 +122,8 @@ def test_the_workload_is_what_the_warehouse_ran(kept, home, tmp_path_factory):
     ):
         kept.run(statement)
     Path("logs").mkdir()
-    ran = run_on_hive(cluster, home) + run_on_trino(cluster)
-    ran += run_on_spark(cluster, home, tmp_path_factory.mktemp("spark"))
+    ran = run_on_hive(with_trino, home) + run_on_trino(with_trino)
+    ran += run_on_spark(with_trino, home, tmp_path_factory.mktemp("spark"))
     seconds = {label: sum(y for x, y in ran if x == label) for label, _ in ran}
 
     said, weights, queries, learnt = learn(home, "first")
@@ -156,4 +152,4 @@ def test_the_workload_is_what_the_warehouse_ran(kept, home, tmp_path_factory):
         harness("init", "--table", "kept.large_french", "--out", "third")
         assert catalog.find("third").definition.tables[0].table.name == "kept.events"
     finally:
-        clear(cluster, {"events"})
+        clear(with_trino, {"events"})

@@ -122,8 +122,6 @@ def on_tez(cluster, _):
 
 @contextmanager
 def on_trino(cluster, database):
-    if not cluster.trino:
-        pytest.skip("The cluster has no Trino.")
     with fair_trino(cluster.trino) as trino:
         keys = ", ".join(f"'{each}'" for each in LAYOUTS["iceberg"].partition_by)
         columns = ", ".join(COLUMNS).replace("fixed", "CAST(fixed AS VARCHAR) AS fixed")
@@ -147,8 +145,8 @@ SESSIONS = {HiveOnTez: on_tez, TrinoEngine: on_trino, Spark: on_spark}
 
 
 @pytest.fixture(scope="module", params=SESSIONS, ids=lambda engine: engine.name)
-def engine(request, cluster, tables):
-    with SESSIONS[request.param](cluster, tables) as session:
+def engine(request, with_trino, tables):
+    with SESSIONS[request.param](with_trino, tables) as session:
 
         @cache
         def run(table, sql):

@@ -18,8 +18,8 @@ ROWS = (
 
 
 @pytest.fixture(scope="module")
-def spark(cluster, home, tmp_path_factory):
-    with users_spark.started(cluster, home, tmp_path_factory.mktemp("spark"), {}) as ask:
+def spark(with_trino, home, tmp_path_factory):
+    with users_spark.started(with_trino, home, tmp_path_factory.mktemp("spark"), {}) as ask:
         yield ask
 
 

@@ -1,4 +1,4 @@
-"""Trino and Iceberg on the real cluster, which gains Trino here and must keep its tables."""
+"""Trino and Iceberg on the real cluster."""
 
 import csv
 import json
@@ -14,7 +14,6 @@ import pyarrow.parquet
 import pytest
 
 from companies import Company
-from harness.cluster import manifest
 from harness.connect import fair, web
 from harness.connect.hive import Hive, QueryError, UnreachableError
 from harness.connect.trino import Trino
@@ -53,21 +52,9 @@ ENDLESS = (
 )
 
 
-@pytest.fixture(scope="module")
-def gained(cluster):
-    if not cluster.trino:
-        harness("sql", "-e", "CREATE TABLE default.before AS SELECT 42 AS n")
-        harness("cluster", "up", "--with", "trino")
-        with Trino(manifest.require().trino) as connection:
-            assert connection.rows('SELECT n FROM hive.default."before"') == [(42,)]
-        assert "42" in harness("sql", "-e", "SELECT n FROM default.before").stdout
-        harness("sql", "-e", "DROP TABLE default.before")
-    return manifest.require()
-
-
 @pytest.fixture
-def trino(gained):
-    with fair_trino(gained.trino) as connection:
+def trino(with_trino):
+    with fair_trino(with_trino.trino) as connection:
         yield connection
 
 
@@ -81,13 +68,13 @@ def is_running(trino, text):
 
 
 @pytest.fixture(scope="module")
-def sessions(gained, tmp_path_factory):
+def sessions(with_trino, tmp_path_factory):
     """Hive and Trino on the same table of awkward values."""
     dataset, file = proof.dataset(tmp_path_factory.mktemp("proof"), {"parquet": proof.PARQUET})
     harness("load", "--dataset", dataset, "--source", file)
     with (
-        fair.connect(gained.hive, UNOPTIMIZED | {"hive.fetch.task.conversion": "more"}) as hive,
-        fair_trino(gained.trino) as connection,
+        fair.connect(with_trino.hive, UNOPTIMIZED | {"hive.fetch.task.conversion": "more"}) as hive,
+        fair_trino(with_trino.trino) as connection,
     ):
         (table,) = (x for (x,) in hive.rows("SHOW TABLES") if x.startswith("proof__parquet__"))
         catalog = TrinoCatalog(connection, {"proof": f"SELECT * FROM harness.{table}"})
@@ -140,13 +127,13 @@ def test_clauses_give_hives_rows_or_are_refused(sessions, number):
     assert Expected.in_any_order(rows).difference(ask(trino, sql).whole()) is None
 
 
-def test_a_stored_char_is_compared_as_in_hive_and_bare_for_equality(gained, trino):
+def test_a_stored_char_is_compared_as_in_hive_and_bare_for_equality(with_trino, trino):
     """Only a condition on a bare column is pushed down."""
     session, table = TrinoSession(trino, TrinoCatalog(trino, {}), list), "default.stored_chars"
     values = "VALUES 'a', 'a\t', 'b'"
     trino.run(f"CREATE TABLE hive.{table} AS SELECT CAST(c AS CHAR(4)) c FROM ({values}) x(c)")
     try:
-        with Hive(gained.hive, {"hive.fetch.task.conversion": "more"}) as hive:
+        with Hive(with_trino.hive, {"hive.fetch.task.conversion": "more"}) as hive:
             for condition, count in (("c > 'a'", 2), ("c = 'a  '", 1)):
                 query = f"SELECT c, concat(c, '>') FROM {table} WHERE {condition}"
                 rows = sorted(hive.rows(query))
@@ -187,10 +174,10 @@ def numbers(trino):
     trino.run("DROP TABLE iceberg.default.numbers")
 
 
-def test_a_gateways_trouble_loses_no_row_and_doubles_none(gained, numbers):
+def test_a_gateways_trouble_loses_no_row_and_doubles_none(with_trino, numbers):
     with (
-        gateway.before(gained.trino.url, cycle([502, 503, 504, 200])) as balancer,
-        Trino(replace(gained.trino, url=balancer.url)) as trino,
+        gateway.before(with_trino.trino.url, cycle([502, 503, 504, 200])) as balancer,
+        Trino(replace(with_trino.trino, url=balancer.url)) as trino,
     ):
         trino.run(f"INSERT INTO {numbers} SELECT * FROM UNNEST(sequence(1, 5000))")
         assert trino.rows(f"SELECT n FROM {numbers} ORDER BY n") == [(n + 1,) for n in range(5000)]
@@ -198,19 +185,19 @@ def test_a_gateways_trouble_loses_no_row_and_doubles_none(gained, numbers):
 
 
 @pytest.mark.parametrize(("status", "is_repeated"), [(503, True), (500, False)])
-def test_a_gateway_that_stays_in_trouble_is_an_error(gained, status, is_repeated, monkeypatch):
+def test_a_gateway_that_stays_in_trouble_is_an_error(with_trino, status, is_repeated, monkeypatch):
     monkeypatch.setattr(web, "PATIENCE_SECONDS", 1)
     with (
-        gateway.before(gained.trino.url, repeat(status)) as balancer,
-        Trino(replace(gained.trino, url=balancer.url)) as trino,
+        gateway.before(with_trino.trino.url, repeat(status)) as balancer,
+        Trino(replace(with_trino.trino, url=balancer.url)) as trino,
         pytest.raises(UnreachableError, match=str(status)),
     ):
         trino.run("SELECT 1")
     assert (len(balancer.answered) > 1) == is_repeated
 
 
-def test_hive_takes_a_compaction_and_a_long_property(gained):
-    with Hive(gained.hive, TRANSACTIONS | {"hive.stats.autogather": "false"}) as hive:
+def test_hive_takes_a_compaction_and_a_long_property(with_trino):
+    with Hive(with_trino.hive, TRANSACTIONS | {"hive.stats.autogather": "false"}) as hive:
         hive.run(
             "CREATE MANAGED TABLE default.deltas (n INT) STORED AS ORC "
             "TBLPROPERTIES ('transactional'='true')"
@@ -225,9 +212,9 @@ def test_hive_takes_a_compaction_and_a_long_property(gained):
             hive.run("DROP TABLE default.deltas")
 
 
-def test_of_commits_to_iceberg_that_meet_each_is_kept_or_refused(gained, trino, numbers):
+def test_of_commits_to_iceberg_that_meet_each_is_kept_or_refused(with_trino, trino, numbers):
     def insert(n):
-        with Trino(gained.trino) as writer:
+        with Trino(with_trino.trino) as writer:
             try:
                 writer.run(f"INSERT INTO {numbers} VALUES {n}")
             except QueryError as error:
@@ -241,20 +228,20 @@ def test_of_commits_to_iceberg_that_meet_each_is_kept_or_refused(gained, trino, 
     assert trino.rows(f"SELECT n FROM {numbers} ORDER BY n") == kept
 
 
-def test_trino_and_the_metastore_serve_only_the_owner(gained):
-    port = gained.service("trino").port
-    assert admitting([("127.0.0.1", port), ("127.0.0.1", metastore_port(gained))]) == []
+def test_trino_and_the_metastore_serve_only_the_owner(with_trino):
+    port = with_trino.service("trino").port
+    assert admitting([("127.0.0.1", port), ("127.0.0.1", metastore_port(with_trino))]) == []
     assert status_of_page(f"localhost:{port}", {}) < 400
     assert status_of_page(f"localhost:{port}", {"Host": "other.example"}) == 403
 
 
-def test_it_listens_on_loopback_and_cannot_reach_a_store(gained, trino, home):
-    ports = {gained.service("trino").port, metastore_port(gained)}
+def test_it_listens_on_loopback_and_cannot_reach_a_store(with_trino, trino, home):
+    ports = {with_trino.service("trino").port, metastore_port(with_trino)}
     listening = (x.laddr for x in psutil.net_connections() if x.status == "LISTEN")
     assert {(x.ip, x.port) for x in listening if x.port in ports} == {
         ("127.0.0.1", x) for x in ports
     }
-    make = f"CREATE EXTERNAL TABLE default.cold (n INT) LOCATION '{gained.bucket}/t'"
+    make = f"CREATE EXTERNAL TABLE default.cold (n INT) LOCATION '{with_trino.bucket}/t'"
     harness("sql", "-e", make)
     try:
         with pytest.raises(QueryError, match=r"S3AFileSystem not found|No FileSystem"):
@@ -263,7 +250,7 @@ def test_it_listens_on_loopback_and_cannot_reach_a_store(gained, trino, home):
         harness("sql", "-e", "DROP TABLE default.cold")
 
 
-def test_the_real_hourly_files_on_both_engines(gained, tmp_path):
+def test_the_real_hourly_files_on_both_engines(with_trino, tmp_path):
     done = harness(
         *("bench", "--dataset", "twmask", "--source", shared("twmask-hourly.tar.xz")),
         *("--engine", "tez,trino", "--layouts", "text,parquet,partitioned,iceberg"),
@@ -280,7 +267,7 @@ def test_the_real_hourly_files_on_both_engines(gained, tmp_path):
     assert "Gain from the engine" in Path("run/report.md").read_text()
 
 
-def test_tpch_is_verified(gained, tmp_path):
+def test_tpch_is_verified(with_trino, tmp_path):
     harness(
         *("bench", "--dataset", "tpch", "--engine", "trino", "--layouts", "text,parquet"),
         *("--runs", 1, "--out", "run"),
@@ -315,14 +302,14 @@ def visits(folder, note="plain"):
     )
 
 
-def test_an_iceberg_layout_is_built_reused_scripted_and_cleaned(gained, trino, tmp_path):
+def test_an_iceberg_layout_is_built_reused_scripted_and_cleaned(with_trino, trino, tmp_path):
     run = ["bench", "--dataset", visits(tmp_path), "--engine", "trino", "--runs", 1]
     said = harness(*run, "--out", "one").stderr
     assert "of find_in_set()" in said and "LZ4" in said
     assert [x["answer"] for x in cells(tmp_path / "one").values()] == ["verified"] * 6
     assert "from metadata" in Path("one/report.md").read_text()
     (layout,) = (x for x in saved(tmp_path / "one")["layouts"] if x["name"] == "ice")
-    hdfs = gained.hdfs()
+    hdfs = with_trino.hdfs()
     sizes = {x: y for each in hdfs.sizes_by_folder("/harness/visits/ice") for x, y in each.items()}
     data = [x for x in sizes if "/data/" in x]
     assert (len(data), layout["builder"]) == (8, "trino")
@@ -346,7 +333,7 @@ def test_an_iceberg_layout_is_built_reused_scripted_and_cleaned(gained, trino, t
     assert not hdfs.exists("/harness/visits")
 
 
-def test_each_of_icebergs_codecs_is_written_as_asked(gained, tmp_path):
+def test_each_of_icebergs_codecs_is_written_as_asked(with_trino, tmp_path):
     layouts = {f"ice_{x}": {"format": "iceberg", "codec": x} for x in CODECS["iceberg"]}
     sums = {"sums": "SELECT count(*), sum(n) FROM packed"}
     dataset = workload(tmp_path / "packed", [{"name": "n", "type": "int"}], sums, layouts)
@@ -357,7 +344,7 @@ def test_each_of_icebergs_codecs_is_written_as_asked(gained, tmp_path):
     assert max(sizes["ice_gzip"], sizes["ice_zstd"]) < sizes["ice_none"]
 
 
-def test_line_ends_in_text_are_refused_before_anything_is_built(gained, tmp_path):
+def test_line_ends_in_text_are_refused_before_anything_is_built(with_trino, tmp_path):
     run = ["bench", "--dataset", visits(tmp_path, "two\nlines"), "--engine", "trino", "--runs", 1]
     for layouts in ("text", "text,ice"):
         said = harness(*run, "--layouts", layouts, status=2).stderr
@@ -366,7 +353,7 @@ def test_line_ends_in_text_are_refused_before_anything_is_built(gained, tmp_path
     assert {x[1] for x in cells(tmp_path / "run")} == {"orc"}
 
 
-def test_spark_reads_iceberg(gained, tmp_path):
+def test_spark_reads_iceberg(with_trino, tmp_path):
     pytest.importorskip("pyspark")
     harness(
         *("bench", "--dataset", visits(tmp_path), "--engine", "spark", "--layouts", "ice"),
@@ -375,7 +362,7 @@ def test_spark_reads_iceberg(gained, tmp_path):
     assert [x["answer"] for x in cells(tmp_path / "run").values()] == ["verified"] * 3
 
 
-def test_exploring_proposes_iceberg_and_stress_checks_every_answer(gained, tmp_path):
+def test_exploring_proposes_iceberg_and_stress_checks_every_answer(with_trino, tmp_path):
     common = ["--dataset", visits(tmp_path), "--engine", "trino", "--queries", "day"]
     harness(
         "bench",
@@ -399,18 +386,18 @@ def test_exploring_proposes_iceberg_and_stress_checks_every_answer(gained, tmp_p
     assert {x["answer"] for x in stage["requests"]} == {"verified"}
 
 
-def test_a_cluster_file_names_a_trino_for_a_table_of_the_users(gained, tmp_path):
+def test_a_cluster_file_names_a_trino_for_a_table_of_the_users(with_trino, tmp_path):
     harness(
         "sql", "-e",
         "CREATE EXTERNAL TABLE default.theirs STORED AS ORC "
         "TBLPROPERTIES ('external.table.purge'='true') AS SELECT 7 AS n, array('a') AS tags",
     )  # fmt: skip
     theirs = Company(
-        jdbc=gained.hive.jdbc_url,
-        webhdfs=gained.service("namenode").web,
+        jdbc=with_trino.hive.jdbc_url,
+        webhdfs=with_trino.service("namenode").web,
         database="with_trino",
         hdfs_folder="/tmp/with_trino",
-        trino={"url": gained.trino.url, "iceberg_catalog": "iceberg"},
+        trino={"url": with_trino.trino.url, "iceberg_catalog": "iceberg"},
     )
     own = workload(
         tmp_path / "own",
@@ -430,11 +417,11 @@ def test_a_cluster_file_names_a_trino_for_a_table_of_the_users(gained, tmp_path)
 
 
 @pytest.mark.fault
-def test_killing_trino_in_mid_query_flags_the_sample_and_up_repairs_it(gained, home, tmp_path):
+def test_killing_trino_in_mid_query_flags_the_sample_and_up_repairs_it(with_trino, home, tmp_path):
     source = mask_files(tmp_path / "files", ["2020/02/17 07:00:04"])
     run = ["bench", "--dataset", "twmask", "--source", source, "--engine", "trino", "--out", "run"]
     run += ["--layouts", "text", "--queries", "daily_totals"]
-    with started(*run, "--runs", 1000) as running, Trino(gained.trino) as trino:
+    with started(*run, "--runs", 1000) as running, Trino(with_trino.trino) as trino:
         eventually(lambda: Path("run/result.json").exists() and cells(tmp_path / "run"))
         eventually(lambda: is_running(trino, "AS c0"), pause=0)
         kill(home, "trino")
@@ -452,4 +439,4 @@ def test_killing_trino_in_mid_query_flags_the_sample_and_up_repairs_it(gained, h
     assert "starting trino" in harness("cluster", "logs", "trino", "--lines", 9000).stdout
     harness("cluster", "up")
     harness(*run[:-5], "again", *run[-4:], "--runs", 1)
-    clear(gained, ["twmask"])
+    clear(with_trino, ["twmask"])

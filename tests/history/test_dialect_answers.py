@@ -8,10 +8,9 @@ from decimal import Decimal
 
 import pytest
 
-from harness.cluster import manifest
 from harness.connect.trino import Trino
 from harness.history.dialects import to_hiveql
-from support import CHECKOUT, harness
+from support import CHECKOUT
 from warehouse import FETCHING, database_on
 
 pytestmark = [pytest.mark.slow, pytest.mark.cluster]
@@ -90,11 +89,8 @@ print(json.dumps([spark.sql(each).collect() for each in sys.argv[1:]], default=s
 
 
 @pytest.fixture(scope="module")
-def compare(cluster):
-    if not cluster.trino:
-        harness("cluster", "up", "--with", "trino")
-    cluster = manifest.require()
-    with database_on(cluster) as database, Trino(cluster.trino) as trino:
+def compare(with_trino):
+    with database_on(with_trino) as database, Trino(with_trino.trino) as trino:
         table = database.table(COLUMNS, {"rows": ROWS})
         database.hive.set(FETCHING)
 

@@ -362,35 +362,33 @@ def test_the_log_of_a_real_hiveserver2(cluster):
 
 @pytest.mark.slow
 @pytest.mark.cluster
-def test_the_history_of_a_real_trino(cluster):
-    if not cluster.trino:
-        pytest.skip("The cluster has no Trino.")
+def test_the_history_of_a_real_trino(with_trino):
     import trino
 
     where = {"user": "ann", "catalog": "system", "schema": "runtime"}
     cursor = trino.dbapi.connect(
-        cluster.trino.url, **where, legacy_prepared_statements=True
+        with_trino.trino.url, **where, legacy_prepared_statements=True
     ).cursor()
     cursor.execute('SELECT "node_id" FROM nodes WHERE state <> ?', ["it's"]).fetchall()
     ids = [cursor.query_id]
     with pytest.raises(trino.exceptions.TrinoUserError) as failure:
         cursor.execute("SELECT absent").fetchall()
     ids.append(failure.value.query_id)
-    with Trino(cluster.trino) as own:
+    with Trino(with_trino.trino) as own:
         ((own_id,),) = own.rows(
             "SELECT max(query_id) FROM system.runtime.queries WHERE query LIKE '%logs_own%'"
         )
     ids.append(own_id)
 
     def get(path):
-        return web.session().get(cluster.trino.url + path, headers={"X-Trino-User": "ann"})
+        return web.session().get(with_trino.trino.url + path, headers={"X-Trino-User": "ann"})
 
     listed = read(json.dumps([x for x in get("/v1/query").json() if x["queryId"] in ids]))
     listed.sort(key=lambda each: each.started)
     assert [(x.database, x.has_failed, x.is_own, x.user) for x in listed] == [
         ("system:runtime", False, False, "ann"),
         ("system:runtime", True, False, "ann"),
-        (None, False, True, cluster.trino.user),
+        (None, False, True, with_trino.trino.user),
     ]
     assert listed[0].text.split() == [
         "SELECT",
