@@ -130,7 +130,7 @@ class External:
             port=0,
             user=file.user or file.url.options.get("user", ""),
             database=file.database,
-            remedy=f"Check the server's host and port in {self._path}.",
+            remedy=f"Check the server's log, and its host and port in {self._path}.",
             password=os.environ.get(PASSWORD_VARIABLE),
             ca_file=file.ca_file,
             settings=dict.fromkeys(QUEUE_SETTINGS, file.queue) if file.queue else {},

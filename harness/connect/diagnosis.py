@@ -24,7 +24,8 @@ Speaks = Literal["sasl", "http", "nothing", "other"]
 
 def diagnose(address: HiveAddress, error: Exception) -> str:
     if isinstance(error, hive.Error):
-        return f"It refuses a session: {error.args[0].status.errorMessage.splitlines()[0][:300]}"
+        cause = error.args[0].status.errorMessage.splitlines()[0][:300]
+        return f"It refuses a session: {cause}\n{address.remedy}"
     try:
         socket.create_connection((address.host, address.port), PROBE_SECONDS).close()
     except OSError as unreached:

@@ -1,12 +1,14 @@
 """After each fault, `cluster up` alone repairs the cluster, and every table has its rows."""
 
 import os
+from functools import partial
 from itertools import count
 
 import pytest
 
 from harness.connect import fair
 from journeys import NUMBERS_SUMS, keep_numbers, numbers_source
+from servers.protected import java
 from support import eventually, harness, kill, saved, started
 
 SERVICES = [
@@ -116,6 +118,19 @@ def test_a_kill_during_a_load(cluster, home, reload, service, capfd):
         assert loading.wait(150) == 2
     assert f"The cluster lost {service}" in capfd.readouterr().err
     check_repair(cluster)
+
+
+@pytest.mark.slow
+def test_a_session_that_safe_mode_refuses_points_to_the_disk(cluster, home):
+    """The NameNode enters safe mode by itself once it notices that its disk is full."""
+    safe_mode = partial(java, home, "org.apache.hadoop.hdfs.tools.DFSAdmin", "-safemode")
+    safe_mode("enter")
+    try:
+        refusal = harness("sql", "-e", "SELECT 1", status=2).stderr
+    finally:
+        safe_mode("leave")
+    assert "Name node is in safe mode" in refusal
+    assert "free disk" in refusal
 
 
 @pytest.mark.slow
