@@ -30,6 +30,7 @@ class Service(BaseModel, frozen=True):
 
 class Capacity(NamedTuple):
     free_mb: int
+    used_mb: int
     application_master_mb: int
     task_mb: int
 

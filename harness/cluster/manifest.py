@@ -100,8 +100,9 @@ class Managed(BaseModel):
         return Yarn(self.service("resourcemanager").web)
 
     def capacity(self) -> Capacity:
-        free = self.yarn().metrics()["availableMB"]
-        return Capacity(free, self.application_master_mb, self.task_mb)
+        metrics = self.yarn().metrics()
+        free, used = metrics["availableMB"], metrics["allocatedMB"]
+        return Capacity(free, used, self.application_master_mb, self.task_mb)
 
     def running_applications(self, tag: str | None = None) -> list[str]:
         return [application["id"] for application in self.yarn().active_applications(tag)]

@@ -8,7 +8,6 @@ from contextvars import copy_context
 from typing import Any
 
 from harness import progress
-from harness.cluster.base import Cluster
 from harness.connect.yarn import OWN_TAG, Yarn
 
 SECONDS_BETWEEN_LOOKS = 3
@@ -46,14 +45,6 @@ def noted(yarn: Yarn | None, found: list[str]) -> Iterator[None]:
         closed.set()
     watcher.join()
     look(set())
-
-
-def wait_until_idle(cluster: Cluster, seconds: float, tag: str | None = None) -> list[str]:
-    """Wait for YARN's applications, or those with the tag, and return any that still run."""
-    deadline = time.monotonic() + seconds
-    while (left := cluster.running_applications(tag)) and time.monotonic() < deadline:
-        time.sleep(0.5)
-    return left
 
 
 def _others(yarn: Yarn) -> list[dict[str, Any]]:

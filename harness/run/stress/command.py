@@ -3,13 +3,13 @@
 import pickle
 import subprocess
 import sys
+import time
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 
 from harness import progress
 from harness.cluster import Cluster
-from harness.cluster.other_work import wait_until_idle
 from harness.connect.yarn import OWN_TAG
 from harness.errors import UnavailableError
 from harness.results import storage
@@ -59,9 +59,17 @@ def run(
                 kept = f" Its finished stages are in {folder}." if saved.exists() else ""
                 raise UnavailableError(f"The stress test stopped early.{kept}")
     finally:
-        if left := wait_until_idle(cluster, SESSION_END_SECONDS, OWN_TAG):
+        if left := _wait_until_idle(cluster, SESSION_END_SECONDS, OWN_TAG):
             progress.warn(f"These YARN applications still run: {', '.join(sorted(left))}")
     result = StressResult.model_validate_json(saved.read_bytes())
     result.other_work = found
     storage.write(result, folder, FILE_NAME)
     return result
+
+
+def _wait_until_idle(cluster: Cluster, seconds: float, tag: str) -> list[str]:
+    """Wait for the YARN applications with the tag, and return any that still run."""
+    deadline = time.monotonic() + seconds
+    while (left := cluster.running_applications(tag)) and time.monotonic() < deadline:
+        time.sleep(0.5)
+    return left

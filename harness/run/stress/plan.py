@@ -6,7 +6,8 @@ from dataclasses import dataclass
 
 from harness import progress
 from harness.cluster import Cluster
-from harness.cluster.other_work import ENDING_SECONDS, wait_until_idle
+from harness.cluster.base import Capacity
+from harness.cluster.other_work import ENDING_SECONDS
 from harness.engines.base import Engine, Login, Session
 from harness.errors import HarnessError, InputError
 from harness.measure import control
@@ -72,8 +73,7 @@ class StressPlan:
 
 def tasks_per_user(cluster: Cluster, users: int) -> int | None:
     """Share YARN's memory out, and refuse a number of users that would deadlock on it."""
-    wait_until_idle(cluster, ENDING_SECONDS)  # the last command's session may still hold memory
-    if not (capacity := cluster.capacity()):
+    if not (capacity := _settled_capacity(cluster)):
         progress.warn(f"The queue's size is unknown. Make sure that it holds {users} Tez sessions.")
         return None
     free = capacity.free_mb
@@ -86,3 +86,11 @@ def tasks_per_user(cluster: Cluster, users: int) -> int | None:
             "--users, close other Hive connections, or give the cluster more memory."
         )
     return min(tasks, cluster.environment.cores or 1)
+
+
+def _settled_capacity(cluster: Cluster) -> Capacity | None:
+    """Wait for the last command's session, which holds memory even after YARN calls it finished."""
+    deadline = time.monotonic() + ENDING_SECONDS
+    while (capacity := cluster.capacity()) and capacity.used_mb and time.monotonic() < deadline:
+        time.sleep(0.5)
+    return capacity
