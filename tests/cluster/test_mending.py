@@ -2,6 +2,7 @@
 
 import json
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -49,7 +50,7 @@ def test_a_survey_leads_to_a_compaction_that_is_undone_after_a_load(database):
 
 def mend(cluster, home, table, queries, layout):
     """From the server's own log to the advice applied, and back. Yields after each step."""
-    with Hive(cluster.hive) as hive:
+    with Hive(replace(cluster.hive, tags_statements=False)) as hive:  # as a user's client is
         for query in queries:
             hive.run(query)
     log = home / "nodes/local/logs/hiveserver2.log*"  # it may just have been rotated
