@@ -204,7 +204,7 @@ def test_a_move_that_is_killed_at_each_step_is_finished_by_the_same_command(sale
     arguments = ["tier", "move", "--table", sales.name, "--keep-newest", "1", "--grace", "3s"]
     steps = [
         *(
-            "maintain.tier.journal:Journal.save",
+            "maintain.tier.journal:TierJournal.save",
             "maintain.files.hadoop:HadoopFiles.copy",
             "maintain.tier.transfer:Transfer._prove",
         ),
@@ -287,6 +287,20 @@ def test_a_partition_that_is_renamed_in_the_grace_period_keeps_its_copy(sales, m
     sales.check()
     assert "the partition day=7 now points" in outcome.skipped["day=8"]
     assert [move.name for move in outcome.moved] == ["day=9"]
+
+
+@pytest.mark.slow
+@pytest.mark.fault
+def test_a_table_that_is_renamed_during_a_move_is_explained_and_the_remedy_works(sales):
+    move = ["move", "--keep-newest", 3]
+    sales.tier(*move, "--no-wait")
+    sales.hive.run(f"ALTER TABLE {sales.name} RENAME TO {sales.name}_2")
+    refusal = sales.tier("status", status=2).stderr
+    sales.hive.run(f"ALTER TABLE {sales.name}_2 RENAME TO {sales.name}")
+    assert "dropped or renamed" in refusal and sales.cold(8) in refusal
+    sales.tier(*move, "--grace", "1s")
+    sales.check()
+    assert (sales.tiers(), sales.hot_days()) == (["cold"] + ["hot"] * 3, DAYS[1:])
 
 
 @pytest.mark.slow

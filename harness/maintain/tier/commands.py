@@ -8,8 +8,10 @@ from harness.cluster import Cluster, Managed, client, manifest, workspace
 from harness.connect import catalog
 from harness.connect.catalog import HiveCatalog
 from harness.connect.filesystem import FileSystem
+from harness.connect.hive import Hive
 from harness.errors import CheckFailedError, InputError, UnfinishedChangeError
 from harness.maintain import migration, state_folder
+from harness.maintain import table as tables
 from harness.maintain.files import hadoop
 from harness.maintain.files.base import TierFiles
 from harness.maintain.files.listing import files_of
@@ -104,9 +106,25 @@ class Tiers:
     def _table(self, name: str) -> Iterator[HiveCatalog]:
         client.require_running(self._cluster)
         with catalog.connect(self._cluster.hive) as hive:
-            table = HiveCatalog(hive, name, sees_all=bool(self._own))
+            try:
+                table = HiveCatalog(hive, name, sees_all=bool(self._own))
+            except InputError:
+                self._refuse_orphaned_moves(hive, name.lower())
+                raise
             table.require_movable()
             yield table
+
+    def _refuse_orphaned_moves(self, hive: Hive, name: str) -> None:
+        """Explain the moves of a missing table, which `harness status` goes on listing."""
+        moves = migration.tiering_journal(self._cluster, name).moves
+        if moves and not tables.exists(hive, name):
+            raise InputError(
+                f"{name} was dropped or renamed while partitions were moving, such as "
+                f"{moves[0].name} from {moves[0].source} to {moves[0].destination}. If it was "
+                "renamed, give it this name again and repeat the move. If it was dropped, delete "
+                "the copies that you do not need, and then the journal that lists them: "
+                f"{journal.path(name, self._cluster.journals)} in HDFS."
+            ) from None
 
 
 def carry_out(
