@@ -12,6 +12,15 @@ from harness.results.status import ChangeInProgress, KeptCopy, MaintenanceStatus
 
 
 def of(cluster: Cluster) -> MaintenanceStatus:
+    if not (first := _read(cluster)).problems:
+        return first
+    # A running command may delete a file that was just listed, so a problem must occur twice.
+    found = _read(cluster)
+    found.problems = {table: x for table, x in found.problems.items() if table in first.problems}
+    return found
+
+
+def _read(cluster: Cluster) -> MaintenanceStatus:
     found = MaintenanceStatus()
     journals = cluster.hdfs().names(cluster.journals)
     readers = [(_add_changes, table) for table in state_folder.changed_tables(cluster)]

@@ -19,7 +19,7 @@ from harness import api
 from harness.cluster import lock
 from harness.connect import catalog
 from harness.connect.hdfs import Hdfs
-from harness.maintain import changes
+from harness.maintain import changes, state_folder
 from harness.maintain.compaction.merging import Merger
 from harness.maintain.conversion.steps import ConversionSteps
 from harness.maintain.conversion.writing import RowWriter
@@ -52,8 +52,13 @@ def plan(app, *options, policy="", out="tonight"):
     )
 
 
+def in_status(app, part):
+    """The cluster's status also lists the tables of other tests."""
+    return [x for x in as_json("status")[part] if x["table"].startswith(app.name)]
+
+
 def kept(app):
-    return [x for x in as_json("status")["kept"] if x["table"].startswith(app.name)]
+    return in_status(app, "kept")
 
 
 def test_the_guides_script_and_task_fix_a_table_and_name_a_change_that_made_it_slower(app):
@@ -150,8 +155,8 @@ def test_thirty_tables_are_fixed_through_two_kills_and_the_second_night_does_not
         busy.put("day=1/late", b"7\n")
         rows[-1]["day=1"] = sorted([*rows[-1]["day=1"], b"7"])
         killed_at("maintain.files.web.WebFiles.put_guard", "apply", "tonight", "--yes")
-        (stuck,) = as_json("status")["in_progress"]
-        assert stuck["held_by"] is None and stuck["table"].startswith(app.name)
+        (stuck,) = in_status(app, "in_progress")
+        assert stuck["held_by"] is None
         killed_at("maintain.compaction.steps.CompactionSteps._finish", "apply", "tonight", "--yes")
         outcomes = json.loads(harness("apply", "tonight", "--yes", "--json", status=1).stdout)
         assert by_name(outcomes, "outcome") == dict.fromkeys(wanted, "done")
@@ -242,6 +247,17 @@ def test_one_table_has_a_dry_run_and_json_and_waits_for_the_lock(app):
     assert len(table.contents()) == 2
     assert by_name(as_json("undo", *named, "--yes"), "partitions") == {"one": 2}
     assert table.contents() == before
+
+
+@pytest.mark.slow
+def test_status_reports_a_damaged_journal_and_not_one_that_is_cleaned_meanwhile(app, monkeypatch):
+    cleaned, damaged = old_table(app, "cleaned"), old_table(app, "damaged")
+    for table in (cleaned, damaged):
+        table.run("compact")
+    app.hdfs.replace(f"{state_folder.beside(damaged.folder)}/journal.json", b"{")
+    around(monkeypatch, state_folder, "changed_tables", after=lambda: cleaned.run("clean"))
+    problems = as_json("status")["problems"]
+    assert cleaned.name not in problems and "is damaged" in problems[damaged.name]
 
 
 @pytest.mark.slow
