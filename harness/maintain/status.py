@@ -12,15 +12,6 @@ from harness.results.status import ChangeInProgress, KeptCopy, MaintenanceStatus
 
 
 def of(cluster: Cluster) -> MaintenanceStatus:
-    if not (first := _read(cluster)).problems:
-        return first
-    # A running command may delete a file that was just listed, so a problem must occur twice.
-    found = _read(cluster)
-    found.problems = {table: x for table, x in found.problems.items() if table in first.problems}
-    return found
-
-
-def _read(cluster: Cluster) -> MaintenanceStatus:
     found = MaintenanceStatus()
     journals = cluster.hdfs().names(cluster.journals)
     readers = [(_add_changes, table) for table in state_folder.changed_tables(cluster)]
@@ -29,7 +20,9 @@ def _read(cluster: Cluster) -> MaintenanceStatus:
         try:
             add(found, cluster, table)
         except HarnessError as error:
-            found.problems[table] = str(error)
+            # A running command may have deleted the table's journal since it was listed.
+            if add is _add_moves or table in state_folder.changed_tables(cluster):
+                found.problems[table] = str(error)
     # A renamed table is found under both of its names.
     found.kept = list({each.folder: each for each in found.kept}.values())
     return found

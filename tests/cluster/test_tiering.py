@@ -297,7 +297,7 @@ def test_a_table_that_is_renamed_during_a_move_is_explained_and_the_remedy_works
     sales.hive.run(f"ALTER TABLE {sales.name} RENAME TO {sales.name}_2")
     refusal = sales.tier("status", status=2).stderr
     sales.hive.run(f"ALTER TABLE {sales.name}_2 RENAME TO {sales.name}")
-    assert "dropped or renamed" in refusal and sales.cold(8) in refusal
+    assert "has unfinished moves" in refusal and sales.cold(8) in refusal
     sales.tier(*move, "--grace", "1s")
     sales.check()
     assert (sales.tiers(), sales.hot_days()) == (["cold"] + ["hot"] * 3, DAYS[1:])

@@ -118,7 +118,7 @@ def test_the_disk_fills_up(folders, tmp_path):
         for but_mb in (150, 0):  # room for the rows but not for their layouts, and then for nothing
             fill_up(but_mb)
             refusal = run("load", "--dataset", "twmask", status=2).stderr
-            assert re.search("free (disk|space)|Too little disk", refusal)
+            assert re.search("free disk|No space left on device|Too little disk", refusal)
         for filler in disk.glob("but*"):
             filler.unlink()
         run("cluster", "up")

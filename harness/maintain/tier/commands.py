@@ -8,10 +8,8 @@ from harness.cluster import Cluster, Managed, client, manifest, workspace
 from harness.connect import catalog
 from harness.connect.catalog import HiveCatalog
 from harness.connect.filesystem import FileSystem
-from harness.connect.hive import Hive
 from harness.errors import CheckFailedError, InputError, UnfinishedChangeError
 from harness.maintain import migration, state_folder
-from harness.maintain import table as tables
 from harness.maintain.files import hadoop
 from harness.maintain.files.base import TierFiles
 from harness.maintain.files.listing import files_of
@@ -108,22 +106,25 @@ class Tiers:
         with catalog.connect(self._cluster.hive) as hive:
             try:
                 table = HiveCatalog(hive, name, sees_all=bool(self._own))
-            except InputError:
-                self._refuse_orphaned_moves(hive, name.lower())
+            except InputError as error:
+                self._refuse_orphaned_moves(name.lower(), error)
                 raise
             table.require_movable()
             yield table
 
-    def _refuse_orphaned_moves(self, hive: Hive, name: str) -> None:
+    def _refuse_orphaned_moves(self, name: str, cause: InputError) -> None:
         """Explain the moves of a missing table, which `harness status` goes on listing."""
-        moves = migration.tiering_journal(self._cluster, name).moves
-        if moves and not tables.exists(hive, name):
+        cluster = self._cluster
+        if f"{name}.json" not in cluster.hdfs().names(cluster.journals):
+            return
+        if moves := migration.tiering_journal(cluster, name).moves:
             raise InputError(
-                f"{name} was dropped or renamed while partitions were moving, such as "
-                f"{moves[0].name} from {moves[0].source} to {moves[0].destination}. If it was "
-                "renamed, give it this name again and repeat the move. If it was dropped, delete "
-                "the copies that you do not need, and then the journal that lists them: "
-                f"{journal.path(name, self._cluster.journals)} in HDFS."
+                f"{cause}\nThe table has unfinished moves, such as that of {moves[0].name} from "
+                f"{moves[0].source} to {moves[0].destination}. The file "
+                f"{journal.path(name, cluster.journals)} in HDFS lists them all. If the table was "
+                "renamed, give it its old name again, and repeat the command that was moving it. "
+                "If it was dropped, either copy of a partition may be incomplete or in use by "
+                "another table, so compare the two before you delete one. Delete that file last."
             ) from None
 
 
