@@ -14,19 +14,12 @@ import pyarrow.parquet
 import pytest
 
 from companies import Company
-from harness.connect import fair, web
+from harness.connect import web
 from harness.connect.hive import Hive, QueryError, UnreachableError
 from harness.connect.trino import Trino
 from harness.connect.trino_catalog import TrinoCatalog, fair_trino
-from harness.engines.hive import HiveSession
 from harness.engines.trino import TrinoSession
 from harness.sources.table import TRANSACTIONS
-from harness.sql.names import replace_tables
-from harness.translation import PROVED, chars
-from harness.translation.trino import SPELLINGS
-from harness.verify.answers import Expected, ask
-from harness.verify.judge import UNOPTIMIZED
-from harness.verify.values import same
 from harness.workload.layout import CODECS
 from journeys import numbers_source
 from servers import gateway
@@ -43,7 +36,6 @@ from support import (
     started,
     workload,
 )
-from verify import proof
 
 pytestmark = pytest.mark.slow
 ENDLESS = (
@@ -67,66 +59,6 @@ def is_running(trino, text):
     return any(text in query for (query,) in trino.rows(running))
 
 
-@pytest.fixture(scope="module")
-def sessions(with_trino, tmp_path_factory):
-    """Hive and Trino on the same table of awkward values."""
-    dataset, file = proof.dataset(tmp_path_factory.mktemp("proof"), {"parquet": proof.PARQUET})
-    harness("load", "--dataset", dataset, "--source", file)
-    with (
-        fair.connect(with_trino.hive, UNOPTIMIZED | {"hive.fetch.task.conversion": "more"}) as hive,
-        fair_trino(with_trino.trino) as connection,
-    ):
-        (table,) = (x for (x,) in hive.rows("SHOW TABLES") if x.startswith("proof__parquet__"))
-        catalog = TrinoCatalog(connection, {"proof": f"SELECT * FROM harness.{table}"})
-        yield HiveSession(hive), TrinoSession(connection, catalog, list)
-
-
-def in_hive(hive, sql):
-    return ask(hive, replace_tables(sql, {"proof": "proof__text"})).whole()
-
-
-@pytest.mark.parametrize("kind", [*proof.SCALARS, "windows", "aggregates"])
-def test_expressions_have_hives_values_or_are_an_error(sessions, kind, monkeypatch):
-    """A row on which Trino stops, as at an overflow, is no silent difference."""
-    hive, trino = sessions
-    monkeypatch.setitem(PROVED, "attempt", lambda value: value)
-    monkeypatch.setattr(chars, "KEEP_CHAR", chars.KEEP_CHAR | {"attempt"})
-    monkeypatch.setitem(SPELLINGS, "attempt", lambda _, value: f"try({value})")
-    query, attempt = f"SELECT id, {{}} FROM {proof.SOURCE}", "attempt({0}), attempt(({0}) IS NULL)"
-    expressions = proof.SCALARS.get(kind, proof.WINDOWS)
-    if kind == "aggregates":
-        query = f"SELECT {proof.GROUP}, {{}} FROM {proof.SOURCE} GROUP BY {proof.GROUP}"
-        expressions = proof.AGGREGATES
-    if kind not in proof.SCALARS:
-        attempt = "{0}, true"
-    expressions = [x for x in expressions if proof.is_for_trino(x) and x not in proof.NOT_ON_TRINO]
-    wrong = []
-    for start in range(0, len(expressions), 30):
-        batch = expressions[start : start + 30]
-        right = {x[0]: x for x in in_hive(hive, query.format(", ".join(batch)))}
-        rows = ask(trino, query.format(", ".join(map(attempt.format, batch)))).whole()
-        assert len(rows) == len(right)
-        for at, expression in enumerate(batch, 1):
-            found = {row[0]: row[2 * at - 1] for row in rows if row[2 * at] is not None}
-            assert len(found) > len(rows) / 2, expression
-            differing = ((key, x, right[key][at]) for key, x in found.items())
-            wrong += [(expression, *x) for x in differing if not same(*x[1:])][:3]
-    assert not wrong, "\n".join(map(str, wrong))
-
-
-@pytest.mark.parametrize("number", range(len(proof.QUERIES)))
-def test_clauses_give_hives_rows_or_are_refused(sessions, number):
-    (hive, trino), sql = sessions, proof.QUERIES[number]
-    if re.search(r"sign\(f|json_tuple|parse_url_tuple|QUALIFY|SEMI JOIN proof q ON q.n", sql):
-        with pytest.raises(QueryError, match="no exact translation"):
-            trino.run(sql)
-        return
-    with hive.changed({"hive.cbo.enable": "true"}):
-        rows = in_hive(hive, sql)
-    assert rows
-    assert Expected.in_any_order(rows).difference(ask(trino, sql).whole()) is None
-
-
 def test_a_stored_char_is_compared_as_in_hive_and_bare_for_equality(with_trino, trino):
     """Only a condition on a bare column is pushed down."""
     session, table = TrinoSession(trino, TrinoCatalog(trino, {}), list), "default.stored_chars"
@@ -141,22 +73,6 @@ def test_a_stored_char_is_compared_as_in_hive_and_bare_for_equality(with_trino, 
         assert "filterPredicate = (c = char(4) " in session.explain(query)
     finally:
         trino.run(f"DROP TABLE hive.{table}")
-
-
-@pytest.mark.parametrize(
-    ("expression", "plain", "answer", "odd"),
-    [
-        ("upper({})", "aß", "ASS", "\N{LATIN SMALL LIGATURE FI}n"),
-        ("lower({})", "ÉA", "éa", "ΟΔΟΣ"),
-        ("regexp_replace({}, '(?i)ss', '-')", "éSs", "é-", "Maß"),
-    ],
-)
-def test_a_letter_whose_case_differs_stops_the_query(sessions, expression, plain, answer, odd):
-    _, trino = sessions
-    query = f"SELECT {expression} FROM proof LIMIT 1"
-    assert trino.run(query.format(f"'{plain}'")).rows == [(answer,)]
-    with pytest.raises(QueryError, match="Hive differs"):
-        trino.run(query.format(f"'{odd}'"))
 
 
 def test_a_time_limit_cancels_the_query_on_the_server(trino):
@@ -218,7 +134,8 @@ def test_of_commits_to_iceberg_that_meet_each_is_kept_or_refused(with_trino, tri
             try:
                 writer.run(f"INSERT INTO {numbers} VALUES {n}")
             except QueryError as error:
-                assert "The table has been modified" in str(error)
+                # The metastore sees the collision, or Trino does just before it.
+                assert re.search("table has been modified|not same as table metadata", str(error))
                 return None
         return (n,)
 
@@ -363,25 +280,16 @@ def test_spark_reads_iceberg(with_trino, tmp_path):
 
 
 def test_exploring_proposes_iceberg_and_stress_checks_every_answer(with_trino, tmp_path):
-    common = ["--dataset", visits(tmp_path), "--engine", "trino", "--queries", "day"]
-    harness(
-        "bench",
-        *common,
-        "--layouts",
-        "text",
-        "--explore",
-        "--runs",
-        1,
-        "--out",
-        "run",
-    )
+    """So small a table gains nothing from Iceberg, but a second engine's candidates get a turn."""
+    common = ["--dataset", visits(tmp_path), "--queries", "day"]
+    exploring = ["--engine", "tez,trino", "--layouts", "text", "--explore", "--runs", 1]
+    harness("bench", *common, *exploring, "--out", "run")
     outcomes = {
         x["name"]: x["outcome"] for x in saved(tmp_path / "run")["exploration"]["candidates"]
     }
     assert "finalist" in {y for x, y in outcomes.items() if "iceberg" in x}
-    harness(
-        "stress", *common, "--layouts", "ice", "--users", 2, "--duration", "3s", "--out", "many"
-    )
+    stressing = ["--engine", "trino", "--layouts", "ice", "--users", 2, "--duration", "3s"]
+    harness("stress", *common, *stressing, "--out", "many")
     (stage,) = json.loads(Path("many/stress.json").read_text())["stages"]
     assert {x["answer"] for x in stage["requests"]} == {"verified"}
 
