@@ -15,7 +15,8 @@ def test_down_leaves_no_process(cluster, home, hive):
     assert hive.rows("SELECT sum(n) FROM kept") == [(7,)]  # and now containers are running
     harness("cluster", "down")
     assert processes_of(home) == []
-    assert harness("cluster", "status", status=2).stdout.count("down") == 7
+    services = manifest.require().services  # earlier tests may have added Trino
+    assert harness("cluster", "status", status=2).stdout.count("down") == len(services) >= 7
 
 
 def test_hdfs_never_seems_writable_before_its_blocks_are_reported(cluster, home, tmp_path):
