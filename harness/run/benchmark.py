@@ -236,9 +236,13 @@ def _resumed(earlier: Result, fresh: Result) -> Result:
     """Return the earlier result with the new number of rounds, unless the job has changed."""
     before, now = _job_of(earlier), _job_of(fresh)
     if changed := [what for what in now if before[what] != now[what]]:
+        remedy = (
+            "Its times cannot be compared with new ones, so leave --resume out for a new run."
+            if changed == ["cluster settings"]
+            else "Repeat its command with --resume added, or leave --resume out for a new run."
+        )
         raise InputError(
-            f"Cannot resume: that run had other {' and other '.join(changed)}. "
-            "Repeat its command with --resume added, or leave --resume out for a new run."
+            f"Cannot resume: that run had other {' and other '.join(changed)}. {remedy}"
         )
     fixed = [x.run.rounds for x in (earlier, fresh) if not x.run.stops_early]
     earlier.run.rounds = max(fixed or [fresh.run.rounds])

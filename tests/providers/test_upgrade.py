@@ -29,10 +29,6 @@ def test_todays_code_goes_on_where_a_release_stopped(commit, tmp_path, monkeypat
         assert tiers()[0][1]
         harness(*releases.MOVE)
         assert tiers() == [("cold", False), ("hot", False)]
-        harness("cluster", "down")
-        harness("cluster", "up")
-        harness("tier", "restore", "--table", "default.sales", "--grace", "1s")
-        assert "36" in harness("sql", "-e", "SELECT sum(n) FROM harness.sales__parquet").stdout
 
         chosen = ("--dataset", "./sales", "--layouts", "text,parquet")
         before = saved(Path("run"))["measurements"]
@@ -40,6 +36,14 @@ def test_todays_code_goes_on_where_a_release_stopped(commit, tmp_path, monkeypat
         assert [x["samples"] for x in saved(Path("run"))["measurements"]] == [
             x["samples"] for x in before
         ]
+
+        harness("cluster", "down")
+        harness("cluster", "up")  # which brings today's tuning
+        harness("tier", "restore", "--table", "default.sales", "--grace", "1s")
+        assert "36" in harness("sql", "-e", "SELECT sum(n) FROM harness.sales__parquet").stdout
+
+        refusal = harness("bench", *chosen, "--out", "run", "--resume", status=2).stderr
+        assert "other cluster settings" in refusal and "--resume added" not in refusal
         harness("bench", *chosen, "--runs", 1, "--out", "again")
         harness("compare", "stored/result.json", "again")
         outside = ("--dataset", "./table", "--cluster", "cluster.yaml")
