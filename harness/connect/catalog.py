@@ -66,15 +66,20 @@ def connect(address: HiveAddress) -> Hive:
     return hive
 
 
+def table_name(given: str) -> str:
+    """Return the name as the metastore spells it. It is then safe in a statement and in a path."""
+    if not re.fullmatch(r"\w+\.\w+", given, re.ASCII):
+        raise InputError(f"--table takes DATABASE.TABLE, not {given!r}.")
+    return given.lower()
+
+
 class HiveCatalog:
     """What the metastore knows of one table."""
 
     def __init__(self, hive: Hive, name: str, sees_all: bool = True) -> None:
         """Pass `sees_all=False` if the user may lack the right to describe other tables."""
         self._sees_all = sees_all
-        if not re.fullmatch(r"\w+\.\w+", name, re.ASCII):
-            raise InputError(f"--table takes DATABASE.TABLE, not {name!r}.")
-        self.hive, self.name = hive, name.lower()
+        self.hive, self.name = hive, table_name(name)
         self._quoted = "`{}`.`{}`".format(*self.name.split("."))
         self.description = described = self._ask(f"DESCRIBE FORMATTED {self._quoted}")
         rows = [[(cell or "").strip() for cell in row] for row in described]

@@ -35,6 +35,10 @@ class AbsentError(HdfsError):
     """WebHDFS answered 404. No other error says that a path does not exist."""
 
 
+class MissingPathError(UnavailableError):
+    """An `AbsentError`, explained for the user. Whoever holds no lock must expect it."""
+
+
 class StandbyError(HdfsError):
     """This NameNode is not active. Another may answer, or this one may answer later."""
 
@@ -129,9 +133,8 @@ class WebHdfs(Client):
             yield
         except (HdfsError, requests.RequestException, urllib3.exceptions.HTTPError) as error:
             cause = TOKEN.sub(r"\1=…", _cause(error).partition("\n")[0])[:500]
-            raise UnavailableError(
-                f"Could not {action} in HDFS: {cause}\n{self.address.remedy}"
-            ) from None
+            kind = MissingPathError if isinstance(error, AbsentError) else UnavailableError
+            raise kind(f"Could not {action} in HDFS: {cause}\n{self.address.remedy}") from None
 
 
 def _remote_exception(response: requests.Response) -> dict[str, str]:

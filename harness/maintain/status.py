@@ -4,6 +4,7 @@ import time
 from datetime import UTC, datetime
 
 from harness.cluster import Cluster, lease
+from harness.connect.webhdfs import MissingPathError
 from harness.errors import HarnessError
 from harness.maintain import expiry, migration, state_folder
 from harness.maintain.files.web import path_of
@@ -19,10 +20,10 @@ def of(cluster: Cluster) -> MaintenanceStatus:
     for add, table in readers:
         try:
             add(found, cluster, table)
+        except MissingPathError:
+            continue  # A running command has deleted the journal or old files since the listing.
         except HarnessError as error:
-            # A running command may have deleted the table's journal since it was listed.
-            if add is _add_moves or table in state_folder.changed_tables(cluster):
-                found.problems[table] = str(error)
+            found.problems[table] = str(error)
     # A renamed table is found under both of its names.
     found.kept = list({each.folder: each for each in found.kept}.values())
     return found

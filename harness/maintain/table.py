@@ -1,14 +1,12 @@
 """The user's table that is about to be changed."""
 
-import re
 from dataclasses import replace
 from functools import cached_property
 
 from harness.cluster import Cluster, Managed
 from harness.connect import describe
-from harness.connect.catalog import HiveCatalog
+from harness.connect.catalog import HiveCatalog, table_name
 from harness.connect.hive import Hive
-from harness.errors import InputError
 from harness.maintain.files.web import WebFiles
 from harness.maintain.owners import Owners, TableOwners
 from harness.maintain.readers import Readers
@@ -24,9 +22,7 @@ class UserTable:
     def __init__(
         self, cluster: Cluster, hive: Hive, name: str, others: TableOwners | None = None
     ) -> None:
-        if not re.fullmatch(r"\w+\.\w+", name, re.ASCII):
-            raise InputError(f"--table takes DATABASE.TABLE, not {name!r}.")
-        self.cluster, self.hive, self.own = cluster, hive, ClusterTable(name=name.lower())
+        self.cluster, self.hive, self.own = cluster, hive, ClusterTable(name=table_name(name))
         self.name, self.quoted = self.own.name, self.own.quoted
         self.files, self.hdfs = WebFiles(cluster), cluster.hdfs()
         self._others = others or table_owners(cluster)

@@ -261,6 +261,23 @@ def test_status_reports_a_damaged_journal_and_not_one_that_is_cleaned_meanwhile(
 
 
 @pytest.mark.slow
+def test_status_reports_no_problem_for_old_files_that_are_deleted_meanwhile(app, monkeypatch):
+    table = old_table(app, "expiring")
+    table.run("compact")
+    measure, deleted = Hdfs.usage, []
+
+    def delete_first(hdfs, folder):
+        if folder.startswith(state_folder.beside(table.folder)):
+            hdfs.delete(folder)
+            deleted.append(folder)
+        return measure(hdfs, folder)
+
+    monkeypatch.setattr(Hdfs, "usage", delete_first)
+    assert table.name not in as_json("status")["problems"]
+    assert deleted
+
+
+@pytest.mark.slow
 def test_hive_is_asked_to_compact_a_transactional_table(app):
     name = f"{app.name}.acid"
     with app.writer() as hive:

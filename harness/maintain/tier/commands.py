@@ -102,12 +102,13 @@ class Tiers:
 
     @contextmanager
     def _table(self, name: str) -> Iterator[HiveCatalog]:
+        name = catalog.table_name(name)
         client.require_running(self._cluster)
         with catalog.connect(self._cluster.hive) as hive:
             try:
                 table = HiveCatalog(hive, name, sees_all=bool(self._own))
             except InputError as error:
-                self._refuse_orphaned_moves(name.lower(), error)
+                self._refuse_orphaned_moves(name, error)
                 raise
             table.require_movable()
             yield table
@@ -115,8 +116,6 @@ class Tiers:
     def _refuse_orphaned_moves(self, name: str, cause: InputError) -> None:
         """Explain the moves of a missing table, which `harness status` goes on listing."""
         cluster = self._cluster
-        if f"{name}.json" not in cluster.hdfs().names(cluster.journals):
-            return
         if moves := migration.tiering_journal(cluster, name).moves:
             raise InputError(
                 f"{cause}\nThe table has unfinished moves, such as that of {moves[0].name} from "

@@ -59,7 +59,7 @@ def run(
                 kept = f" Its finished stages are in {folder}." if saved.exists() else ""
                 raise UnavailableError(f"The stress test stopped early.{kept}")
     finally:
-        if left := _wait_until_idle(cluster, SESSION_END_SECONDS, OWN_TAG):
+        if left := _wait_until_idle(cluster):
             progress.warn(f"These YARN applications still run: {', '.join(sorted(left))}")
     result = StressResult.model_validate_json(saved.read_bytes())
     result.other_work = found
@@ -67,9 +67,9 @@ def run(
     return result
 
 
-def _wait_until_idle(cluster: Cluster, seconds: float, tag: str) -> list[str]:
-    """Wait for the YARN applications with the tag, and return any that still run."""
-    deadline = time.monotonic() + seconds
-    while (left := cluster.running_applications(tag)) and time.monotonic() < deadline:
+def _wait_until_idle(cluster: Cluster) -> list[str]:
+    """Wait for the harness's own YARN applications, and return any that still run."""
+    deadline = time.monotonic() + SESSION_END_SECONDS
+    while (left := cluster.running_applications(OWN_TAG)) and time.monotonic() < deadline:
         time.sleep(0.5)
     return left
