@@ -1,6 +1,7 @@
 """Lists the changes in progress and the kept old files, from the journals. It takes no lock."""
 
 import time
+from contextlib import suppress
 from datetime import UTC, datetime
 
 from harness.cluster import Cluster, lease
@@ -21,7 +22,7 @@ def of(cluster: Cluster) -> MaintenanceStatus:
         try:
             add(found, cluster, table)
         except MissingPathError:
-            continue  # A running command has deleted the journal or old files since the listing.
+            continue  # A running command has deleted the journal since it was listed.
         except HarnessError as error:
             found.problems[table] = str(error)
     # A renamed table is found under both of its names.
@@ -43,8 +44,10 @@ def _add_changes(found: MaintenanceStatus, cluster: Cluster, table: str) -> None
             running = {"table": change.table, "action": action, "held_by": holder}
             found.in_progress.append(ChangeInProgress(**running, started=moment(change.number)))
             continue
-        folders = filter(hdfs.exists, map(path_of, expiry.folders_of(change)))
-        usages = list(map(hdfs.usage, folders))
+        usages = []
+        for folder in expiry.folders_of(change):
+            with suppress(MissingPathError):
+                usages.append(hdfs.usage(path_of(folder)))
         found.kept.append(
             KeptCopy(
                 table=change.table,

@@ -261,7 +261,7 @@ def test_status_reports_a_damaged_journal_and_not_one_that_is_cleaned_meanwhile(
 
 
 @pytest.mark.slow
-def test_status_reports_no_problem_for_old_files_that_are_deleted_meanwhile(app, monkeypatch):
+def test_status_lists_a_change_whose_old_files_are_deleted_meanwhile(app, monkeypatch):
     table = old_table(app, "expiring")
     table.run("compact")
     measure, deleted = Hdfs.usage, []
@@ -273,8 +273,9 @@ def test_status_reports_no_problem_for_old_files_that_are_deleted_meanwhile(app,
         return measure(hdfs, folder)
 
     monkeypatch.setattr(Hdfs, "usage", delete_first)
-    assert table.name not in as_json("status")["problems"]
-    assert deleted
+    found = as_json("status")
+    assert deleted and table.name not in found["problems"]
+    assert [x["files"] for x in found["kept"] if x["table"] == table.name] == [0]
 
 
 @pytest.mark.slow
