@@ -54,6 +54,15 @@ def of_software(base: Environment, new: Environment) -> list[str]:
     ]
 
 
+def of_environment(base: Environment, new: Environment) -> list[str]:
+    """List every difference, however small."""
+    before, after = (
+        x.model_dump(exclude={"versions", "settings"}) | x.versions | x.settings
+        for x in (base, new)
+    )
+    return list(_changed(before, after))
+
+
 def of_texts(base: Result, new: Result) -> dict[str, tuple[str, str]]:
     """Return the old and new text of each query and DDL that was edited between the runs."""
     before, after = (

@@ -23,7 +23,7 @@ from harness.predict import costs, search
 from harness.predict.inputs import Inputs
 from harness.predict.sample import Sampler
 from harness.results import prediction, storage
-from harness.results.differences import plain_ddl
+from harness.results.differences import of_environment, plain_ddl
 from harness.results.forecast import Forecast
 from harness.results.history import History
 from harness.results.model import Exploration, Prediction, Query, Result, Run
@@ -236,13 +236,12 @@ def _resumed(earlier: Result, fresh: Result) -> Result:
     """Return the earlier result with the new number of rounds, unless the job has changed."""
     before, now = _job_of(earlier), _job_of(fresh)
     if changed := [what for what in now if before[what] != now[what]]:
-        remedy = (
-            "Its times cannot be compared with new ones, so leave --resume out for a new run."
-            if changed == ["cluster settings"]
-            else "Repeat its command with --resume added, or leave --resume out for a new run."
-        )
+        settings = of_environment(earlier.environment, fresh.environment)
         raise InputError(
-            f"Cannot resume: that run had other {' and other '.join(changed)}. {remedy}"
+            f"Cannot resume: that run had other {' and other '.join(changed)}"
+            + (f" ({', '.join(settings)})" if settings else "")
+            + ". Resume it with the data, options and cluster that it had. For a new run, leave "
+            "--resume out, and do not give the same --out."
         )
     fixed = [x.run.rounds for x in (earlier, fresh) if not x.run.stops_early]
     earlier.run.rounds = max(fixed or [fresh.run.rounds])

@@ -84,6 +84,19 @@ def test_another_job_is_not_resumed():
         space.bench(numbers(), OUT, layouts=["text"])
 
 
+def test_a_run_on_another_cluster_is_refused_with_the_differences_and_resumes_without_them():
+    result = (space := MemoryWorkspace()).bench(numbers(), OUT, rounds=1)
+    other = result.model_copy(deep=True)
+    other.environment.settings["tez.queue.name"] = "night"
+    other.environment.profile = "old"
+    storage.write(other, OUT)
+    named = rf"\(profile old → {result.environment.profile}, tez.queue.name night → unset\)"
+    with pytest.raises(HarnessError, match=f"other cluster settings {named}"):
+        space.bench(numbers(), OUT)
+    storage.write(result, OUT)
+    assert space.bench(numbers(), OUT, rounds=2).run.complete
+
+
 def test_a_query_that_fails_is_not_run_again_and_the_others_go_on():
     dataset = numbers(bad="SELECT nowhere FROM numbers", good="SELECT n FROM numbers")
     result = MemoryWorkspace().bench(dataset, OUT, rounds=2)

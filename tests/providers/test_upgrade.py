@@ -43,7 +43,7 @@ def test_todays_code_goes_on_where_a_release_stopped(commit, tmp_path, monkeypat
         assert "36" in harness("sql", "-e", "SELECT sum(n) FROM harness.sales__parquet").stdout
 
         refusal = harness("bench", *chosen, "--out", "run", "--resume", status=2).stderr
-        assert "other cluster settings" in refusal and "--resume added" not in refusal
+        assert "other cluster settings" in refusal and "delay-allocation-millis 0 → 10" in refusal
         harness("bench", *chosen, "--runs", 1, "--out", "again")
         harness("compare", "stored/result.json", "again")
         outside = ("--dataset", "./table", "--cluster", "cluster.yaml")
