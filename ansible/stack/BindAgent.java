@@ -28,7 +28,9 @@ public final class BindAgent {
       System.getProperty("java.version").startsWith("1.8") ? Opcodes.ASM5 : 8 << 16;
   private static final List<String> PATCHED = Arrays.asList(
       "java/net/AbstractPlainSocketImpl", "java/net/ServerSocket", "sun/nio/ch/Net",
-      "sun/nio/ch/ServerSocketChannelImpl", "sun/nio/ch/SocketChannelImpl");
+      "sun/nio/ch/ServerSocketChannelImpl", "sun/nio/ch/SocketChannelImpl",
+      "org/apache/hadoop/hdfs/server/datanode/DataNode$DataTransfer",
+      "org/apache/hadoop/hdfs/server/datanode/DataXceiver");
   private static final Properties SETTINGS = new Properties();
 
   public static void premain(String file, Instrumentation instrumentation) throws Exception {
@@ -67,7 +69,11 @@ public final class BindAgent {
         public MethodVisitor visitMethod(
             int access, String name, String descriptor, String signature, String[] exceptions) {
           MethodVisitor method = super.visitMethod(access, name, descriptor, signature, exceptions);
-          switch (owner.substring(owner.lastIndexOf('/') + 1) + "." + name + descriptor) {
+          String member = owner.substring(owner.lastIndexOf('/') + 1) + "." + name;
+          if (member.equals("DataNode$DataTransfer.run") || member.equals("DataXceiver.writeBlock")) {
+            return BlockCopies.waiting(API, method);
+          }
+          switch (member + descriptor) {
             case "Net.bind(Ljava/net/ProtocolFamily;Ljava/io/FileDescriptor;Ljava/net/InetAddress;I)V":
               return narrowing(method, 2);
             case "AbstractPlainSocketImpl.bind(Ljava/net/InetAddress;I)V":

@@ -11,7 +11,7 @@ rm lib/hive/*-bin.tar.gz
 # Supervisor is pure Python, so a host needs no package of its own.
 cp -r "$("$python" -c 'import supervisor; print(supervisor.__path__[0])')" python/
 
-jdk/bin/javac -J-XX:-UsePerfData -XDignore.symbol.file -d "$staging/classes" "$sources"/{BindAgent,Peers,WebRequests}.java
+jdk/bin/javac -J-XX:-UsePerfData -XDignore.symbol.file -d "$staging/classes" "$sources"/{BindAgent,BlockCopies,Peers,WebRequests}.java
 jdk/bin/jar -J-XX:-UsePerfData cfm bind-agent.jar "$sources/BindAgent.mf" -C "$staging/classes" .
 jdk/bin/javac -J-XX:-UsePerfData -proc:none -cp 'lib/pig/*:lib/hadoop/*' -d "$staging/pig-classes" "$sources/HiveText.java"
 jdk/bin/jar -J-XX:-UsePerfData cf lib/pig/hive-text.jar -C "$staging/pig-classes" .

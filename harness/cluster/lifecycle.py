@@ -9,7 +9,7 @@ from harness.cluster.manifest import Managed, Options
 from harness.connect import s3
 from harness.errors import InputError, UnavailableError
 
-STALL_SECONDS = 600  # HDFS tries a failed copy again after five minutes
+STALL_SECONDS = 600  # many large blocks are copied at once, so none may arrive for minutes
 
 
 def up(prove: bool = True, **chosen: object) -> Managed:
