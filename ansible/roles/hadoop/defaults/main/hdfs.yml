@@ -32,8 +32,9 @@ hadoop_hdfs:
     dfs.namenode.replication.max-streams: 200
     dfs.namenode.replication.max-streams-hard-limit: 200
     # After a restart, a copy to a worker that has not yet reported its own copy fails. By default,
-    # the block then gets no other copy for five to ten minutes.
-    dfs.namenode.reconstruction.pending.timeout-sec: 30
+    # the block then gets no other copy for five to ten minutes. A shorter time would repeat
+    # healthy copies of large blocks.
+    dfs.namenode.reconstruction.pending.timeout-sec: 60
     # Only the owner is admitted, so permissions protect nothing and only cause errors for new users.
     dfs.permissions.enabled: false
     # CSRF protection: a web page in the user's browser can reach loopback, and must not write.
