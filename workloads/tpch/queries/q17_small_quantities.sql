@@ -5,9 +5,10 @@ WITH sold AS (
   JOIN part ON p_partkey = l_partkey
   WHERE p_brand = 'Brand#23' AND p_container = 'MED BOX'
 ), usual AS (
-  SELECT l_partkey, avg(l_quantity) AS quantity FROM sold GROUP BY l_partkey
+  SELECT l_partkey, avg(l_quantity) / 5 AS fifth FROM sold GROUP BY l_partkey
 )
 SELECT sum(l_extendedprice) / 7 AS yearly_revenue
 FROM sold
 JOIN usual ON usual.l_partkey = sold.l_partkey
-WHERE 5 * l_quantity < usual.quantity
+-- After a map join over text, Hive 4.0.1 fails or miscalculates if l_quantity is multiplied here.
+WHERE l_quantity < usual.fifth
